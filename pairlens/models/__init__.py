@@ -1,0 +1,1 @@
+"""Learnt parts, and the folders that hold them. Internal."""

@@ -1,0 +1,124 @@
+"""A model: a folder of plain files with a card."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from threading import RLock
+from typing import Any, TypeVar, cast
+
+from pairlens.errors import InputError
+
+FORMAT = 1
+CARD = "card.json"
+SHIPPED = Path(__file__).parent / "shipped"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model folder. Each file at its top level is a part, known by its content."""
+
+    path: Path
+    _loaded: dict[Callable[[Path], Any], Any] = field(default_factory=dict, compare=False)
+    _lock: RLock = field(default_factory=RLock, compare=False)
+
+    def __reduce__(self) -> tuple[Callable[[Path], Model], tuple[Path]]:
+        return open_model, (self.path,)
+
+    @cached_property
+    def card(self) -> dict[str, Any]:
+        return dict(json.loads(self.file(CARD).read_text(encoding="utf-8")))
+
+    @property
+    def name(self) -> str:
+        return str(self.card["name"])
+
+    @property
+    def recipe(self) -> str:
+        return str(self.card["recipe"])
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        """The sha256 of each part, by file name."""
+        return {
+            part.name: hashlib.sha256(part.read_bytes()).hexdigest() for part in _parts(self.path)
+        }
+
+    @cached_property
+    def version(self) -> str:
+        """A short hash of the model's whole content."""
+        return hashlib.sha256(json.dumps(self.digests).encode()).hexdigest()[:12]
+
+    def file(self, name: str) -> Path:
+        path = self.path / name
+        if not path.is_file():
+            raise InputError(
+                f"The model in {self.path} lacks {name}. Copy, export or train it again."
+            )
+        return path
+
+    def digest(self, name: str) -> str:
+        return self.digests[self.file(name).name]
+
+    def load(self, loader: Callable[[Path], T]) -> T:
+        """What `loader` makes of this folder, made once for each process."""
+        with self._lock:
+            if loader not in self._loaded:
+                self._loaded[loader] = loader(self.path)
+            return cast(T, self._loaded[loader])
+
+
+def _parts(path: Path) -> list[Path]:
+    return sorted(p for p in path.iterdir() if p.is_file() and not p.name.startswith("."))
+
+
+@lru_cache(maxsize=4)
+def _opened(path: Path, stamp: tuple[tuple[str, int, int], ...]) -> Model:
+    model = Model(path)
+    try:
+        found, _, _ = int(model.card["format"]), model.name, model.recipe
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{path / CARD} is not a pairlens model card. Copy, export or train the model again."
+        ) from error
+    if found > FORMAT:
+        raise InputError(
+            f"The model in {path} has format {found}, and this pairlens reads up to {FORMAT}. "
+            "Upgrade pairlens."
+        )
+    return model
+
+
+def open_model(path: Path) -> Model:
+    """The model in a folder. It stays loaded until one of its files changes."""
+    path = path.resolve()
+    stamp = tuple((p.name, p.stat().st_mtime_ns, p.stat().st_size) for p in _parts(path))
+    return _opened(path, stamp)
+
+
+def model_names(trained: Path | None) -> dict[str, Path]:
+    """The shipped models, then those in a workspace's folder of trained models."""
+    found: dict[str, Path] = {}
+    for root in (SHIPPED, trained):
+        for card in sorted(root.glob(f"[!.]*/{CARD}")) if root else ():
+            found.setdefault(card.parent.name, card.parent)
+    return found
+
+
+def find_model(name: str | Path, trained: Path | None = None) -> Model:
+    """The model of that name, or else the one in that folder."""
+    known = model_names(trained)
+    if isinstance(name, str) and name in known:
+        return open_model(known[name])
+    if (Path(name) / CARD).is_file():
+        return open_model(Path(name))
+    raise InputError(
+        f"There is no model named '{name}', and no model folder at that path. "
+        f"Known models: {', '.join(known)}."
+    )

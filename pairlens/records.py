@@ -1,0 +1,45 @@
+"""The result of comparing two texts, as typed records."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+FLAGS = ("negation", "number", "antonym", "swap", "entity")
+RELATIONS = ("EQUI", "OPPO", "SPE1", "SPE2", "SIMI", "REL", "NOALI")
+STATUSES = ("ok", "empty", "too_long", "unsupported_language", "malformed")
+RESULT_COLUMNS = (
+    "similarity",
+    "coverage_a",
+    "coverage_b",
+    "status",
+    "flags",
+    "explanation",
+    "alignments",
+    "reference_index",
+    "predicted_label",
+    "probability",
+)
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """A phrase of A, the phrase of B that answers it, and how the two relate.
+
+    With `NOALI` one side is the empty string and has no spans.
+    """
+
+    a: str
+    b: str
+    a_spans: list[Span]
+    b_spans: list[Span]
+    relation: str
+    strength: float
+
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> Alignment:
+        a_spans = [(start, end) for start, end in row["a_spans"]]
+        b_spans = [(start, end) for start, end in row["b_spans"]]
+        return cls(row["a"], row["b"], a_spans, b_spans, row["relation"], row["strength"])

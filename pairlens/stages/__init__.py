@@ -1,0 +1,1 @@
+"""The stages, as functions from a shard to a table, and their order. Internal."""

@@ -1,0 +1,75 @@
+"""From rows of texts to shards of numbered pairs, each with a status."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from pairlens.stages import schemas
+from pairlens.text.screening import MAX_CHARACTERS, screen
+
+VERSION = 1
+SHARD_ROWS = 1000
+SHARD_CHARACTERS = 300_000
+# Aligning costs the product of the two lengths, so that is bounded too.
+SHARD_AREA = 60_000_000
+
+References = str | Sequence[str | None] | None
+
+
+@dataclass
+class ShardBudget:
+    """Says where a stream of rows is cut into shards. The cuts depend on earlier rows only."""
+
+    max_rows: int = SHARD_ROWS
+    rows: int = 0
+    characters: int = 0
+    area: int = 0
+
+    def closes_after(self, a: str | None, b: References) -> bool:
+        self.rows += 1
+        for _, reference in _candidates(b):
+            sizes = len(a or ""), len(reference or "")
+            self.characters += sum(sizes)
+            self.area += sizes[0] * sizes[1] if max(sizes) <= MAX_CHARACTERS else 0
+        if (
+            self.rows < self.max_rows
+            and self.characters < SHARD_CHARACTERS
+            and self.area < SHARD_AREA
+        ):
+            return False
+        self.rows = self.characters = self.area = 0
+        return True
+
+
+def _candidates(b: References) -> Sequence[tuple[int | None, str | None]]:
+    if b is None or isinstance(b, str):
+        return [(None, b)]
+    return list(enumerate(b)) or [(None, None)]
+
+
+def number_pairs(
+    a: Sequence[str | None], b: Sequence[References], malformed: Sequence[bool] | None = None
+) -> pa.Table:
+    """A shard's `pairs` table. It holds the texts alone, so it is all that later keys depend on."""
+    numbers: dict[str, int] = {}
+    rows = []
+    for row, (answer, references) in enumerate(zip(a, b, strict=True)):
+        for index, reference in _candidates(references):
+            status = "malformed" if malformed and malformed[row] else screen(answer, reference)
+            sides: tuple[int | None, int | None, bool] = (None, None, False)
+            if status == "ok" and answer and reference:
+                sides = (
+                    numbers.setdefault(answer, len(numbers)),
+                    numbers.setdefault(reference, len(numbers)),
+                    _order(answer) > _order(reference),
+                )
+            rows.append((len(rows), row, index, answer, reference, status, *sides))
+    columns = zip(*rows, strict=True) if rows else [()] * len(schemas.PAIRS)
+    return pa.table([list(column) for column in columns], schema=schemas.PAIRS)
+
+
+def _order(text: str) -> tuple[str, str]:
+    return text.strip().casefold(), text

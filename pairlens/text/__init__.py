@@ -1,0 +1,1 @@
+"""Words: finding them, their normal forms, their tags and their chunks. Internal."""
