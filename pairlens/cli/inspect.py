@@ -1,0 +1,75 @@
+"""`pairlens inspect`: how a file will be read."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+
+from pairlens.cli.terminal import printable
+from pairlens.storage.flat_cells import as_json
+from pairlens.storage.reading import Layout, ReadOptions, open_pairs
+from pairlens.storage.reading.pair_file import References
+
+_PAIRS_IN_JSON = 20
+_PAIRS_SHOWN = 5
+_CHARACTERS_SHOWN = 160
+_DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon"}
+
+
+def run(args: argparse.Namespace) -> int:
+    options = ReadOptions(**{f.name: getattr(args, f.name, None) for f in fields(ReadOptions)})
+    file = open_pairs(Path(args.file), options)
+    pairs: list[tuple[str | None, References]] = []
+    first_malformed: list[int] = []
+    rows = malformed = 0
+    for block in file.table.blocks():
+        a, b, faults = file.texts(block)
+        pairs += list(zip(a, b, strict=True))[: _PAIRS_IN_JSON - len(pairs)]
+        numbers = [number for number, fault in enumerate(faults, rows + 1) if fault]
+        first_malformed = (first_malformed + numbers)[:_PAIRS_SHOWN]
+        rows, malformed = rows + len(a), malformed + len(numbers)
+    layout = file.layout
+    if args.json:
+        told = ("a", "b", "label", "encoding", "delimiter", "id", "columns", "notes")
+        facts = {name: getattr(layout, name) for name in told}
+        print(as_json({"rows": rows, **facts, "malformed": malformed, "pairs": pairs}))
+        return 0
+    lines = _facts(layout, rows)
+    if malformed:
+        more = ", ..." if malformed > len(first_malformed) else ""
+        lines["malformed"] = f"{malformed:,} (row {', '.join(map(str, first_malformed))}{more})"
+    for name, value in lines.items():
+        if value:
+            print(f"{name:<10} {printable(value)}")
+    for number, (answer, references) in enumerate(pairs[:_PAIRS_SHOWN], 1):
+        print(f"\n{number}  A  {_shown(answer)}")
+        for reference in (references if isinstance(references, list) else [references]) or [None]:
+            print(f"   B  {_shown(reference)}")
+    return 0
+
+
+def _facts(layout: Layout, rows: int) -> dict[str, str | None]:
+    label = layout.label
+    if label is None and layout.label_candidates:
+        label = f"unclear: {', '.join(layout.label_candidates)} (choose with --label)"
+    return {
+        "file": layout.name,
+        "rows": f"{rows:,}" if rows else "0 (the file has no rows)",
+        "encoding": layout.encoding,
+        "delimiter": _DELIMITERS.get(layout.delimiter or "", layout.delimiter),
+        "columns": ", ".join(layout.columns),
+        "A": layout.a,
+        "B": layout.b + (" (lists of references)" if layout.has_references else ""),
+        "id": layout.id,
+        "label": label,
+        "notes": "; ".join(layout.notes),
+    }
+
+
+def _shown(text: str | None) -> str:
+    if not text:
+        return "(empty)"
+    if len(text) > _CHARACTERS_SHOWN:
+        return f"{printable(text[:_CHARACTERS_SHOWN])}... ({len(text):,} characters)"
+    return printable(text)

@@ -1,0 +1,58 @@
+"""How values are spelt in text: in cells of flat files, and as the texts of a pair."""
+
+from __future__ import annotations
+
+import base64
+import datetime
+import json
+import math
+import re
+from typing import Any
+
+# Field metadata of a float column whose whole numbers were written without a point.
+WHOLE_AS_INTEGER = {b"pairlens.whole": b"integer"}
+
+SURROGATE = re.compile(r"[\ud800-\udfff]")
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_SIGNED_NUMBER = re.compile(r"\s*[+-](?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?\s*|[+-]")
+
+
+def well_formed(text: str) -> str:
+    """`text` with U+FFFD for each lone surrogate, which keeps its offsets."""
+    return text if text.isascii() else SURROGATE.sub("\ufffd", text)
+
+
+def as_text(value: Any) -> str | None:
+    """A value of any type as the text that a reader of the file would see."""
+    if isinstance(value, str):
+        return well_formed(value)
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    if isinstance(value, bool | list | tuple | dict):
+        return as_json(value)
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return base64.b64encode(value).decode()
+    return value.isoformat() if isinstance(value, datetime.date | datetime.time) else str(value)
+
+
+def as_json(value: Any) -> str:
+    """Strict JSON on one line: NaN and the infinities become null."""
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, default=as_text)
+    except ValueError:
+        return as_json(json.loads(json.dumps(value, default=as_text), parse_constant=lambda _: None))
+    if text.isascii():
+        return text
+    return re.sub(r"[\x85\u2028\u2029\ud800-\udfff]", lambda c: f"\\u{ord(c[0]):04x}", text)
+
+
+def guard(cell: str) -> str:
+    """Put an apostrophe before what a spreadsheet would run as a formula."""
+    return "'" + cell if _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell) else cell
+
+
+def unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and guard(cell[1:]) == cell else cell

@@ -1,0 +1,163 @@
+"""Chooses the text and label columns: as asked, by their names, or by what they hold."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from pairlens.errors import InputError
+from pairlens.storage.reading import names
+from pairlens.storage.reading.labels import looks_numeric
+from pairlens.storage.reading.layout import listed
+from pairlens.storage.reading.table import Fit, Table
+
+_WORD = re.compile(r"[^\W\d_]{2}")
+_CODE = re.compile(r"\S*[\d@/_]\S*|(?i:true|false|yes|no|na|nan|null)|[\d\s:./-]+[AP]M")
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column, with the values of its first rows that are not blank."""
+
+    index: int
+    header: str
+    name: str
+    values: list[Any]
+
+    def _share(self, *, spaced: bool) -> float:
+        texts = [v[0] if isinstance(v, list) and v else v for v in self.values]
+        starts = [text[:200].strip() for text in texts if isinstance(text, str)]
+        worded = [text for text in starts if _WORD.search(text) and not _CODE.fullmatch(text)]
+        return sum(len(text.split()) > spaced for text in worded) / max(len(texts), 1)
+
+    @property
+    def holds_text(self) -> bool:
+        return self._share(spaced=False) >= 0.3
+
+    @property
+    def holds_phrases(self) -> bool:
+        return self._share(spaced=True) >= 0.2
+
+
+def sample_columns(table: Table) -> list[Column]:
+    """The table's columns, less the results of an earlier run."""
+    block = next(table.blocks(), None)
+    columns = []
+    for index, (header, name) in enumerate(zip(table.headers, table.columns, strict=True)):
+        cells = zip(block.values(index), block.fits, strict=True) if block else ()
+        values = [v for v, fit in cells if v is not None and v != "" and fit is not Fit.BROKEN]
+        columns.append(Column(index, header, name, values[:300]))
+    results = names.result_positions(table.headers)
+    return [column for column in columns if column.index not in results]
+
+
+def resolve(table: Table, asked: str | None, option: str) -> int | None:
+    """The position of the column that an option names."""
+    if asked is None:
+        return None
+    asked, columns = str(asked), table.columns
+    if asked in columns and table.headers.count(asked) < 2:
+        return columns.index(asked)
+    if asked.strip().isdecimal() and 1 <= int(asked) <= len(columns):
+        return int(asked) - 1
+    spelt = [header or name for header, name in zip(table.headers, columns, strict=True)]
+    found = [i for i, name in enumerate(spelt) if names.plain(name) == names.plain(asked) != ""]
+    if len(found) == 1:
+        return found[0]
+    raise InputError(
+        f"{table.name} has {'more than one' if found else 'no'} column {asked!r}. Its columns are "
+        f"{listed(columns)}. Give {option} one of these names, or a number from 1."
+    )
+
+
+def choose_texts(
+    table: Table, columns: Sequence[Column], a: int | None, b: int | None
+) -> tuple[int, int]:
+    """A and B among `columns`, where the user has not named both."""
+    if a is not None and b is not None:
+        return a, b
+    free = {column.index: column for column in columns if column.index not in (a, b)}
+    wanted = 2 if a is None and b is None else 1
+    texts = [c for c in free.values() if c.holds_text and not _is_bookkeeping(c)]
+    known = [
+        pair
+        for pair in names.known_pairs(table.headers)
+        if a in (None, pair[0]) and b in (None, pair[1]) and len(free.keys() & pair) == wanted
+    ]
+    if len(known) > 1 or len(texts) > wanted - 1:
+        # `prediction` and `target` may be numbers that stand beside the real texts.
+        worded = [p for p in known if any(i not in free or free[i].holds_text for i in p)]
+        both = [p for p in worded if all(i not in free or free[i].holds_text for i in p)]
+        known = both or worded
+    if len(known) == 1:
+        return known[0]
+    phrases = [column for column in texts if column.holds_phrases]
+    if len(texts) > wanted == len(phrases) and not any(
+        names.plain(c.header) in names.ANSWERS | names.REFERENCES for c in texts if c not in phrases
+    ):
+        texts = phrases
+    if len(texts) < wanted == len(free) and not any(map(_is_bookkeeping, free.values())):
+        if wanted == 1 or not texts or not all(column.values for column in free.values()):
+            texts = list(free.values())
+    if known or len(texts) != wanted:
+        raise _undecided(table, texts, wanted)
+    if a is not None:
+        return a, texts[0].index
+    if b is not None:
+        return texts[0].index, b
+    first, second = sorted(texts, key=_reference_rank)
+    return first.index, second.index
+
+
+def _is_bookkeeping(column: Column) -> bool:
+    named = names.is_id(column.header) or names.is_label(column.header)
+    return (named and not column.holds_phrases) or column.header in ("overflow", "unparsed")
+
+
+def _reference_rank(column: Column) -> int:
+    name = names.plain(column.header)
+    if name in names.REFERENCES or any(isinstance(value, list) for value in column.values):
+        return 1
+    return -1 if name in names.ANSWERS - {"answer"} else 0
+
+
+def _undecided(table: Table, texts: Sequence[Column], wanted: int) -> InputError:
+    if len(texts) >= wanted:
+        return InputError(
+            f"{table.name} has several columns that hold text: {listed(c.name for c in texts)}. "
+            "Choose two with --a and --b."
+        )
+    if len(table.columns) == 1:
+        cause = f"has only one column, {listed(table.columns)}"
+        remedy = "Separate the two texts by a tab, a comma or a semicolon."
+    else:
+        cause = f"shows no two among {listed(table.columns)}"
+        remedy = "Name them with --a and --b."
+    return InputError(
+        f"Two text columns are needed, and {table.name} {cause}. {remedy} "
+        "To find the pairs within one list of texts, use `pairlens match`."
+    )
+
+
+def label_candidates(table: Table, columns: Sequence[Column]) -> list[str]:
+    """Those of `columns`, the ones without another role, that may be the label."""
+    if any(header and header not in ("overflow", "unparsed") for header in table.headers):
+        return [c.name for c in columns if names.is_label(c.header) and not _is_remark(c)]
+    return [column.name for column in columns if not column.header and _holds_ratings(column)]
+
+
+def _is_remark(column: Column) -> bool:
+    return column.holds_phrases and len(set(map(str, column.values))) > 10
+
+
+def _holds_ratings(column: Column) -> bool:
+    """SemEval's gold, which may be blank for most rows. Rising whole numbers are ids."""
+    texts = [str(value).strip() for value in column.values]
+    if len(texts) > 1 and all(text.isdecimal() and len(text) < 20 for text in texts):
+        rising = all(int(x) < int(y) for x, y in pairwise(texts))
+        if (rising and texts != ["0", "1"]) or max(map(int, texts)) > 100:
+            return False
+    return all(map(looks_numeric, texts)) and (bool(texts) or column.index == 0)

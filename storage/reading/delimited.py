@@ -1,0 +1,124 @@
+"""CSV, TSV and plain lines. Every cell stays a string."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+
+from pairlens.storage.flat_cells import unguard
+from pairlens.storage.reading import names, source
+from pairlens.storage.reading.dialect import Dialect, Records
+from pairlens.storage.reading.header import SAMPLE_ROWS, Header, find_header, is_blank
+from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.sniffing import sniff
+from pairlens.storage.reading.table import Fit, Row, Table, in_blocks, unique_names
+
+_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_SNIFFED_LINES = 1000
+_SNIFFED_CHARACTERS = 100_000
+
+
+@dataclass(frozen=True)
+class _Shape:
+    """`width` counts the columns; `usual` counts the cells of most rows, blank padding included."""
+
+    width: int
+    usual: int
+    overflows: bool
+    last_is_optional: bool
+
+
+def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
+    with source.open_text(path, encoding) as text:
+        head = [line[:_SNIFFED_CHARACTERS] for line in islice(text, _SNIFFED_LINES)]
+    hint = _SEPARATOR_HINT.fullmatch(head[0]) if head else None
+    if hint:
+        options = replace(options, delimiter=options.delimiter or hint[1])
+
+    def lines() -> Iterator[str]:
+        with source.open_text(path, encoding) as text:
+            # Ctrl-Z on a line of its own is the end-of-file mark of DOS programs.
+            yield from (line for line in islice(text, bool(hint), None) if line != "\x1a")
+
+    dialect = sniff(head[bool(hint) :], source.ending(path), options)
+    if dialect.delimiter == "\t" and dialect.quoted and _quotes_are_text(lines(), dialect):
+        dialect = replace(dialect, quoted=False)
+
+    def records(start: int) -> Iterator[list[str]]:
+        return islice((row for row in Records(lines(), dialect) if not is_blank(row)), start, None)
+
+    header = find_header(list(islice(records(0), SAMPLE_ROWS)), options)
+    shape = _survey(records(header.start), header)
+    headers = (header.cells + [""] * shape.width)[: shape.width] + ["overflow"] * shape.overflows
+    guarded = bool(names.result_positions(headers))
+    if guarded:
+        headers = list(map(unguard, headers))
+    schema = pa.schema([(name, pa.string()) for name in unique_names(headers)])
+
+    def rows() -> Iterator[Row]:
+        for cells in records(header.start):
+            yield _fit(list(map(unguard, cells)) if guarded else cells, shape, dialect)
+
+    return Table(
+        str(path),
+        headers,
+        schema,
+        lambda: in_blocks(rows(), schema),
+        encoding,
+        dialect.delimiter,
+        header.notes,
+    )
+
+
+def _quotes_are_text(lines: Iterable[str], dialect: Dialect) -> bool:
+    """Spreadsheets quote cells in TSV, and most other programs never do."""
+    records = Records(lines, dialect)
+    for _ in records:
+        pass
+    return records.signs["text"] + records.signs["bare"] > records.signs["syntax"]
+
+
+def _reach(cells: list[str]) -> int:
+    """The count of cells, less the blank ones at the end."""
+    count = len(cells)
+    while count and not cells[count - 1].strip():
+        count -= 1
+    return count
+
+
+def _survey(records: Iterable[list[str]], header: Header) -> _Shape:
+    """One pass over the whole file, since the columns must be known before the first row."""
+    sizes = Counter((len(cells), _reach(cells)) for cells in records)
+    lengths: Counter[int] = Counter()
+    for (length, _), count in sizes.items():
+        lengths[length] += count
+    usual = lengths.most_common(1)[0][0] if lengths else len(header.cells)
+    longest = max((reach for _, reach in sizes), default=0)
+    if header.start:
+        width = max(_reach(header.cells), min(len(header.cells), longest))
+    elif header.cells:
+        width = min(len(header.cells), longest)
+    else:
+        usual = max(lengths, key=lambda length: (length > 1, lengths[length]), default=0)
+        width = max(min(usual, longest), min(usual, 2))
+    optional = any(length == usual and reach < width for length, reach in sizes)
+    return _Shape(width, max(usual, len(header.cells)), longest > width, optional)
+
+
+def _fit(cells: list[str], shape: _Shape, dialect: Dialect) -> Row:
+    """Pad a short row with None, and keep a long row's surplus in one last cell."""
+    width = shape.width
+    if len(cells) <= width:
+        padding = [None] * (width - len(cells) + shape.overflows)
+        return [*cells, *padding], Fit.WHOLE if len(cells) == width else Fit.SHORT
+    if not is_blank(cells[width:]):
+        return [*cells[:width], (dialect.delimiter or "").join(cells[width:])], Fit.BROKEN
+    # A blank surplus may be an empty last cell, pushed along by a delimiter within a text.
+    shifted = len(cells) > shape.usual and shape.last_is_optional and _reach(cells) == width
+    return [*cells[:width], *[None] * shape.overflows], Fit.BROKEN if shifted else Fit.WHOLE

@@ -1,0 +1,50 @@
+"""Opens a file with the reader that its content calls for, whatever its name says."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from pairlens.errors import InputError
+from pairlens.storage.reading import source
+from pairlens.storage.reading.delimited import open_delimited
+from pairlens.storage.reading.json_table import open_json
+from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.table import Table
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"SQLite format", b"ARROW1", b"{\\rtf")
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^\n]*?"\s*:|\s*\[\s*\[\s*"')
+
+
+def open_table(path: Path, options: ReadOptions) -> Table:
+    if not path.is_file():
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file in it.")
+        if path.exists():
+            raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")
+        raise InputError(f"There is no file {path}. Check the name and the folder.")
+    with source.open_bytes(path) as raw:
+        head = raw.read(4096)
+    # The readers of binary formats are imported on demand, to keep `inspect` quick.
+    if head.startswith(b"PAR1\x15") or (source.ending(path) == ".parquet" and head[:4] == b"PAR1"):
+        from pairlens.storage.reading.arrow import open_parquet
+
+        return open_parquet(path)
+    if head.startswith(_WORKBOOKS):
+        from pairlens.storage.reading.workbook import open_workbook
+
+        return open_workbook(path, options)
+    not_a_table = InputError(
+        f"{path} is not a table. Save it as CSV, TSV, JSON Lines, Parquet or an Excel workbook."
+    )
+    if head.startswith(_OTHER_FORMATS):
+        raise not_a_table
+    encoding = source.find_encoding(path, options.encoding)
+    start = head.decode(encoding, "ignore").lstrip("\ufeff")
+    controls = len(re.findall(r"[\x00-\x08\x0e-\x19]", start))
+    if controls > 8 + len(start) / 25 or re.match(r"(?i)\s*<(\?xml|!doctype|html)", start):
+        raise not_a_table
+    if source.ending(path) in (".json", ".jsonl", ".ndjson") or _JSON_START.match(start):
+        return open_json(path, encoding)
+    return open_delimited(path, encoding, options)

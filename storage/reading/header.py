@@ -1,0 +1,112 @@
+"""Finds the header among the first rows of a sheet or a delimited file, if it has one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from pairlens.storage.reading import names
+from pairlens.storage.reading.labels import looks_numeric
+from pairlens.storage.reading.options import ReadOptions
+
+SAMPLE_ROWS = 200
+_MAX_TITLES = 20
+_STS_BENCHMARK = "genre file year index score sentence1 sentence2 source1 source2".split()
+
+Rows = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Header:
+    """`start` counts the rows before the data, the header included; blank rows never count."""
+
+    cells: list[str]
+    start: int
+    notes: tuple[str, ...] = ()
+
+
+def is_blank(cells: Sequence[str]) -> bool:
+    return not any(cell and not cell.isspace() for cell in cells)
+
+
+def is_sts_benchmark(rows: Rows) -> bool:
+    return bool(rows) and all(
+        len(row) >= 7 and row[0].startswith("main-") and row[3].isdecimal() for row in rows[:5]
+    )
+
+
+def find_header(rows: Rows, options: ReadOptions) -> Header:
+    if is_sts_benchmark(rows) and not options.header:
+        return Header(_STS_BENCHMARK, 0, ("STS Benchmark's layout",))
+    position = None if options.header is False else _position(rows, options)
+    if position is None:
+        return Header([], 0, ("no header",))
+    notes = tuple(
+        f"title passed over: {' '.join(cell[:60] for cell in row if cell.strip())[:60]!r}"
+        for row in rows[:position]
+    )
+    return Header([cell.strip().lstrip("\ufeff") for cell in rows[position]], position + 1, notes)
+
+
+def _position(rows: Rows, options: ReadOptions) -> int | None:
+    asked = {names.plain(name) for name in options.column_names()}
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = median(filled) if filled else 0
+    for position, row in enumerate(rows[:_MAX_TITLES]):
+        if names.known_pairs(row) or (asked and asked <= set(map(names.plain, row))):
+            # What stands above must be able to pass for titles: full rows of prose are data.
+            above = zip(rows[:position], filled, strict=False)
+            if not any(n >= filled[position] and _is_prose(title) for title, n in above):
+                return position
+    for position, row in enumerate(rows[:_MAX_TITLES]):
+        if filled[position] > 1 or max(filled) == 1:
+            if options.header or _names_columns(row, rows[position + 1 :]):
+                return position
+            if filled[position] >= usual:
+                break
+    return 0 if options.header and rows else None
+
+
+def _is_prose(row: Sequence[str]) -> bool:
+    return not any(cell.rstrip().endswith(":") or cell.startswith("#") for cell in row) and (
+        max(map(len, row)) < 4 or all(" " in cell.strip() for cell in row if cell.strip())
+    )
+
+
+def _names_columns(row: Sequence[str], body: Rows) -> bool:
+    """Is `row` unlike the rows below it in the way that a header is? In doubt it is data."""
+    cells = {index: cell.strip() for index, cell in enumerate(row) if cell.strip()}
+    if len(cells) > 1 and list(cells.values()) == [str(n) for n in range(len(cells))]:
+        return True  # What pandas writes for a frame without names.
+    if any(len(cell) > 200 or looks_numeric(cell) for cell in cells.values()):
+        return False
+    below = {i: [r[i][:500] for r in body if i < len(r) and r[i].strip()] for i in cells}
+    if any(
+        column and all(map(looks_numeric, column)) and cells[i].upper() not in ("NA", "N/A", "-")
+        for i, column in below.items()
+    ):
+        return True
+    if any(re.search(r"[.!?]$", cell) and " " in cell for cell in cells.values()):
+        return False
+    usual = [names.is_usual(cell) and cell not in below[i] for i, cell in cells.items()]
+    sizes = [(len(cells[i].split()), _usual_words(below[i])) for i in cells]
+    if all(usual) or (any(usual) and all(own <= 3 for own, _ in sizes)):
+        return True
+    prose = [(cells[i], own, words) for i, (own, words) in zip(cells, sizes, strict=True) if words > 2]
+    return bool(prose) and all(_is_name(*column) for column in prose) and len(cells) > 1
+
+
+def _usual_words(column: Sequence[str]) -> float:
+    return median(len(cell.split()) for cell in column) if column else 0
+
+
+def _is_name(cell: str, own_words: int, usual_words: float) -> bool:
+    if re.match(r"(?i)(an?|the|i|it|he|she|we|they|yes|no|ok|hi|hello|thanks?)\b(?!$)", cell):
+        return False
+    if re.fullmatch(r"(?i)yes|no|ok|hi|hello|thanks|true|false|.*[.!?]", cell):
+        return False
+    if names.has_usual_word(cell):
+        return own_words <= 4 and own_words < usual_words
+    return own_words == 1 or (own_words == 2 and usual_words >= 5)

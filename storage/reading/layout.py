@@ -1,0 +1,49 @@
+"""What was decided about a pair file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pairlens.errors import InputError
+
+
+def listed(columns: Iterable[str]) -> str:
+    names = [repr(name[:60]) for name in columns]
+    return ", ".join(names[:30]) + (f" and {len(names) - 30} more" if len(names) > 30 else "")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`columns` names the user's columns, as `a`, `b`, `id` and `label` do."""
+
+    name: str
+    columns: list[str]
+    a: str
+    b: str
+    id: str | None
+    label: str | None
+    label_candidates: list[str]
+    encoding: str | None
+    delimiter: str | None
+    has_references: bool
+    notes: tuple[str, ...]
+
+    def describe(self) -> str:
+        roles = {"A": self.a, "B": self.b, "id": self.id, "label": self.label}
+        chosen = ", ".join(f"{role} = {name!r}" for role, name in roles.items() if name is not None)
+        notes = ["B holds lists of references"] * self.has_references + list(self.notes)
+        return f"{chosen} ({'; '.join(notes)})" if notes else chosen
+
+    def require_label(self) -> str:
+        if self.label is not None:
+            return self.label
+        if self.label_candidates:
+            raise InputError(
+                f"{self.name} has several columns that may be the label: "
+                f"{listed(self.label_candidates)}. Choose one with --label."
+            )
+        raise InputError(
+            f"No label column is evident in {self.name}. Its columns are {listed(self.columns)}. "
+            "Name one with --label."
+        )

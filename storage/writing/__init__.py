@@ -1,0 +1,6 @@
+"""Scored rows out, in the format that a file's ending names."""
+
+from pairlens.storage.writing.output import ENDINGS, check_output, write_results, write_stream
+from pairlens.storage.writing.results import with_results
+
+__all__ = ["ENDINGS", "check_output", "with_results", "write_results", "write_stream"]
