@@ -9,12 +9,27 @@ import math
 import re
 from typing import Any
 
+import pyarrow as pa
+
 # Field metadata of a float column whose whole numbers were written without a point.
 WHOLE_AS_INTEGER = {b"pairlens.whole": b"integer"}
 
 SURROGATE = re.compile(r"[\ud800-\udfff]")
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
 _SIGNED_NUMBER = re.compile(r"\s*[+-](?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?\s*|[+-]")
+
+
+def python_values(column: pa.Array) -> list[Any]:
+    if pa.types.is_float32(column.type):
+        # Through its shortest spelling, or 4.2 would come out as 4.199999809265137.
+        column = column.cast(pa.string()).cast(pa.float64())
+    elif pa.types.is_timestamp(column.type) and column.type.unit == "ns":
+        # Python has no nanoseconds, and Arrow would turn to pandas for them.
+        try:
+            column = column.cast(pa.timestamp("us", column.type.tz))
+        except pa.ArrowInvalid:
+            column = column.cast(pa.string())
+    return list(column.to_pylist())
 
 
 def well_formed(text: str) -> str:
@@ -43,7 +58,9 @@ def as_json(value: Any) -> str:
     try:
         text = json.dumps(value, ensure_ascii=False, allow_nan=False, default=as_text)
     except ValueError:
-        return as_json(json.loads(json.dumps(value, default=as_text), parse_constant=lambda _: None))
+        return as_json(
+            json.loads(json.dumps(value, default=as_text), parse_constant=lambda _: None)
+        )
     if text.isascii():
         return text
     return re.sub(r"[\x85\u2028\u2029\ud800-\udfff]", lambda c: f"\\u{ord(c[0]):04x}", text)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import json
 from dataclasses import fields
 from pathlib import Path
 
 from pairlens.cli.terminal import printable
-from pairlens.storage.flat_cells import as_json
 from pairlens.storage.reading import Layout, ReadOptions, open_pairs
 from pairlens.storage.reading.pair_file import References
 
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         told = ("a", "b", "label", "encoding", "delimiter", "id", "columns", "notes")
         facts = {name: getattr(layout, name) for name in told}
-        print(as_json({"rows": rows, **facts, "malformed": malformed, "pairs": pairs}))
+        print(json.dumps({"rows": rows, **facts, "malformed": malformed, "pairs": pairs}))
         return 0
     lines = _facts(layout, rows)
     if malformed:

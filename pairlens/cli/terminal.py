@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+import sys
 
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    r"""`text` on one line, with control characters spelt out (`\n`, `\x1b`).
+    r"""`text` on one line, with what a terminal would obey or cannot show spelt out (`\n`, `\x1b`).
 
     Brackets stay as they are, so give the result to `print` or `rich.text.Text`, which read no
     markup, and never to rich as a bare string.
     """
-    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode("ascii"), text)
+    text = _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode("ascii"), text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)

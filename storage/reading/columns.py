@@ -99,9 +99,10 @@ def choose_texts(
         names.plain(c.header) in names.ANSWERS | names.REFERENCES for c in texts if c not in phrases
     ):
         texts = phrases
-    if len(texts) < wanted == len(free) and not any(map(_is_bookkeeping, free.values())):
-        if wanted == 1 or not texts or not all(column.values for column in free.values()):
-            texts = list(free.values())
+    # With nothing else to choose from, blanks or numbers will do, though not numbers beside text.
+    no_choice = len(free) == wanted and not any(map(_is_bookkeeping, free.values()))
+    if no_choice and (not texts or not all(column.values for column in free.values())):
+        texts = list(free.values())
     if known or len(texts) != wanted:
         raise _undecided(table, texts, wanted)
     if a is not None:
@@ -134,7 +135,7 @@ def _undecided(table: Table, texts: Sequence[Column], wanted: int) -> InputError
         cause = f"has only one column, {listed(table.columns)}"
         remedy = "Separate the two texts by a tab, a comma or a semicolon."
     else:
-        cause = f"shows no two among {listed(table.columns)}"
+        cause = f"has {len(texts) + 2 - wanted} among {listed(table.columns)}"
         remedy = "Name them with --a and --b."
     return InputError(
         f"Two text columns are needed, and {table.name} {cause}. {remedy} "

@@ -36,15 +36,17 @@ class _Shape:
 
 def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
     with source.open_text(path, encoding) as text:
-        head = [line[:_SNIFFED_CHARACTERS] for line in islice(text, _SNIFFED_LINES)]
+        head = [
+            line[:_SNIFFED_CHARACTERS]
+            for line in islice(source.content_lines(text), _SNIFFED_LINES)
+        ]
     hint = _SEPARATOR_HINT.fullmatch(head[0]) if head else None
     if hint:
         options = replace(options, delimiter=options.delimiter or hint[1])
 
     def lines() -> Iterator[str]:
         with source.open_text(path, encoding) as text:
-            # Ctrl-Z on a line of its own is the end-of-file mark of DOS programs.
-            yield from (line for line in islice(text, bool(hint), None) if line != "\x1a")
+            yield from islice(source.content_lines(text), bool(hint), None)
 
     dialect = sniff(head[bool(hint) :], source.ending(path), options)
     if dialect.delimiter == "\t" and dialect.quoted and _quotes_are_text(lines(), dialect):

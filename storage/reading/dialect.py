@@ -56,7 +56,8 @@ class Records:
                 returned += reversed(taken[1:])
                 yield self._split_around_strays(line)
             else:
-                self._tally(line, cells)
+                if dialect.delimiter == "\t":
+                    self._tally(line, cells)
                 yield cells
 
     def _parse(self, lines: Iterator[str]) -> list[str] | None:

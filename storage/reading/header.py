@@ -13,7 +13,17 @@ from pairlens.storage.reading.options import ReadOptions
 
 SAMPLE_ROWS = 200
 _MAX_TITLES = 20
-_STS_BENCHMARK = "genre file year index score sentence1 sentence2 source1 source2".split()
+_STS_BENCHMARK = [
+    "genre",
+    "file",
+    "year",
+    "index",
+    "score",
+    "sentence1",
+    "sentence2",
+    "source1",
+    "source2",
+]
 
 Rows = Sequence[Sequence[str]]
 
@@ -94,7 +104,9 @@ def _names_columns(row: Sequence[str], body: Rows) -> bool:
     sizes = [(len(cells[i].split()), _usual_words(below[i])) for i in cells]
     if all(usual) or (any(usual) and all(own <= 3 for own, _ in sizes)):
         return True
-    prose = [(cells[i], own, words) for i, (own, words) in zip(cells, sizes, strict=True) if words > 2]
+    prose = [
+        (cells[i], own, words) for i, (own, words) in zip(cells, sizes, strict=True) if words > 2
+    ]
     return bool(prose) and all(_is_name(*column) for column in prose) and len(cells) > 1
 
 

@@ -28,9 +28,11 @@ def open_json(path: Path, encoding: str) -> Table:
     shape: type | None = None
     broken = False
     for value in json_values(path, encoding):
-        if shape is not dict and isinstance(value, dict | list | str):
-            if isinstance(value, dict) or shape is None:
-                broken, shape, kinds = broken or shape is not None, type(value), {}
+        # Rows are objects if any is. Otherwise they are like the first: arrays, or lone texts.
+        if isinstance(value, dict) and shape is not dict:
+            broken, shape, kinds = broken or shape is not None, dict, {}
+        elif shape is None and isinstance(value, list | str):
+            shape = type(value)
         record = _record(value, shape)
         broken |= record is None
         for key, cell in (record or {}).items():

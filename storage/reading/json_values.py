@@ -28,7 +28,7 @@ def json_values(path: Path, encoding: str) -> Iterator[Any]:
         head = list(islice(filter(None, (line.strip() for line in _starts(text))), 2))
         text.seek(0)
         if _is_lines(head, source.ending(path)):
-            yield from (_parse(line) for line in text if line.strip())
+            yield from (_parse(line) for line in source.content_lines(text) if line.strip())
             return
         try:
             if head[0].startswith("["):
@@ -39,7 +39,8 @@ def json_values(path: Path, encoding: str) -> Iterator[Any]:
             raise
         except (ValueError, RecursionError) as error:
             raise InputError(
-                f"{path} is not valid JSON ({error}). Mend it, or save one object a line as .jsonl."
+                f"{path} has no JSON rows that can be read ({error}). "
+                "Mend it, or save one object a line as .jsonl."
             ) from error
 
 
@@ -104,11 +105,11 @@ def _unwrap(document: Any) -> list[Any]:
     if {"columns", "data"} <= document.keys() <= {"columns", "data", "index"}:
         return [dict(zip(map(str, document["columns"]), r, strict=True)) for r in document["data"]]
     tables = [v for v in values if isinstance(v, list) and v and isinstance(v[0], dict | list)]
-    if len(values) > 1 and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
-        if len(tables) < len(values):
-            return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    even = all(isinstance(v, list) and len(v) == len(values[0]) for v in values)
+    if even and len(values) > max(1, len(tables)):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if len(tables) > 1:
-        raise InputError("it holds several arrays of rows, where one is needed")
+        raise ValueError("it holds several arrays of rows, where one is needed")
     if tables or values == [[]]:
         return tables[0] if tables else []
     if all(isinstance(v, dict) for v in values):

@@ -79,7 +79,7 @@ def known_pairs(headers: Sequence[str]) -> list[tuple[int, int]]:
 
 
 def is_label(name: str) -> bool:
-    return plain(name) in _LABELS or bool(_LABEL_WORDS & set(_words(name))) and not is_id(name)
+    return plain(name) in _LABELS or (bool(_LABEL_WORDS & set(_words(name))) and not is_id(name))
 
 
 def is_id(name: str) -> bool:

@@ -9,8 +9,9 @@ import io
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -59,6 +60,16 @@ def open_text(path: Path, encoding: str, newline: str | None = "") -> Iterator[I
         ) from error
 
 
+def content_lines(lines: Iterable[str]) -> Iterator[str]:
+    """Lines, less a Markdown fence around them all and the Ctrl-Z that ends a DOS file."""
+    lines = iter(lines)
+    first = next(lines, "")
+    if not re.fullmatch(r"```\w*\s*", first):
+        yield from (line for line in chain([first], lines) if line not in ("", "\x1a"))
+        return
+    yield from (line for line in lines if line.rstrip() != "```")
+
+
 def find_encoding(path: Path, named: str | None) -> str:
     if named:
         try:
@@ -67,7 +78,7 @@ def find_encoding(path: Path, named: str | None) -> str:
         except LookupError:
             raise InputError(f"{named!r} is no encoding. Try utf-8 or cp1252.") from None
     sample = _telling_bytes(path)
-    wide = sample.count(0) * 5 > len(sample) or sample[:2] in (b"\xff\xfe", b"\xfe\xff")
+    wide = _is_wide(sample)
     allowed = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
     matches = charset_normalizer.from_bytes(
         sample, cp_isolation=allowed, threshold=0.2 if wide else 100, preemptive_behaviour=False
@@ -79,11 +90,15 @@ def find_encoding(path: Path, named: str | None) -> str:
     return "utf-8" if best.encoding == "ascii" else codecs.lookup(best.encoding).name
 
 
+def _is_wide(start: bytes) -> bool:
+    return start.count(0) * 5 > len(start) or start[:2] in (b"\xff\xfe", b"\xfe\xff")
+
+
 def _telling_bytes(path: Path) -> bytes:
     """The start of a UTF-16 file. Of others, the first line past ASCII, however late it comes."""
     with open_bytes(path) as raw:
         chunk = raw.read(_CHUNK)
-        if chunk.count(0) * 5 > len(chunk) or chunk[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        if _is_wide(chunk):
             return chunk[:4096]
         while chunk and chunk.isascii():
             chunk = raw.read(_CHUNK)

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pairlens.storage.flat_cells import as_json, well_formed
+from pairlens.storage.flat_cells import as_json, python_values, well_formed
 
 BLOCK_ROWS = 1000
 BLOCK_CHARACTERS = 2_000_000
@@ -36,7 +36,7 @@ class Block:
 
     def values(self, index: int) -> list[Any]:
         column = self.columns[index]
-        return list(column.to_pylist() if isinstance(column, pa.Array) else column)
+        return python_values(column) if isinstance(column, pa.Array) else list(column)
 
     def to_arrow(self) -> pa.Table:
         arrays = map(_to_arrow, self.columns, self.schema.types)

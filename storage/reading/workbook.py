@@ -82,8 +82,9 @@ def _read(book: fastexcel.ExcelReader, sheet: str, path: Path, options: ReadOpti
         if kept and not pa.types.is_string(typed[index].type) and any(values):
             cells = typed[index].to_pylist()
             cells = [cells[number - kept[0]] for number in kept]
-            # The library reads words such as "None" among numbers as gaps; they are text here.
-            if cells.count(None) == values.count(None):
+            # Among numbers the library reads "None" as a gap and TRUE as 1: such a column is text.
+            retyped = pa.types.is_floating(typed[index].type) and {"true", "false"} & set(values)
+            if cells.count(None) == values.count(None) and not retyped:
                 field, values = _narrow(field.with_type(typed[index].type), cells)
         fields.append(field)
         columns.append(values)
@@ -100,7 +101,9 @@ def _read(book: fastexcel.ExcelReader, sheet: str, path: Path, options: ReadOpti
 def _narrow(field: pa.Field, cells: list[Any]) -> tuple[pa.Field, list[Any]]:
     """A sheet stores 7 as 7.0, and a day as its midnight."""
     if pa.types.is_floating(field.type):
-        cells = [int(c) if c is not None and c.is_integer() and abs(c) <= 2**53 else c for c in cells]
+        cells = [
+            int(c) if c is not None and c.is_integer() and abs(c) <= 2**53 else c for c in cells
+        ]
         if any(isinstance(cell, float) for cell in cells):
             return field.with_metadata(WHOLE_AS_INTEGER), cells
         return field.with_type(pa.int64()), cells

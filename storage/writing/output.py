@@ -35,7 +35,7 @@ def check_output(path: Path, inputs: Sequence[Path]) -> None:
     fault = None
     if place == target:
         place = target.parent
-        if any(os.path.exists(source) and target.samefile(source) for source in inputs):
+        if any(source.exists() and target.samefile(source) for source in inputs):
             fault = "it is an input file"
         elif not target.is_file():
             fault = "it is a folder" if target.is_dir() else "it is not a regular file"
@@ -76,7 +76,7 @@ def write_results(path: Path, tables: Iterable[pa.Table], *, guard_formulas: boo
 def write_stream(
     stream: TextIO,
     tables: Iterable[pa.Table],
-    format: str,  # noqa: A002
+    format: str,
     *,
     guard_formulas: bool = True,
 ) -> None:

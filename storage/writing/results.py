@@ -9,12 +9,12 @@ from typing import Any
 import pyarrow as pa
 
 from pairlens.records import RESULT_COLUMNS
-from pairlens.storage.flat_cells import WHOLE_AS_INTEGER
+from pairlens.storage.flat_cells import WHOLE_AS_INTEGER, python_values
 
 _ROWS_AT_ONCE = 1000
 
 
-def with_results(input: pa.Table, results: pa.Table) -> pa.Table:  # noqa: A002
+def with_results(input: pa.Table, results: pa.Table) -> pa.Table:
     """An input column that has a result's name gets `_input` appended until it is unique."""
     taken = {name.casefold() for name in (*input.column_names, *RESULT_COLUMNS)}
     fields = []
@@ -50,10 +50,7 @@ def flat_rows(table: pa.Table) -> Iterator[list[Any]]:
 
 
 def _values(column: pa.Array, field: pa.Field) -> list[Any]:
-    if pa.types.is_float32(field.type):
-        # Through its shortest spelling, or 4.2 would come out as 4.199999809265137.
-        column = column.cast(pa.string()).cast(pa.float64())
-    values: list[Any] = column.to_pylist()
+    values = python_values(column)
     if isinstance(field.type, pa.JsonType):
         return [None if value is None else json.loads(value) for value in values]
     if WHOLE_AS_INTEGER.items() <= (field.metadata or {}).items():

@@ -1,0 +1,148 @@
+import gzip
+
+import pytest
+
+from pairlens.errors import InputError
+from pairlens.storage.reading import ReadOptions, open_table
+from pairlens.storage.reading.labels import parse_number
+
+BODY = "The dog runs home.,A dog is running.\nIt rains a lot.,The day is wet.\n"
+PAIRS = [("The dog runs home.", "A dog is running."), ("It rains a lot.", "The day is wet.")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        BODY,
+        "foo,bar\n" + BODY,
+        f"```csv\ntext1,text2\n{BODY}```\n",
+        "0,1\n" + BODY,
+        "text,text\n" + BODY,
+        "sep=;\nText 1;Text 2\n" + BODY.replace(",", ";"),
+        "a|b\n" + BODY.replace(",", "|"),
+        "text1, text2\n" + BODY.replace(",", ", "),
+        ("text1,text2\n" + BODY).replace("\n", "\r"),
+        ("text1,text2\n" + BODY).replace("\n", ",,\r\n"),
+        "Term report\nExported:,2024-05-01\n\nanswer,reference\n" + BODY,
+        "Term report,\nBefore,After\n" + BODY,
+        ("text1,text2\n" + BODY).encode("utf-16-be"),
+        ("text1,text2\n" + BODY).encode("utf-32"),
+    ],
+)
+def test_spellings_of_one_file(read, content):
+    file = read(content)
+    assert file.pairs == PAIRS
+    assert not any(file.malformed)
+
+
+@pytest.mark.parametrize("first", ["A cat,A dog", "Yes,No", "Only one side.,", "12,twelve"])
+def test_a_short_first_row_is_not_lost_as_a_header(read, first):
+    assert read(f"{first}\n{BODY}").pairs == [tuple(first.split(",")), *PAIRS]
+
+
+def test_the_header_can_be_overruled(read):
+    assert len(read("foo,bar\n" + BODY, header=False).pairs) == 3
+    assert read(BODY, header=True).pairs == PAIRS[1:]
+
+
+def test_commas_in_prose_lose_to_the_real_delimiter(read):
+    assert read("Well, no;Not so\nYes, sir;Sure thing\n").pairs[1] == ("Yes, sir", "Sure thing")
+
+
+def test_ragged_rows_keep_their_place_and_content(read):
+    file = read("text1,text2,note\nx,y,n\nalone\nx,y,z,more,still\nx,y\n")
+    assert file.malformed == [False, True, True, False]
+    assert file.rows[1]["text1"] == "alone"
+    assert list(file.rows[2].values()) == ["x", "y", "z", "more,still"]
+
+
+def test_a_comma_that_pushes_out_an_empty_cell_is_malformed(read):
+    assert read("text1,text2,note\nx,y,\nWell, x,y,\nx,y,n\n").malformed == [False, True, False]
+
+
+def test_stray_quotes_merge_no_rows(read):
+    file = read('text1,text2\n"Wide shelf,one\n"Hi" there,"two, three"\n"a\nb",four\nx,"open\n')
+    expected = [('"Wide shelf', "one"), ('"Hi" there', "two, three"), ("a\nb", "four")]
+    assert file.pairs == [*expected, ("x", '"open')]
+    tabs = read('text1\ttext2\n"Wide\tone\nA 12"\ttwo\n', "pairs.tsv")
+    assert tabs.pairs == [('"Wide', "one"), ('A 12"', "two")]
+
+
+def test_backslashes_may_escape_quotes(read):
+    assert read('a,b\n"Say \\"no\\", Al",Refuse\n').pairs == [('Say "no", Al', "Refuse")]
+
+
+def test_an_encoding_that_shows_late(read):
+    content = "text1,text2\n" + BODY * 3000 + "café,bar\n"
+    assert read(content.encode("cp1252")).pairs[-1] == ("café", "bar")
+
+
+def test_nuls_and_long_cells_are_kept(read):
+    long = "word, " * 100_000
+    assert read(f'a,b\n"{long}",x\0y\n').pairs == [(long, "x\0y")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (b"a,b\ncaf\xc3\xa9,x\ncaf\xe9,y\n", "Line 3 .* not utf-8"),
+        (gzip.compress(BODY.encode())[:-12], "cut short"),
+        (b"%PDF-1.7\n", "not a table"),
+        (b"PK\x03\x04junk", "no workbook"),
+        (b"PAR1\x15junk", "damaged Parquet"),
+        (b"id,text\n1,The dog runs.\n", "Two text columns.*match"),
+        (b"answer,answer,reference\nx y,x z,x w\n", "--a and --b"),
+        (b"text1,text2,text3\nan ox,an elk,an eel\n", "--a and --b"),
+    ],
+)
+def test_refusals(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("header", "a", "b"),
+    [
+        ("question,desired_answer,student_answer", "student_answer", "desired_answer"),
+        ("Target,Source,Prediction", "Prediction", "Target"),
+        ("note,Sentence B,Sentence A", "Sentence A", "Sentence B"),
+    ],
+)
+def test_columns_by_their_usual_names(read, header, a, b):
+    layout = read(f"{header}\nsome text,more text,other text\n").layout
+    assert (layout.a, layout.b) == (a, b)
+
+
+def test_columns_by_content_and_by_option(read):
+    content = "when,mine,who,theirs\n2024-01-01,The dog runs.,ann,A dog runs.\n"
+    assert read(content).pairs == [("The dog runs.", "A dog runs.")]
+    assert read(content, a="4", b="WHO").pairs == [("A dog runs.", "ann")]
+    assert read(content, b="mine").pairs == [("A dog runs.", "The dog runs.")]
+    with pytest.raises(InputError, match=r"no column 'nope'.*'when', 'mine'"):
+        read(content, a="nope")
+
+
+def test_an_unclear_label_matters_only_when_it_is_needed(read):
+    content = "a,b,score_me,score_avg\nx,y,1,2\n"
+    with pytest.raises(InputError, match=r"'score_me', 'score_avg'.*--label"):
+        read(content).layout.require_label()
+    assert read(content, label="4").layout.require_label() == "score_avg"
+
+
+def test_row_numbers_are_no_label(read):
+    assert read("1\tAn ox.\tAn elk.\n2\tA cat.\tA dog.\n", "x.tsv").layout.label is None
+
+
+def test_numbers():
+    values = ["4,2", " 4.20 ", "0,125", "1.234", 3, "", "nan", "high", None]
+    assert list(map(parse_number, values)) == [4.2, 4.2, 0.125, 1.234, 3] + [None] * 4
+    with pytest.raises(InputError, match=r"1\.234 or 1234"):
+        parse_number("1,234")
+
+
+def test_plain_lines_are_one_column(tmp_path):
+    lines = ["Hello, how do I log in?", '"Reset" fails, again', "Well, it broke"]
+    path = tmp_path / "tickets.txt"
+    path.write_text("\n".join(lines))
+    assert [block.values(0) for block in open_table(path, ReadOptions()).blocks()] == [lines]
