@@ -57,6 +57,8 @@ def find_header(rows: Rows, options: ReadOptions) -> Header:
         f"title passed over: {' '.join(cell[:60] for cell in row if cell.strip())[:60]!r}"
         for row in rows[:position]
     )
+    if options.header is None and not any(map(names.has_usual_word, rows[position])):
+        notes += () if names.known_pairs(rows[position]) else ("first row taken as the header",)
     return Header([cell.strip().lstrip("\ufeff") for cell in rows[position]], position + 1, notes)
 
 
@@ -121,4 +123,4 @@ def _is_name(cell: str, own_words: int, usual_words: float) -> bool:
         return False
     if names.has_usual_word(cell):
         return own_words <= 4 and own_words < usual_words
-    return own_words == 1 or (own_words == 2 and usual_words >= 5)
+    return own_words == 1 or (own_words == 2 and usual_words >= 5 and cell.istitle())

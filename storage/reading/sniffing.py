@@ -68,7 +68,7 @@ def _rate(lines: list[str], mark: str, ending: str, options: ReadOptions) -> tup
         return (share + 0.5 if len(cut) * 2 >= len(rows) else 0), dialect
     # In prose a space follows the mark, and in a decimal number a digit stands on each side.
     joints = [(row[i - 1][-1:], row[i][:1]) for row in cut for i in range(1, len(row))]
-    prose = sum(after == " " for _, after in joints) / len(joints)
+    prose = 1 if dialect.padded else sum(after == " " for _, after in joints) / len(joints)
     digits = sum((before + after).isdecimal() for before, after in joints) / len(joints)
     rating = share - 0.6 * prose - 0.3 * strays / len(rows) - (0.2 * digits if mark == "," else 0)
     return rating - (0.25 if ending == ".csv" else 0.45), dialect

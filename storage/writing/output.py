@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import codecs
+import io
 import os
 import tempfile
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO, cast
 
 import pyarrow as pa
 
@@ -74,18 +76,16 @@ def write_results(path: Path, tables: Iterable[pa.Table], *, guard_formulas: boo
 
 
 def write_stream(
-    stream: TextIO,
-    tables: Iterable[pa.Table],
-    format: str,
-    *,
-    guard_formulas: bool = True,
+    stream: TextIO | BinaryIO, tables: Iterable[pa.Table], format: str, guard_formulas: bool = True
 ) -> None:
-    """Write `csv`, `tsv` or `jsonl` to an open stream."""
+    """Write `csv`, `tsv` or `jsonl` to an open stream. A binary one gets UTF-8."""
+    binary = isinstance(stream, io.RawIOBase | io.BufferedIOBase)
+    text = cast(TextIO, codecs.getwriter("utf-8")(cast(BinaryIO, stream)) if binary else stream)
     if format == "jsonl":
-        write_jsonl(stream, tables)
+        write_jsonl(text, tables)
     else:
         delimiter = {"csv": ",", "tsv": "\t"}[format]
-        write_delimited(stream, tables, delimiter, guard_formulas=guard_formulas)
+        write_delimited(text, tables, delimiter, guard_formulas=guard_formulas)
 
 
 def _write_parquet(path: Path, tables: Iterable[pa.Table]) -> None:

@@ -35,7 +35,9 @@ def test_spellings_of_one_file(read, content):
     assert not any(file.malformed)
 
 
-@pytest.mark.parametrize("first", ["A cat,A dog", "Yes,No", "Only one side.,", "12,twelve"])
+@pytest.mark.parametrize(
+    "first", ["A cat,A dog", "Dogs bark,Cats meow", "Yes,No", "Only one side.,", "12,twelve"]
+)
 def test_a_short_first_row_is_not_lost_as_a_header(read, first):
     assert read(f"{first}\n{BODY}").pairs == [tuple(first.split(",")), *PAIRS]
 
@@ -142,7 +144,7 @@ def test_numbers():
 
 
 def test_plain_lines_are_one_column(tmp_path):
-    lines = ["Hello, how do I log in?", '"Reset" fails, again', "Well, it broke"]
+    lines = ["Hello, world", '"Reset" fails, again', "Well, it broke"]
     path = tmp_path / "tickets.txt"
     path.write_text("\n".join(lines))
     assert [block.values(0) for block in open_table(path, ReadOptions()).blocks()] == [lines]

@@ -11,7 +11,14 @@ import pytest
 
 from pairlens.errors import InputError, PairlensError
 from pairlens.stages.schemas import SCORE
-from pairlens.storage.writing import ENDINGS, check_output, with_results, workbook, write_results
+from pairlens.storage.writing import (
+    ENDINGS,
+    check_output,
+    with_results,
+    workbook,
+    write_results,
+    write_stream,
+)
 
 RESULTS = pa.schema(f for f in SCORE if f.name not in ("row", "pair", "reference_index"))
 RESULT = {"similarity": 4.25, "status": "ok", "flags": ["number", "swap"], "alignments": []}
@@ -128,3 +135,12 @@ def test_bad_outputs_are_refused_before_the_work(tmp_path, name, message):
     check_output(tmp_path / "new" / "out.CSV", [source])
     with pytest.raises(InputError, match=message):
         check_output(tmp_path / name, [source])
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_streams_get_what_files_get(tmp_path, format):
+    path, text, binary = tmp_path / f"out.{format}", io.StringIO(), io.BytesIO()
+    write_results(path, [texts("café")])
+    write_stream(text, [texts("café")], format)
+    write_stream(binary, [texts("café")], format)
+    assert path.read_bytes() == binary.getvalue() == text.getvalue().encode()
