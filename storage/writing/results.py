@@ -35,15 +35,20 @@ def rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
         yield from zip(*map(_values, batch.columns, batch.schema), strict=True)
 
 
+def _flat(table: pa.Table) -> pa.Table:
+    dropped = [f.name == "alignments" and pa.types.is_nested(f.type) for f in table.schema]
+    return table.select([index for index, drop in enumerate(dropped) if not drop])
+
+
 def flat_names(table: pa.Table) -> list[str]:
-    return [name for name in table.column_names if name != "alignments"]
+    return list(_flat(table).column_names)
 
 
 def flat_rows(table: pa.Table) -> Iterator[list[Any]]:
     """Rows for a flat file: no `alignments`, and `flags` joined."""
     names = flat_names(table)
     flags = names.index("flags") if "flags" in names else None
-    for row in map(list, rows(table.select(names))):
+    for row in map(list, rows(_flat(table))):
         if flags is not None and isinstance(row[flags], list):
             row[flags] = ";".join(row[flags])
         yield row

@@ -144,3 +144,9 @@ def test_streams_get_what_files_get(tmp_path, format):
     write_stream(text, [texts("café")], format)
     write_stream(binary, [texts("café")], format)
     assert path.read_bytes() == binary.getvalue() == text.getvalue().encode()
+
+
+def test_a_query_keeps_repeated_names_and_alignments_given_as_text():
+    stream = io.StringIO()
+    write_stream(stream, [pa.table([["x"], ["y"], ["[]"]], ["a", "a", "alignments"])], "csv")
+    assert stream.getvalue() == "a,a,alignments\nx,y,[]\n"
