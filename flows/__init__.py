@@ -1,0 +1,1 @@
+"""The Prefect flows, and the server that they run on. Internal, but for the deployments."""

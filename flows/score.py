@@ -1,0 +1,79 @@
+"""The flow `score-file`: a file of pairs to scored and explained rows."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from prefect import flow
+from prefect.task_runners import ThreadPoolTaskRunner
+
+from pairlens.flows.progress import report
+from pairlens.flows.staging import stage_file
+from pairlens.models.folder import find_model
+from pairlens.stages.pairs import SHARD_ROWS
+from pairlens.storage.results import scored_rows
+from pairlens.storage.sharding import shards_at_once
+from pairlens.storage.source import Source, read_options
+from pairlens.storage.store import StageStore
+from pairlens.storage.summary import summarise
+from pairlens.storage.workspace import Workspace
+from pairlens.storage.writing import check_output
+from pairlens.tasks.publish import write_output
+
+
+@flow(
+    name="score-file",
+    flow_run_name="score {path}",
+    task_runner=ThreadPoolTaskRunner(max_workers=shards_at_once()),
+    persist_result=False,
+)
+def score_file(
+    path: str,
+    out: str | None = None,
+    model: str = "fast",
+    workspace: str | None = None,
+    a: str | int | None = None,
+    b: str | int | None = None,
+    id: str | int | None = None,
+    sheet: str | int | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    shard_rows: int = SHARD_ROWS,
+    guard_formulas: bool = True,
+) -> dict[str, Any]:
+    """Scores and explains each pair of a file, and returns the run's summary.
+
+    Args:
+        path: The file of pairs.
+        out: Where to write the rows with their results. The suffix gives the format.
+        model: A model's name or folder.
+        workspace: The folder of cached stages and SQL views.
+        a: The column of the first text (the answer), by name or by number from 1.
+        b: The column of the second text (the reference).
+        id: A column to show as `input_id` in SQL.
+        sheet: The sheet of a workbook.
+        delimiter: One character, or `tab`. Found in the file if not given, as the next two are.
+        header: Whether the first row names the columns.
+        encoding: The text's encoding, such as `cp1251`.
+        shard_rows: The most rows in a shard.
+        guard_formulas: Keep spreadsheets from running cells of the output as formulas.
+    """
+    options = read_options(
+        header, a=a, b=b, id=id, sheet=sheet, delimiter=delimiter, encoding=encoding
+    )
+    source = Source(path, options)
+    target = Path(out).expanduser().absolute() if out else None
+    if target:
+        check_output(target, [source.path])
+    place = Workspace.locate(workspace)
+    found = find_model(model, place.models)
+    store = StageStore(place.create().root)
+
+    run, computed = stage_file(source, found, place, shard_rows)
+    if target:
+        report("Writing", run.rows, run.rows)
+        write_output(target, scored_rows(store, run, source), guard_formulas)
+    return asdict(summarise(store, run, computed, str(target) if target else None))

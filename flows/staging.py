@@ -1,0 +1,92 @@
+"""From a file to a published run. Every flow that reads pairs begins with this."""
+
+from __future__ import annotations
+
+from collections import deque
+from datetime import UTC, datetime
+
+from prefect.futures import PrefectFuture
+from prefect.utilities.annotations import quote
+
+from pairlens.flows.progress import report
+from pairlens.models.folder import Model
+from pairlens.stages.pairs import SHARD_ROWS
+from pairlens.stages.recipes import stages_of
+from pairlens.stages.stage import PAIRS
+from pairlens.storage.inputs import Rows
+from pairlens.storage.keys import key_of, stage_keys
+from pairlens.storage.manifest import Run, ShardEntry, TableEntry
+from pairlens.storage.sharding import cut_shards, shards_at_once
+from pairlens.storage.source import Source
+from pairlens.storage.store import INPUT, StageStore
+from pairlens.storage.workspace import Workspace
+from pairlens.tasks.ingest import ingest
+from pairlens.tasks.publish import publish
+from pairlens.tasks.shard import run_shard
+from pairlens.tasks.stage import ShardJob
+
+
+def stage_file(
+    source: Source,
+    model: Model,
+    workspace: Workspace,
+    shard_rows: int = SHARD_ROWS,
+    workers: int | None = None,
+) -> tuple[Run, int]:
+    """Makes the file's missing stage files and publishes its run. Call it inside a flow.
+
+    Shards go to the flow's task runner, which runs `workers` at once. Returns the run and the
+    number of stage files that were computed.
+    """
+    store = StageStore(workspace.root)
+    content = source.content()
+    shards, ingested = _ingest(source, model, store, shard_rows)
+    computed = _compute(shards, model, store, 2 * (workers or shards_at_once()))
+    kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages_of(model)}
+    run = Run(
+        run_id=key_of(str(source.path), content, source.reading, model.version)[:16],
+        file=str(source.path),
+        content=content,
+        reading=source.reading,
+        model=model.name,
+        model_version=model.version,
+        rows=sum(shard.rows for shard in shards),
+        finished_at=datetime.now(UTC).isoformat(timespec="microseconds"),
+        tables=[
+            TableEntry(name, gives, store.columns(name, shards[0].keys[name]) if shards else [])
+            for name, gives in kinds.items()
+        ],
+        shards=shards,
+    )
+    publish(workspace, quote(run))  # type: ignore[call-overload]
+    return run, ingested + computed
+
+
+def _ingest(
+    source: Source, model: Model, store: StageStore, shard_rows: int
+) -> tuple[list[ShardEntry], int]:
+    """Reads the whole file first, so that a fault at its end is met before the model's work."""
+    shards: list[ShardEntry] = []
+    offset = computed = 0
+    for number, batch in enumerate(cut_shards(source.batches(), shard_rows), 1):
+        rows = Rows(batch)
+        computed += bool(ingest(number, rows, store))
+        keys = {INPUT: rows.input_key} | stage_keys(rows.pairs_key, stages_of(model), model)
+        shards.append(ShardEntry(offset, len(batch.a), keys))
+        offset += len(batch.a)
+        report("Reading", offset)
+    return shards, computed
+
+
+def _compute(shards: list[ShardEntry], model: Model, store: StageStore, ahead: int) -> int:
+    total = sum(shard.rows for shard in shards)
+    report("Scoring", 0, total)
+    under_way: deque[tuple[ShardEntry, PrefectFuture[int]]] = deque()
+    computed = 0
+    for number, shard in enumerate(shards, 1):
+        under_way.append((shard, run_shard.submit(ShardJob(number, shard.keys, store, model))))
+        while len(under_way) >= (ahead if number < len(shards) else 1):
+            oldest, future = under_way.popleft()
+            computed += future.result()
+            report("Scoring", oldest.offset + oldest.rows, total)
+    return computed

@@ -1,0 +1,79 @@
+"""DuckDB over a workspace: in memory for our own queries, and as a file for other clients."""
+
+from __future__ import annotations
+
+import tempfile
+import uuid
+import warnings
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock
+
+from pairlens.errors import InputError
+from pairlens.storage.atomic import replacing
+from pairlens.storage.manifest import Run, read_run, run_ids
+from pairlens.storage.store import StageStore
+from pairlens.storage.views.building import create_views
+from pairlens.storage.views.templates import literal
+from pairlens.storage.workspace import Workspace
+
+_OFFLINE = {"autoinstall_known_extensions": "false"}
+
+
+class IncompleteWorkspace(UserWarning):
+    """Files of a run were deleted or damaged, and the views go without it."""
+
+
+def connect(workspace: Workspace) -> duckdb.DuckDBPyConnection:
+    """An in-memory database with views of the runs finished so far. It holds no lock."""
+    runs, problems = _readable_runs(workspace.existing())
+    spill = Path(tempfile.gettempdir()) / f"pairlens-{uuid.uuid4().hex}"
+    db = duckdb.connect(config={**_OFFLINE, "temp_directory": str(spill)})
+    left_out = create_views(db, StageStore(workspace.root), runs, literal(str(workspace.root)))
+    problems += [
+        f"Run {run.run_id} has lost stage files and is left out of "
+        f"{', '.join(left_out[run.run_id])}. Score {run.file} again to remake them."
+        for run in runs
+        if run.run_id in left_out
+    ]
+    for problem in problems:
+        warnings.warn(problem, IncompleteWorkspace, stacklevel=3)
+    return db
+
+
+def write_catalog(workspace: Workspace) -> None:
+    """Replaces `catalog.duckdb`. A client that has the old one open goes on reading that."""
+    # The lock makes the last writer the one that has seen every manifest.
+    with FileLock(workspace.root / ".catalog.lock"), replacing(workspace.catalog) as temporary:
+        runs, _ = _readable_runs(workspace)
+        with duckdb.connect(temporary, config={**_OFFLINE}) as db:
+            db.begin()
+            create_views(db, StageStore(workspace.root), runs, _own_folder(workspace))
+            db.commit()
+        # A log left by a client that wrote to the old catalog does not fit the new one.
+        Path(f"{workspace.catalog}.wal").unlink(missing_ok=True)
+
+
+def _own_folder(workspace: Workspace) -> str:
+    """SQL for the folder that the open catalog lies in, wherever that has been moved.
+
+    `read_parquet` takes no subquery, and the one scalar that holds the database's path is its
+    spill folder, `<database>.tmp`. An attached catalog has none, and uses the present place.
+    """
+    spill = "current_setting('temp_directory')"
+    name = f"{workspace.catalog.name}.tmp"
+    return (
+        f"(CASE WHEN parse_filename({spill}) = {literal(name)} "
+        f"THEN left({spill}, -{len(name)}) || '.' ELSE {literal(str(workspace.root))} END)"
+    )
+
+
+def _readable_runs(workspace: Workspace) -> tuple[list[Run], list[str]]:
+    runs, problems = [], []
+    for run_id in run_ids(workspace):
+        try:
+            runs.append(read_run(workspace, run_id))
+        except InputError as error:
+            problems.append(str(error))
+    return sorted(runs, key=lambda run: run.finished_at), problems

@@ -1,0 +1,72 @@
+"""A run's results, read back from the store and set beside the user's rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from pairlens.records import RESULT_COLUMNS
+from pairlens.stages import schemas
+from pairlens.stages.stage import PAIRS
+from pairlens.storage.manifest import Run, ShardEntry
+from pairlens.storage.reading import PairFile
+from pairlens.storage.source import Source
+from pairlens.storage.store import StageStore
+from pairlens.storage.writing import with_results
+
+
+def public_columns(results: pa.Table, has_references: bool) -> pa.Table:
+    """The result columns that users see, in the contract's order."""
+    names = [name for name in RESULT_COLUMNS if name in results.column_names]
+    return results.select([name for name in names if has_references or name != "reference_index"])
+
+
+def no_rows(file: PairFile) -> pa.Table:
+    """The output of a file without rows: its columns and the result columns."""
+    results = public_columns(schemas.SCORE.empty_table(), file.layout.has_references)
+    return with_results(file.schema.empty_table(), results)
+
+
+def shard_results(
+    store: StageStore, run: Run, shard: ShardEntry, names: tuple[str, ...] = RESULT_COLUMNS
+) -> pa.Table:
+    """Those of the named result columns that the run has. A later stage overrides an earlier."""
+    columns = {}
+    for entry in run.giving("results"):
+        wanted = [name for name in entry.columns if name in names]
+        table = store.read(entry.name, shard.keys[entry.name], wanted)
+        columns |= {name: table[name] for name in wanted}
+    return pa.table(columns)
+
+
+def scored_rows(store: StageStore, run: Run, source: Source) -> Iterator[pa.Table]:
+    """Every input row with its results, a shard at a time. There is at least one table."""
+    if not run.shards:
+        yield no_rows(source.file)
+        return
+    batches = source.batches()
+    waiting = source.file.schema.empty_table()
+    for shard in run.shards:
+        while waiting.num_rows < shard.rows and (batch := next(batches, None)):
+            waiting = pa.concat_tables([waiting, batch.input]) if len(waiting) else batch.input
+        if shard is run.shards[-1]:
+            # Reading to the end is what checks that the file has stayed the same.
+            for _ in batches:
+                pass
+        results = public_columns(shard_results(store, run, shard), source.layout.has_references)
+        yield with_results(waiting[: shard.rows], results)
+        waiting = waiting[shard.rows :]
+
+
+def first_rows(store: StageStore, run: Run, count: int) -> list[dict[str, Any]]:
+    """The results of the first rows, each with its texts `a` and `b`."""
+    rows: list[dict[str, Any]] = []
+    for shard in run.shards:
+        if len(rows) == count:
+            break
+        results = shard_results(store, run, shard, ("pair", *RESULT_COLUMNS))[: count - len(rows)]
+        texts = store.read(PAIRS, shard.keys[PAIRS], ["a", "b"]).take(results["pair"])
+        rows += [x | y for x, y in zip(texts.to_pylist(), results.to_pylist(), strict=True)]
+    return rows

@@ -1,0 +1,51 @@
+"""A user's file as the source of a run."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from pairlens.errors import PairlensError
+from pairlens.storage.reading import Batch, ReadOptions, open_pairs
+
+Choice = str | int | None
+
+
+def read_options(header: bool | None = None, **given: Choice) -> ReadOptions:
+    """Reading options, where a column or a sheet may be given as a number."""
+    named = {name: str(value) for name, value in given.items() if value is not None}
+    return ReadOptions(header=header, **named)
+
+
+class Source:
+    """An opened pair file. Every pass over it gives the same rows, or fails."""
+
+    def __init__(self, path: str | Path, options: ReadOptions) -> None:
+        given = Path(path).expanduser()
+        self.file = open_pairs(given, options)
+        self.path = given.parent.resolve() / given.name
+        self.layout = layout = self.file.layout
+        self.reading = asdict(replace(options, a=layout.a, b=layout.b, id=layout.id, label=None))
+        self._stamp = self._current_stamp()
+
+    def content(self) -> str:
+        """The sha256 of the file's bytes."""
+        with self.path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
+    def batches(self) -> Iterator[Batch]:
+        self._check_unchanged()
+        yield from self.file.batches()
+        self._check_unchanged()
+
+    def _current_stamp(self) -> tuple[int, int]:
+        status = self.path.stat()
+        return status.st_size, status.st_mtime_ns
+
+    def _check_unchanged(self) -> None:
+        if self._current_stamp() != self._stamp:
+            raise PairlensError(
+                f"{self.path} changed while it was being scored. Run again once it is complete."
+            )

@@ -1,0 +1,121 @@
+"""Creating the views in a DuckDB connection."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from datetime import datetime
+from functools import partial
+
+import duckdb
+import pyarrow as pa
+
+from pairlens.stages import schemas
+from pairlens.stages.stage import PAIRS
+from pairlens.storage.inputs import INPUT_SCHEMA
+from pairlens.storage.manifest import Run, TableEntry
+from pairlens.storage.store import INPUT, StageStore
+from pairlens.storage.views.templates import OVER_STAGES, literal, select, tables_read, template
+
+_RUNS = pa.schema(
+    {
+        "run_id": pa.string(),
+        "file": pa.string(),
+        "model": pa.string(),
+        "model_version": pa.string(),
+        "rows": pa.int64(),
+        "finished_at": pa.timestamp("us", "UTC"),
+    }
+)
+_SHARDS = pa.schema(
+    {"scan": pa.int32(), "file_no": pa.uint64(), "run_id": pa.string(), "row_offset": pa.int64()}
+)
+# The tables of every recipe. Empty ones give each view its columns before the first run.
+_COMMON = {
+    INPUT: INPUT_SCHEMA,
+    PAIRS: schemas.PAIRS,
+    "embed": schemas.EMBED.set(2, pa.field("vector", pa.list_(pa.float32()))),
+    "chunk": schemas.CHUNK,
+    "align_words": schemas.ALIGN_WORDS,
+    "align_chunks": schemas.ALIGN_CHUNKS,
+    "score": schemas.SCORE,
+}
+
+
+def create_views(
+    db: duckdb.DuckDBPyConnection, store: StageStore, runs: list[Run], root: str
+) -> dict[str, list[str]]:
+    """Makes all views. `root` is an SQL expression for the workspace's folder.
+
+    A run that has lost a file is left out of the views that read it, so that it cannot break
+    them. Returns those views by run.
+    """
+    lost = {run.run_id: _lost_tables(store, run) for run in runs}
+    left_out: dict[str, list[str]] = defaultdict(list)
+    scans = _Scans(root)
+    queries = {}
+    for view in OVER_STAGES:
+        alike: dict[str, list[Run]] = defaultdict(list)
+        for run in runs:
+            if lost[run.run_id] and lost[run.run_id] & tables_read(view, run.tables):
+                left_out[run.run_id].append(view)
+            elif run.shards:
+                alike[repr(run.tables)].append(run)
+        empty = [TableEntry("score", "results", schemas.SCORE.names)]
+        parts = [select(view, empty, lambda name: f"internal.no_{name}")]
+        parts += [select(view, g[0].tables, partial(scans.of, g)) for g in alike.values()]
+        queries[view] = "\nUNION ALL BY NAME\n".join(f"({part})" for part in parts)
+
+    listed = [vars(run) | {"finished_at": datetime.fromisoformat(run.finished_at)} for run in runs]
+    tables = {
+        "runs": pa.Table.from_pylist(listed, _RUNS),
+        "shards": pa.Table.from_pylist(scans.shards, _SHARDS),
+    }
+    for name, schema in _COMMON.items():
+        placed = pa.schema([*schema, _SHARDS.field("run_id"), _SHARDS.field("row_offset")])
+        tables[f"no_{name}"] = placed.empty_table()
+
+    db.execute("CREATE SCHEMA internal")
+    for name, table in tables.items():
+        db.from_arrow(table).create(f"internal.{name}")
+    db.execute("CREATE VIEW runs AS FROM internal.runs")
+    for view, query in (*queries.items(), ("latest_scores", template("latest_scores"))):
+        db.execute(f"CREATE VIEW {view} AS {query}")
+    return dict(left_out)
+
+
+def _lost_tables(store: StageStore, run: Run) -> set[str]:
+    files = {item for shard in run.shards for item in shard.keys.items()}
+    return {name for name, key in files if not store.has(name, key)}
+
+
+class _Scans:
+    """Reads one table of several runs, and gives each row its run and its shard's offset."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.shards: list[dict[str, object]] = []
+        self._numbers: dict[tuple[str, ...], int] = {}
+
+    def of(self, runs: list[Run], name: str) -> str:
+        placed = [(run.run_id, shard) for run in runs for shard in run.shards]
+        keys = {key: n for n, key in enumerate(dict.fromkeys(s.keys[name] for _, s in placed))}
+        identity = (name, *(run.run_id for run in runs))
+        if identity not in self._numbers:
+            self._numbers[identity] = len(self._numbers)
+            self.shards += [
+                {
+                    "scan": self._numbers[identity],
+                    "file_no": keys[shard.keys[name]],
+                    "run_id": run_id,
+                    "row_offset": shard.offset,
+                }
+                for run_id, shard in placed
+            ]
+        files = ", ".join(literal("/" + StageStore.relative(name, key)) for key in keys)
+        paths = f"[{self.root} || f FOR f IN [{files}]]"
+        return (
+            "(SELECT s.run_id, s.row_offset, t.* "
+            f"FROM read_parquet({paths}, hive_partitioning = false) t "
+            f"JOIN internal.shards s ON s.scan = {self._numbers[identity]} "
+            "AND s.file_no = t.file_index)"
+        )

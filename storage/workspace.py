@@ -1,0 +1,78 @@
+"""The folder that holds stage files, manifests, trained models and the catalog."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from pairlens.errors import InputError
+from pairlens.storage.atomic import replacing
+
+FORMAT = 1
+VARIABLE = "PAIRLENS_WORKSPACE"
+DEFAULT = "pairlens-data"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """A workspace's paths. Nothing in it names its own place, so it can be moved."""
+
+    root: Path
+
+    @classmethod
+    def locate(cls, path: str | Path | None = None) -> Workspace:
+        """The workspace at `path`, else at $PAIRLENS_WORKSPACE, else the default. Makes nothing."""
+        return cls(Path(path or os.environ.get(VARIABLE) or DEFAULT).expanduser().resolve())
+
+    @property
+    def models(self) -> Path:
+        return self.root / "models"
+
+    @property
+    def runs(self) -> Path:
+        return self.root / "runs"
+
+    @property
+    def catalog(self) -> Path:
+        return self.root / "catalog.duckdb"
+
+    @property
+    def marker(self) -> Path:
+        return self.root / "workspace.json"
+
+    def create(self) -> Workspace:
+        """This workspace, made if it is new, and checked."""
+        try:
+            self.runs.mkdir(parents=True, exist_ok=True)
+            if not self.marker.exists():
+                with replacing(self.marker) as temporary:
+                    temporary.write_text(json.dumps({"format": FORMAT}) + "\n", encoding="utf-8")
+        except OSError as error:
+            raise InputError(
+                f"Cannot make a workspace at {self.root}: {error.strerror}. "
+                "Name a writable folder with --workspace."
+            ) from error
+        return self.existing()
+
+    def existing(self) -> Workspace:
+        """This workspace, if it is there and of a format that this release reads."""
+        if not self.marker.is_file():
+            raise InputError(
+                f"There is no workspace at {self.root}. Run `pairlens score FILE` first, "
+                f"or name the folder with --workspace or {VARIABLE}."
+            )
+        try:
+            found = int(json.loads(self.marker.read_bytes())["format"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(
+                f"{self.marker} is not a pairlens workspace marker. "
+                "Delete it, or name another folder with --workspace."
+            ) from error
+        if found > FORMAT:
+            raise InputError(
+                f"The workspace at {self.root} has format {found}, and this pairlens reads up to "
+                f"{FORMAT}. Upgrade pairlens, or name another folder with --workspace."
+            )
+        return self

@@ -1,0 +1,1 @@
+"""The Prefect tasks: one for each stage, and those around them. Internal."""

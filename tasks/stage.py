@@ -1,0 +1,75 @@
+"""Any stage as a Prefect task."""
+
+from __future__ import annotations
+
+from functools import cached_property, partial
+from typing import Any
+
+import pyarrow as pa
+from prefect import Task, task
+from prefect.cache_policies import NO_CACHE
+from prefect.states import Completed, State
+
+from pairlens.models.folder import Model
+from pairlens.stages.recipes import stages_of
+from pairlens.stages.shard import Shard
+from pairlens.stages.stage import PAIRS, Stage
+from pairlens.storage.keys import Keys
+from pairlens.storage.store import StageStore
+
+# Prefect's own cache would miss a deleted file or a changed one, so the store's keys decide.
+OPTIONS: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
+
+
+class ShardJob:
+    """One shard's work. It names its files and holds no rows, so it can go to any worker.
+
+    It is no dataclass because Prefect would walk, and copy, the fields of one.
+    """
+
+    def __init__(self, number: int, keys: Keys, store: StageStore, model: Model) -> None:
+        self.number = number
+        self.keys = keys
+        self.store = store
+        self.model = model
+
+
+class OpenShard:
+    """A job under way in one process. The shard is read only if some stage is missing."""
+
+    def __init__(self, job: ShardJob) -> None:
+        self.number = job.number
+        self.job = job
+
+    @cached_property
+    def shard(self) -> Shard:
+        fetch = partial(_fetch, self.job)
+        return Shard(self.job.model, fetch(PAIRS), fetch)
+
+    def make(self, stage: Stage) -> State[bool]:
+        store, key = self.job.store, self.job.keys[stage.name]
+        if store.has(stage.name, key):
+            return outcome(computed=False)
+        table = self.shard.tables[stage.name] = stage.run(self.shard)
+        store.write(stage.name, key, table)
+        return outcome(computed=True)
+
+
+def _fetch(job: ShardJob, name: str) -> pa.Table:
+    return job.store.read(name, job.keys[name])
+
+
+def outcome(computed: bool) -> State[bool]:
+    """The state of a task that made its stage file, or found it."""
+    return Completed(name="Completed" if computed else "Cached", data=computed)
+
+
+def stage_task(name: str, description: str | None = None) -> Task[..., Any]:
+    """A task of that name which makes the stage's file if it is missing, and says if it did."""
+
+    def run(shard: OpenShard, stage: str) -> State[bool]:
+        return shard.make(next(s for s in stages_of(shard.job.model) if s.name == stage))
+
+    run.__qualname__ = name  # Prefect tells tasks apart by their function's name.
+    label = name + " {shard.number}"
+    return task(name=name, description=description, task_run_name=label, **OPTIONS)(run)
