@@ -1,0 +1,1 @@
+"""The `pairlens` command. Its modules are internal."""

@@ -1,0 +1,19 @@
+"""`pairlens compare`."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+
+from pairlens.api import compare
+
+
+def run(args: Namespace) -> int:
+    result = compare(args.a, args.b, model=args.model, workspace=args.workspace)
+    if args.json:
+        print(json.dumps(result.to_dict()))
+    else:
+        from pairlens.report.console import show
+
+        show(result)
+    return 0

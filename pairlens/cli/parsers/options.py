@@ -1,0 +1,74 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from typing import TypeAlias
+
+# What `add_reading` adds, by the names that the flows take.
+READING = ("a", "b", "id", "sheet", "delimiter", "header", "encoding")
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def command(commands: Commands, name: str, run: str, summary: str) -> argparse.ArgumentParser:
+    description = f"{summary[0].upper()}{summary[1:]}."
+    # An abbreviation that works today could become ambiguous with tomorrow's options.
+    parser = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_json(parser: argparse.ArgumentParser, what: str = "the result") -> None:
+    parser.add_argument("--json", action="store_true", help=f"print {what} as JSON")
+
+
+def add_workspace(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--workspace",
+        metavar="DIR",
+        help="folder of cached stages, runs and trained models "
+        "(default: $PAIRLENS_WORKSPACE, or ./pairlens-data)",
+    )
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", default="fast", metavar="NAME|DIR", help="the model (default: %(default)s)"
+    )
+    add_workspace(parser)
+
+
+def add_reading(parser: argparse.ArgumentParser, label: bool = False) -> None:
+    group = parser.add_argument_group("reading", "COL is a header name, or a number from 1.")
+    group.add_argument("--a", metavar="COL", help="the first text: the answer")
+    group.add_argument("--b", metavar="COL", help="the second text: the reference")
+    group.add_argument("--id", metavar="COL", help="shown as input_id in SQL")
+    if label:
+        group.add_argument("--label", metavar="COL", help="the gold label")
+    group.add_argument("--sheet", help="the sheet of a workbook")
+    found = "(default: found in the file)"
+    group.add_argument("--delimiter", metavar="CHAR", help=f"one character, or tab {found}")
+    group.add_argument("--encoding", metavar="NAME", help=f"such as cp1251 {found}")
+    group.add_argument(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help=f"whether the first row names the columns {found}",
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def similarity(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 5:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 5, such as 3.5")
+    return value

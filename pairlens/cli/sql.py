@@ -1,0 +1,82 @@
+"""`pairlens sql`."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from argparse import Namespace
+from collections.abc import Iterator
+
+import duckdb
+import pyarrow as pa
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from pairlens.api import connect
+from pairlens.cli.terminal import printable
+from pairlens.errors import InputError
+from pairlens.report.console import cell, show
+from pairlens.storage.catalog import IncompleteWorkspace
+from pairlens.storage.query import read_only
+
+TABLE_ROWS = 200
+CELL_CHARACTERS = 300
+
+
+def run(args: Namespace) -> int:
+    with warnings.catch_warnings(record=True) as problems:
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("always", IncompleteWorkspace)
+        db = connect(args.workspace)
+    for problem in problems:
+        print("pairlens:", printable(str(problem.message)), file=sys.stderr)
+    try:
+        with db:
+            write = {"table": _table, "csv": _csv, "json": _json}[args.format]
+            write(read_only(db, args.query))
+    except duckdb.Error as error:
+        raise InputError(
+            f"{str(error).strip()}\n"
+            "`show tables` lists the views, and `describe scores` the columns of one."
+        ) from error
+    return 0
+
+
+def _table(rows: duckdb.DuckDBPyRelation) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name, kind in zip(rows.columns, rows.types, strict=True):
+        numeric = kind.id.endswith(("int", "integer")) or kind.id in ("float", "double", "decimal")
+        table.add_column(cell(name), justify="right" if numeric else "left", overflow="fold")
+    first = rows.project("COLUMNS(*)::VARCHAR").fetchmany(TABLE_ROWS + 1)
+    for row in first[:TABLE_ROWS]:
+        table.add_row(*(_shown(value) for value in row))
+    show(table)
+    if len(first) > TABLE_ROWS:
+        print(f"The first {TABLE_ROWS} rows. --format csv or json gives all.", file=sys.stderr)
+
+
+def _shown(value: str | None) -> Text:
+    return cell("NULL", "dim") if value is None else cell(value, limit=CELL_CHARACTERS)
+
+
+def _csv(rows: duckdb.DuckDBPyRelation) -> None:
+    from pairlens.storage.writing import write_stream
+
+    texts = rows.project("COLUMNS(*)::VARCHAR")
+    write_stream(sys.stdout.buffer, _tables(texts), "csv")
+
+
+def _tables(rows: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
+    reader = rows.to_arrow_reader(10_000)
+    yield reader.schema.empty_table()
+    yield from (pa.Table.from_batches([batch]) for batch in reader)
+
+
+def _json(rows: duckdb.DuckDBPyRelation) -> None:
+    objects = rows.set_alias("_row").project("to_json(_row)")
+    separator = "["
+    while batch := objects.fetchmany(10_000):
+        sys.stdout.write(separator + ",\n".join(text for (text,) in batch))
+        separator = ",\n"
+    print("[]" if separator == "[" else "]")

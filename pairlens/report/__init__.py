@@ -1,0 +1,1 @@
+"""Showing results in terminals and notebooks. Internal."""

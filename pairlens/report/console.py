@@ -1,0 +1,40 @@
+"""Consoles that take no text for markup."""
+
+from __future__ import annotations
+
+import io
+
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from pairlens.cli.terminal import printable
+
+PIPED_WIDTH = 160
+
+
+def console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def show(view: RenderableType, stderr: bool = False) -> None:
+    """Prints in colour to a terminal. A pipe gets wide lines without padding at their ends."""
+    screen = console(stderr)
+    if screen.is_terminal:
+        screen.print(view)
+    else:
+        print(plain(view, PIPED_WIDTH), file=screen.file)
+
+
+def plain(view: RenderableType, width: int = 100) -> str:
+    """The view without colour."""
+    buffer = io.StringIO()
+    Console(file=buffer, width=width, color_system=None, force_jupyter=False).print(view)
+    return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
+
+
+def cell(text: str | None, style: str = "", limit: int | None = None) -> Text:
+    """A user's text, safe for a terminal, and cut at `limit` characters."""
+    text = text or ""
+    if limit and len(text) > limit:
+        text = text[: limit - 3] + "..."
+    return Text(printable(text), style=style)

@@ -1,0 +1,49 @@
+"""How each relation is shown. Its sign and its words say all that its colour does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from pairlens.records import Alignment
+
+
+class Look(NamedTuple):
+    sign: str
+    words: str
+    terminal: str
+    page: str
+
+
+LOOKS = {
+    "EQUI": Look("=", "same", "green", "#2a9d5c"),
+    "OPPO": Look("!", "opposite", "bold red", "#e0403f"),
+    "SPE1": Look(">", "A is more specific", "cyan", "#2f8fdd"),
+    "SPE2": Look("<", "B is more specific", "cyan", "#2f8fdd"),
+    "SIMI": Look("~", "similar", "yellow", "#d99a12"),
+    "REL": Look(":", "related", "magenta", "#a569d6"),
+}
+
+
+def look(link: Alignment) -> Look:
+    if link.relation != "NOALI":
+        return LOOKS[link.relation]
+    return Look("", f"only in {'A' if link.a_spans else 'B'}", "underline", "#8a8a8a")
+
+
+def segments(
+    text: str, links: Sequence[Alignment], side: Literal["a", "b"]
+) -> Iterator[tuple[str, int | None]]:
+    """The whole text in order, each piece with the index of the link that it belongs to."""
+    spans = sorted(
+        (start, end, index)
+        for index, link in enumerate(links)
+        for start, end in (link.a_spans if side == "a" else link.b_spans)
+    )
+    position = 0
+    for start, end, index in spans:
+        if start >= position:
+            yield text[position:start], None
+            yield text[start:end], index
+            position = end
+    yield text[position:], None

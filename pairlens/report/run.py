@@ -1,0 +1,63 @@
+"""A scored file in a terminal: its summary, and its first rows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rich.console import RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from pairlens.report.console import cell
+from pairlens.storage.summary import Summary
+
+TEXT_CHARACTERS = 200
+
+
+def summary_view(summary: Summary) -> RenderableType:
+    lines = {
+        "file": shortest(summary.file),
+        "rows": f"{summary.rows:,} ({_counts(summary.status)})" if summary.rows else "0 (no rows)",
+        "mean": None if summary.mean is None else f"{summary.mean:.3f} of 5",
+        "flags": _counts(summary.flags) or "none",
+        "run": f"{summary.run_id}, model {summary.model}, "
+        f"stage files: {summary.computed:,} computed, {summary.cached:,} cached",
+        "output": summary.out and shortest(summary.out),
+    }
+    return Text("\n").join(
+        Text.assemble((f"{label:<8}", "dim"), cell(value))
+        for label, value in lines.items()
+        if value
+    )
+
+
+def rows_view(rows: Sequence[Mapping[str, Any]]) -> RenderableType:
+    """Rows that hold `a`, `b` and the result columns."""
+    table = Table.grid(
+        Column(justify="right", style="dim", no_wrap=True),
+        Column(justify="right", style="bold", no_wrap=True),
+        Column(style="dim", no_wrap=True),
+        Column(overflow="fold"),
+        padding=(0, 2),
+    )
+    for number, row in enumerate(rows, 1):
+        similarity = "-" if row["similarity"] is None else f"{row['similarity']:.2f}"
+        marks = row["flags"] if row["status"] == "ok" else [row["status"]]
+        why = cell(f"[{', '.join(marks)}] " if marks else "", "bold red")
+        why = Text.assemble(why, cell(row["explanation"], "cyan", TEXT_CHARACTERS))
+        table.add_row(str(number), similarity, "A", cell(row["a"], limit=TEXT_CHARACTERS))
+        table.add_row("", "", "B", cell(row["b"], limit=TEXT_CHARACTERS))
+        table.add_row("", "", "", why)
+    return table
+
+
+def shortest(path: str) -> str:
+    """The path from the working folder, if it lies inside it."""
+    whole = Path(path)
+    return str(whole.relative_to(Path.cwd())) if whole.is_relative_to(Path.cwd()) else path
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())

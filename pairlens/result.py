@@ -1,0 +1,59 @@
+"""What `compare` returns."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+from pairlens.records import Alignment
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_OPTIONAL = ("reference_index", "predicted_label", "probability")
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """Two texts and their result columns. It shows itself in a terminal and in a notebook."""
+
+    a: str | None
+    b: str | None
+    similarity: float | None
+    coverage_a: float | None
+    coverage_b: float | None
+    status: str
+    flags: list[str]
+    explanation: str | None
+    alignments: list[Alignment]
+    reference_index: int | None = None
+    predicted_label: float | bool | str | None = None
+    probability: float | None = None
+
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> Result:
+        values: dict[str, Any] = {field.name: row.get(field.name) for field in fields(cls)}
+        values["flags"] = row["flags"] or []
+        values["alignments"] = [Alignment.from_row(link) for link in row["alignments"] or ()]
+        return cls(**values)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, without the optional columns that do not apply."""
+        values = {k: v for k, v in asdict(self).items() if v is not None or k not in _OPTIONAL}
+        return dict(json.loads(json.dumps(values)))
+
+    def __repr__(self) -> str:
+        from pairlens.report.console import plain
+
+        return plain(self.__rich__())
+
+    def __rich__(self) -> RenderableType:
+        from pairlens.report.pair import pair_view
+
+        return pair_view(self)
+
+    def _repr_html_(self) -> str:
+        from pairlens.report.notebook import pair_html
+
+        return pair_html(self)
