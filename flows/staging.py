@@ -23,7 +23,7 @@ from pairlens.storage.workspace import Workspace
 from pairlens.tasks.ingest import ingest
 from pairlens.tasks.publish import publish
 from pairlens.tasks.shard import run_shard
-from pairlens.tasks.stage import ShardJob
+from pairlens.tasks.stage import ShardJob, computes
 
 
 def stage_file(
@@ -70,7 +70,7 @@ def _ingest(
     offset = computed = 0
     for number, batch in enumerate(cut_shards(source.batches(), shard_rows), 1):
         rows = Rows(batch)
-        computed += bool(ingest(number, rows, store))
+        computed += computes(ingest, number, rows, store)
         keys = {INPUT: rows.input_key} | stage_keys(rows.pairs_key, stages_of(model), model)
         shards.append(ShardEntry(offset, len(batch.a), keys))
         offset += len(batch.a)

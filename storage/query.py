@@ -34,7 +34,7 @@ def _checked(db: duckdb.DuckDBPyConnection, query: str) -> str:
         # PIVOT is several statements to DuckDB. As a subquery it can only be a query.
         return f"FROM ({query.rstrip().rstrip(';')}\n)"
     raise InputError(
-        "pairlens sql only reads: give a SELECT, DESCRIBE, SUMMARIZE, PIVOT or EXPLAIN. "
+        "The sql command only reads: give a SELECT, DESCRIBE, SUMMARIZE, PIVOT or EXPLAIN. "
         "To save rows, add --format csv and redirect the output."
     )
 

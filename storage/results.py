@@ -33,7 +33,7 @@ def shard_results(
     store: StageStore, run: Run, shard: ShardEntry, names: tuple[str, ...] = RESULT_COLUMNS
 ) -> pa.Table:
     """Those of the named result columns that the run has. A later stage overrides an earlier."""
-    columns = {}
+    columns: dict[str, pa.ChunkedArray] = {}
     for entry in run.giving("results"):
         wanted = [name for name in entry.columns if name in names]
         table = store.read(entry.name, shard.keys[entry.name], wanted)

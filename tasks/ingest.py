@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from prefect import task
-from prefect.states import State
+from prefect import State, task
 
 from pairlens.stages.pairs import number_pairs
 from pairlens.stages.stage import PAIRS
@@ -13,7 +12,7 @@ from pairlens.tasks.stage import OPTIONS, outcome
 
 
 @task(name="ingest", task_run_name="ingest {number}", **OPTIONS)
-def ingest(number: int, rows: Rows, store: StageStore) -> State[bool]:
+def ingest(number: int, rows: Rows, store: StageStore) -> State[None]:
     """Stores a shard's texts, and apart from them the user's own columns."""
     if not store.has(INPUT, rows.input_key):
         store.write(INPUT, rows.input_key, rows.input_table())

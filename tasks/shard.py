@@ -15,7 +15,7 @@ from pairlens.tasks.features import features
 from pairlens.tasks.flags import flags
 from pairlens.tasks.gmm import gmm
 from pairlens.tasks.score import score
-from pairlens.tasks.stage import OPTIONS, OpenShard, ShardJob, stage_task
+from pairlens.tasks.stage import OPTIONS, OpenShard, ShardJob, computes, stage_task
 
 _TASKS = {t.name: t for t in (embed, chunk, align_words, flags, align_chunks, features, gmm, score)}
 
@@ -31,4 +31,4 @@ def task_for(name: str) -> Task[..., Any]:
 def run_shard(job: ShardJob) -> int:
     """Makes a shard's missing stage files and counts them. Its token vectors end with the task."""
     shard = OpenShard(job)
-    return sum(bool(task_for(stage.name)(shard, stage.name)) for stage in stages_of(job.model))
+    return sum(computes(task_for(stage.name), shard, stage.name) for stage in stages_of(job.model))

@@ -6,9 +6,9 @@ from functools import cached_property, partial
 from typing import Any
 
 import pyarrow as pa
-from prefect import Task, task
+from prefect import State, Task, task
 from prefect.cache_policies import NO_CACHE
-from prefect.states import Completed, State
+from prefect.states import Completed
 
 from pairlens.models.folder import Model
 from pairlens.stages.recipes import stages_of
@@ -17,6 +17,7 @@ from pairlens.stages.stage import PAIRS, Stage
 from pairlens.storage.keys import Keys
 from pairlens.storage.store import StageStore
 
+CACHED = "Cached"
 # Prefect's own cache would miss a deleted file or a changed one, so the store's keys decide.
 OPTIONS: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
 
@@ -46,7 +47,7 @@ class OpenShard:
         fetch = partial(_fetch, self.job)
         return Shard(self.job.model, fetch(PAIRS), fetch)
 
-    def make(self, stage: Stage) -> State[bool]:
+    def make(self, stage: Stage) -> State[None]:
         store, key = self.job.store, self.job.keys[stage.name]
         if store.has(stage.name, key):
             return outcome(computed=False)
@@ -59,15 +60,22 @@ def _fetch(job: ShardJob, name: str) -> pa.Table:
     return job.store.read(name, job.keys[name])
 
 
-def outcome(computed: bool) -> State[bool]:
+def outcome(computed: bool) -> State[None]:
     """The state of a task that made its stage file, or found it."""
-    return Completed(name="Completed" if computed else "Cached", data=computed)
+    return Completed() if computed else Completed(name=CACHED)
+
+
+def computes(task: Task[..., Any], *args: object) -> bool:
+    """Runs a task that ends in an `outcome`, and says whether it had work to do."""
+    state = task(*args, return_state=True)
+    state.result()  # Raises what the task raised.
+    return bool(state.name != CACHED)
 
 
 def stage_task(name: str, description: str | None = None) -> Task[..., Any]:
-    """A task of that name which makes the stage's file if it is missing, and says if it did."""
+    """A task of that name which makes the stage's file if it is missing."""
 
-    def run(shard: OpenShard, stage: str) -> State[bool]:
+    def run(shard: OpenShard, stage: str) -> State[None]:
         return shard.make(next(s for s in stages_of(shard.job.model) if s.name == stage))
 
     run.__qualname__ = name  # Prefect tells tasks apart by their function's name.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sys
 import warnings
 from argparse import Namespace
@@ -18,7 +19,9 @@ from pairlens.cli.terminal import printable
 from pairlens.errors import InputError
 from pairlens.report.console import cell, show
 from pairlens.storage.catalog import IncompleteWorkspace
+from pairlens.storage.flat_cells import as_json
 from pairlens.storage.query import read_only
+from pairlens.storage.writing import write_stream
 
 TABLE_ROWS = 200
 CELL_CHARACTERS = 300
@@ -48,7 +51,7 @@ def _table(rows: duckdb.DuckDBPyRelation) -> None:
     for name, kind in zip(rows.columns, rows.types, strict=True):
         numeric = kind.id.endswith(("int", "integer")) or kind.id in ("float", "double", "decimal")
         table.add_column(cell(name), justify="right" if numeric else "left", overflow="fold")
-    first = rows.project("COLUMNS(*)::VARCHAR").fetchmany(TABLE_ROWS + 1)
+    first = _as_texts(rows).limit(TABLE_ROWS + 1).fetchall()
     for row in first[:TABLE_ROWS]:
         table.add_row(*(_shown(value) for value in row))
     show(table)
@@ -61,22 +64,29 @@ def _shown(value: str | None) -> Text:
 
 
 def _csv(rows: duckdb.DuckDBPyRelation) -> None:
-    from pairlens.storage.writing import write_stream
-
-    texts = rows.project("COLUMNS(*)::VARCHAR")
-    write_stream(sys.stdout.buffer, _tables(texts), "csv")
-
-
-def _tables(rows: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
-    reader = rows.to_arrow_reader(10_000)
-    yield reader.schema.empty_table()
-    yield from (pa.Table.from_batches([batch]) for batch in reader)
+    write_stream(sys.stdout.buffer, _tables(_as_texts(rows)), "csv")
 
 
 def _json(rows: duckdb.DuckDBPyRelation) -> None:
-    objects = rows.set_alias("_row").project("to_json(_row)")
     separator = "["
-    while batch := objects.fetchmany(10_000):
-        sys.stdout.write(separator + ",\n".join(text for (text,) in batch))
-        separator = ",\n"
+    for table in _tables(rows.set_alias("_row").project("to_json(_row)::VARCHAR")):
+        for text in table.column(0).to_pylist():
+            # DuckDB writes NaN, which JSON lacks.
+            sys.stdout.write(separator + as_json(json.loads(text)))
+            separator = ",\n"
     print("[]" if separator == "[" else "]")
+
+
+def _as_texts(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    return rows.project("COLUMNS(*)::VARCHAR")
+
+
+def _tables(rows: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
+    """At least one table, so that a query without rows still has its header."""
+    reader = rows.to_arrow_reader(10_000)
+    try:
+        first = next(reader, None)
+        yield pa.Table.from_batches([first] if first else [], reader.schema)
+        yield from (pa.Table.from_batches([batch]) for batch in reader)
+    except (OSError, pa.ArrowException) as error:  # DuckDB's error, passed on by Arrow.
+        raise duckdb.Error(str(error)) from error

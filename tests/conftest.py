@@ -1,0 +1,125 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from pairlens.cli.main import main
+from pairlens.flows.engine import prefect_session, set_defaults
+
+ROOT = Path(__file__).parents[1]
+
+
+def pytest_configure(config):
+    """Keep the tests from the developer's own Prefect server, profile and workspace."""
+    home = tempfile.mkdtemp(prefix="pairlens-prefect-")
+    config.add_cleanup(lambda: shutil.rmtree(home, ignore_errors=True))
+    for name in list(os.environ):
+        if name.startswith(("PREFECT_", "PAIRLENS_")):
+            del os.environ[name]
+    os.environ["PREFECT_HOME"] = home
+    set_defaults()
+
+
+@pytest.fixture(scope="session")
+def server():
+    """One embedded Prefect server for all tests, and for the processes that they start."""
+    with prefect_session():
+        yield os.environ["PREFECT_API_URL"]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data sets beside the checkout."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("needs the data sets in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return ROOT / "examples" / "pairs.csv"
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@dataclass
+class Call:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(here, capsys):
+    """Run the command in this process, in an empty folder. Flows also need `server`."""
+
+    def cli(*args):
+        capsys.readouterr()
+        try:
+            status = main([str(arg) for arg in args])
+        except SystemExit as stop:
+            status = stop.code
+        return Call(status, *capsys.readouterr())
+
+    return cli
+
+
+@pytest.fixture
+def process(here):
+    """Run the command as a process of its own. A variable given as None is unset."""
+
+    def process(*args, python=(), **variables):
+        env = {name: str(v) for name, v in (os.environ | variables).items() if v is not None}
+        command = [sys.executable, *python, "-m", "pairlens", *map(str, args)]
+        done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=300)
+        return Call(done.returncode, done.stdout, done.stderr)
+
+    return process
+
+
+@pytest.fixture
+def score(cli, server):
+    """Score a file, and return its summary."""
+    return lambda *args: cli("score", *args, "--json").json
+
+
+@pytest.fixture
+def pairs_file(here):
+    """A small file with an id and a label. Its third row has an empty answer."""
+    path = here / "pairs.csv"
+    path.write_text(
+        "id,answer,reference,label\n"
+        "001,The red bus left at noon,The bus left,3\n"
+        "002,The door is not open,The door is open,1\n"
+        "003,,A dog barks,0\n"
+        "004,A man plays the violin,A man plays the cello,2\n",
+        encoding="utf-8",
+    )
+    return path
+
+
+@pytest.fixture(scope="session")
+def scored_examples(server, examples, tmp_path_factory):
+    """A folder with `scored.parquet` and `workspace`: the examples in three shards. Read only."""
+    folder = tmp_path_factory.mktemp("examples")
+    places = ["--out", folder / "scored.parquet", "--workspace", folder / "workspace"]
+    call = ["score", examples, "--id", "id", "--shard-rows", 12, *places]
+    assert main([str(arg) for arg in call]) == 0
+    return folder

@@ -1,0 +1,141 @@
+import json
+import os
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import pairlens
+from pairlens.errors import PairlensError
+from pairlens.models.folder import find_model
+from pairlens.stages.recipes import stages_of
+from pairlens.stages.stage import Stage
+from pairlens.storage.reading import Batch, ReadOptions
+from pairlens.storage.sharding import cut_shards
+from pairlens.storage.source import Source
+
+
+def test_the_flow_gives_what_the_api_gives(scored_examples, examples):
+    frame = pl.read_csv(examples, infer_schema=False)
+    from_flow = pl.read_parquet(scored_examples / "scored.parquet")
+    from_api = pairlens.score(frame, a="answer", b="reference")
+
+    assert from_flow.columns == from_api.columns
+    assert from_flow.drop("answer").to_dicts() == from_api.drop("answer").to_dicts()
+    for row in from_flow.head(5).to_dicts():
+        alone = pairlens.compare(row["answer"], row["reference"]).to_dict()
+        assert alone.pop("a") == row["answer"] and alone.pop("b") == row["reference"]
+        assert alone.items() <= row.items()
+
+
+def test_the_flow_takes_the_parameters_of_its_deployment(server, pairs_file):
+    from pairlens.flows.score import score_file
+
+    summary = score_file(path="pairs.csv", out="out.jsonl", workspace="w", a=2, b="reference", id=1)
+    rows = [json.loads(line) for line in Path("out.jsonl").read_text().splitlines()]
+    assert score_file.name == "score-file"
+    assert summary["status"] == {"ok": 3, "empty": 1}
+    assert [row["id"] for row in rows] == ["001", "002", "003", "004"]
+
+
+def test_the_embedded_server_is_quiet_and_keeps_every_task(process, score, pairs_file):
+    score(pairs_file, "--shard-rows", 2)
+    next(Path("pairlens-data/stages/gmm").iterdir()).unlink()
+    alone = {"PREFECT_API_URL": None, "PREFECT_HOME": Path("prefect").absolute()}
+    call = process("score", pairs_file, "--shard-rows", 2, "--json", **alone)
+
+    assert call.json["computed"] == 1
+    assert len(call.err.splitlines()) == 1 and "'answer'" in call.err
+    with closing(sqlite3.connect("prefect/prefect.db")) as db:
+        tasks = db.execute("select name, state_name from task_run").fetchall()
+    stages = ["ingest", *(stage.name for stage in stages_of(find_model("fast")))]
+    assert {f"{name} {shard}" for name in stages for shard in (1, 2)} <= dict(tasks).keys()
+    assert Counter(state for _, state in tasks) == {"Cached": call.json["cached"], "Completed": 4}
+
+
+def test_the_embedded_server_does_not_outlive_a_killed_parent(server):
+    script = (
+        "import os, sys\n"
+        "from pairlens.flows.engine import prefect_session\n"
+        "with prefect_session():\n"
+        "    print(os.environ['PREFECT_API_URL'].split(':')[-1].split('/')[0], flush=True)\n"
+        "    sys.stdin.read()\n"
+    )
+    env = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], env=env, **pipes) as parent:
+        address = ("127.0.0.1", int(parent.stdout.readline()))
+        socket.create_connection(address).close()
+        parent.kill()
+    with pytest.raises(ConnectionError):
+        for _ in range(300):
+            socket.create_connection(address).close()
+            time.sleep(0.1)
+
+
+def test_a_recipe_with_more_stages_needs_no_change_to_the_pipeline(score, pairs_file, monkeypatch):
+    def lengths(shard):
+        pairs = [pair for pair in shard.table("pairs").to_pylist() if pair["status"] == "ok"]
+        return pa.Table.from_pylist([{"pair": p["pair"], "a b": len(p["a"])} for p in pairs])
+
+    def labels(shard):
+        rows = shard.table("score")["row"]
+        return pa.table({"row": rows, "predicted_label": [7.0] * len(rows)})
+
+    plain = score(pairs_file)
+    stages = (
+        *stages_of(find_model("fast")),
+        Stage("lengths", 1, lengths, gives="features"),
+        Stage("label", 1, labels, needs=("score",), gives="results"),
+    )
+    for module in ("flows.staging", "tasks.shard", "tasks.stage"):
+        monkeypatch.setattr(f"pairlens.{module}.stages_of", lambda model: stages)
+    longer = score(pairs_file.rename("other.csv"), "--out", "out.parquet")
+
+    assert longer["computed"] == 2
+    assert pl.read_parquet("out.parquet")["predicted_label"].to_list() == [7] * 4
+    found = pairlens.connect().sql(
+        'select run_id, "a b", predicted_label, gmm is not null '
+        "from features join scores using (run_id, row_no) where row_no = 1"
+    )
+    assert set(found.fetchall()) == {
+        (plain["run_id"], None, None, True),
+        (longer["run_id"], 24, 7, True),
+    }
+
+
+@pytest.mark.parametrize("batch_rows", [1, 2, 3, 7, 50])
+def test_shards_do_not_depend_on_the_readers_batches(batch_rows):
+    texts = [str(number) for number in range(10)]
+    parts = [texts[start : start + batch_rows] for start in range(0, 10, batch_rows)]
+    batches = [
+        Batch(pa.table({"t": part}), part, part, part, [False] * len(part)) for part in parts
+    ]
+    shards = list(cut_shards(batches, 4))
+    assert [shard.a for shard in shards] == [texts[:4], texts[4:8], texts[8:]]
+    assert all(shard.input["t"].to_pylist() == shard.ids == shard.a for shard in shards)
+
+
+def test_a_file_that_changes_during_a_run_fails_it(pairs_file):
+    source = Source(pairs_file, ReadOptions())
+    pairs_file.write_text(pairs_file.read_text() + "005,It rains,It is raining,5\n")
+    with pytest.raises(PairlensError, match="changed while"):
+        list(source.batches())
+
+
+def test_the_sts_benchmark_is_scored_as_it_is(score, shared):
+    summary = score(shared / "data/stsb/sts-test.csv", "--out", "scored.parquet")
+    scored = pl.read_parquet("scored.parquet")
+    assert summary["rows"] == scored.height == 1379
+    assert scored["similarity"].is_between(0, 5).sum() == 1379
+    assert scored["explanation"].str.len_chars().min() > 0
+    kept = sum(path.stat().st_size for path in Path("pairlens-data").rglob("*.parquet"))
+    assert kept < 4000 * 1379
