@@ -5,10 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tomllib
 import zipfile
-from importlib.metadata import packages_distributions, requires
+from importlib.metadata import distribution, requires
 from pathlib import Path
 
 import pytest
@@ -67,12 +66,11 @@ def core_dependencies():
 @pytest.fixture(scope="module")
 def borrowed(tmp_path_factory):
     """This environment's packages, less those that only extras bring, such as torch."""
-    folder, core = tmp_path_factory.mktemp("borrowed"), core_dependencies()
-    owners = packages_distributions()
-    for path in Path(sysconfig.get_path("purelib")).iterdir():
-        named = owners.get(path.name.split(".")[0], [path.name.split("-")[0].split(".")[0]])
-        if core & set(map(canonicalize_name, named)):
-            (folder / path.name).symlink_to(path)
+    folder = tmp_path_factory.mktemp("borrowed")
+    for installed in map(distribution, core_dependencies()):
+        for top in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
+            if not (folder / top).exists():
+                (folder / top).symlink_to(installed.locate_file(top))
     return folder
 
 
