@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -44,6 +44,15 @@ class ShardBudget:
         return True
 
 
+def shard_cuts(a: Sequence[str | None], b: Sequence[References]) -> Iterator[slice]:
+    """The rows of each shard, for rows that are all in memory."""
+    budget, start = ShardBudget(), 0
+    for end, row in enumerate(zip(a, b, strict=True), 1):
+        if budget.closes_after(*row) or end == len(a):
+            yield slice(start, end)
+            start = end
+
+
 def _candidates(b: References) -> Sequence[tuple[int | None, str | None]]:
     if b is None or isinstance(b, str):
         return [(None, b)]
@@ -55,7 +64,7 @@ def number_pairs(
 ) -> pa.Table:
     """A shard's `pairs` table. It holds the texts alone, so it is all that later keys depend on."""
     numbers: dict[str, int] = {}
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for row, (answer, references) in enumerate(zip(a, b, strict=True)):
         for index, reference in _candidates(references):
             status = "malformed" if malformed and malformed[row] else screen(answer, reference)

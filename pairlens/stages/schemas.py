@@ -55,6 +55,18 @@ ALIGN_WORDS = pa.schema(
     }
 )
 
+# A swap takes two rows, one for each party.
+FLAGS = pa.schema(
+    {
+        "pair": INDEX,
+        "flag": pa.string(),
+        "a": pa.string(),
+        "b": pa.string(),
+        "a_words": pa.list_(INDEX),
+        "b_words": pa.list_(INDEX),
+    }
+)
+
 # A chunk that the other side does not answer has a row too: `NOALI`, with one side empty.
 ALIGN_CHUNKS = pa.schema(
     {

@@ -1,0 +1,1 @@
+"""Links between the words, and between the chunks, of two texts. Internal."""

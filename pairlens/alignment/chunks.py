@@ -1,0 +1,87 @@
+"""Typed chunk alignment: which chunks answer each other, in what relation, and how strongly."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from pairlens.alignment.candidates import Candidates, find_candidates
+from pairlens.alignment.phrases import Columns, Evidence, as_rows, phrase_features
+from pairlens.alignment.words import match
+from pairlens.models.trees import Trees
+from pairlens.ragged import Array, Ragged, project, ratio
+
+LINK, RELATION, STRENGTH = "link.txt", "relation.txt", "strength.txt"
+PROBE = "relation.safetensors"
+PARTS = (LINK, RELATION, STRENGTH, PROBE)
+MATCHED_ABOVE = 0.45
+ADDED_ABOVE = 0.42
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Sets of chunks that answer each other. `lead` is each group's surest candidate."""
+
+    pair: Array
+    a: Ragged
+    b: Ragged
+    lead: Array
+
+
+def choose_links(candidates: Candidates, chance: Array) -> Groups:
+    """The best one-to-one links; a likely further link brings a free chunk into one of them."""
+    cells = candidates.cells
+    weights = np.zeros(cells.offsets[-1])
+    weights[candidates.cell] = np.where(chance > MATCHED_ABOVE, chance, 0)
+    links = match(cells, weights)
+    lead = np.searchsorted(candidates.cell, cells.at(links.pair, links.a, links.b))
+    pairs, ends = candidates.pair.tolist(), (candidates.a.tolist(), candidates.b.tolist())
+    members = [[[side[n]] for n in lead.tolist()] for side in ends]
+    taken = [{(pairs[n], side[n]): g for g, n in enumerate(lead.tolist())} for side in ends]
+    likely = chance > ADDED_ABOVE
+    likely[lead] = False
+    for n in np.flatnonzero(likely)[np.argsort(-chance[likely], kind="stable")].tolist():
+        found = [taken[side].get((pairs[n], ends[side][n])) for side in (0, 1)]
+        for side in (0, 1):
+            if found[side] is None and (group := found[1 - side]) is not None:
+                taken[side][pairs[n], ends[side][n]] = group
+                members[side][group] = sorted([*members[side][group], ends[side][n]])
+    return Groups(links.pair, Ragged.of(members[0]), Ragged.of(members[1]), lead)
+
+
+def group_features(evidence: Evidence, candidates: Candidates, groups: Groups) -> Columns:
+    a, b = evidence.chunks.words.merge(groups.a), evidence.chunks.words.merge(groups.b)
+    context = {name: values[groups.lead] for name, values in candidates.features.items()}
+    sizes = {"a_chunks": groups.a.lengths, "b_chunks": groups.b.lengths}
+    return context | phrase_features(evidence, groups.pair, a, b) | sizes
+
+
+def difference(evidence: Evidence, groups: Groups) -> Array:
+    """The vectors that the relation probe reads: how the two sides differ, and what they share."""
+    vectors = evidence.grid.vectors
+    sides = []
+    for chunks in (groups.a, groups.b):
+        words = evidence.chunks.words.merge(chunks)
+        weight = vectors.weight[words.values]
+        sides.append(words.pool(vectors.middle, ratio(weight, words.sum(weight)[words.owner])))
+    a, b = sides
+    return np.hstack([a - b, np.abs(a - b), a + b])
+
+
+class ChunkAligner:
+    def __init__(self, folder: Path) -> None:
+        self._link, self._relation, self._strength = (
+            Trees(folder / part) for part in (LINK, RELATION, STRENGTH)
+        )
+        self._probe = load_file(folder / PROBE)["weights"]
+
+    def align(self, evidence: Evidence) -> tuple[Groups, Array, Array]:
+        """The groups, the chance of each relation for each, and their strengths."""
+        candidates = find_candidates(evidence)
+        groups = choose_links(candidates, self._link.predict(as_rows(candidates.features)))
+        probed = project(difference(evidence, groups), self._probe)
+        rows = np.hstack([as_rows(group_features(evidence, candidates, groups)), probed])
+        return groups, self._relation.predict(rows), self._strength.predict(rows)

@@ -1,0 +1,76 @@
+"""One readable line for a pair: flags, then other differences, then what only one side says."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+Row = Mapping[str, Any]
+
+_MOST_PHRASES = 4
+_MOST_CHARACTERS = 60
+_DIFFERENCES = {
+    "OPPO": "opposed",
+    "SIMI": "similar",
+    "REL": "related",
+    "SPE1": "A is more specific",
+    "SPE2": "B is more specific",
+}
+_UNSCORED = {
+    "empty": "Not scored: a text is empty.",
+    "too_long": "Not scored: a text has more than 2,000 words or 40,000 characters.",
+    "unsupported_language": "Not scored: a text is not in English.",
+    "malformed": "Not scored: the row could not be read as a pair.",
+}
+
+
+def unscored(status: str) -> str:
+    return _UNSCORED[status]
+
+
+def _quoted(phrase: str) -> str:
+    phrase = " ".join(phrase.split())
+    cut = phrase if len(phrase) <= _MOST_CHARACTERS else phrase[: _MOST_CHARACTERS - 1] + "…"
+    return f"“{cut}”"
+
+
+def _alone(links: Sequence[Row], side: str, text: str) -> list[str]:
+    """A side's unlinked phrases. Neighbours are read as one."""
+    spans: list[list[int]] = []
+    for link in links:
+        if link["relation"] == "NOALI" and link[f"{side}_spans"]:
+            start, end = link[f"{side}_spans"][0]
+            if spans and not text[spans[-1][1] : start].strip(" ,-"):
+                spans[-1][1] = end
+            else:
+                spans.append([start, end])
+    return [_quoted(text[start:end]) for start, end in spans]
+
+
+def explain(a: str, b: str, links: Sequence[Row], findings: Sequence[Row]) -> str:
+    parts: dict[str, list[str]] = {}
+    raised: dict[tuple[str, str], list[str]] = {}
+    for found in findings:
+        if found["flag"] != "swap":
+            raised.setdefault((found["a"], found["b"]), []).append(found["flag"])
+    for (ours, theirs), flags in raised.items():
+        label = " and ".join(dict.fromkeys(flags))
+        parts.setdefault(label, []).append(f"{_quoted(ours)} vs {_quoted(theirs)}")
+    if parties := [_quoted(found["a"]) for found in findings if found["flag"] == "swap"]:
+        parts["swap"] = [" and ".join(parties) + " trade places"]
+    for relation, label in _DIFFERENCES.items():
+        parts[label] = [
+            f"{_quoted(link['a'])} vs {_quoted(link['b'])}"
+            for link in links
+            if link["relation"] == relation and not link["flags"]
+        ]
+    parts["only A"], parts["only B"] = _alone(links, "a", a), _alone(links, "b", b)
+    told = [
+        f"{label}: {', '.join(phrases[:_MOST_PHRASES])}"
+        + (f" and {len(phrases) - _MOST_PHRASES} more" if len(phrases) > _MOST_PHRASES else "")
+        for label, phrases in parts.items()
+        if phrases
+    ]
+    return "; ".join(told) or (
+        "Every phrase matches." if links or a == b else "No words to compare."
+    )

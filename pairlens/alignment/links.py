@@ -1,0 +1,60 @@
+"""A pair's chunk links as users get them: in agreement with its flags, and with the leftovers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pairlens.ragged import Array
+from pairlens.records import RELATIONS
+
+# The relation across each flag, and the most strength that it may have.
+_ACROSS = {"negation": ("OPPO", 4.0), "antonym": ("OPPO", 4.0), "swap": ("REL", 3.0)}
+_OTHERWISE = ("SIMI", 3.0)
+
+
+@dataclass(slots=True)
+class Link:
+    """Chunks are numbered within their text."""
+
+    a: list[int]
+    b: list[int]
+    relation: str
+    strength: float
+    flags: list[str] = field(default_factory=list)
+
+
+def typed(chances: Array, strengths: Array) -> tuple[list[str], list[float]]:
+    """Each link's likeliest relation, and its strength: 5 for `EQUI`, else a whole 1 to 4."""
+    likeliest = chances.argmax(axis=1)
+    strength = np.where(likeliest == 0, 5, np.clip(np.round(strengths), 1, 4))
+    return [RELATIONS[n] for n in likeliest.tolist()], strength.tolist()
+
+
+def obey(links: list[Link], flag: str, a: set[int], b: set[int]) -> None:
+    """Makes chunks `a` and `b`, which raise a flag, one link whose relation shows it."""
+    link = next((x for x in links if a.intersection(x.a) and b.intersection(x.b)), None)
+    if link is None:
+        links.append(link := Link([], [], "EQUI", 5))
+    for other in links[:]:
+        if other is link or not (a.intersection(other.a) or b.intersection(other.b)):
+            continue
+        if other.flags:
+            a, b = a.union(other.a), b.union(other.b)
+            link.flags += [raised for raised in other.flags if raised not in link.flags]
+        other.a, other.b = [n for n in other.a if n not in a], [n for n in other.b if n not in b]
+        if not (other.a and other.b):
+            links.remove(other)
+    link.a, link.b = sorted(a.union(link.a)), sorted(b.union(link.b))
+    link.flags += [flag] * (flag not in link.flags)
+    link.relation, most = next((_ACROSS[f] for f in _ACROSS if f in link.flags), _OTHERWISE)
+    link.strength = min(link.strength, most)
+
+
+def with_leftovers(links: list[Link], a: list[int], b: list[int]) -> list[Link]:
+    """Adds `NOALI` for those of chunks `a` and `b` that have no link. In A's order, then B's."""
+    linked_a, linked_b = {n for x in links for n in x.a}, {n for x in links for n in x.b}
+    links = links + [Link([n], [], "NOALI", 0) for n in a if n not in linked_a]
+    links.sort(key=lambda link: link.a[0])
+    return links + [Link([], [n], "NOALI", 0) for n in b if n not in linked_b]

@@ -1,0 +1,1 @@
+"""The encoder: one pass over each text gives its word and sentence vectors. Internal."""

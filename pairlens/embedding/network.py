@@ -1,0 +1,90 @@
+"""Runs an ONNX network over sequences of word pieces, on all the cores that are ours."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import onnxruntime
+from safetensors.numpy import load_file
+
+from pairlens.embedding.source import Source
+from pairlens.ragged import Array, Ragged
+
+if TYPE_CHECKING:
+    from pairlens.embedding.graph import Graph
+
+GRAPH_VERSION = 1
+# A batch of this many pieces keeps its activations in a core's cache.
+_BATCH_PIECES = 512
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return ThreadPoolExecutor(int(os.environ.get("PAIRLENS_THREADS", 0)) or cores, "encoder")
+
+
+def graph_of(source: Source, ranges: Mapping[str, Array]) -> Graph:
+    from pairlens.embedding.graph import Graph
+
+    config = json.loads(source.file("config.json").read_text(encoding="utf-8"))
+    return Graph(load_file(source.file("model.safetensors")), config, ranges)
+
+
+class Network:
+    def __init__(self, graph: bytes | Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        # The fused form of this step is several times slower than its two parts.
+        unfused = ["SkipLayerNormFusion"]
+        # Processors without VNNI would overflow on 8-bit weights.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        self._session = onnxruntime.InferenceSession(
+            graph, options, ["CPUExecutionProvider"], disabled_optimizers=unfused
+        )
+
+    @classmethod
+    def quantised(
+        cls, source: Source, ranges: Path, outputs: Callable[[Graph], list[str]]
+    ) -> Network:
+        """The 8-bit network, built once and kept in the hub's cache if that is writable."""
+        from huggingface_hub.constants import HF_ASSETS_CACHE
+
+        key = hashlib.sha256(f"{source.revision} {GRAPH_VERSION}".encode() + ranges.read_bytes())
+        kept = Path(HF_ASSETS_CACHE, "pairlens", f"{key.hexdigest()[:24]}.onnx")
+        with suppress(Exception):  # Missing or damaged: it is built again.
+            return cls(kept)
+        graph = graph_of(source, load_file(ranges))
+        built = graph.serialised(outputs(graph))
+        with suppress(OSError):
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            partial = kept.with_suffix(f".{os.getpid()}")
+            partial.write_bytes(built)
+            partial.replace(kept)
+        return cls(built)
+
+    def run(self, sequences: Ragged, keep: Callable[[Array, list[Array]], None]) -> None:
+        """Gives `keep` each batch's sequence numbers and outputs. A batch is of one length."""
+
+        def run_batch(rows: Array) -> None:
+            pieces = sequences.take(rows).values.reshape(len(rows), -1)
+            feed = {"pieces": pieces, "places": np.arange(pieces.shape[1])}
+            keep(rows, self._session.run(None, feed))
+
+        list(_pool().map(run_batch, _batches(sequences.lengths)))
+
+
+def _batches(lengths: Array) -> Iterator[Array]:
+    for length in np.unique(lengths)[::-1]:
+        rows = np.flatnonzero(lengths == length)
+        yield from np.array_split(rows, min(len(rows), 1 + len(rows) * length // _BATCH_PIECES))

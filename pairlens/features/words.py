@@ -1,0 +1,96 @@
+"""How well each side's words are covered by the other's."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pairlens.alignment.phrases import Columns, Evidence, Facing
+from pairlens.alignment.words import match
+from pairlens.features import either_way
+from pairlens.ragged import Array, ratio, unit
+from pairlens.text.wordnet import Relation
+
+DIRECTED = ("words", "cover_blend", "cover_same", "cover_pull", "missing", "worst")
+_CLASSES = ("noun", "name", "verb", "adjective", "number", "pronoun")
+
+
+def _one_side(facing: Facing) -> Columns:
+    own, weight, evidence = facing.own, facing.weight, facing.evidence
+    pull, content = evidence.grid.vectors.pull[own.values], facing.content
+    best = {measure: facing.best(measure) for measure in evidence.grid.similarity}
+    blend, linked = best["blend"], facing.link_weight
+    columns = {f"cover_{measure}": own.mean(values, weight) for measure, values in best.items()}
+    opening = content & (
+        np.cumsum(content) - (np.cumsum(content) - content)[own.offsets[:-1]][own.owner] <= 2
+    )
+    columns |= {
+        "words": np.log(own.lengths),
+        "cover_pull": own.mean(blend, pull**2),
+        "cover_same": own.mean(~facing.new, weight),
+        "cover_linked": own.mean(linked, weight),
+        "cover_close": own.mean(np.clip((linked - 0.4) / 0.4, 0, 1), weight),
+        "cover_opening": own.mean(blend, weight * opening, 1),
+        "worst": own.min(np.where(content, blend, 1)),
+        "worst_top": own.min(np.where(content, best["top"], 1)),
+        "worst_weighted": own.max(weight * (1 - linked)),
+        "worst_pull": own.max(pull * (1 - blend)) / own.max(pull),
+        "missing": np.log1p(own.sum(weight * (1 - linked))),
+        "new_content": np.log1p(own.sum(facing.new & content)),
+        "new_cover": own.mean(blend, weight * (facing.new & content), 1),
+        "negators": np.minimum(own.sum(evidence.classes["negator"][own.values]), 2),
+    }
+    for name in _CLASSES:
+        member = evidence.classes[name][own.values]
+        columns[f"cover_{name}"] = own.mean(linked, weight * member, 1)
+        columns[f"missing_{name}"] = np.log1p(own.sum(member * (1 - linked)))
+    return columns
+
+
+def _matching(evidence: Evidence, measure: str) -> Array:
+    """Hungarian alignment score (Maharjan et al. 2017, 3.2.1), with words weighed by rarity."""
+    grid = evidence.grid
+    cells, weight = grid.cells, grid.vectors.weight
+    links = match(cells, np.maximum(grid.similarity[measure], 0))
+    gained = np.bincount(
+        links.pair, links.weight * (weight[links.a] + weight[links.b]), len(cells.a)
+    )
+    return np.asarray(gained / sum(side.sum(weight[side.values]) for side in (cells.a, cells.b)))
+
+
+def _leftover_cosines(a: Facing, b: Facing) -> Columns:
+    """How alike the words are that only one side has, and how alike all content words are."""
+    vectors, columns = a.evidence.grid.vectors, {}
+    for name, depth, only_new in (
+        ("cosine_table", vectors.table, False),
+        ("cosine_middle", vectors.middle, False),
+        ("cosine_new_table", vectors.table, True),
+        ("cosine_new_top", vectors.top, True),
+    ):
+        x, y = (unit(s.own.pool(depth, s.weight * (s.new | (not only_new))))[0] for s in (a, b))
+        columns[name] = np.einsum("ij,ij->i", x, y)
+    return columns
+
+
+def word_features(evidence: Evidence) -> Columns:
+    grid, links = evidence.grid, evidence.links
+    cells, count = grid.cells, len(grid.cosine)
+    a, b = evidence.facing(np.arange(count), cells.a, cells.b)
+    sides = _one_side(a), _one_side(b)
+    columns = {"cosine": grid.cosine, **_leftover_cosines(a, b), **either_way(*sides)}
+    columns |= {
+        f"matching_{measure}": _matching(evidence, measure) for measure in ("lexical", "top")
+    }
+    columns["length_ratio"] = np.exp(columns["words_min"] - columns["words_max"])
+    relation = grid.relation[cells.at(links.pair, links.a, links.b)]
+    content = np.bincount(links.pair, grid.words.content[links.a], count)
+    for name, bits in (
+        ("synonyms", Relation.SYNONYM | Relation.KIN),
+        ("hyponyms", Relation.NARROWER | Relation.BROADER),
+        ("siblings", Relation.SIBLING),
+        ("antonyms", Relation.ANTONYM),
+    ):
+        found = (relation & bits > 0) & ((relation & Relation.SYNONYM == 0) | (name == "synonyms"))
+        columns[name] = ratio(np.bincount(links.pair, found, count), content)
+    for side, own in zip("ab", sides, strict=True):
+        columns |= {f"{side}_{name}": own[name] for name in DIRECTED}
+    return columns

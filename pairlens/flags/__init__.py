@@ -1,0 +1,1 @@
+"""Differences that a vector hides: negation, numbers, opposites, roles, names. Internal."""

@@ -1,0 +1,80 @@
+"""Runs the flag rules over the pairs that otherwise match."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pairlens.alignment.phrases import Evidence
+from pairlens.flags import antonym, negation
+from pairlens.flags.entity import entities
+from pairlens.flags.number import numbers
+from pairlens.flags.sides import Finding, Side
+from pairlens.flags.swap import swaps
+from pairlens.records import FLAGS
+
+# Shares of the sentence around a finding that the other side must also say: on the side that
+# is better covered, and on the other.
+_MOST, _LEAST = 0.6, 0.25
+_UNRELATED_COSINE = 0.2
+
+
+def _findings(a: Side) -> list[Finding]:
+    b = a.other
+    opposites = list(antonym.antonyms(a))
+    ours, theirs = negation.negators(a), negation.negators(b)
+    found = list(negation.denied(a, ours, theirs, {f.a.start for f in opposites}))
+    found += [f.turned() for f in negation.denied(b, theirs, ours, {f.b.start for f in opposites})]
+    conversed = False
+    for opposite in opposites:
+        here, there = opposite.a.start, opposite.b.start
+        cancelled = (ours.get(a.clauses[here], here) < here) != (
+            theirs.get(b.clauses[there], there) < there
+        )
+        if antonym.is_converse(a, opposite):
+            conversed = True
+        elif not cancelled:
+            found.append(opposite)
+            found += [opposite._replace(flag="negation")] * antonym.is_prefixed(a, opposite)
+    found += [*numbers(a), *entities(a), *(() if conversed else swaps(a))]
+    apart = {n for f in found for n in f.a}, {n for f in found for n in f.b}
+
+    def matters(finding: Finding) -> bool:
+        shares = [
+            side.echoed(side.sentences[words.start], set() if finding.flag == "swap" else skipped)
+            for side, words, skipped in ((a, finding.a, apart[0]), (b, finding.b, apart[1]))
+        ]
+        return max(shares) >= _MOST and min(shares) >= _LEAST
+
+    kept = [finding for finding in found if matters(finding)]
+    if sum(finding.flag == "swap" for finding in kept) == 1:
+        kept = [finding for finding in kept if finding.flag != "swap"]
+    return sorted(kept, key=lambda finding: FLAGS.index(finding.flag))
+
+
+def find_flags(evidence: Evidence) -> Iterator[tuple[int, Finding]]:
+    """Each finding, with its pair."""
+    grid, words = evidence.grid, evidence.grid.words
+    tags, weights = evidence.chunks.tags.tolist(), grid.vectors.weight.tolist()
+    cells, sides = grid.cells, []
+    for linked, other in zip(evidence.partners, (cells.b, cells.a), strict=True):
+        partner = np.maximum(linked.word - other.first[linked.words.owner], -1).tolist()
+        bounds = linked.words.offsets.tolist()
+        sides.append((linked.words.first.tolist(), bounds, partner, linked.weight.tolist()))
+    for pair, relation in enumerate(cells.matrices(grid.relation)):
+        if grid.cosine[pair] < _UNRELATED_COSINE:
+            continue
+        both = []
+        for (first, bounds, partner, strength), rows in zip(
+            sides, (relation, relation.T), strict=True
+        ):
+            own, at = slice(first[pair], first[pair] + len(rows)), slice(*bounds[pair : pair + 2])
+            both.append(
+                Side(words.listed[own], tags[own], weights[own], partner[at], strength[at], rows)
+            )
+        a, b = both
+        if a.keys != b.keys:
+            a.other, b.other = b, a
+            yield from ((pair, finding) for finding in _findings(a))
+            del a.other, b.other

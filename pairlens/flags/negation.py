@@ -1,0 +1,94 @@
+"""A clause that one side denies and the other affirms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pairlens.flags.sides import Finding, Side
+from pairlens.text.word_classes import NEGATORS
+from pairlens.text.wordnet import Relation
+
+_BEFORE_TO = frozenset({"fail", "refuse", "unable", "decline", "neglect", "forget"})
+_DENYING = NEGATORS | _BEFORE_TO | {"nor", "lack", "hardly", "scarcely", "noone"}
+# Words that say "not" in another way. They answer a negation, and raise none themselves.
+_IMPLYING = _BEFORE_TO | frozenset(
+    (
+        "absent absence avoid ban bar barely block cease deny doubt except exclude forbid "
+        "free few instead little miss off only out prevent prohibit quit rarely rather "
+        "refrain reject seldom stop unless yet 0 false impossible dislike disagree"
+    ).split()
+)
+_IDIOMS = {
+    "not": {"only", "just", "until"},
+    "no": {"matter", "doubt", "wonder", "problem"},
+    "nothing": {"but"},
+    "without": {"doubt", "fail", "delay"},
+}
+
+
+def _denies(side: Side, at: int) -> bool:
+    key, before, after = side.keys[at], side.key(at - 1), side.key(at + 1)
+    if key in _BEFORE_TO:
+        return after == "to"
+    if key == "nor":
+        return not NEGATORS.intersection(side.keys[side.clauses[at].start : at])
+    if key == "no" and after in (",", ".", "!", ":", ""):
+        return False
+    if key == "not" and before in ("or", "why") and after in ("", "?", ".", ",", "to"):
+        return False
+    if key == "not" and side.key(at - 2) == "whether":
+        return False
+    # A tag question: "..., isn't it?"
+    if side.key(at - 2) == "," and side.key(at + 2) == "?":
+        return False
+    return after not in _IDIOMS.get(key, ())
+
+
+def negators(side: Side) -> dict[range, int]:
+    """The negated clauses, each with its first negator. Two negators in a clause cancel."""
+    found: dict[range, list[int]] = {}
+    if not _DENYING.isdisjoint(side.keys):
+        for at, key in enumerate(side.keys):
+            if key in _DENYING and _denies(side, at):
+                found.setdefault(side.clauses[at], []).append(at)
+    return {
+        clause: next((at for at in ats if at in side.changed_set), ats[0])
+        for clause, ats in found.items()
+        if len(ats) % 2
+    }
+
+
+def _implies_not(side: Side, at: int) -> bool:
+    normal = side.forms[at].normal
+    marked = normal.startswith(("un", "non")) and not normal.startswith(("uni", "under", "until"))
+    return side.keys[at] in _IMPLYING or marked or normal.endswith("less")
+
+
+def denied(
+    side: Side, own: dict[range, int], theirs: dict[range, int], opposed: set[int]
+) -> Iterator[Finding]:
+    """What this side negates and the other says. "Not open" is no denial of "closed"."""
+    other = side.other
+    for clause, at in own.items():
+        scope = [n for n in range(at + 1, clause.stop) if side.forms[n].content]
+        scope = scope or [n for n in reversed(clause) if n != at and side.partner[n] >= 0]
+        echoes = [n for n in scope[:2] if _echoed(side, n)]
+        if not echoes or opposed.intersection(scope[:3]):
+            continue
+        there = side.partner[echoes[0]]
+        answering = other.clauses[there]
+        if any(other.clauses[side.partner[n]] in theirs for n in echoes):
+            continue
+        if any(_implies_not(other, n) for n in answering if n in other.changed_set):
+            continue
+        start = at - 1 if side.forms[at].text.lower() in ("n't", "n’t", "nt") and at else at
+        start -= side.key(at - 1) == "can" and start == at
+        span = range(min(start, echoes[0]), max(at, echoes[0]) + 1)
+        said = [side.partner[n] for n in span if side.partner[n] in range(there - 3, there + 1)]
+        yield Finding("negation", span, range(min(n for n in said if n >= 0), there + 1))
+
+
+def _echoed(side: Side, at: int) -> bool:
+    there = side.partner[at]
+    close = side.related(at, there, Relation.NARROWER | Relation.BROADER)
+    return side.restated(at) or close or side.strength[at] >= 0.66

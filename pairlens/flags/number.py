@@ -1,0 +1,141 @@
+"""A quantity that the other side gives another value or unit."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pairlens.flags.entity import MONTHS
+from pairlens.flags.sides import Finding, Side
+
+_SCALES: dict[str, dict[str, float]] = {
+    "time": {
+        "second": 1,
+        "minute": 60,
+        "hour": 3600,
+        "day": 86_400,
+        "week": 604_800,
+        "fortnight": 1_209_600,
+        "month": 2_628_000,
+        "year": 31_536_000,
+        "decade": 315_360_000,
+        "century": 3_153_600_000,
+    },
+    "mass": {"mcg": 1e-6, "milligram": 1e-3, "g": 1, "gram": 1, "kilogram": 1e3, "tonne": 1e6},
+    "length": {
+        "millimeter": 1e-3,
+        "centimeter": 0.01,
+        "m": 1,
+        "meter": 1,
+        "kilometer": 1e3,
+        "inch": 0.0254,
+        "foot": 0.3048,
+        "yard": 0.9144,
+        "mile": 1609.344,
+    },
+    "volume": {"milliliter": 1e-3, "l": 1, "liter": 1, "gallon": 3.785},
+    "data": {"kb": 1e3, "megabyte": 1e6, "gigabyte": 1e9, "tb": 1e12},
+    "dollar": {"dollar": 1, "cent": 0.01},
+    "euro": {"euro": 1},
+    "pound": {"pound": 1},
+    "percent": {"percent": 1},
+}
+_UNITS = {unit: (kind, size) for kind, units in _SCALES.items() for unit, size in units.items()}
+_ROUGHLY = frozenset(("about around nearly almost roughly approximately some over than ~").split())
+_DATE = re.compile(r"\d+[-/]\d+[-/]\d+")
+
+
+class Quantity(NamedTuple):
+    """`loose` marks an article or "one", which is a number only beside the same noun."""
+
+    at: int
+    words: range
+    key: str
+    unit: str
+    counted: str
+    rough: bool
+    loose: bool
+
+
+def _quantities(side: Side) -> list[Quantity]:
+    found = []
+    for at, form in enumerate(side.forms):
+        if not (form.number or (form.key == "a" and form.function and side.key(at - 1) != "0.5")):
+            continue
+        after = at + 1 + (side.key(at + 1) == "-" or (form.key, side.key(at + 1)) == ("0.5", "a"))
+        if not form.number and side.key(after) and side.forms[after].number:
+            continue
+        words, unit = range(at, at + 1), ""
+        if at and side.forms[at - 1].text in "$€£":
+            words, unit = range(at - 1, at + 1), side.keys[at - 1]
+        elif side.key(after) in _UNITS:
+            words, unit = range(at, after + 1), side.keys[after]
+        rough = side.key(words.start - 1) in _ROUGHLY
+        loose = not form.number or form.normal == "one"
+        key = form.key if form.number else "1"
+        found.append(Quantity(at, words, key, unit, side.key(after), rough, loose))
+    return found
+
+
+def _equal(a: Quantity, b: Quantity) -> bool:
+    (a_kind, a_size), (b_kind, b_size) = (_UNITS.get(q.unit, ("", 1)) for q in (a, b))
+    if not (a.unit and b.unit):
+        if (a.loose or b.loose) and a.counted != b.counted and a.loose == b.loose:
+            return False
+        a_size = b_size = 1
+    elif a_kind != b_kind:
+        return False
+    try:
+        x, y = float(a.key) * a_size, float(b.key) * b_size
+    except ValueError:
+        return _readings(a.key, b.key)
+    converted = 0.02 * (a_size != b_size)
+    return math.isclose(x, y, rel_tol=0.1 if a.rough or b.rough else converted or 1e-12)
+
+
+def _readings(a: str, b: str) -> bool:
+    """Clock times, dates and versions: "15:00" may be written "3"."""
+    if (":" in a) == (":" in b):
+        return a == b
+    clock, plain = (a, b) if ":" in a else (b, a)
+    hour, _, minute = clock.partition(":")
+    hours = (hour, str(int(hour) % 12)) if hour.isdecimal() else ()
+    return any(plain == f"{h}.{minute}".rstrip("0").rstrip(".") for h in hours)
+
+
+def _comparable(side: Side, a: Quantity, b: Quantity) -> bool:
+    if a.unit and b.unit and _UNITS[a.unit][0] == _UNITS[b.unit][0]:
+        return True
+    if a.counted == b.counted and side.key(a.at + 1) and side.forms[a.at + 1].content:
+        return True
+    written = side.forms[a.at].number and side.other.forms[b.at].number
+    return written and (side.partner[a.at] == b.at or b.at in side.rivals(a.at))
+
+
+def numbers(side: Side) -> Iterator[Finding]:
+    other = side.other
+    if not any(form.number for form in (*side.forms, *other.forms)):
+        return
+    ours, theirs = _quantities(side), {q.at: q for q in _quantities(other)}
+    # Linked equals go first, so that of a repeated number the changed one is left over.
+    for linked in (True, False):
+        for a in ours[:]:
+            offered = [side.partner[a.at]] if linked else list(theirs)
+            same = next((n for n in offered if n in theirs and _equal(a, theirs[n])), None)
+            if same is not None:
+                ours.remove(a)
+                del theirs[same]
+    for a in ours:
+        nearest = sorted(theirs.values(), key=lambda b: b.at != side.partner[a.at])
+        if b := next((b for b in nearest[:20] if _comparable(side, a, b)), None):
+            del theirs[b.at]
+            yield Finding("number", a.words, b.words)
+            if _is_date(side, a) and _is_date(other, b):
+                yield Finding("entity", a.words, b.words)
+
+
+def _is_date(side: Side, quantity: Quantity) -> bool:
+    around = (side.key(quantity.at + step) for step in (-1, 1, 2))
+    return bool(_DATE.fullmatch(quantity.key)) or not MONTHS.isdisjoint(around)

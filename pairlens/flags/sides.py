@@ -1,0 +1,125 @@
+"""One pair as the flag rules see it: two lists of words, linked to each other."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from pairlens.ragged import Array
+from pairlens.text.lexicon import Form
+from pairlens.text.tagger import Tag
+from pairlens.text.word_classes import DETERMINERS, NEGATORS, SUBORDINATORS
+from pairlens.text.wordnet import Relation
+
+VERBS = frozenset({Tag.VERB, Tag.PARTICIPLE, Tag.AUXILIARY})
+AKIN = Relation.SAME | Relation.SYNONYM | Relation.KIN
+STOPS = frozenset(".!?;")
+_JOINTS = SUBORDINATORS | {",", ":", "and", "before", "after", "until", "since", "who", "which"}
+_FEW_WORDS = 36
+
+
+class Finding(NamedTuple):
+    """A flag, and the words of each side that raise it."""
+
+    flag: str
+    a: range
+    b: range
+
+    def turned(self) -> Finding:
+        return Finding(self.flag, self.b, self.a)
+
+
+def word(at: int) -> range:
+    return range(at, at + 1)
+
+
+@dataclass
+class Side:
+    """`partner` is a word of `other`, or -1. `relation` has a row for each word of this side."""
+
+    forms: list[Form]
+    tags: list[int]
+    weights: list[float]
+    partner: list[int]
+    strength: list[float]
+    relation: Array
+    other: Side = field(init=False, repr=False)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [form.key for form in self.forms]
+
+    def key(self, at: int) -> str:
+        return self.keys[at] if 0 <= at < len(self.keys) else ""
+
+    def related(self, at: int, there: int, bits: int) -> bool:
+        return there >= 0 and bool(self.relation.item(at, there) & bits)
+
+    def restated(self, at: int) -> bool:
+        """Whether the other side has this word, or one that means the same."""
+        return self.related(at, self.partner[at], AKIN)
+
+    @cached_property
+    def changed(self) -> list[int]:
+        """The words that the other side does not repeat."""
+        theirs = self.other.keys
+        return [
+            at
+            for at, (form, there) in enumerate(zip(self.forms, self.partner, strict=True))
+            if not form.mark and (there < 0 or theirs[there] != form.key)
+        ]
+
+    def rivals(self, at: int) -> list[int]:
+        """The other side's changed words that may stand in this word's place, likeliest first."""
+        changed = self.other.changed
+        found = [self.partner[at]]
+        for step in (-1, 1):
+            near = at + step
+            while self.key(near) and (self.partner[near] < 0 or self.key(near) in DETERMINERS):
+                near += step
+            if self.key(near) and abs(near - at) <= 3:
+                found += [self.partner[near] - step * distance for distance in (1, 2, 3)]
+        if len(self.changed) * len(changed) <= _FEW_WORDS:
+            found += changed
+        return [there for there in dict.fromkeys(found) if there in self.other.changed_set]
+
+    @cached_property
+    def changed_set(self) -> frozenset[int]:
+        return frozenset(self.changed)
+
+    @cached_property
+    def sentences(self) -> list[range]:
+        """The sentence of each word."""
+        stops = [at + 1 for at, key in enumerate(self.keys[:-1]) if key in STOPS]
+        return _spread([0, *stops, len(self.keys)])
+
+    @cached_property
+    def clauses(self) -> list[range]:
+        """The clause of each word. A stretch without a verb is no clause of its own."""
+        keys = self.keys
+        joints = [n for n in range(1, len(keys)) if keys[n] in _JOINTS or keys[n - 1] in STOPS]
+        bounds, had_verb = [0], False
+        for start, end in zip([0, *joints], [*joints, len(keys)], strict=True):
+            has_verb = not VERBS.isdisjoint(self.tags[start:end])
+            stands = has_verb or (keys[start] in _JOINTS and self.key(start + 1) in NEGATORS)
+            if start and (keys[start - 1] in STOPS or (had_verb and stands)):
+                bounds.append(start)
+                had_verb = False
+            had_verb |= has_verb
+        return _spread([*bounds, len(keys)])
+
+    def echoed(self, within: range, apart_from: set[int]) -> float:
+        """The share of these words, by weight, that the other side also says."""
+        said = total = 0.0
+        for at in within:
+            if at not in apart_from and not self.forms[at].mark:
+                total += self.weights[at]
+                said += self.weights[at] * min(1.0, max(0.0, (self.strength[at] - 0.35) / 0.35))
+        return said / total if total else 1.0
+
+
+def _spread(bounds: list[int]) -> list[range]:
+    spans = (range(start, end) for start, end in pairwise(bounds))
+    return [span for span in spans for _ in span]

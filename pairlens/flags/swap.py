@@ -1,0 +1,113 @@
+"""Two parties that trade places: who did what to whom, from and to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pairlens.flags.roles import AGENT, PATIENT, Role, roles
+from pairlens.flags.sides import Finding, Side, word
+from pairlens.text.tagger import Tag
+from pairlens.text.word_classes import BE, COORDINATORS, PREPOSITIONS, SUBORDINATORS
+
+_CASES = {"me": "i", "him": "he", "her": "she", "us": "we", "them": "they"}
+# With these between them, two parties may trade places and the sense stays.
+_MUTUAL = frozenset(
+    (
+        "marry married meet equal equivalent resemble match border adjoin adjacent next near "
+        "beside alongside same similar identical different differ connect connected link "
+        "related versus vs vs. together between divorce opposite parallel sibling cousin "
+        "friend neighbor neighbour colleague partner spouse = + well"
+    ).split()
+)
+_LISTING = COORDINATORS | {",", ";", "/", "."}
+_LONGEST_PARTY = 3
+
+
+def _names(side: Side) -> tuple[list[str], list[str]]:
+    """What to call each side's words: a restated word takes the name of its partner."""
+    ours = [_CASES.get(key, key) for key in side.keys]
+    other = side.other
+    theirs = [_CASES.get(key, key) for key in other.keys]
+    for at in other.changed:
+        verb = other.tags[at] in (Tag.VERB, Tag.PARTICIPLE) and other.strength[at] >= 0.55
+        if (other.restated(at) or verb) and theirs[at] not in ours:
+            theirs[at] = ours[other.partner[at]]
+    return ours, theirs
+
+
+def _is_mutual(side: Side, x: int, y: int, traded: set[Role]) -> bool:
+    between = side.keys[min(x, y) + 1 : max(x, y)]
+    if traded == {(AGENT, "be"), (PATIENT, "be")}:
+        return True
+    doer = any(role[:1] == (AGENT,) for role in traded)
+    return doer and (("with",) in traded or not _MUTUAL.isdisjoint(between))
+
+
+def _by_role(side: Side, ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    played: list[dict[str, dict[Role, int]]] = [{}, {}]
+    for parts, one, names in zip(played, (side, side.other), (ours, theirs), strict=True):
+        for at, role in roles(one, names):
+            parts.setdefault(names[at], {})[role] = at
+    moves: dict[tuple[Role, Role], tuple[int, int]] = {}
+    for name, was in played[0].items():
+        now = played[1].get(name, {})
+        for old in (role for role in was if role not in now):
+            for new in (role for role in now if role not in was):
+                here, there = moves[old, new] = was[old], now[new]
+                back = moves.get((new, old))
+                if back and not _is_mutual(side, here, back[0], {old, new}):
+                    yield here, there, *back
+
+
+def _by_order(
+    side: Side, ours: list[str], theirs: list[str]
+) -> Iterator[tuple[int, int, int, int]]:
+    """The same words but for two stretches that are exchanged. It needs no tags."""
+    kept = [
+        [at for at, form in enumerate(one.forms) if form.key != "the" and form.text != "a"]
+        for one in (side, side.other)
+    ]
+    a, b = [ours[at] for at in kept[0]], [theirs[at] for at in kept[1]]
+    differing = [at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y]
+    if len(a) != len(b) or len(differing) < 2:
+        return
+    start, end = differing[0], differing[-1] + 1
+    for first in range(1, _LONGEST_PARTY + 1):
+        for second in range(1, _LONGEST_PARTY + 1):
+            x, y = a[start : start + first], a[end - second : end]
+            between = a[start + first : end - second]
+            if not between or b[start:end] != y + between + x:
+                continue
+            ends = [kept[0][at] for at in (start + first - 1, end - 1)]
+            free = {x[0], y[0]} & (PREPOSITIONS | SUBORDINATORS) or {
+                between[0],
+                between[-1],
+            } & _LISTING
+            mutual = set(between) & (_MUTUAL | {"with", "say"}) or set(between) <= BE
+            parties = side.tags[ends[1]] < Tag.DETERMINER and all(
+                side.tags[at] != Tag.ADVERB for at in ends
+            )
+            if parties and not (free or mutual):
+                yield ends[0], kept[1][end - 1], ends[1], kept[1][start + second - 1]
+            return
+
+
+def swaps(side: Side) -> Iterator[Finding]:
+    """Findings come in twos: each party, where it stands on the two sides."""
+    ours, theirs = _names(side)
+    shared = set(ours) & set(theirs)
+    if len(shared) < 2:
+        return
+    same_order = [n for n in ours if n in shared] == [n for n in theirs if n in shared]
+    if same_order and ("by" in ours) == ("by" in theirs):
+        return
+    found = next(_by_order(side, ours, theirs), None)
+    found = found or min(_by_role(side, ours, theirs), key=lambda f: _rank(side, f), default=None)
+    if found:
+        for here, there in sorted([found[:2], found[2:]]):
+            yield Finding("swap", word(here), word(there))
+
+
+def _rank(side: Side, found: tuple[int, ...]) -> int:
+    """Nouns name a swap better than the words around them."""
+    return sum(side.tags[at] not in (Tag.NOUN, Tag.NAME) for at in found[::2])

@@ -1,0 +1,50 @@
+"""From features to a similarity: a linear model, trees on what it misses, and the flags' limits."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from pairlens.models.gmm import stacked
+from pairlens.models.trees import Trees
+from pairlens.ragged import Array
+
+LINEAR, TREES = "regressor.json", "regressor.txt"
+PARTS = (LINEAR, TREES)
+CEILINGS = {"negation": 3.4, "antonym": 3.4, "entity": 3.5, "number": 3.9, "swap": 3.9}
+# A flagged score bends towards its ceiling from this far below, so that order is kept.
+_BEND = 0.7
+
+
+def bounded(raw: Array, columns: Mapping[str, Array]) -> Array:
+    """Within 0 to 5: under the ceiling of every flag raised, and 5 for the same text."""
+    ceiling = np.min(
+        [np.where(columns[f"flag_{f}"], top, 9) for f, top in CEILINGS.items()], axis=0
+    )
+    knee = ceiling - _BEND
+    bent = np.where(raw > knee, knee + _BEND * np.tanh((raw - knee) / _BEND), raw)
+    return np.where(columns["same_text"], 5, np.clip(bent, 0, 5))
+
+
+def linear(columns: Mapping[str, Array], weights: Mapping[str, float]) -> Array:
+    """The weighted sum of features. The weight named `1` is the intercept."""
+    terms = (
+        weight * columns[name].astype(float) for name, weight in weights.items() if name != "1"
+    )
+    return np.asarray(sum(terms) + weights["1"])
+
+
+class Regressor:
+    def __init__(self, folder: Path) -> None:
+        self.weights: dict[str, float] = json.loads((folder / LINEAR).read_text(encoding="utf-8"))
+        self.trees = Trees(folder / TREES)
+
+    def raw(self, columns: Mapping[str, Array]) -> Array:
+        rest = self.trees.predict(stacked(columns, self.trees.features))
+        return np.asarray(linear(columns, self.weights) + rest)
+
+    def predict(self, columns: Mapping[str, Array]) -> Array:
+        return bounded(self.raw(columns), columns)

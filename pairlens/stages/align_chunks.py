@@ -1,0 +1,76 @@
+"""Stage: typed links between the chunks of each pair."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from pairlens.alignment import chunks as method
+from pairlens.alignment.links import Link, obey, typed, with_leftovers
+from pairlens.ragged import Ragged
+from pairlens.stages import schemas
+from pairlens.stages.align_words import evidence
+from pairlens.stages.canonical import as_computed, as_stored, work
+from pairlens.stages.chunk import chunks
+from pairlens.stages.embed import words
+from pairlens.stages.shard import Shard
+from pairlens.stages.stage import PAIRS, Stage
+
+
+def _links(shard: Shard) -> list[list[Link]]:
+    pairs, cut, read = shard.get(work), shard.get(chunks), shard.get(words)
+    groups, chances, strengths = shard.model.load(method.ChunkAligner).align(shard.get(evidence))
+    place = cut.of_text.place
+    a, b = (Ragged(place[side.values], side.offsets).lists() for side in (groups.a, groups.b))
+    links: list[list[Link]] = [[] for _ in pairs.pair]
+    found = map(Link, a, b, *typed(chances, strengths))
+    for pair, link in zip(groups.pair.tolist(), found, strict=True):
+        links[pair].append(link)
+    chunk_of, first = place[cut.words.owner], read.of_text.first
+    for row in as_computed(shard, "flags").to_pylist():
+        at = row["pair"]
+        ours, theirs = first[pairs.a[at]] + row["a_words"], first[pairs.b[at]] + row["b_words"]
+        obey(links[at], row["flag"], set(chunk_of[ours].tolist()), set(chunk_of[theirs].tolist()))
+    return links
+
+
+def link_table(shard: Shard, links: list[list[Link]]) -> pa.Table:
+    """The stage's table, from each ok pair's links."""
+    rows = list(_rows(shard, links))
+    columns = zip(*rows, strict=True) if rows else [()] * len(schemas.ALIGN_CHUNKS)
+    named = dict(zip(schemas.ALIGN_CHUNKS.names, map(list, columns), strict=True))
+    return as_stored(shard, named, schemas.ALIGN_CHUNKS)
+
+
+def _rows(shard: Shard, links: list[list[Link]]) -> Iterator[tuple[Any, ...]]:
+    pairs, cut, read = shard.get(work), shard.get(chunks), shard.get(words)
+    starts, ends = read.start[cut.words.first].tolist(), read.end[cut.words.last].tolist()
+    spoken, bounds = (cut.words.sum(~read.mark) > 0).tolist(), cut.of_text.offsets.tolist()
+
+    def said(text: int) -> list[int]:
+        return [n for n, speaks in enumerate(spoken[bounds[text] : bounds[text + 1]]) if speaks]
+
+    def phrase(text: int, numbers: list[int]) -> tuple[list[list[int]], str]:
+        spans: list[list[int]] = []
+        for at, number in enumerate(numbers):
+            if not at or numbers[at - 1] + 1 < number:
+                spans.append([starts[bounds[text] + number], 0])
+            spans[-1][1] = ends[bounds[text] + number]
+        return spans, " ".join([pairs.texts[text][start:end] for start, end in spans])
+
+    for pair, (a, b) in enumerate(zip(pairs.a.tolist(), pairs.b.tolist(), strict=True)):
+        found = [Link([n], [n], "EQUI", 5) for n in said(a)] if a == b else links[pair]
+        for link in with_leftovers(found, said(a), said(b)):
+            (a_spans, ours), (b_spans, theirs) = phrase(a, link.a), phrase(b, link.b)
+            typing = link.relation, link.strength, link.flags
+            yield pair, link.a, link.b, a_spans, b_spans, ours, theirs, *typing
+
+
+def align_chunks(shard: Shard) -> pa.Table:
+    return link_table(shard, _links(shard))
+
+
+NEEDS = (PAIRS, "embed", "chunk", "align_words", "flags")
+STAGE = Stage("align_chunks", 1, align_chunks, NEEDS, method.PARTS)

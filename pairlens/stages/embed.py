@@ -1,0 +1,37 @@
+"""Stage: each distinct text through the encoder. Only the sentence vectors are stored."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+
+from pairlens.embedding import encoder
+from pairlens.embedding.encoder import Encoder, Vectors
+from pairlens.stages import schemas
+from pairlens.stages.canonical import work
+from pairlens.stages.shard import Shard
+from pairlens.stages.stage import Stage
+from pairlens.text import lexicon
+from pairlens.text.words import Words, read_words
+
+
+def words(shard: Shard) -> Words:
+    return read_words(shard.get(work).texts, shard.model.load(lexicon.Lexicon))
+
+
+def vectors(shard: Shard) -> Vectors:
+    return shard.model.load(Encoder).encode(shard.get(words))
+
+
+def embed(shard: Shard) -> pa.Table:
+    sentence = shard.get(vectors).sentence.astype(np.float16)
+    offsets = np.arange(len(sentence) + 1) * sentence.shape[1]
+    columns = {
+        "text": np.arange(len(sentence)),
+        "words": shard.get(words).of_text.lengths,
+        "vector": pa.ListArray.from_arrays(offsets, sentence.ravel()),
+    }
+    return pa.table(columns, schema=schemas.EMBED)
+
+
+STAGE = Stage("embed", 1, embed, parts=encoder.PARTS + lexicon.PARTS)

@@ -1,0 +1,29 @@
+"""Stage: a column for each feature of the shipped models."""
+
+from __future__ import annotations
+
+import pyarrow as pa
+
+from pairlens.features.letters import letter_features
+from pairlens.features.links import flag_features, link_features
+from pairlens.features.order import order_features
+from pairlens.features.wording import wording_features
+from pairlens.features.words import word_features
+from pairlens.stages import align_chunks
+from pairlens.stages.align_words import evidence
+from pairlens.stages.canonical import as_computed, feature_table, work
+from pairlens.stages.shard import Shard
+from pairlens.stages.stage import Stage
+
+
+def features(shard: Shard) -> pa.Table:
+    known, pairs = shard.get(evidence), shard.get(work)
+    columns = word_features(known) | order_features(known)
+    columns |= letter_features(known.grid.words, pairs.a, pairs.b)
+    columns |= wording_features(known.grid.words, pairs.a, pairs.b)
+    columns |= link_features(known, as_computed(shard, "align_chunks"), (pairs.a, pairs.b))
+    columns |= flag_features(known, as_computed(shard, "flags"))
+    return feature_table(shard, columns)
+
+
+STAGE = Stage("features", 1, features, (*align_chunks.NEEDS, "align_chunks"), gives="features")

@@ -1,0 +1,18 @@
+"""Stage: each pair's membership of the levels 0 to 5, and its expected level."""
+
+from __future__ import annotations
+
+import pyarrow as pa
+
+from pairlens.models import gmm as method
+from pairlens.stages.canonical import feature_columns, feature_table
+from pairlens.stages.shard import Shard
+from pairlens.stages.stage import PAIRS, Stage
+
+
+def gmm(shard: Shard) -> pa.Table:
+    mixture = shard.model.load(method.Mixture.load)
+    return feature_table(shard, mixture.predict(feature_columns(shard, "features")))
+
+
+STAGE = Stage("gmm", 1, gmm, (PAIRS, "features"), (method.PART,), "features")

@@ -1,0 +1,72 @@
+"""Stage: the similarity and the explanation of each input row."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pairlens.alignment.explanation import explain, unscored
+from pairlens.models import regressor
+from pairlens.ragged import Array, Ragged, offsets_of
+from pairlens.stages import schemas
+from pairlens.stages.canonical import feature_columns, work
+from pairlens.stages.shard import Shard
+from pairlens.stages.stage import PAIRS, Stage
+
+EXPLAINED_BY = (PAIRS, "flags", "align_chunks", "features")
+
+
+def _by_pair(table: pa.Table, count: int) -> list[list[dict[str, Any]]]:
+    rows: list[list[dict[str, Any]]] = [[] for _ in range(count)]
+    for row in table.to_pylist():
+        rows[row["pair"]].append(row)
+    return rows
+
+
+def score_table(shard: Shard, similarity: Array) -> pa.Table:
+    """The stage's table, from each ok pair's similarity. A row keeps its best reference."""
+    count, ok, features = len(shard.pairs), shard.get(work).pair, shard.table("features")
+    numbers = np.full((3, count), -1.0)
+    coverages = (features[f"{side}_coverage"].to_numpy() for side in "ab")
+    numbers[:, ok] = np.round(np.stack([similarity, *coverages], dtype=np.float64), 3)
+    rows = shard.pairs["row"].to_numpy()
+    best = Ragged.groups(rows, 0).argmax(numbers[0])
+    kept, unranked = shard.pairs.take(best), numbers[0, best] < 0
+
+    links = shard.table("align_chunks")
+    told, raised = _by_pair(links, count), _by_pair(shard.table("flags"), count)
+    explanations = [
+        explain(row["a"], row["b"], told[row["pair"]], raised[row["pair"]])
+        if row["status"] == "ok"
+        else unscored(row["status"])
+        for row in kept.select(["pair", "a", "b", "status"]).to_pylist()
+    ]
+    chosen = Ragged.groups(links["pair"].to_numpy(), count).take(best)
+    fields = [links[field.name].take(chosen.values).combine_chunks() for field in schemas.ALIGNMENT]
+    alignments = pa.StructArray.from_arrays(fields, fields=list(schemas.ALIGNMENT))
+    columns = {name: kept[name] for name in ("row", "pair", "status")}
+    for name, values in zip(("similarity", "coverage_a", "coverage_b"), numbers, strict=True):
+        columns[name] = pa.array(values[best], mask=unranked)
+    columns |= {
+        "flags": [list(dict.fromkeys(f["flag"] for f in raised[pair])) for pair in best.tolist()],
+        "explanation": explanations,
+        "alignments": pa.ListArray.from_arrays(offsets_of(chosen.lengths), alignments),
+        "reference_index": pa.array(
+            [
+                None if out else n
+                for n, out in zip(kept["reference_index"].to_pylist(), unranked, strict=True)
+            ],
+            schemas.INDEX,
+        ),
+    }
+    return pa.table(columns, schema=schemas.SCORE)
+
+
+def score(shard: Shard) -> pa.Table:
+    columns = feature_columns(shard, "features", "gmm")
+    return score_table(shard, shard.model.load(regressor.Regressor).predict(columns))
+
+
+STAGE = Stage("score", 1, score, (*EXPLAINED_BY, "gmm"), regressor.PARTS, "results")

@@ -1,0 +1,76 @@
+"""What is known of a word without its context. Each spelling is looked up once."""
+
+from __future__ import annotations
+
+import unicodedata
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow.parquet as pq
+
+from pairlens.text import wordnet
+from pairlens.text.numbers import number_key
+from pairlens.text.tokens import normal_form
+from pairlens.text.word_classes import FUNCTION_WORDS, SHORT_FORMS
+
+PART = "lexicon.parquet"
+PARTS = (PART, wordnet.PART)
+PENN_TAGS = (
+    "? . CC CD DT EX IN JJ JJR JJS MD NN NNS NNP NNPS POS PRP PRP$ RB RBR RP TO UH VB VBD "
+    "VBG VBN VBP VBZ WDT WP WRB"
+).split()
+
+
+class Form(NamedTuple):
+    """A spelling. Those with one `key` are the same word: `rose` and `rises`, `5` and `five`."""
+
+    text: str
+    normal: str
+    key: str
+    bases: tuple[int, ...]
+    penn: int
+    number: bool = False
+    function: bool = False
+    mark: bool = False
+    name: bool = False
+    base_words: tuple[str, ...] = ()
+
+    @property
+    def lemmas(self) -> tuple[str, ...]:
+        """Every word that this may be a form of: `left` is also `leave`."""
+        return (self.normal, *self.base_words)
+
+    @property
+    def content(self) -> bool:
+        return not (self.function or self.mark)
+
+
+class Lexicon:
+    def __init__(self, folder: Path) -> None:
+        table = pq.ParquetFile(folder / PART).read(use_threads=False)
+        self._tags = dict(zip(table["word"].to_pylist(), table["tag"].to_pylist(), strict=True))
+        self.wordnet = wordnet.WordNet(folder)
+        self.form = lru_cache(maxsize=100_000)(self._form)
+
+    def _form(self, text: str) -> Form:
+        normal = normal_form(text)
+        short = SHORT_FORMS.get(normal, normal)
+        if number := number_key(normal):
+            return Form(text, normal, number, (), PENN_TAGS.index("CD"), number=True)
+        if not any(letter.isalnum() for letter in short):
+            # Operators and emoji carry meaning, as words do.
+            sign = unicodedata.category(normal[0]) in ("Sm", "So", "Sc")
+            return Form(text, normal, normal, (), PENN_TAGS.index("."), mark=not sign)
+        if len(text) == 1 and text.isupper() and text != "I":
+            return Form(text, normal, normal, (), PENN_TAGS.index("NNP"), name=True)
+        lower = self._tags.get(normal)
+        penn = self._tags.get(text, lower) or self._tags.get(normal.title(), 0)
+        if short in FUNCTION_WORDS and text not in ("US", "IT", "WHO"):
+            return Form(text, normal, short, (), lower or penn, function=True)
+        plain = short.replace(".", "").replace("-", "")
+        bases = self.wordnet.bases(short) or self.wordnet.bases(plain)
+        key = self.wordnet.words[bases[0]] if bases and short == plain else plain
+        name = self.wordnet.names[bases[0]] if bases else lower is None and penn > 0
+        spelt = tuple(self.wordnet.words[base] for base in bases)
+        return Form(text, normal, key, bases, penn, name=name, base_words=spelt)

@@ -1,0 +1,59 @@
+"""Parts of speech: pattern.en's lexicon, corrected in context by a linear probe on the encoder."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from pairlens.ragged import Array, Ragged, project
+from pairlens.text.lexicon import PENN_TAGS
+from pairlens.text.words import Words
+
+PART = "tagger.safetensors"
+
+
+class Tag(IntEnum):
+    NOUN = 0
+    NAME = 1
+    VERB = 2
+    PARTICIPLE = 3
+    ADJECTIVE = 4
+    ADVERB = 5
+    NUMBER = 6
+    PRONOUN = 7
+    DETERMINER = 8
+    PREPOSITION = 9
+    CONJUNCTION = 10
+    AUXILIARY = 11
+    POSSESSIVE = 12
+    MARK = 13
+
+
+TAG_NAMES = [tag.name.lower() for tag in Tag]
+CLUES = 3 * len(PENN_TAGS) + 8
+
+
+def clues(words: Words) -> Ragged:
+    """For each word, which of `CLUES` facts hold: lexicon tags around it, and its shape."""
+    size = len(PENN_TAGS)
+    shape = words.capital * 4 + (words.of_text.place == 0) * 2 + words.each(lambda form: form.name)
+    columns = [
+        words.penn,
+        size + words.shifted(words.penn, -1, 1),
+        2 * size + words.shifted(words.penn, 1, 1),
+        3 * size + shape,
+    ]
+    return Ragged(np.stack(columns, axis=1).ravel(), np.arange(len(shape) + 1) * len(columns))
+
+
+class Tagger:
+    def __init__(self, folder: Path) -> None:
+        self.weights = load_file(folder / PART)
+
+    def tag(self, words: Words, vectors: Array) -> Array:
+        odds = project(vectors, self.weights["vector"]) + clues(words).pool(self.weights["clues"])
+        odds[:, Tag.MARK] = np.where(words.mark, np.inf, -np.inf)
+        return np.asarray(odds.argmax(axis=1))

@@ -1,0 +1,53 @@
+"""Where a text's words stand, and how each is spelt once case and accents are set aside."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from pairlens.text import numbers
+
+_LETTER = r"[\w\u0300-\u036f\u00ad]"
+_APOSTROPHE = "['’`´]"
+_WORD = re.compile(
+    rf"""(?=\S)(?:
+    {numbers.PATTERN}
+  | can(?=not\b) | [a-z]+?(?=n{_APOSTROPHE}t\b) | n{_APOSTROPHE}t\b
+  | (?:do|does|did|is|are|was|were|has|have|had|could|would|should|ca|wo)(?=nt\b)
+  | {_APOSTROPHE}(?:s|re|ve|ll|d|m)\b
+  | (?:[a-z]\.){{2,}} | (?:mrs?|ms|dr|prof|st|vs|inc|corp|jr|sen|gov)\.(?=\s)
+  | (?:non|un|anti|pre|post|re|co|ex|e)-{_LETTER}+ | [a-z]\+\+ | [a-z]\#
+  | {_LETTER}+(?:(?<=\d)\.\d+|(?<=\bo){_APOSTROPHE}[a-z]+)*
+  | ([^\s\x00-\x1f\u200b-\u200f\u2060\ufeff\ufe0f])\1*
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CONTRACTED = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "sha": "shall"}
+_CONTRACTED |= {"'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
+_PLAIN_MARKS = str.maketrans("’‘`´“”–—", "''''\"\"--", "\u00ad")
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """At least one span, for any text."""
+    return [match.span() for match in _WORD.finditer(text)] or [(0, len(text))]
+
+
+def normal_form(word: str) -> str:
+    """Lower case, without accents, and with contractions written out."""
+    plain = word.translate(_PLAIN_MARKS)
+    if not plain.isascii():
+        parts = unicodedata.normalize("NFKD", plain)
+        plain = "".join(part for part in parts if not unicodedata.combining(part))
+    plain = plain.casefold().strip() or "-"
+    return plain if word in ("CA", "NT") else _CONTRACTED.get(plain, plain)
+
+
+def is_shouted(words: list[str]) -> bool:
+    """Whether capitals say nothing here, as in a headline or a text in upper case."""
+    capitals = 0
+    for word in words:
+        if word[0].isupper():
+            capitals += 1
+        elif len(word) > 3 and word.islower():
+            return False
+    return capitals > 3 or (capitals > 1 and "".join(words).isupper())
