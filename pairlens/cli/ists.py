@@ -1,0 +1,55 @@
+"""`pairlens ists`: SemEval's interpretable STS files."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from pairlens.errors import InputError
+from pairlens.evaluation.ists import ists_scores
+from pairlens.evaluation.wa import chunks_of, format_wa, read_lines, read_wa
+from pairlens.models.folder import find_model
+from pairlens.storage.atomic import replacing
+from pairlens.storage.workspace import Workspace
+
+
+def _lines(path: Path, chunked: bool) -> list[str]:
+    from pairlens.stages.ists import line_of
+
+    lines = read_lines(path)
+    bracketed = [line.lstrip().startswith("[") for line in lines if line.strip()]
+    if chunked and lines and not any(bracketed):
+        raise InputError(f"{path} has no [ chunks ]. Leave out --chunked to have them found.")
+    if not chunked and lines and all(line.startswith("[ ") for line in lines):
+        raise InputError(f"{path} holds [ chunks ]. Add --chunked, or give the plain lines.")
+    return [line_of(chunks_of(line) if chunked else [line.split()]) for line in lines]
+
+
+def align(args: argparse.Namespace) -> int:
+    from pairlens.stages.ists import align_lines
+
+    paths, out = (Path(args.sent1), Path(args.sent2)), Path(args.out)
+    a, b = (_lines(path, args.chunked) for path in paths)
+    if len(a) != len(b):
+        raise InputError(
+            f"{paths[0]} has {len(a)} lines and {paths[1]} has {len(b)}. They must pair up."
+        )
+    if out.is_dir() or not out.parent.is_dir() or (out.exists() and any(map(out.samefile, paths))):
+        raise InputError(f"--out {out} must name a file, not an input, in a folder that exists.")
+    model = find_model(args.model, Workspace.locate(args.workspace).models)
+    with replacing(out) as temporary:
+        temporary.write_text(format_wa(align_lines(model, a, b, args.chunked)), encoding="utf-8")
+    print(f"Aligned {len(a):,} pairs into {out}", file=sys.stderr)
+    return 0
+
+
+def evaluate(args: argparse.Namespace) -> int:
+    gold, system = read_wa(Path(args.gold)), read_wa(Path(args.system))
+    if missing := len({pair.id for pair in gold} - {pair.id for pair in system}):
+        print(f"{missing:,} of the gold pairs are not in {args.system}.", file=sys.stderr)
+    scores = ists_scores(gold, system)
+    lines = (f"{name:<11}{value:.4f}" for name, value in scores.items())
+    print(json.dumps(scores) if args.json else "\n".join(lines))
+    return 0

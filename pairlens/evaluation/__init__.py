@@ -1,0 +1,1 @@
+"""Public data sets and the measures taken on them. Internal."""

@@ -1,0 +1,98 @@
+"""The public data sets, read from the folder that `pairlens datasets fetch` fills."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from pairlens.errors import InputError
+from pairlens.evaluation.wa import WaPair, chunks_of, read_lines, read_wa
+
+DOMAINS = ("headlines", "images", "answers-students")
+PAWS_TRAIN = 6000
+MOHLER = "mohler/assignments-1-6.csv"
+PAWS = "paws/dev.tsv"
+
+
+class Rated(NamedTuple):
+    a: str
+    b: str
+    gold: float
+
+
+class Aligned(NamedTuple):
+    """An iSTS pair. `chunks` has each side's given chunks, as lists of tokens."""
+
+    a: str
+    b: str
+    chunks: tuple[list[list[str]], list[list[str]]]
+    gold: WaPair
+    domain: str
+
+
+Pair = TypeVar("Pair", Rated, Aligned)
+
+
+def data_file(data: Path, name: str) -> Path:
+    if not (data / name).is_file():
+        raise InputError(
+            f"{data / name} is missing. Get it with `pairlens datasets fetch --data {data}`."
+        )
+    return data / name
+
+
+def _fields(data: Path, name: str) -> list[list[str]]:
+    return [line.split("\t") for line in read_lines(data_file(data, name))]
+
+
+def stsb(data: Path, split: str) -> list[Rated]:
+    return [Rated(f[5], f[6], float(f[4])) for f in _fields(data, f"stsb/sts-{split}.csv")]
+
+
+def semeval(data: Path, name: str) -> list[Rated]:
+    """The scored pairs of a file such as `2015/belief.test`."""
+    return [Rated(f[1], f[2], float(f[0])) for f in _fields(data, f"semeval/{name}.tsv") if f[0]]
+
+
+def sts2017(data: Path) -> list[Rated]:
+    texts, gold = (
+        _fields(data, f"sts2017/STS.{part}.track5.en-en.txt") for part in ("input", "gs")
+    )
+    return [Rated(t[0], t[1], float(g[0])) for t, g in zip(texts, gold, strict=True)]
+
+
+def paws(data: Path, split: str) -> list[Rated]:
+    """PAWS-Wiki's dev file: its first 6,000 pairs are our `train`, and the rest our `test`."""
+    rows = [Rated(f[1], f[2], float(f[3])) for f in _fields(data, PAWS)[1:]]
+    return rows[:PAWS_TRAIN] if split == "train" else rows[PAWS_TRAIN:]
+
+
+def mohler(data: Path) -> list[Rated]:
+    rows = csv.DictReader(read_lines(data_file(data, MOHLER)))
+    return [Rated(r["student_answer"], r["desired_answer"], float(r["score_avg"])) for r in rows]
+
+
+def ists(data: Path, split: str, domains: Sequence[str] = DOMAINS) -> list[Aligned]:
+    found = []
+    for domain in domains:
+        stem = f"ists/{split}/STSint.{'testinput' if split == 'test' else 'input'}.{domain}"
+        gold = {pair.id: pair for pair in read_wa(data_file(data, f"{stem}.wa"))}
+        names = ("sent1", "sent2", "sent1.chunk", "sent2.chunk")
+        lines = [read_lines(data_file(data, f"{stem}.{name}.txt")) for name in names]
+        for number, (a, b, x, y) in enumerate(zip(*lines, strict=True), 1):
+            found.append(Aligned(a, b, (chunks_of(x), chunks_of(y)), gold[str(number)], domain))
+    return found
+
+
+def identity(pair: Rated | Aligned) -> frozenset[str]:
+    """What two copies of a pair share, whatever their case, punctuation and order."""
+    return frozenset(re.sub(r"[\W_]", "", text.casefold()) for text in (pair.a, pair.b))
+
+
+def without(pairs: Iterable[Pair], *held_out: Iterable[Rated | Aligned]) -> list[Pair]:
+    """The pairs that stand in none of the held-out sets."""
+    seen = {identity(pair) for held in held_out for pair in held}
+    return [pair for pair in pairs if identity(pair) not in seen]
