@@ -36,9 +36,10 @@ def progress_bar(step: str) -> Iterator[None]:
     def show(step: str, done: int, total: int | None) -> None:
         nonlocal logged
         rows = f"{done:,} rows" if total is None else f"{done:,} of {total:,} rows"
+        rows = rows if done or total else ""
         bar.update(line, description=step, completed=done, total=total, rows=rows)
         if bar.disable and time.monotonic() - logged > LOG_SECONDS:
-            screen.print(f"{step}: {rows}")
+            screen.print(f"{step}: {rows}" if rows else step)
             logged = time.monotonic()
 
     with bar, listening(show):

@@ -8,6 +8,8 @@ def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "reproduce", "reproduce:run", summary)
     parser.add_argument("what", choices=("dt-team", "fbk", "shipped"))
     parser.add_argument("--data", required=True, metavar="DIR", help="the folder of data sets")
-    parser.add_argument("--out", metavar="DIR", help="the folder to write the model to")
+    parser.add_argument(
+        "--out", metavar="DIR", help="write the model folders here (default: the workspace)"
+    )
     options.add_json(parser, "the figures")
     options.add_workspace(parser)

@@ -1,0 +1,1 @@
+"""Flows that train a published system, or the shipped models, and test them. Internal."""

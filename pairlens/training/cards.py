@@ -1,0 +1,50 @@
+"""Writing a model folder, so that nobody ever opens half of one."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pairlens.evaluation.figures import Figure
+from pairlens.models.folder import CARD, FORMAT
+
+
+def update_card(folder: Path, **facts: Any) -> None:
+    path = folder / CARD
+    card = json.loads(path.read_bytes()) if path.exists() else {}
+    path.write_text(json.dumps(card | facts, indent=1) + "\n", encoding="utf-8")
+
+
+def record_figures(folder: Path, figures: Sequence[Figure]) -> None:
+    listed: dict[str, dict[str, float]] = {}
+    for figure in figures:
+        listed.setdefault(figure.dataset, {})[figure.metric] = round(figure.ours, 4)
+    update_card(folder, figures=listed)
+
+
+@contextmanager
+def replacing_folder(target: Path) -> Iterator[Path]:
+    """A hidden, empty folder that takes the place of `target` if the block succeeds."""
+    draft, old = (target.with_name(f".{target.name}.{os.getpid()}.{end}") for end in ("new", "old"))
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if target.exists():
+            target.rename(old)
+        draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(old, ignore_errors=True)
+
+
+@contextmanager
+def new_model(target: Path, recipe: str, **facts: Any) -> Iterator[Path]:
+    """The draft of a model folder, with its card."""
+    with replacing_folder(target) as draft:
+        update_card(draft, format=FORMAT, name=target.name, recipe=recipe, **facts)
+        yield draft

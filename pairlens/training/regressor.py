@@ -1,0 +1,56 @@
+"""Fits the GMM and the regressor of `fast`."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+
+from pairlens.models import regressor
+from pairlens.models.gmm import Mixture, stacked
+from pairlens.ragged import Array
+from pairlens.training.fitting import boost, out_of_fold, ridge, save_trees
+from pairlens.training.tables import Columns, rows_of
+
+MIXED = ("cosine matching_lexical matching_top interpretable cover_noun_min cover_verb_min").split()
+MIXED += ["length_ratio", "missing_max"]
+# Trees fit best near their training text, and the linear model steadies them away from it.
+_LINEAR_SHARE = 0.35
+
+
+def fit_linear(
+    columns: Columns, names: list[str], strength: float, target: str = "gold"
+) -> dict[str, float]:
+    """Ridge regression on standardised features, as weights for `regressor.linear`."""
+    rows, gold = stacked(columns, names), columns[target]
+    mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 1e-3)
+    weights = ridge((rows - mean) / spread, gold - gold.mean(), strength) / spread
+    return dict(zip(names, weights.tolist(), strict=True)) | {
+        "1": float(gold.mean() - mean @ weights)
+    }
+
+
+def with_mixture(columns: Columns, features: list[str], folder: Path) -> Columns:
+    """Saves the GMM, and adds its out-of-fold `gmm` to the columns."""
+    gold = columns["gold"]
+
+    def expected(fitted: Array, held: Array) -> Array:
+        mixture = Mixture.fit(rows_of(columns, fitted), features, gold[fitted])
+        return mixture.predict(rows_of(columns, held))["gmm"]
+
+    Mixture.fit(columns, features, gold).save(folder)
+    return columns | {"gmm": out_of_fold(np.arange(len(gold)), expected)}
+
+
+def fit_regressor(folder: Path, rated: Columns) -> None:
+    rated = with_mixture(rated, MIXED, folder)
+    names = [n for n in rated if n[:2] not in ("a_", "b_") and n not in ("gold", "same_text")]
+    weights = {name: _LINEAR_SHARE * w for name, w in fit_linear(rated, names, 100).items()}
+    (folder / regressor.LINEAR).write_text(json.dumps(weights, indent=1), encoding="utf-8")
+    rest = rated["gold"] - regressor.linear(rated, weights)
+    data = lightgbm.Dataset(stacked(rated, names), rest, feature_name=names)
+    settings = {"learning_rate": 0.03, "min_data_in_leaf": 30, "feature_fraction": 0.2}
+    trees = boost(data, 350, num_leaves=12, **settings)
+    save_trees(trees, folder / regressor.TREES)

@@ -1,0 +1,110 @@
+"""The steps that make `fast`, and its figures."""
+
+from __future__ import annotations
+
+import shutil
+from functools import cache
+from pathlib import Path
+
+from scipy.stats import pearsonr, spearmanr
+
+from pairlens.evaluation import datasets
+from pairlens.evaluation.datasets import Aligned, Pair
+from pairlens.evaluation.figures import Figure
+from pairlens.models.folder import SHIPPED, open_model
+from pairlens.stages.ists import align_lines
+from pairlens.text import tagger, wordnet
+from pairlens.training import lexicon
+from pairlens.training.aligner import fit_aligner
+from pairlens.training.chunker import fit_chunker
+from pairlens.training.corpora import has_nltk
+from pairlens.training.encoder import calibrate_encoder
+from pairlens.training.ists_figures import ists_figures
+from pairlens.training.regressor import fit_regressor
+from pairlens.training.tables import features_of, similarities
+from pairlens.training.tagger import fit_tagger
+
+DATA = {
+    "tagger": "CoNLL-2000",
+    "chunker and aligner": "SemEval-2016 Task 2, train",
+    "GMM and regressor": "STS Benchmark, train",
+    "left out": "every pair that stands in STS Benchmark's dev or test, or in the iSTS test sets",
+}
+# The best of each task's papers and rankings: DT_Team's R3, and the best iSTS run of 2016.
+_PUBLISHED = {
+    ("stsb-dev", "pearson"): 0.830,
+    ("stsb-test", "pearson"): 0.792,
+    ("ists-gold-mean", "type_score"): 0.6377,
+    ("ists-sys-mean", "type_score"): 0.5523,
+}
+
+
+def unreported(data: Path, pairs: list[Pair]) -> list[Pair]:
+    """The pairs that stand in no split that the shipped models are reported on."""
+    reported = datasets.stsb(data, "dev"), datasets.stsb(data, "test"), datasets.ists(data, "test")
+    return datasets.without(pairs, *reported)
+
+
+@cache
+def _aligned(data: Path) -> list[Aligned]:
+    return unreported(data, datasets.ists(data, "train"))
+
+
+def check_data(data: Path) -> None:
+    """Names a missing data set before any work is done."""
+    _aligned(data)
+    datasets.stsb(data, "train")
+
+
+def lexicon_step(folder: Path, data: Path) -> None:
+    lexicon.compile_tags(folder)
+    if has_nltk("corpora/wordnet"):
+        lexicon.compile_wordnet(folder)
+    else:
+        shutil.copy(SHIPPED / "fast" / wordnet.PART, folder)
+
+
+def encoder_step(folder: Path, data: Path) -> None:
+    calibrate_encoder(folder, [pair.a for pair in _aligned(data)[::2]])
+
+
+def tagger_step(folder: Path, data: Path) -> None:
+    if has_nltk("corpora/conll2000"):
+        fit_tagger(folder)
+    else:
+        shutil.copy(SHIPPED / "fast" / tagger.PART, folder)
+
+
+def chunker_step(folder: Path, data: Path) -> None:
+    fit_chunker(folder, _aligned(data))
+
+
+def aligner_step(folder: Path, data: Path) -> None:
+    fit_aligner(folder, _aligned(data))
+
+
+def regressor_step(folder: Path, data: Path) -> None:
+    rated = unreported(data, datasets.stsb(data, "train"))
+    fit_regressor(folder, features_of(open_model(folder), rated, "features"))
+
+
+STEPS = (lexicon_step, encoder_step, tagger_step, chunker_step, aligner_step, regressor_step)
+
+
+def figures(folder: Path, data: Path) -> list[Figure]:
+    """The model's figures and the bare cosine's; on Mohler's answers too, if they are there."""
+    model, found = open_model(folder), []
+    sets = {f"stsb-{split}": datasets.stsb(data, split) for split in ("dev", "test")}
+    if (data / datasets.MOHLER).is_file():
+        sets["mohler"] = datasets.mohler(data)
+    for dataset, pairs in sets.items():
+        scored = similarities(model, pairs)
+        for name, column in ((model.name, "similarity"), ("cosine", "cosine")):
+            for metric, measure in (("pearson", pearsonr), ("spearman", spearmanr)):
+                value = float(measure(scored[column], scored["gold"]).statistic)
+                found.append(Figure(name, dataset, metric, value))
+    tested = datasets.ists(data, "test")
+    found += ists_figures(model.name, lambda a, b, c, _: align_lines(model, a, b, c), tested)
+    return [
+        f._replace(published=_PUBLISHED.get(f[1:3])) if f.model == model.name else f for f in found
+    ]
