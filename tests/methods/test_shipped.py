@@ -1,0 +1,52 @@
+"""The shipped model against its floors, and the training that makes it."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from pairlens.evaluation import datasets
+from pairlens.models.folder import SHIPPED, open_model
+from pairlens.training import shipped
+from pairlens.training.aligner import fit_aligner
+from pairlens.training.chunker import fit_chunker
+from pairlens.training.regressor import fit_regressor
+from pairlens.training.tables import features_of, similarities
+
+FLOORS = {
+    ("stsb-test", "pearson"): 0.860,
+    ("ists-gold-mean", "type_score"): 0.705,
+    ("ists-sys-mean", "type_score"): 0.675,
+    ("mohler", "spearman"): 0.468,
+}
+
+
+def test_fast_keeps_its_floors_and_its_card_is_true(shared):
+    figures = shipped.figures(SHIPPED / "fast", shared / "data")
+    found = {(f.dataset, f.metric): f.ours for f in figures if f.model == "fast"}
+    card = open_model(SHIPPED / "fast").card["figures"]
+    for (dataset, metric), floor in FLOORS.items():
+        assert found[dataset, metric] > floor
+        assert found[dataset, metric] == pytest.approx(card[dataset][metric], abs=0.01)
+
+
+def test_training_drops_pairs_of_the_reported_splits(shared):
+    data = shared / "data"
+    a, b, gold = datasets.stsb(data, "test")[0]
+    fresh = datasets.Rated("A pair of our own.", "It stands in no split.", 1)
+    assert shipped.unreported(data, [datasets.Rated(b.upper(), f"{a} !", gold), fresh]) == [fresh]
+
+
+def test_a_small_training_gives_a_working_model(shared, tmp_path):
+    data, folder = shared / "data", shutil.copytree(SHIPPED / "fast", tmp_path / "small")
+    aligned = datasets.ists(data, "train")[::12]
+    fit_chunker(folder, aligned)
+    fit_aligner(folder, aligned)
+    fit_regressor(
+        folder, features_of(open_model(folder), datasets.stsb(data, "train")[::14], "features")
+    )
+    scored = similarities(open_model(folder), datasets.stsb(data, "dev")[::8])
+    assert (
+        open_model(folder).digests["link.txt"] != open_model(SHIPPED / "fast").digests["link.txt"]
+    )
+    assert np.corrcoef(scored["similarity"], scored["gold"])[0, 1] > 0.8
