@@ -28,5 +28,5 @@ $(BIN)/pip:
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing pairlens and its test tools into .venv; the first time takes a few minutes."
-	$(INSTALL) -e '.[dev]'
+	$(INSTALL) -e '.[all]'
 	@touch .venv/.installed $@

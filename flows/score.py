@@ -11,7 +11,7 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from pairlens.flows.progress import report
 from pairlens.flows.staging import stage_file
-from pairlens.models.folder import find_model
+from pairlens.models.folder import find_scorer
 from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.storage.results import scored_rows
 from pairlens.storage.sharding import shards_at_once
@@ -69,7 +69,7 @@ def score_file(
     if target:
         check_output(target, [source.path])
     place = Workspace.locate(workspace)
-    found = find_model(model, place.models)
+    found = find_scorer(model, place.models)
     store = StageStore(place.create().root)
 
     run, computed = stage_file(source, found, place, shard_rows)

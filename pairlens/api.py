@@ -92,10 +92,10 @@ def connect(workspace: str | Path | None = None) -> duckdb.DuckDBPyConnection:
 
 
 def _model(name: str | Path, workspace: str | Path | None) -> Model:
-    from pairlens.models.folder import find_model
+    from pairlens.models.folder import find_scorer
     from pairlens.storage.workspace import Workspace
 
-    return find_model(name, Workspace.locate(workspace).models)
+    return find_scorer(name, Workspace.locate(workspace).models)
 
 
 def _check_text(text: object) -> None:

@@ -15,6 +15,8 @@ from pairlens.report.console import show
 from pairlens.report.figures import figure_tables
 from pairlens.storage.workspace import Workspace
 
+_RESOURCES = {"dt-team": ("vectors", "ppdb"), "fbk": ("vectors", "glove"), "shipped": ()}
+
 
 def run(args: argparse.Namespace) -> int:
     data = Path(args.data).resolve()
@@ -23,6 +25,11 @@ def run(args: argparse.Namespace) -> int:
             f"There is no folder {data}. Fill one with `pairlens datasets fetch --data {data}`."
         )
     workspace = Workspace.locate(args.workspace)
+    extra = {n: Path(v).resolve() for n in ("vectors", "glove", "ppdb") if (v := getattr(args, n))}
+    if unused := extra.keys() - _RESOURCES[args.what]:
+        raise InputError(f"`reproduce {args.what}` takes no --{min(unused)}. Leave it out.")
+    if args.what != "shipped":
+        extra["workspace"] = workspace.root
     if args.out:
         out = Path(args.out).resolve()
     else:
@@ -31,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
         out = workspace.root / "reproduced" if args.what == "shipped" else workspace.models
     with progress_bar("Starting"), prefect_session():
         flow = import_module(f"pairlens.flows.reproduce.{args.what.replace('-', '_')}").reproduce
-        figures = flow(data, out)
+        figures = flow(data, out, **extra)
     if args.json:
         print(json.dumps([figure._asdict() for figure in figures]))
     else:

@@ -16,7 +16,7 @@ from pairlens.cli.terminal import printable
 from pairlens.errors import InputError
 from pairlens.flows.engine import prefect_session
 from pairlens.flows.warming import warm_up
-from pairlens.models.folder import find_model
+from pairlens.models.folder import find_scorer
 from pairlens.report.console import console, show
 from pairlens.report.run import rows_view, shortest, summary_view
 from pairlens.stages.pairs import SHARD_ROWS
@@ -39,7 +39,7 @@ def run(args: Namespace) -> int:
     reading = {name: getattr(args, name) for name in READING}
     sources = [Source(file, read_options(**reading)) for file in args.files]
     workspace = Workspace.locate(args.workspace)
-    model = find_model(args.model, workspace.models)
+    model = find_scorer(args.model, workspace.models)
     targets = plan_outputs([source.path for source in sources], args.out, args.format)
     store = StageStore(workspace.create().root)
     shard_rows = args.shard_rows or SHARD_ROWS

@@ -16,6 +16,7 @@ from pairlens.errors import InputError
 FORMAT = 1
 CARD = "card.json"
 SHIPPED = Path(__file__).parent / "shipped"
+REPRODUCED = {f"dt-r{run}": "dt-team" for run in "123"} | {f"fbk-run{run}": "fbk" for run in "123"}
 
 T = TypeVar("T")
 
@@ -111,6 +112,17 @@ def model_names(trained: Path | None) -> dict[str, Path]:
     return found
 
 
+def find_scorer(name: str | Path, trained: Path | None = None) -> Model:
+    """A model that gives sentence scores."""
+    model = find_model(name, trained)
+    if model.recipe == "fbk":
+        raise InputError(
+            f"{model.name} aligns chunks and gives no sentence score. "
+            "Use it with `pairlens ists align --domain NAME`, or choose another --model."
+        )
+    return model
+
+
 def find_model(name: str | Path, trained: Path | None = None) -> Model:
     """The model of that name, or else the one in that folder."""
     known = model_names(trained)
@@ -118,6 +130,11 @@ def find_model(name: str | Path, trained: Path | None = None) -> Model:
         return open_model(known[name])
     if (Path(name) / CARD).is_file():
         return open_model(Path(name))
+    if name in REPRODUCED:
+        raise InputError(
+            f"{name} has not been trained in this workspace. "
+            f"Run `pairlens reproduce {REPRODUCED[str(name)]} --data DIR` first."
+        )
     raise InputError(
         f"There is no model named '{name}', and no model folder at that path. "
         f"Known models: {', '.join(known)}."

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from pkgutil import resolve_name
+
 from pairlens.errors import InputError
 from pairlens.models.folder import Model
 from pairlens.stages import align_chunks, align_words, chunk, embed, features, flags, gmm, score
 from pairlens.stages.stage import Stage
 
-_EXPLAINED = (
+EXPLAINED = (
     embed.STAGE,
     chunk.STAGE,
     align_words.STAGE,
@@ -15,7 +17,14 @@ _EXPLAINED = (
     align_chunks.STAGE,
     features.STAGE,
 )
-_RECIPES: dict[str, tuple[Stage, ...]] = {"fast": (*_EXPLAINED, gmm.STAGE, score.STAGE)}
+FAST = (*EXPLAINED, gmm.STAGE, score.STAGE)
+
+# By name, so that a recipe's code is imported only for its own models.
+_RECIPES = {
+    "fast": f"{__name__}:FAST",
+    "dt-team": "pairlens.papers.dt_team.recipe:STAGES",
+    "fbk": "pairlens.papers.fbk.recipe:STAGES",
+}
 
 
 def stages_of(model: Model) -> tuple[Stage, ...]:
@@ -24,4 +33,4 @@ def stages_of(model: Model) -> tuple[Stage, ...]:
             f"The model in {model.path} follows the recipe '{model.recipe}', which this pairlens "
             "does not know. Upgrade pairlens."
         )
-    return _RECIPES[model.recipe]
+    return tuple(resolve_name(_RECIPES[model.recipe]))

@@ -11,13 +11,20 @@ from pathlib import Path
 from typing import Any
 
 from pairlens.evaluation.figures import Figure
-from pairlens.models.folder import CARD, FORMAT
+from pairlens.models.folder import CARD, FORMAT, Model
+from pairlens.stages.stage import Stage
 
 
 def update_card(folder: Path, **facts: Any) -> None:
     path = folder / CARD
     card = json.loads(path.read_bytes()) if path.exists() else {}
     path.write_text(json.dumps(card | facts, indent=1) + "\n", encoding="utf-8")
+
+
+def copy_parts(model: Model, stages: Sequence[Stage], folder: Path) -> None:
+    """Copies the files that these stages read, so that the new model outlives the old one."""
+    for part in {part for stage in stages for part in stage.parts}:
+        shutil.copyfile(model.file(part), folder / part)
 
 
 def record_figures(folder: Path, figures: Sequence[Figure]) -> None:

@@ -11,5 +11,20 @@ def declare(commands: options.Commands) -> None:
     parser.add_argument(
         "--out", metavar="DIR", help="write the model folders here (default: the workspace)"
     )
+    parser.add_argument(
+        "--vectors",
+        metavar="FILE",
+        help="dt-team, fbk: word2vec or GloVe vectors (default: NLTK's Google News sample)",
+    )
+    parser.add_argument(
+        "--glove",
+        metavar="FILE",
+        help="fbk: the third vector space (default: the encoder's word table)",
+    )
+    parser.add_argument(
+        "--ppdb",
+        metavar="FILE",
+        help="dt-team: PPDB, or a list of word pairs (default: the one in --data)",
+    )
     options.add_json(parser, "the figures")
     options.add_workspace(parser)

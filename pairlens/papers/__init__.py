@@ -1,0 +1,1 @@
+"""Two published systems in full, as recipes of the pipeline. Internal."""
