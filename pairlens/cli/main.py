@@ -9,11 +9,11 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
-from pairlens.cli.parsers import compare, inspect, ists, reproduce, score, sql
+from pairlens.cli.parsers import compare, datasets, inspect, ists, reproduce, score, sql
 from pairlens.cli.terminal import printable
 from pairlens.errors import PairlensError
 
-COMMANDS = (score, compare, inspect, sql, ists, reproduce)
+COMMANDS = (score, compare, inspect, sql, ists, datasets, reproduce)
 INTERRUPTED = 130
 
 

@@ -1,0 +1,42 @@
+"""`pairlens datasets fetch`: gets what it can, and names the rest."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from pairlens.errors import PairlensError
+from pairlens.storage.downloads import data_sets, lexical
+
+
+def fetch(args: argparse.Namespace) -> int:
+    data, problems = Path(args.data), []
+    for source in data_sets.data_sets():
+        print(f"{source.title} ({source.credit}). Terms: {source.terms}.", flush=True)
+        try:
+            new = sum(
+                data_sets.fetch(file, _url(source, file, args.mirror), data)
+                for file in source.files
+            )
+            print(f"  {len(source.files)} files in {data}, {new} of them downloaded")
+        except PairlensError as error:
+            problems.append(f"{source.title}: {error}")
+    for resource, terms in lexical.NLTK.items():
+        print(f"{terms}.", flush=True)
+        try:
+            downloaded = lexical.fetch_nltk(resource, args.nltk_index)
+            print(f"  {resource} {'was downloaded by' if downloaded else 'is already in'} NLTK")
+        except PairlensError as error:
+            problems.append(str(error))
+    for option, name in lexical.FULL_VECTORS.items() if args.full_vectors else ():
+        try:
+            print(f"{name}: give `reproduce` {option} {lexical.fetch_vectors(name)}")
+        except PairlensError as error:
+            problems.append(str(error))
+    if problems:
+        raise PairlensError("\n".join(["Still missing; run this again to go on:", *problems]))
+    return 0
+
+
+def _url(source: data_sets.DataSet, file: data_sets.Download, mirror: str | None) -> str:
+    return f"{mirror.rstrip('/')}/{file.name}" if mirror else source.base + file.address

@@ -1,0 +1,1 @@
+"""Getting the public data sets and lexical resources. Internal."""
