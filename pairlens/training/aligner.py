@@ -17,8 +17,12 @@ from pairlens.models.folder import open_model
 from pairlens.ragged import Array, Ragged
 from pairlens.records import RELATIONS
 from pairlens.stages.align_words import evidence
+from pairlens.stages.chunk import chunks
+from pairlens.stages.embed import words
+from pairlens.stages.shard import Shard
 from pairlens.training.fitting import boost, out_of_fold, ridge, save_trees, save_weights
-from pairlens.training.gold_links import gold_links, shard_as_given, turned
+from pairlens.training.gold_links import GoldLink, gold_links, shard_as_given, turned
+from pairlens.training.made_links import made_links
 
 _PROBE_RIDGE = 8.0
 
@@ -33,7 +37,17 @@ class Examples(NamedTuple):
     source: Array
 
 
+def _differs(shard: Shard, link: GoldLink) -> bool:
+    """A made pair's untouched chunks teach nothing."""
+    keys, inside = shard.get(words).key, shard.get(chunks).words
+    return not np.array_equal(
+        *(keys[inside.take(np.array(side)).values] for side in (link.a, link.b))
+    )
+
+
 def examples(folder: Path, pairs: Sequence[Aligned]) -> Examples:
+    real = len(pairs)
+    pairs = [*pairs, *made_links(open_model(folder), pairs)]
     both = [*pairs, *map(turned, pairs)]
     shard = shard_as_given(open_model(folder), both, chunked=True)
     known = shard.get(evidence)
@@ -46,7 +60,7 @@ def examples(folder: Path, pairs: Sequence[Aligned]) -> Examples:
             n for a in link.a for b in link.b if (n := offered.get((link.pair, a, b))) is not None
         ]
         linked[own] = True
-        if own:
+        if own and (link.pair % len(pairs) < real or _differs(shard, link)):
             kept.append(link)
             leads.append(own[found.features["cosine_mean"][own].argmax()])
     pair, a, b, relation, strength = zip(*kept, strict=True)
