@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
+
+from pairlens.text.word_classes import BE
 
 Row = Mapping[str, Any]
 
 _MOST_PHRASES = 4
 _MOST_CHARACTERS = 60
+_EMPTY_WORDS = BE | {"a", "an", "the", "do", "does", "did", "that", "there"}
 _DIFFERENCES = {
     "OPPO": "opposed",
     "SIMI": "similar",
@@ -44,7 +48,11 @@ def _alone(links: Sequence[Row], side: str, text: str) -> list[str]:
                 spans[-1][1] = end
             else:
                 spans.append([start, end])
-    return [_quoted(text[start:end]) for start, end in spans]
+    return [
+        _quoted(text[start:end])
+        for start, end in spans
+        if _gist(text[start:end]) or not text[start:end].isascii()
+    ]
 
 
 def explain(a: str, b: str, links: Sequence[Row], findings: Sequence[Row]) -> str:
@@ -65,12 +73,29 @@ def explain(a: str, b: str, links: Sequence[Row], findings: Sequence[Row]) -> st
             if link["relation"] == relation and not link["flags"]
         ]
     parts["only A"], parts["only B"] = _alone(links, "a", a), _alone(links, "b", b)
-    told = [
-        f"{label}: {', '.join(phrases[:_MOST_PHRASES])}"
-        + (f" and {len(phrases) - _MOST_PHRASES} more" if len(phrases) > _MOST_PHRASES else "")
-        for label, phrases in parts.items()
-        if phrases
+    told = [f"{label}: {_listed(phrases)}" for label, phrases in parts.items() if phrases]
+    return "; ".join(told) or _agreement(a, b, links)
+
+
+def _agreement(a: str, b: str, links: Sequence[Row]) -> str:
+    if not links and a.strip() != b.strip():
+        return "No words to compare."
+    reworded = [
+        f"{_quoted(link['a'])} as {_quoted(link['b'])}"
+        for link in links
+        if link["a"] and link["b"] and _gist(link["a"]) != _gist(link["b"])
     ]
-    return "; ".join(told) or (
-        "Every phrase matches." if links or a == b else "No words to compare."
+    return (
+        f"Every phrase has a match, with {_listed(reworded)}"
+        if reworded
+        else "Every phrase matches."
     )
+
+
+def _gist(phrase: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", phrase.casefold()) if word not in _EMPTY_WORDS]
+
+
+def _listed(phrases: list[str]) -> str:
+    more = len(phrases) - _MOST_PHRASES
+    return ", ".join(phrases[:_MOST_PHRASES]) + (f" and {more} more" if more > 0 else "")

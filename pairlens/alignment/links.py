@@ -52,6 +52,13 @@ def obey(links: list[Link], flag: str, a: set[int], b: set[int]) -> None:
     link.strength = min(link.strength, most)
 
 
+def reconcile(links: list[Link], a: set[int], b: set[int]) -> None:
+    """Chunks `a` and `b` hold words that agree, so a link between them is no opposition."""
+    for link in links:
+        if link.relation == "OPPO" and not link.flags and a & set(link.a) and b & set(link.b):
+            link.relation, link.strength = "EQUI", 5
+
+
 def with_leftovers(links: list[Link], a: list[int], b: list[int]) -> list[Link]:
     """Adds `NOALI` for those of chunks `a` and `b` that have no link. In A's order, then B's."""
     linked_a, linked_b = {n for x in links for n in x.a}, {n for x in links for n in x.b}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +17,7 @@ from pairlens.text.wordnet import Relation
 
 Columns = dict[str, Array]
 
+_AGREED = 0.9
 WORD_CLASSES = {
     "noun": (Tag.NOUN,),
     "name": (Tag.NAME,),
@@ -39,6 +41,20 @@ class Evidence:
     def classes(self) -> Columns:
         found = {name: np.isin(self.chunks.tags, tags) for name, tags in WORD_CLASSES.items()}
         return found | {"negator": self.grid.words.each(lambda form: form.normal in NEGATORS)}
+
+    def agreeing(self, pair: Array, a: Ragged, b: Ragged) -> Evidence:
+        """This evidence, with each of the phrases `a` taken to be the same as its `b`."""
+        if not len(pair):
+            return self
+        grid, links = self.grid, self.links
+        cells, relation = Facing(self, pair, a, b, side=0).cell, grid.relation.copy()
+        relation[cells] = Relation.SAME
+        similarity = {name: values.copy() for name, values in grid.similarity.items()}
+        for values in similarity.values():
+            values[cells] = np.maximum(values[cells], _AGREED)
+        weight = similarity["blend"][grid.cells.at(links.pair, links.a, links.b)]
+        grid = replace(grid, similarity=similarity, relation=relation)
+        return Evidence(grid, self.chunks, replace(links, weight=weight))
 
     def facing(self, pair: Array, a: Ragged, b: Ragged) -> tuple[Facing, Facing]:
         return Facing(self, pair, a, b, side=0), Facing(self, pair, b, a, side=1)

@@ -96,8 +96,8 @@ def _passes(summary: Summary, bar: float | None) -> bool:
     if bar is None or mean >= bar:
         return True
     unscored = summary.rows - summary.status.get("ok", 0)
-    note = f" (rows that are not ok count as 0: {unscored:,})" if unscored else ""
-    _say(f"{shortest(summary.file)}: the mean, {mean:.3f}, is under {bar:g}{note}.")
+    which = f"with the {unscored:,} rows that are not ok counted as 0, " if unscored else ""
+    _say(f"{shortest(summary.file)}: {which}the mean, {mean:.3f}, is under {bar:g}.")
     return False
 
 

@@ -32,6 +32,7 @@ class Vectors:
     sentence: Array
     weight: Array
     pull: Array
+    unknown: Array
 
 
 class Speller:
@@ -41,7 +42,7 @@ class Speller:
         self._tokenizer = Tokenizer.from_file(str(source.file("tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self._opening, self._closing, self._unknown = (
+        self._opening, self._closing, self.unknown = (
             self._tokenizer.token_to_id(piece) or 0 for piece in ("[CLS]", "[SEP]", "[UNK]")
         )
         self._pieces = lru_cache(maxsize=100_000)(self._spell)
@@ -50,7 +51,7 @@ class Speller:
         if (whole := self._tokenizer.token_to_id(word)) is not None:
             return [whole]
         pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
-        return list(pieces[:WINDOW] or [self._unknown])
+        return list(pieces[:WINDOW] or [self.unknown])
 
     def windows(self, words: Words) -> tuple[Ragged, Ragged, Array]:
         """The sequences to encode, the places of each word's pieces in them, and their texts."""
@@ -103,4 +104,4 @@ class Encoder:
         rarity = np.log(np.maximum(rank - 1950, 50)) / 10
         weight = np.where(words.content, rarity, np.where(words.mark, 1e-3, 0.12))
         pull = length * np.maximum(np.einsum("ij,ij->i", top, sentence[words.of_text.owner]), 0.01)
-        return Vectors(table, middle, top, sentence, weight, pull)
+        return Vectors(table, middle, top, sentence, weight, pull, rank == self._speller.unknown)

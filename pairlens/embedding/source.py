@@ -26,7 +26,7 @@ class Source:
     def file(self, name: str) -> Path:
         if (self.folder / name).is_file():
             return self.folder / name
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
         cached = try_to_load_from_cache(self.repository, name, revision=self.revision)
         if isinstance(cached, str):
@@ -36,7 +36,7 @@ class Source:
             return Path(hf_hub_download(self.repository, name, revision=self.revision))
         except Exception as error:  # The hub's client lets its HTTP library's errors through.
             raise PairlensError(
-                f"Could not download {self.repository} from the Hugging Face hub "
-                f"({type(error).__name__}). It is needed once: check the network and the disk, or "
+                f"Could not download {self.repository} from the Hugging Face hub at "
+                f"{constants.ENDPOINT}. It is needed once: check the network and the disk, or "
                 "run `pairlens models export NAME DIR` on a connected machine and pass --model DIR."
             ) from error

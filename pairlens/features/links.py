@@ -11,6 +11,7 @@ from pairlens.features import either_way
 from pairlens.ragged import Array, Ragged, offsets_of, ratio
 from pairlens.records import FLAGS, RELATIONS
 from pairlens.text.chunker import KINDS
+from pairlens.text.wordnet import Relation
 
 
 def _lists(column: pa.ChunkedArray) -> Ragged:
@@ -68,7 +69,9 @@ def flag_features(evidence: Evidence, flags: pa.Table) -> Columns:
     facings = evidence.facing(np.arange(count), grid.cells.a, grid.cells.b)
     for side, facing in zip("ab", facings, strict=True):
         closeness = np.maximum(facing.link_weight, 0.9 * facing.best("blend"))
-        said = np.where(facing.new, np.clip((closeness - 0.25) / 0.45, 0, 1), 1)
+        said = np.where(
+            facing.relation & Relation.SAME, 1, np.clip((closeness - 0.25) / 0.45, 0, 1)
+        )
         flagged = _lists(flags[f"{side}_words"])
         said[facing.own.offsets[pair[flagged.owner]] + flagged.values] = 0
         columns[f"{side}_coverage"] = facing.own.mean(said, facing.weight)

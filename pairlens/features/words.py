@@ -37,7 +37,7 @@ def _one_side(facing: Facing) -> Columns:
         "missing": np.log1p(own.sum(weight * (1 - linked))),
         "new_content": np.log1p(own.sum(facing.new & content)),
         "new_cover": own.mean(blend, weight * (facing.new & content), 1),
-        "negators": np.minimum(own.sum(evidence.classes["negator"][own.values]), 2),
+        "negators": np.minimum(own.sum(evidence.classes["negator"][own.values] & facing.new), 2),
     }
     for name in _CLASSES:
         member = evidence.classes[name][own.values]

@@ -74,6 +74,17 @@ def _alike(a: str, b: str) -> bool:
     return SequenceMatcher(None, a, b).ratio() >= 0.8
 
 
+def _is_common(side: Side, at: int) -> bool:
+    """An ordinary word, whose capital may only be that of a sentence's opening."""
+    form = side.forms[at]
+    return (
+        bool(form.bases)
+        and not form.name
+        and at == side.sentences[at].start
+        and form.key not in _DAYS
+    )
+
+
 def _is_new_name(side: Side, at: int) -> bool:
     return is_name(side, at) and not (side.restated(at) and side.keys[at] not in _DAYS)
 
@@ -85,6 +96,8 @@ def entities(side: Side) -> Iterator[Finding]:
             continue
         for there in side.rivals(at):
             if there in used or not _is_new_name(other, there):
+                continue
+            if _is_common(side, at) and _is_common(other, there):
                 continue
             ours, theirs = _whole_name(side, at), _whole_name(other, there)
             changed = ((x, y) for x in ours for y in theirs if side.keys[x] != other.keys[y])

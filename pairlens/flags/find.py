@@ -10,7 +10,8 @@ from pairlens.alignment.phrases import Evidence
 from pairlens.flags import antonym, negation
 from pairlens.flags.entity import entities
 from pairlens.flags.number import numbers
-from pairlens.flags.sides import Finding, Side
+from pairlens.flags.rewording import is_reworded
+from pairlens.flags.sides import AGREED, REWORDED, Finding, Side, word
 from pairlens.flags.swap import swaps
 from pairlens.records import FLAGS
 
@@ -18,6 +19,10 @@ from pairlens.records import FLAGS
 # is better covered, and on the other.
 _MOST, _LEAST = 0.6, 0.25
 _UNRELATED_COSINE = 0.2
+# The cosine says little about texts of a word or two.
+_SHORT = 9
+# "Not very happy" agrees with "unhappy" if the negator is at most this many words ahead.
+_REACH = 2
 
 
 def _findings(a: Side) -> list[Finding]:
@@ -29,21 +34,31 @@ def _findings(a: Side) -> list[Finding]:
     conversed = False
     for opposite in opposites:
         here, there = opposite.a.start, opposite.b.start
-        cancelled = (ours.get(a.clauses[here], here) < here) != (
-            theirs.get(b.clauses[there], there) < there
-        )
+        negated = ours.get(a.clauses[here], here), theirs.get(b.clauses[there], there)
         if antonym.is_converse(a, opposite):
             conversed = True
-        elif not cancelled:
+        elif (negated[0] < here) == (negated[1] < there):
             found.append(opposite)
             found += [opposite._replace(flag="negation")] * antonym.is_prefixed(a, opposite)
+        elif here - negated[0] <= _REACH and there - negated[1] <= _REACH:
+            spans = range(min(negated[0], here), here + 1), range(min(negated[1], there), there + 1)
+            found.append(Finding(AGREED, *spans))
     found += [*numbers(a), *entities(a), *(() if conversed else swaps(a))]
+    agreed = [finding for finding in found if finding.flag == AGREED]
+    flagged = _that_matter(a, [finding for finding in found if finding.flag != AGREED])
+    if not flagged and is_reworded(a, agreed):
+        agreed.append(Finding(REWORDED, word(0), word(0)))
+    return flagged + agreed
+
+
+def _that_matter(a: Side, found: list[Finding]) -> list[Finding]:
+    """The findings whose sentences otherwise match, in the order of `FLAGS`."""
     apart = {n for f in found for n in f.a}, {n for f in found for n in f.b}
 
     def matters(finding: Finding) -> bool:
         shares = [
             side.echoed(side.sentences[words.start], set() if finding.flag == "swap" else skipped)
-            for side, words, skipped in ((a, finding.a, apart[0]), (b, finding.b, apart[1]))
+            for side, words, skipped in ((a, finding.a, apart[0]), (a.other, finding.b, apart[1]))
         ]
         return max(shares) >= _MOST and min(shares) >= _LEAST
 
@@ -63,7 +78,7 @@ def find_flags(evidence: Evidence) -> Iterator[tuple[int, Finding]]:
         bounds = linked.words.offsets.tolist()
         sides.append((linked.words.first.tolist(), bounds, partner, linked.weight.tolist()))
     for pair, relation in enumerate(cells.matrices(grid.relation)):
-        if grid.cosine[pair] < _UNRELATED_COSINE:
+        if grid.cosine[pair] < _UNRELATED_COSINE and relation.size > _SHORT:
             continue
         both = []
         for (first, bounds, partner, strength), rows in zip(
@@ -74,7 +89,9 @@ def find_flags(evidence: Evidence) -> Iterator[tuple[int, Finding]]:
                 Side(words.listed[own], tags[own], weights[own], partner[at], strength[at], rows)
             )
         a, b = both
-        if a.keys != b.keys:
+        if a.keys == b.keys:
+            yield pair, Finding(REWORDED, word(0), word(0))
+        else:
             a.other, b.other = b, a
             yield from ((pair, finding) for finding in _findings(a))
             del a.other, b.other

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pairlens.flags.entity import MONTHS
-from pairlens.flags.sides import Finding, Side
+from pairlens.flags.sides import AGREED, Finding, Side
+from pairlens.text.word_classes import FUNCTION_WORDS
 
 _SCALES: dict[str, dict[str, float]] = {
     "time": {
@@ -62,7 +63,8 @@ class Quantity(NamedTuple):
 def _quantities(side: Side) -> list[Quantity]:
     found = []
     for at, form in enumerate(side.forms):
-        if not (form.number or (form.key == "a" and form.function and side.key(at - 1) != "0.5")):
+        article = form.key == "a" and form.function and side.key(at - 1) != "0.5"
+        if not (form.number or article or form.key == "once"):
             continue
         after = at + 1 + (side.key(at + 1) == "-" or (form.key, side.key(at + 1)) == ("0.5", "a"))
         if not form.number and side.key(after) and side.forms[after].number:
@@ -74,8 +76,9 @@ def _quantities(side: Side) -> list[Quantity]:
             words, unit = range(at, after + 1), side.keys[after]
         rough = side.key(words.start - 1) in _ROUGHLY
         loose = not form.number or form.normal == "one"
+        counted = "time" if form.normal in ("once", "twice", "thrice") else side.key(after)
         key = form.key if form.number else "1"
-        found.append(Quantity(at, words, key, unit, side.key(after), rough, loose))
+        found.append(Quantity(at, words, key, unit, counted, rough, loose))
     return found
 
 
@@ -84,7 +87,7 @@ def _equal(a: Quantity, b: Quantity) -> bool:
     if not (a.unit and b.unit):
         if (a.loose or b.loose) and a.counted != b.counted and a.loose == b.loose:
             return False
-        a_size = b_size = 1
+        a_size, b_size = (0.01 if q.unit == "percent" and a.key != b.key else 1 for q in (a, b))
     elif a_kind != b_kind:
         return False
     try:
@@ -108,7 +111,7 @@ def _readings(a: str, b: str) -> bool:
 def _comparable(side: Side, a: Quantity, b: Quantity) -> bool:
     if a.unit and b.unit and _UNITS[a.unit][0] == _UNITS[b.unit][0]:
         return True
-    if a.counted == b.counted and side.key(a.at + 1) and side.forms[a.at + 1].content:
+    if a.counted == b.counted and a.counted.isalpha() and a.counted not in FUNCTION_WORDS:
         return True
     written = side.forms[a.at].number and side.other.forms[b.at].number
     return written and (side.partner[a.at] == b.at or b.at in side.rivals(a.at))
@@ -126,7 +129,10 @@ def numbers(side: Side) -> Iterator[Finding]:
             same = next((n for n in offered if n in theirs and _equal(a, theirs[n])), None)
             if same is not None:
                 ours.remove(a)
-                del theirs[same]
+                b = theirs.pop(same)
+                spelt = [side.keys[n] for n in a.words] == [other.keys[n] for n in b.words]
+                if not spelt and (bool(a.unit) == bool(b.unit) or a.key != b.key):
+                    yield Finding(AGREED, a.words, b.words)
     for a in ours:
         nearest = sorted(theirs.values(), key=lambda b: b.at != side.partner[a.at])
         if b := next((b for b in nearest[:20] if _comparable(side, a, b)), None):

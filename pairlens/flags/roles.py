@@ -26,8 +26,8 @@ def _phrases(side: Side, clause: range) -> Iterator[range]:
         if start is not None:
             after_head = side.tags[at - 1] in _HEADS and not _owns(side, at - 1)
             fresh = tag in (Tag.DETERMINER, Tag.PRONOUN)
-            alone = side.tags[at - 1] == Tag.PRONOUN
-            if not inside or (after_head and (fresh or alone)):
+            alone = side.tags[at - 1] == Tag.PRONOUN or (side.keys[at - 1] == "her" and fresh)
+            if not inside or (after_head and fresh) or (alone and not _owns(side, at - 1)):
                 yield range(start, at)
                 start = None
         if inside and start is None:

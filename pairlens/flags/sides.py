@@ -19,6 +19,9 @@ STOPS = frozenset(".!?;")
 _JOINTS = SUBORDINATORS | {",", ":", "and", "before", "after", "until", "since", "who", "which"}
 _FEW_WORDS = 36
 
+# Findings that raise no flag: words that differ and say the same, and a pair that only rewords.
+AGREED, REWORDED = "agreed", "reworded"
+
 
 class Finding(NamedTuple):
     """A flag, and the words of each side that raise it."""

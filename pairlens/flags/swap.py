@@ -23,7 +23,7 @@ _LISTING = COORDINATORS | {",", ";", "/", "."}
 _LONGEST_PARTY = 3
 
 
-def _names(side: Side) -> tuple[list[str], list[str]]:
+def shared_names(side: Side) -> tuple[list[str], list[str]]:
     """What to call each side's words: a restated word takes the name of its partner."""
     ours = [_CASES.get(key, key) for key in side.keys]
     other = side.other
@@ -94,7 +94,7 @@ def _by_order(
 
 def swaps(side: Side) -> Iterator[Finding]:
     """Findings come in twos: each party, where it stands on the two sides."""
-    ours, theirs = _names(side)
+    ours, theirs = shared_names(side)
     shared = set(ours) & set(theirs)
     if len(shared) < 2:
         return

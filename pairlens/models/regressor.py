@@ -17,10 +17,12 @@ PARTS = (LINEAR, TREES)
 CEILINGS = {"negation": 3.4, "antonym": 3.4, "entity": 3.5, "number": 3.9, "swap": 3.9}
 # A flagged score bends towards its ceiling from this far below, so that order is kept.
 _BEND = 0.7
+_REWORDED = 4.5
 
 
 def bounded(raw: Array, columns: Mapping[str, Array]) -> Array:
-    """Within 0 to 5: under the ceiling of every flag raised, and 5 for the same text."""
+    """Within 0 to 5: under the ceiling of each flag, high for a rewording, 5 for the same text."""
+    raw = np.where(columns["reworded"], np.maximum(raw, _REWORDED + 0.07 * np.maximum(raw, 0)), raw)
     ceiling = np.min(
         [np.where(columns[f"flag_{f}"], top, 9) for f, top in CEILINGS.items()], axis=0
     )

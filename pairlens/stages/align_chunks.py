@@ -8,20 +8,21 @@ from typing import Any
 import pyarrow as pa
 
 from pairlens.alignment import chunks as method
-from pairlens.alignment.links import Link, obey, typed, with_leftovers
+from pairlens.alignment.links import Link, obey, reconcile, typed, with_leftovers
+from pairlens.flags.sides import AGREED, REWORDED
 from pairlens.ragged import Ragged
 from pairlens.stages import schemas
-from pairlens.stages.align_words import evidence
 from pairlens.stages.canonical import as_computed, as_stored, work
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words
+from pairlens.stages.flags import settled
 from pairlens.stages.shard import Shard
 from pairlens.stages.stage import PAIRS, Stage
 
 
 def _links(shard: Shard) -> list[list[Link]]:
     pairs, cut, read = shard.get(work), shard.get(chunks), shard.get(words)
-    groups, chances, strengths = shard.model.load(method.ChunkAligner).align(shard.get(evidence))
+    groups, chances, strengths = shard.model.load(method.ChunkAligner).align(shard.get(settled))
     place = cut.of_text.place
     a, b = (Ragged(place[side.values], side.offsets).lists() for side in (groups.a, groups.b))
     links: list[list[Link]] = [[] for _ in pairs.pair]
@@ -32,7 +33,14 @@ def _links(shard: Shard) -> list[list[Link]]:
     for row in as_computed(shard, "flags").to_pylist():
         at = row["pair"]
         ours, theirs = first[pairs.a[at]] + row["a_words"], first[pairs.b[at]] + row["b_words"]
-        obey(links[at], row["flag"], set(chunk_of[ours].tolist()), set(chunk_of[theirs].tolist()))
+        involved = set(chunk_of[ours].tolist()), set(chunk_of[theirs].tolist())
+        if row["flag"] == REWORDED:
+            for link in links[at]:
+                link.relation, link.strength = "EQUI", 5
+        elif row["flag"] == AGREED:
+            reconcile(links[at], *involved)
+        else:
+            obey(links[at], row["flag"], *involved)
     return links
 
 

@@ -10,19 +10,20 @@ from pairlens.features.order import order_features
 from pairlens.features.wording import wording_features
 from pairlens.features.words import word_features
 from pairlens.stages import align_chunks
-from pairlens.stages.align_words import evidence
 from pairlens.stages.canonical import as_computed, feature_table, work
+from pairlens.stages.flags import raised, settled
 from pairlens.stages.shard import Shard
 from pairlens.stages.stage import Stage
 
 
 def features(shard: Shard) -> pa.Table:
-    known, pairs = shard.get(evidence), shard.get(work)
+    known, pairs = shard.get(settled), shard.get(work)
+    findings = as_computed(shard, "flags")
     columns = word_features(known) | order_features(known)
     columns |= letter_features(known.grid.words, pairs.a, pairs.b)
-    columns |= wording_features(known.grid.words, pairs.a, pairs.b)
+    columns |= wording_features(known.grid.words, pairs.a, pairs.b, findings)
     columns |= link_features(known, as_computed(shard, "align_chunks"), (pairs.a, pairs.b))
-    columns |= flag_features(known, as_computed(shard, "flags"))
+    columns |= flag_features(known, raised(findings))
     return feature_table(shard, columns)
 
 

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from pairlens.alignment.phrases import Evidence
 from pairlens.flags.find import find_flags
+from pairlens.flags.sides import AGREED
+from pairlens.ragged import Ragged
+from pairlens.records import FLAGS
 from pairlens.stages import schemas
 from pairlens.stages.align_words import evidence
-from pairlens.stages.canonical import as_stored
+from pairlens.stages.canonical import as_computed, as_stored
 from pairlens.stages.shard import Shard
 from pairlens.stages.stage import PAIRS, Stage
 
@@ -27,6 +32,22 @@ def flags(shard: Shard) -> pa.Table:
         rows.append(row)
     columns = {name: [row[name] for row in rows] for name in schemas.FLAGS.names}
     return as_stored(shard, columns, schemas.FLAGS)
+
+
+def raised(table: pa.Table) -> pa.Table:
+    """The rows that are flags."""
+    return table.filter(pc.is_in(table["flag"], pa.array(FLAGS)))
+
+
+def settled(shard: Shard) -> Evidence:
+    """The evidence, once it knows that "not open" is "closed" and "an hour" is "60 minutes"."""
+    known, table = shard.get(evidence), as_computed(shard, STAGE.name)
+    agreed = table.filter(pc.equal(table["flag"], AGREED))
+    pair, sides = agreed["pair"].to_numpy(), []
+    for side, texts in zip("ab", (known.grid.cells.a, known.grid.cells.b), strict=True):
+        own = Ragged.of(agreed[f"{side}_words"].to_pylist())
+        sides.append(Ragged(own.values + texts.first[pair[own.owner]], own.offsets))
+    return known.agreeing(pair, *sides)
 
 
 STAGE = Stage("flags", 1, flags, (PAIRS, "embed", "chunk", "align_words"))

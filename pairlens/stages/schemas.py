@@ -55,7 +55,7 @@ ALIGN_WORDS = pa.schema(
     }
 )
 
-# A swap takes two rows, one for each party.
+# A swap takes two rows, one for each party. `flag` may also be "agreed" or "reworded".
 FLAGS = pa.schema(
     {
         "pair": INDEX,

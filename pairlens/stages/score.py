@@ -10,7 +10,7 @@ import pyarrow as pa
 from pairlens.alignment.explanation import explain, unscored
 from pairlens.models import regressor
 from pairlens.ragged import Array, Ragged, offsets_of
-from pairlens.stages import schemas
+from pairlens.stages import flags, schemas
 from pairlens.stages.canonical import feature_columns, work
 from pairlens.stages.shard import Shard
 from pairlens.stages.stage import PAIRS, Stage
@@ -36,7 +36,7 @@ def score_table(shard: Shard, similarity: Array) -> pa.Table:
     kept, unranked = shard.pairs.take(best), numbers[0, best] < 0
 
     links = shard.table("align_chunks")
-    told, raised = _by_pair(links, count), _by_pair(shard.table("flags"), count)
+    told, raised = _by_pair(links, count), _by_pair(flags.raised(shard.table("flags")), count)
     explanations = [
         explain(row["a"], row["b"], told[row["pair"]], raised[row["pair"]])
         if row["status"] == "ok"

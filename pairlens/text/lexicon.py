@@ -60,7 +60,7 @@ class Lexicon:
             return Form(text, normal, number, (), PENN_TAGS.index("CD"), number=True)
         if not any(letter.isalnum() for letter in short):
             # Operators and emoji carry meaning, as words do.
-            sign = unicodedata.category(normal[0]) in ("Sm", "So", "Sc")
+            sign = unicodedata.category(normal[-1]) in ("Sm", "So", "Sc")
             return Form(text, normal, normal, (), PENN_TAGS.index("."), mark=not sign)
         if len(text) == 1 and text.isupper() and text != "I":
             return Form(text, normal, normal, (), PENN_TAGS.index("NNP"), name=True)

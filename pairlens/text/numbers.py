@@ -21,7 +21,16 @@ _VALUES: dict[str, float] = {
     **{"thirtieth": 30, "half": 0.5, "twice": 2, "thrice": 3},
 }
 _SCALES = {"dozen": 12, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
-_SCALES |= {"trillion": 1e12, "k": 1e3, "m": 1e6, "mn": 1e6, "mln": 1e6, "bn": 1e9, "bln": 1e9}
+_SCALES |= {
+    "trillion": 1e12,
+    "k": 1e3,
+    "m": 1e6,
+    "mn": 1e6,
+    "mln": 1e6,
+    "b": 1e9,
+    "bn": 1e9,
+    "bln": 1e9,
+}
 _CLOCK_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
 
 _ONES = "|".join([*_SMALL[1:10], *_ORDINALS[:9]])
@@ -34,7 +43,7 @@ PATTERN = rf"""
     (?=[-−.\d])(?:
         \d{{1,2}}(?:[:.]\d\d)?[ ]?[ap](?:\.m\b\.?|m\b)
       | \d+(?:[:/]\d+)+ | \d{{4}}-\d\d-\d\d
-      | (?<=[$€£]){_DIGITS}m\b
+      | (?<=[$€£]){_DIGITS}[mb]\b
       | (?:(?<![^\s(])[-−])?(?:{_DIGITS}|(?<![^\s(])\.\d+)
         (?:(?:st|nd|rd|th|k|s)\b|(?:[ ]?{_SCALE})+)?
     )

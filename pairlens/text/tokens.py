@@ -12,6 +12,7 @@ _APOSTROPHE = "['’`´]"
 _WORD = re.compile(
     rf"""(?=\S)(?:
     {numbers.PATTERN}
+  | [<>!=]= | per[ ]cent\b
   | can(?=not\b) | [a-z]+?(?=n{_APOSTROPHE}t\b) | n{_APOSTROPHE}t\b
   | (?:do|does|did|is|are|was|were|has|have|had|could|would|should|ca|wo)(?=nt\b)
   | {_APOSTROPHE}(?:s|re|ve|ll|d|m)\b

@@ -63,4 +63,4 @@ SHORT_FORMS = {
         "a": "an",
     }.items()
     for short in shorts.split()
-}
+} | {"per cent": "percent"}

@@ -50,7 +50,7 @@ def test_several_files_go_to_a_folder(cli, server, pairs_file):
 def test_fail_under_counts_unscored_rows_as_zero_and_still_writes(cli, score, pairs_file):
     mean = score(pairs_file)["mean"]
     under = cli("score", pairs_file, "--fail-under", 0.9 * mean, "--out", "out.csv")
-    assert under.status == 3 and "count as 0" in under.err
+    assert under.status == 3 and "counted as 0" in under.err
     assert len(read(Path("out.csv").read_text())) == 4
     assert cli("score", pairs_file, "--fail-under", 0.7 * mean).status == 0
 

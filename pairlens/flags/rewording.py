@@ -1,0 +1,49 @@
+"""A pair that says the same with the same words: a passive, a reordered list, `5` for `five`."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+
+from pairlens.flags.roles import roles
+from pairlens.flags.sides import Finding, Side
+from pairlens.flags.swap import shared_names
+from pairlens.text.word_classes import BE
+
+FILLERS = BE | {"a", "the", "do", "does", "did", "'s", "that", "please"}
+# These come and go with a passive, a possessive or a dative.
+_MARKERS = frozenset({"by", "of", "to"})
+
+
+def _said(side: Side, names: list[str], agreed: set[int]) -> list[str]:
+    return [
+        name
+        for at, (form, name) in enumerate(zip(side.forms, names, strict=True))
+        if not (form.mark or form.key in FILLERS or at in agreed)
+    ]
+
+
+def _without_emoji(names: list[str]) -> list[str]:
+    return [name for name in names if unicodedata.category(name[0]) != "So"]
+
+
+def is_reworded(side: Side, agreed: Sequence[Finding]) -> bool:
+    """Whether the same words stand in the same order, or else in the same roles."""
+    other = side.other
+    settled = {n for f in agreed for n in f.a}, {n for f in agreed for n in f.b}
+    for one, own in zip((side, other), settled, strict=True):
+        if any(one.forms[n].content and one.keys[n].isalnum() for n in one.changed_set - own):
+            return False
+    names = shared_names(side)
+    a, b = _said(side, names[0], settled[0]), _said(other, names[1], settled[1])
+    if _without_emoji(a) == a or _without_emoji(b) == b:
+        a, b = _without_emoji(a), _without_emoji(b)
+    if a == b:
+        return bool(a or agreed)
+    if sorted(n for n in a if n not in _MARKERS) != sorted(n for n in b if n not in _MARKERS):
+        return False
+    played = [
+        {(own[at], role) for at, role in roles(one, own) if at not in skipped}
+        for one, own, skipped in zip((side, other), names, settled, strict=True)
+    ]
+    return played[0] == played[1]

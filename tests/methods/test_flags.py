@@ -1,0 +1,70 @@
+"""Flags and their scores. The pairs in the CSV files are model-written and model-labelled."""
+
+import csv
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import pairlens
+
+CASES = [
+    row
+    for path in sorted(Path(__file__).parent.glob("*hard-pairs.csv"))
+    for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines())
+]
+
+
+@pytest.fixture(scope="module")
+def scored():
+    frame = pl.DataFrame({side: [case[side] for case in CASES] for side in "ab"})
+    return pairlens.score(frame, "a", "b").to_dicts()
+
+
+@pytest.mark.parametrize("kind", sorted({case["flag"] for case in CASES}))
+def test_hard_pairs(scored, kind):
+    for case, found in zip(CASES, scored, strict=True):
+        if case["flag"] != kind:
+            continue
+        assert found["status"] == case["status"], found
+        if kind == "none":
+            assert found["flags"] == [], found
+        elif kind != "any":
+            assert set(found["flags"]) & set(kind.split("|")), found
+        if case["min"]:
+            assert float(case["min"]) <= found["similarity"] <= float(case["max"]), found
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "explanation", "relations"),
+    [
+        (
+            "The bank approved it",
+            "The bank rejected it",
+            "antonym: “approved” vs “rejected”",
+            "EQUI OPPO EQUI",
+        ),
+        (
+            "The dog chased the cat",
+            "The cat chased the dog",
+            "swap: “dog” and “cat” trade places",
+            "REL EQUI REL",
+        ),
+        (
+            "Refunds take 5 days",
+            "Refunds take 9 days",
+            "number: “5 days” vs “9 days”",
+            "EQUI EQUI SIMI",
+        ),
+    ],
+)
+def test_a_flag_leads_the_explanation_and_sets_the_relation(a, b, explanation, relations):
+    result = pairlens.compare(a, b)
+    assert result.explanation == explanation
+    assert [link.relation for link in result.alignments] == relations.split()
+
+
+def test_a_negated_opposite_is_no_opposition():
+    result = pairlens.compare("The shop is not open today", "The shop is closed")
+    assert result.flags == []
+    assert "OPPO" not in [link.relation for link in result.alignments]
