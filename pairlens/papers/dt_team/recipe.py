@@ -1,0 +1,105 @@
+"""The stages of `dt-r1`, `dt-r2` and `dt-r3`. Only the last differs between the three."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pairlens.embedding import word_vectors
+from pairlens.embedding.encoder import WIDTH
+from pairlens.embedding.word_vectors import WordVectors
+from pairlens.models import gmm
+from pairlens.papers.dt_team import lexical, networks, ppdb, runs, tuned
+from pairlens.ragged import Array
+from pairlens.stages.canonical import feature_columns, feature_table, work
+from pairlens.stages.chunk import chunks
+from pairlens.stages.embed import words
+from pairlens.stages.recipes import EXPLAINED
+from pairlens.stages.score import EXPLAINED_BY, score_table
+from pairlens.stages.shard import Shard
+from pairlens.stages.stage import PAIRS, Stage
+from pairlens.text.lexicon import Lexicon
+
+VECTORS = "word2vec"
+
+
+def _word2vec(folder: Path) -> WordVectors:
+    return WordVectors.load(folder, VECTORS)
+
+
+def _tagged(shard: Shard) -> lexical.TaggedPairs:
+    pairs, wordnet = shard.get(work), shard.model.load(Lexicon).wordnet
+    return lexical.TaggedPairs(shard.get(words), shard.get(chunks).tags, wordnet, pairs.a, pairs.b)
+
+
+def _composed(shard: Shard) -> dict[str, Array]:
+    known = shard.model.load(networks.Networks.load)
+    return {name: known.encode(name, shard.get(words)) for name in networks.NETWORKS}
+
+
+def tuned_rows(shard: Shard) -> dict[str, Array]:
+    """What each logistic model reads. The sentence encoder stands in for skip-thought."""
+    stored, pairs = pc.list_flatten(shard.table("embed")["vector"]).to_numpy(), shard.get(work)
+    vectors = shard.get(_composed)["dssm"], stored.reshape(-1, WIDTH).astype(np.float32)
+    return {
+        name: tuned.pair_rows(own[pairs.a], own[pairs.b])
+        for name, own in zip(tuned.TUNED, vectors, strict=True)
+    }
+
+
+def dt_counts(shard: Shard) -> pa.Table:
+    return feature_table(shard, lexical.count_features(shard.get(_tagged)))
+
+
+def dt_word2vec(shard: Shard) -> pa.Table:
+    known = shard.model.load(_word2vec)
+    return feature_table(shard, lexical.vector_features(shard.get(_tagged), known))
+
+
+def dt_ppdb(shard: Shard) -> pa.Table:
+    known = shard.model.load(ppdb.Paraphrases)
+    return feature_table(shard, lexical.paraphrase_features(shard.get(_tagged), known))
+
+
+def dt_networks(shard: Shard) -> pa.Table:
+    pairs, composed = shard.get(work), shard.get(_composed)
+    cosines = {name: np.einsum("ij,ij->i", v[pairs.a], v[pairs.b]) for name, v in composed.items()}
+    return feature_table(shard, cosines)
+
+
+def dt_tuned(shard: Shard) -> pa.Table:
+    weights, rows = shard.model.load(tuned.load_tuned), tuned_rows(shard)
+    return feature_table(shard, {n: tuned.expected_level(rows[n], weights[n]) for n in rows})
+
+
+def dt_gmm(shard: Shard) -> pa.Table:
+    mixture = shard.model.load(gmm.Mixture.load)
+    return feature_table(shard, mixture.predict(feature_columns(shard, *_MIXED_FROM)))
+
+
+def score(shard: Shard) -> pa.Table:
+    columns = feature_columns(shard, "features", *_OWN)
+    return score_table(shard, shard.model.load(runs.Run).predict(columns))
+
+
+_TAGGED, _MIXED_FROM = (PAIRS, "chunk"), ("features", "dt_counts", "dt_word2vec")
+UNSUPERVISED = (
+    Stage("dt_counts", 1, dt_counts, _TAGGED, (), "features"),
+    Stage("dt_word2vec", 1, dt_word2vec, _TAGGED, word_vectors.parts(VECTORS), "features"),
+    Stage("dt_ppdb", 1, dt_ppdb, _TAGGED, (ppdb.PART,), "features"),
+    Stage("dt_networks", 1, dt_networks, (PAIRS, "embed"), networks.PARTS, "features"),
+)
+_SUPERVISED = (
+    Stage("dt_tuned", 1, dt_tuned, (PAIRS, "embed"), (*networks.PARTS, tuned.PART), "features"),
+    Stage("dt_gmm", 1, dt_gmm, (PAIRS, *_MIXED_FROM), (gmm.PART,), "features"),
+)
+_OWN = tuple(stage.name for stage in UNSUPERVISED + _SUPERVISED)
+STAGES = (
+    *EXPLAINED,
+    *UNSUPERVISED,
+    *_SUPERVISED,
+    Stage("score", 1, score, (*EXPLAINED_BY, *_OWN), (runs.PART,), "results"),
+)
