@@ -14,7 +14,14 @@ from pairlens.stages.stage import PAIRS
 from pairlens.storage.inputs import INPUT_SCHEMA
 from pairlens.storage.manifest import Run, TableEntry
 from pairlens.storage.store import INPUT, StageStore
-from pairlens.storage.views.templates import OVER_STAGES, literal, select, tables_read, template
+from pairlens.storage.views.templates import (
+    OVER_STAGES,
+    literal,
+    select,
+    shows,
+    tables_read,
+    template,
+)
 
 _RUNS = pa.schema(
     {
@@ -29,7 +36,7 @@ _RUNS = pa.schema(
 _SHARDS = pa.schema(
     {"scan": pa.int32(), "file_no": pa.uint64(), "run_id": pa.string(), "row_offset": pa.int64()}
 )
-# The tables of every recipe. Empty ones give each view its columns before the first run.
+# The tables that views name. Empty ones give each view its columns before the first run.
 _COMMON = {
     INPUT: INPUT_SCHEMA,
     PAIRS: schemas.PAIRS,
@@ -37,6 +44,7 @@ _COMMON = {
     "chunk": schemas.CHUNK,
     "align_words": schemas.ALIGN_WORDS,
     "align_chunks": schemas.ALIGN_CHUNKS,
+    "chunk_pair_features": pa.schema(dict.fromkeys(("pair", "a_chunk", "b_chunk"), schemas.INDEX)),
     "score": schemas.SCORE,
 }
 
@@ -55,7 +63,7 @@ def create_views(
     queries = {}
     for view in OVER_STAGES:
         alike: dict[str, list[Run]] = defaultdict(list)
-        for run in runs:
+        for run in (run for run in runs if shows(view, run.tables)):
             if lost[run.run_id] and lost[run.run_id] & tables_read(view, run.tables):
                 left_out[run.run_id].append(view)
             elif run.shards:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 
 from pairlens.records import RESULT_COLUMNS
 from pairlens.storage.manifest import TableEntry
+from pairlens.storage.store import INPUT
 
 FOLDER = Path(__file__).parent
 OVER_STAGES = (
@@ -15,6 +17,7 @@ OVER_STAGES = (
     "chunks",
     "word_alignments",
     "chunk_alignments",
+    "chunk_pair_features",
     "features",
     "scores",
 )
@@ -28,6 +31,7 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+@cache
 def template(name: str) -> str:
     return (FOLDER / f"{name}.sql").read_text(encoding="utf-8")
 
@@ -42,7 +46,9 @@ class _Fields(dict[str, str]):
 
     def __missing__(self, field: str) -> str:
         match field:
-            case "scored" | "sides":
+            case "scored" if not self.results:
+                return self["unscored"]
+            case "scored" | "unscored" | "sides":
                 return f"({template(field).format_map(self)})"
             case "feature_columns":
                 owners = _owners(self.features)
@@ -86,3 +92,10 @@ def tables_read(view: str, tables: list[TableEntry]) -> set[str]:
 
     select(view, tables, note)
     return names
+
+
+def shows(view: str, tables: list[TableEntry]) -> bool:
+    """Whether runs with these tables have rows for the view."""
+    if view in ("features", "scores") and all(table.gives != "results" for table in tables):
+        return False
+    return tables_read(view, tables) <= {INPUT, *(table.name for table in tables)}
