@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 from pairlens.errors import InputError
-from pairlens.evaluation.ists import ists_scores
-from pairlens.evaluation.wa import chunks_of, format_wa, read_lines, read_wa
-from pairlens.models.folder import find_model
+from pairlens.evaluation.ists import ists_scores, mismatches
+from pairlens.evaluation.wa import WaPair, chunks_of, format_wa, read_lines, read_wa
+from pairlens.models.folder import Model, find_model
 from pairlens.storage.atomic import replacing
 from pairlens.storage.workspace import Workspace
 
@@ -27,6 +27,20 @@ def _lines(path: Path, chunked: bool) -> list[str]:
     return [line_of(chunks_of(line) if chunked else [line.split()]) for line in lines]
 
 
+def _as_a_run(
+    args: argparse.Namespace, a: list[str], b: list[str], model: Model, workspace: Workspace
+) -> list[WaPair]:
+    from pairlens.cli.progress import progress_bar
+    from pairlens.flows.engine import prefect_session
+    from pairlens.papers.fbk.lines import Lines, known_domain
+
+    lines = Lines(Path(args.sent1).resolve(), a, b, args.chunked, known_domain(args.domain))
+    with progress_bar("Starting"), prefect_session():
+        from pairlens.flows.ists import align_lines
+
+        return align_lines(lines, model, workspace)
+
+
 def align(args: argparse.Namespace) -> int:
     from pairlens.stages.ists import align_lines
 
@@ -38,17 +52,26 @@ def align(args: argparse.Namespace) -> int:
         )
     if out.is_dir() or not out.parent.is_dir() or (out.exists() and any(map(out.samefile, paths))):
         raise InputError(f"--out {out} must name a file, not an input, in a folder that exists.")
-    model = find_model(args.model, Workspace.locate(args.workspace).models)
+    workspace = Workspace.locate(args.workspace)
+    model = find_model(args.model, workspace.models)
+    if model.recipe == "fbk":
+        pairs = _as_a_run(args, a, b, model, workspace)
+    else:
+        pairs = align_lines(model, a, b, args.chunked)
     with replacing(out) as temporary:
-        temporary.write_text(format_wa(align_lines(model, a, b, args.chunked)), encoding="utf-8")
+        temporary.write_text(format_wa(pairs), encoding="utf-8")
     print(f"Aligned {len(a):,} pairs into {out}", file=sys.stderr)
     return 0
 
 
 def evaluate(args: argparse.Namespace) -> int:
     gold, system = read_wa(Path(args.gold)), read_wa(Path(args.system))
-    if missing := len({pair.id for pair in gold} - {pair.id for pair in system}):
-        print(f"{missing:,} of the gold pairs are not in {args.system}.", file=sys.stderr)
+    for what, ids in mismatches(gold, system).items():
+        print(
+            f"{args.system} {what} {args.gold}: {len(ids):,}, the first with id {ids[0]!r}. "
+            "Check that both files are of the same sentences, in the same order.",
+            file=sys.stderr,
+        )
     scores = ists_scores(gold, system)
     lines = (f"{name:<11}{value:.4f}" for name, value in scores.items())
     print(json.dumps(scores) if args.json else "\n".join(lines))

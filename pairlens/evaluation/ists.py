@@ -49,3 +49,19 @@ def ists_scores(gold: Sequence[WaPair], system: Sequence[WaPair]) -> dict[str, f
     )
     both = zip(METRICS, _agreement(given, right), _agreement(right, given), strict=True)
     return {name: 2 * p * r / (p + r) if p + r else 0.0 for name, p, r in both}
+
+
+def mismatches(gold: Sequence[WaPair], system: Sequence[WaPair]) -> dict[str, list[str]]:
+    """The ids of the pairs that the two files do not share, by what is wrong with the system's."""
+    right, given = (
+        {pair.id: [" ".join(side).casefold().split() for side in pair.sides] for pair in pairs}
+        for pairs in (gold, system)
+    )
+    found = {
+        "lacks pairs of": [n for n in right if n not in given],
+        "has pairs that are not in": [n for n in given if n not in right],
+        "has pairs with other sentences than": [
+            n for n in right if right[n] and given.get(n) and given[n] != right[n]
+        ],
+    }
+    return {what: ids for what, ids in found.items() if ids}

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
+import pyarrow as pa
 
 from pairlens.evaluation.wa import WaLink, WaPair
 from pairlens.models.folder import Model
@@ -33,14 +34,18 @@ def given_openings(shard: Shard) -> Array:
     return np.array([not at or read.texts[text][at - 1] == BOUNDARY for text, at in places], bool)
 
 
+def given_chunks(shard: Shard) -> pa.Table:
+    """The `chunk` table of lines that come from `line_of`."""
+    read = shard.get(words)
+    tags = shard.model.load(Tagger).tag(read, shard.get(vectors).middle)
+    return chunk_table(shard, Chunks.starting_at(given_openings(shard), tags, read))
+
+
 def ists_shard(model: Model, a: Sequence[str], b: Sequence[str], chunked: bool) -> Shard:
     """With `chunked`, the lines come from `line_of` and stand in for the chunker."""
     shard = Shard(model, number_pairs(a, b))
     if chunked:
-        read = shard.get(words)
-        tags = model.load(Tagger).tag(read, shard.get(vectors).middle)
-        given = Chunks.starting_at(given_openings(shard), tags, read)
-        shard.tables["chunk"] = chunk_table(shard, given)
+        shard.tables["chunk"] = given_chunks(shard)
     return shard
 
 

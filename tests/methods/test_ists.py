@@ -25,6 +25,23 @@ def test_the_measure_on_a_worked_example(cli, here):
     assert found == pytest.approx({"f": 0.8, "type": 0.4, "score": 0.64, "type_score": 0.32})
 
 
+@pytest.mark.parametrize(
+    ("system", "notices", "f"),
+    [
+        (GOLD.replace("stayed .\n", "stayed  . \n"), [], 1),
+        (GOLD.replace("// The bus", "// The car"), ["other sentences"], 1),
+        (GOLD.replace('id="1"', 'id="2"'), ["lacks pairs", "not in gold.wa"], 0),
+    ],
+    ids=["spacing", "sentences", "ids"],
+)
+def test_files_of_different_pairs_are_pointed_out_and_still_scored(cli, here, system, notices, f):
+    (here / "gold.wa").write_text(GOLD)
+    (here / "system.wa").write_text(system)
+    call = cli("ists", "evaluate", "gold.wa", "system.wa", "--json")
+    assert call.json["f"] == f
+    assert all(notice in line for notice, line in zip(notices, call.err.splitlines(), strict=True))
+
+
 def test_the_measure_agrees_with_the_official_scorer(shared):
     folder = shared / "data" / "ists-scorer-check"
     rows = list(csv.DictReader((folder / "expected.tsv").read_text().splitlines(), delimiter="\t"))

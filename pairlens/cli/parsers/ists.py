@@ -13,7 +13,8 @@ def declare(commands: options.Commands) -> None:
     align.add_argument("sent2", metavar="SENT2", help="their partners, line by line")
     align.add_argument("--out", required=True, metavar="X.wa", help="the file to write")
     align.add_argument("--chunked", action="store_true", help="the lines hold [ given chunks ]")
-    align.add_argument("--domain", metavar="NAME", help="for a model trained on several domains")
+    domains = "headlines, images or answers-students"
+    align.add_argument("--domain", metavar="NAME", help=f"for FBK's models: {domains}")
     options.add_model(align)
 
     evaluate = options.command(actions, "evaluate", "ists:evaluate", "score a .wa file")

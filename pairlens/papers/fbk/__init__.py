@@ -1,0 +1,1 @@
+"""FBK's system for SemEval-2016 Task 2 (Magnolini, Feltracco and Magnini 2016). Internal."""

@@ -1,0 +1,60 @@
+"""The stages of FBK's models. Their `pairs` table comes from `lines.pair_table`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from pairlens.papers.fbk import network, spaces, taxonomy
+from pairlens.papers.fbk.features import NAMES, feature_matrix
+from pairlens.papers.fbk.lines import chunk_pairs, domain_of, is_chunked
+from pairlens.papers.fbk.output import network_links
+from pairlens.ragged import Array
+from pairlens.stages import chunk, embed, schemas
+from pairlens.stages.canonical import work
+from pairlens.stages.ists import given_chunks
+from pairlens.stages.shard import Shard
+from pairlens.stages.stage import PAIRS, Stage
+
+
+def _chunk(shard: Shard) -> pa.Table:
+    return given_chunks(shard) if is_chunked(shard) else chunk.chunk(shard)
+
+
+def _feature_table(shard: Shard) -> pa.Table:
+    place, (pair, a, b) = shard.get(chunk.chunks).of_text.place, shard.get(chunk_pairs)
+    numbers = shard.get(work).pair[pair], place[a], place[b]
+    columns = {
+        name: pa.array(column, schemas.INDEX)
+        for name, column in zip(("pair", "a_chunk", "b_chunk"), numbers, strict=True)
+    }
+    return pa.table(columns | dict(zip(NAMES, feature_matrix(shard).T, strict=True)))
+
+
+def features(shard: Shard) -> Array:
+    """The features' table, as a matrix."""
+    table = shard.table(FEATURES.name)
+    return np.column_stack([table[name].to_numpy() for name in NAMES])
+
+
+def links_by(networks: network.Networks, shard: Shard) -> pa.Table:
+    weights = network.for_domain(networks, domain_of(shard))
+    return network_links(shard, network.classify(weights, shard.get(features)))
+
+
+def _align_chunks(shard: Shard) -> pa.Table:
+    return links_by(shard.model.load(network.load_networks), shard)
+
+
+BORROWED = (embed.STAGE, replace(chunk.STAGE, run=_chunk))
+FEATURES = Stage(
+    "chunk_pair_features",
+    1,
+    _feature_table,
+    (PAIRS, "embed", "chunk"),
+    (taxonomy.PART, *spaces.PARTS),
+)
+LINKS = Stage("align_chunks", 1, _align_chunks, (PAIRS, "chunk", FEATURES.name), (network.PART,))
+STAGES: tuple[Stage, ...] = (*BORROWED, FEATURES, LINKS)
