@@ -64,7 +64,8 @@ def explain(a: str, b: str, links: Sequence[Row], findings: Sequence[Row]) -> st
     for (ours, theirs), flags in raised.items():
         label = " and ".join(dict.fromkeys(flags))
         parts.setdefault(label, []).append(f"{_quoted(ours)} vs {_quoted(theirs)}")
-    if parties := [_quoted(found["a"]) for found in findings if found["flag"] == "swap"]:
+    swapped = sorted((f["a_words"], f["a"]) for f in findings if f["flag"] == "swap")
+    if parties := [_quoted(party) for _, party in swapped]:
         parts["swap"] = [" and ".join(parties) + " trade places"]
     for relation, label in _DIFFERENCES.items():
         parts[label] = [

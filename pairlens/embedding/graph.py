@@ -18,6 +18,8 @@ from pairlens.ragged import Array
 _CONTRIB = "com.microsoft"
 # How much of a channel's outlying range moves into the weights (Xiao et al. 2023, SmoothQuant).
 _SMOOTHING = 0.75
+# Processors without VNNI add two products in 16 bits, which larger weights would overflow.
+_GREATEST_WEIGHT = 64
 
 
 class Graph:
@@ -91,7 +93,7 @@ class Graph:
         outputs = []
         for weights, bias in layers:
             smoothed = weights * smooth[:, None]
-            steps = np.abs(smoothed).max(axis=0) / 127
+            steps = np.abs(smoothed).max(axis=0) / _GREATEST_WEIGHT
             given = (
                 np.round(smoothed / steps).astype(np.int8),
                 step,

@@ -22,7 +22,7 @@ from pairlens.ragged import Array, Ragged
 if TYPE_CHECKING:
     from pairlens.embedding.graph import Graph
 
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 # A batch of this many pieces keeps its activations in a core's cache.
 _BATCH_PIECES = 512
 
@@ -47,8 +47,6 @@ class Network:
         options.log_severity_level = 4
         # The fused form of this step is several times slower than its two parts.
         unfused = ["SkipLayerNormFusion"]
-        # Processors without VNNI would overflow on 8-bit weights.
-        options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(
             graph, options, ["CPUExecutionProvider"], disabled_optimizers=unfused
         )

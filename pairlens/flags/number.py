@@ -135,11 +135,11 @@ def numbers(side: Side) -> Iterator[Finding]:
                     yield Finding(AGREED, a.words, b.words)
     for a in ours:
         nearest = sorted(theirs.values(), key=lambda b: b.at != side.partner[a.at])
-        if b := next((b for b in nearest[:20] if _comparable(side, a, b)), None):
-            del theirs[b.at]
-            yield Finding("number", a.words, b.words)
-            if _is_date(side, a) and _is_date(other, b):
-                yield Finding("entity", a.words, b.words)
+        if rival := next((b for b in nearest[:20] if _comparable(side, a, b)), None):
+            del theirs[rival.at]
+            yield Finding("number", a.words, rival.words)
+            if _is_date(side, a) and _is_date(other, rival):
+                yield Finding("entity", a.words, rival.words)
 
 
 def _is_date(side: Side, quantity: Quantity) -> bool:

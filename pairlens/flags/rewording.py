@@ -16,10 +16,12 @@ _MARKERS = frozenset({"by", "of", "to"})
 
 
 def _said(side: Side, names: list[str], agreed: set[int]) -> list[str]:
+    # "No seats" is "not any seats".
+    fillers = FILLERS | {"any"} if "not" in side.keys else FILLERS
     return [
-        name
+        "not" if name == "no" else name
         for at, (form, name) in enumerate(zip(side.forms, names, strict=True))
-        if not (form.mark or form.key in FILLERS or at in agreed)
+        if not (form.mark or form.key in fillers or at in agreed)
     ]
 
 

@@ -40,9 +40,8 @@ class Examples(NamedTuple):
 def _differs(shard: Shard, link: GoldLink) -> bool:
     """A made pair's untouched chunks teach nothing."""
     keys, inside = shard.get(words).key, shard.get(chunks).words
-    return not np.array_equal(
-        *(keys[inside.take(np.array(side)).values] for side in (link.a, link.b))
-    )
+    a, b = (keys[inside.take(np.array(side)).values] for side in (link.a, link.b))
+    return not np.array_equal(a, b)
 
 
 def examples(folder: Path, pairs: Sequence[Aligned]) -> Examples:
