@@ -5,6 +5,7 @@ Each function imports what it needs when it is called, so that `import pairlens`
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -68,7 +69,15 @@ def score(
     from pairlens.storage.source import read_options
     from pairlens.storage.writing import with_results
 
-    file = from_frame(frame, read_options(a=a, b=b))
+    if isinstance(frame, str | Path):
+        raise InputError(
+            "pairlens.score takes a table, not a path. Read the file first, as with "
+            "polars.read_csv, or give it to the command `pairlens score`."
+        )
+    try:
+        file = from_frame(frame, read_options(a=a, b=b))
+    except InputError as error:
+        raise InputError(re.sub(r"(?<= )--([ab])\b|^--(a)\b", r"\1\2=", str(error))) from None
     found = _model(model, workspace)
 
     def scored(batch: Batch) -> pa.Table:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from pairlens.errors import PairlensError
 
+_log = logging.getLogger("pairlens")
+
 
 @dataclass(frozen=True)
 class Source:
@@ -32,6 +34,8 @@ class Source:
         if isinstance(cached, str):
             return Path(cached)
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        if name.endswith(".safetensors"):
+            _log.warning("Downloading %s from the Hugging Face hub, once.", self.repository)
         try:
             return Path(hf_hub_download(self.repository, name, revision=self.revision))
         except Exception as error:  # The hub's client lets its HTTP library's errors through.

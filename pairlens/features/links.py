@@ -69,6 +69,7 @@ def flag_features(evidence: Evidence, flags: pa.Table) -> Columns:
     facings = evidence.facing(np.arange(count), grid.cells.a, grid.cells.b)
     for side, facing in zip("ab", facings, strict=True):
         closeness = np.maximum(facing.link_weight, 0.9 * facing.best("blend"))
+        closeness *= ~grid.words.mark[facing.own.values]
         said = np.where(
             facing.relation & Relation.SAME, 1, np.clip((closeness - 0.25) / 0.45, 0, 1)
         )

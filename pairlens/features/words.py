@@ -71,6 +71,17 @@ def _leftover_cosines(a: Facing, b: Facing) -> Columns:
     return columns
 
 
+def _count_ratios(evidence: Evidence) -> Columns:
+    """Min-max ratios of the word classes' counts (Maharjan et al. 2017, 3.4)."""
+    cells, content, columns = evidence.grid.cells, evidence.grid.words.content, {}
+    classes = {name: evidence.classes[name] for name in ("verb", "adjective", "adverb")}
+    classes["noun"] = evidence.classes["noun"] | evidence.classes["name"]
+    for name, member in classes.items():
+        a, b = (side.sum((member & content)[side.values]) for side in (cells.a, cells.b))
+        columns[f"{name}_ratio"] = ratio(np.minimum(a, b), np.maximum(a, b), 1)
+    return columns
+
+
 def word_features(evidence: Evidence) -> Columns:
     grid, links = evidence.grid, evidence.links
     cells, count = grid.cells, len(grid.cosine)
@@ -81,6 +92,7 @@ def word_features(evidence: Evidence) -> Columns:
         f"matching_{measure}": _matching(evidence, measure) for measure in ("lexical", "top")
     }
     columns["length_ratio"] = np.exp(columns["words_min"] - columns["words_max"])
+    columns |= _count_ratios(evidence)
     relation = grid.relation[cells.at(links.pair, links.a, links.b)]
     content = np.bincount(links.pair, grid.words.content[links.a], count)
     for name, bits in (
