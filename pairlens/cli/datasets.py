@@ -18,9 +18,9 @@ def fetch(args: argparse.Namespace) -> int:
                 data_sets.fetch(file, _url(source, file, args.mirror), data)
                 for file in source.files
             )
-            print(f"  {len(source.files)} files in {data}, {new} of them downloaded")
+            print(f"  {len(source.files)} file(s) in {data}, {new} of them downloaded")
         except PairlensError as error:
-            problems.append(f"{source.title}: {error}")
+            problems.append(f"{source.title}, {len(source.files)} file(s), stopped at: {error}")
     for resource, terms in lexical.NLTK.items():
         print(f"{terms}.", flush=True)
         try:
@@ -34,7 +34,7 @@ def fetch(args: argparse.Namespace) -> int:
         except PairlensError as error:
             problems.append(str(error))
     if problems:
-        raise PairlensError("\n".join(["Still missing; run this again to go on:", *problems]))
+        raise PairlensError("\n".join(["Still missing (what arrived is kept):", *problems]))
     return 0
 
 

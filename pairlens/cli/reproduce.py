@@ -28,6 +28,9 @@ def run(args: argparse.Namespace) -> int:
     extra = {n: Path(v).resolve() for n in ("vectors", "glove", "ppdb") if (v := getattr(args, n))}
     if unused := extra.keys() - _RESOURCES[args.what]:
         raise InputError(f"`reproduce {args.what}` takes no --{min(unused)}. Leave it out.")
+    for name, path in extra.items():
+        if not path.is_file():
+            raise InputError(f"There is no file {path}. Mend --{name}, or leave it out.")
     if args.what != "shipped":
         extra["workspace"] = workspace.root
     if args.out:
