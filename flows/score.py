@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from prefect import flow
-from prefect.task_runners import ThreadPoolTaskRunner
 
 from pairlens.flows.progress import report
 from pairlens.flows.staging import stage_file
+from pairlens.flows.workers import Workers
 from pairlens.models.folder import find_scorer
 from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.storage.results import scored_rows
-from pairlens.storage.sharding import shards_at_once
 from pairlens.storage.source import Source, read_options
 from pairlens.storage.store import StageStore
 from pairlens.storage.summary import summarise
@@ -26,7 +25,6 @@ from pairlens.tasks.publish import write_output
 @flow(
     name="score-file",
     flow_run_name="score {path}",
-    task_runner=ThreadPoolTaskRunner(max_workers=shards_at_once()),
     persist_result=False,
 )
 def score_file(
@@ -43,6 +41,8 @@ def score_file(
     encoding: str | None = None,
     shard_rows: int = SHARD_ROWS,
     guard_formulas: bool = True,
+    workers: int | None = None,
+    dask: str | None = None,
 ) -> dict[str, Any]:
     """Scores and explains each pair of a file, and returns the run's summary.
 
@@ -60,6 +60,8 @@ def score_file(
         encoding: The text's encoding, such as `cp1251`.
         shard_rows: The most rows in a shard.
         guard_formulas: Keep spreadsheets from running cells of the output as formulas.
+        workers: Compute shards in this many local processes.
+        dask: Compute shards on the Dask cluster whose scheduler has this address.
     """
     options = read_options(
         header, a=a, b=b, id=id, sheet=sheet, delimiter=delimiter, encoding=encoding
@@ -72,7 +74,7 @@ def score_file(
     found = find_scorer(model, place.models)
     store = StageStore(place.create().root)
 
-    run, computed = stage_file(source, found, place, shard_rows)
+    run, computed = stage_file(source, found, place, shard_rows, Workers(workers, dask))
     if target:
         report("Writing", run.rows, run.rows)
         write_output(target, scored_rows(store, run, source), guard_formulas)

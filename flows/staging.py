@@ -9,6 +9,7 @@ from prefect.futures import PrefectFuture
 from prefect.utilities.annotations import quote
 
 from pairlens.flows.progress import report
+from pairlens.flows.workers import THREADS_HERE, Workers, started
 from pairlens.models.folder import Model
 from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.stages.recipes import stages_of
@@ -16,7 +17,7 @@ from pairlens.stages.stage import PAIRS
 from pairlens.storage.inputs import Rows
 from pairlens.storage.keys import key_of, stage_keys
 from pairlens.storage.manifest import Run, ShardEntry, TableEntry
-from pairlens.storage.sharding import cut_shards, shards_at_once
+from pairlens.storage.sharding import cut_shards
 from pairlens.storage.source import Source
 from pairlens.storage.store import INPUT, StageStore
 from pairlens.storage.workspace import Workspace
@@ -31,17 +32,16 @@ def stage_file(
     model: Model,
     workspace: Workspace,
     shard_rows: int = SHARD_ROWS,
-    workers: int | None = None,
+    workers: Workers = THREADS_HERE,
 ) -> tuple[Run, int]:
     """Makes the file's missing stage files and publishes its run. Call it inside a flow.
 
-    Shards go to the flow's task runner, which runs `workers` at once. Returns the run and the
-    number of stage files that were computed.
+    Returns the run and the number of stage files that were computed.
     """
     store = StageStore(workspace.root)
     content = source.content()
     shards, ingested = _ingest(source, model, store, shard_rows)
-    computed = _compute(shards, model, store, 2 * (workers or shards_at_once()))
+    computed = _compute(shards, model, workspace, workers.check())
     kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages_of(model)}
     run = Run(
         run_id=key_of(str(source.path), content, source.reading, model.version)[:16],
@@ -78,15 +78,19 @@ def _ingest(
     return shards, computed
 
 
-def _compute(shards: list[ShardEntry], model: Model, store: StageStore, ahead: int) -> int:
-    total = sum(shard.rows for shard in shards)
+def _compute(shards: list[ShardEntry], model: Model, workspace: Workspace, workers: Workers) -> int:
+    store, total = StageStore(workspace.root), sum(shard.rows for shard in shards)
     report("Scoring", 0, total)
+    if workers != THREADS_HERE and all(store.has(*key) for s in shards for key in s.keys.items()):
+        workers = THREADS_HERE
     under_way: deque[tuple[ShardEntry, PrefectFuture[int]]] = deque()
     computed = 0
-    for number, shard in enumerate(shards, 1):
-        under_way.append((shard, run_shard.submit(ShardJob(number, shard.keys, store, model))))
-        while len(under_way) >= (ahead if number < len(shards) else 1):
-            oldest, future = under_way.popleft()
-            computed += future.result()
-            report("Scoring", oldest.offset + oldest.rows, total)
+    with started(workers, model, workspace) as (runner, at_once):
+        for number, shard in enumerate(shards, 1):
+            job = ShardJob(number, shard.keys, store, model)
+            under_way.append((shard, runner.submit(run_shard, {"job": job})))
+            while len(under_way) >= (2 * at_once if number < len(shards) else 1):
+                oldest, future = under_way.popleft()
+                computed += future.result()
+                report("Scoring", oldest.offset + oldest.rows, total)
     return computed

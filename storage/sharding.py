@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import pyarrow as pa
 
+from pairlens.cores import cores
 from pairlens.stages.pairs import ShardBudget
 from pairlens.storage.reading import Batch
 
@@ -42,5 +42,4 @@ def _joined(pieces: list[tuple[Batch, slice]]) -> Batch:
 
 def shards_at_once() -> int:
     """One for each core that this process may use, up to a cap that bounds memory."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MOST_AT_ONCE)
+    return min(cores(), MOST_AT_ONCE)

@@ -50,7 +50,8 @@ def run(args: Namespace) -> int:
     with ExitStack() as stack:
         with progress_bar("Starting"):
             meanwhile = partial(warm_up, sources[0], model, store, shard_rows)
-            stack.enter_context(prefect_session(meanwhile))
+            elsewhere = args.dask or (args.workers or 1) > 1
+            stack.enter_context(prefect_session(None if elsewhere else meanwhile))
             from pairlens.flows.score import score_file
 
         for source, target in zip(sources, targets, strict=True):
@@ -62,6 +63,8 @@ def run(args: Namespace) -> int:
                     workspace=str(workspace.root),
                     shard_rows=shard_rows,
                     guard_formulas=args.guard_formulas,
+                    workers=args.workers,
+                    dask=args.dask,
                     **reading,
                 )
             summary = Summary(**fields)

@@ -16,6 +16,7 @@ import numpy as np
 import onnxruntime
 from safetensors.numpy import load_file
 
+from pairlens.cores import cores
 from pairlens.embedding.source import Source
 from pairlens.ragged import Array, Ragged
 
@@ -29,8 +30,7 @@ _BATCH_PIECES = 512
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return ThreadPoolExecutor(int(os.environ.get("PAIRLENS_THREADS", 0)) or cores, "encoder")
+    return ThreadPoolExecutor(cores(), "encoder")
 
 
 def graph_of(source: Source, ranges: Mapping[str, Array]) -> Graph:

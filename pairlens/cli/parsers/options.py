@@ -40,6 +40,17 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     add_workspace(parser)
 
 
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument(
+        "--workers",
+        type=positive,
+        metavar="N",
+        help="compute shards in N local processes (default: threads of one process)",
+    )
+    group.add_argument("--dask", metavar="ADDRESS", help="compute shards on this Dask cluster")
+
+
 def add_reading(parser: argparse.ArgumentParser, label: bool = False) -> None:
     group = parser.add_argument_group("reading", "COL is a header name, or a number from 1.")
     group.add_argument("--a", metavar="COL", help="the first text: the answer")

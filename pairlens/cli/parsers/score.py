@@ -26,6 +26,7 @@ def declare(commands: options.Commands) -> None:
     )
     options.add_reading(parser)
     options.add_model(parser)
+    options.add_workers(parser)
     parser.add_argument(
         "--no-formula-guard",
         dest="guard_formulas",

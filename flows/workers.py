@@ -1,0 +1,79 @@
+"""Where shards are computed: in threads, in local processes, or on a Dask cluster."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner, ThreadPoolTaskRunner
+
+from pairlens.cores import THREADS, cores
+from pairlens.errors import InputError, PairlensError
+from pairlens.models.folder import Model
+from pairlens.storage.sharding import shards_at_once
+from pairlens.storage.workspace import Workspace
+
+
+class Workers(NamedTuple):
+    """A number of processes, or a Dask scheduler's address. With neither, threads do the work."""
+
+    processes: int | None = None
+    dask: str | None = None
+
+    def check(self) -> Workers:
+        if self.processes is not None and self.dask:
+            raise InputError("Shards go to --workers or to --dask, not both. Leave one out.")
+        if self.processes is not None and self.processes < 1:
+            raise InputError("--workers must be a whole number above 0.")
+        return self
+
+
+THREADS_HERE = Workers()
+
+
+@contextmanager
+def started(
+    workers: Workers, model: Model, workspace: Workspace
+) -> Iterator[tuple[TaskRunner[Any], int]]:
+    """A task runner, and the number of shards that it computes at once."""
+    count = workers.processes or shards_at_once()
+    if workers.dask:
+        from pairlens.flows.cluster import connected
+
+        with connected(workers.dask, model, workspace) as found:
+            yield found
+    elif workers.processes and count > 1:
+        share = max(1, cores() // count)
+        try:
+            with ProcessPoolTaskRunner(count, initializer=_settle, initargs=(share,)) as pool:
+                yield pool, count
+        except BrokenExecutor as error:
+            raise PairlensError(
+                "A worker process was killed, perhaps for lack of memory. Finished stages are "
+                "kept: run again, with fewer --workers if it recurs."
+            ) from error
+    else:
+        with ThreadPoolTaskRunner(count) as threads:
+            yield threads, count
+
+
+def _settle(threads: int) -> None:
+    """A worker keeps to its share of the cores, and ends at Ctrl-C or with its parent."""
+    from threadpoolctl import threadpool_limits
+
+    os.environ[THREADS] = str(threads)
+    threadpool_limits(threads)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
