@@ -25,7 +25,7 @@ def connected(
     """The cluster's task runner, and its number of threads."""
     try:
         from distributed import KilledWorker
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError as error:
         raise InputError(
             "--dask needs the extra `dask`. Run `pip install '.[dask]'` in a clone of pairlens, "

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from pairlens.errors import PairlensError
+from pairlens.errors import InputError, PairlensError
 
 API_URL = "PREFECT_API_URL"
 DEFAULTS = {
@@ -25,6 +25,7 @@ DEFAULTS = {
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "1000",
 }
 _EMBEDDED = {"PREFECT_UI_ENABLED": "false", "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false"}
+_FULL = {"PREFECT_SERVER_UI_API_URL": "/api", "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false"}
 
 
 def set_defaults() -> None:
@@ -36,16 +37,19 @@ def set_defaults() -> None:
 
 
 @contextmanager
-def prefect_session(meanwhile: Callable[[], object] | None = None) -> Iterator[None]:
+def prefect_session(
+    meanwhile: Callable[[], object] | None = None, port: int | None = None
+) -> Iterator[None]:
     """Flows can be called inside this block. Import them inside it too.
 
     They report to the server that Prefect is configured for, or else to an embedded one that
-    lasts as long as the block. `meanwhile` is called while that server starts.
+    lasts as long as the block. `meanwhile` is called while that server starts. With a `port`
+    (0 for any), it also runs schedules and shows the UI.
     """
     set_defaults()
     with ExitStack() as stack:
         # Started before the import below, which is slow, and dropped if a profile names a server.
-        server = None if os.environ.get(API_URL) else stack.enter_context(_EmbeddedServer())
+        server = None if os.environ.get(API_URL) else stack.enter_context(_EmbeddedServer(port))
 
         from prefect.settings import get_current_settings
 
@@ -99,14 +103,23 @@ def _check_reachable(url: str) -> None:
 
 
 class _EmbeddedServer:
+    def __init__(self, port: int | None) -> None:
+        self._port = port
+
     def __enter__(self) -> _EmbeddedServer:
+        arguments, defaults = [], _EMBEDDED
+        if self._port is not None:
+            # Prefect would unpack the UI among the installed packages, which may be read-only.
+            ui = Path(os.environ.get("PREFECT_HOME", "~/.prefect"), "pairlens-ui").expanduser()
+            arguments = [str(self._port)]
+            defaults = _FULL | {"PREFECT_SERVER_UI_STATIC_DIRECTORY": str(ui)}
         self._log = tempfile.TemporaryFile("w+", errors="replace")
         self._process = subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("server.py"))],
+            [sys.executable, "-P", str(Path(__file__).with_name("server.py")), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env=_EMBEDDED | dict(os.environ),
+            env=defaults | dict(os.environ),
             text=True,
             # Out of Ctrl-C's reach, so that an interrupted flow can still report its state.
             start_new_session=True,
@@ -120,6 +133,11 @@ class _EmbeddedServer:
                 return f"http://127.0.0.1:{int(line.split()[1])}/api"
         self._log.seek(0)
         causes = [line.strip() for line in self._log if "Error" in line] or ["no reason given"]
+        if self._port and "bind" in causes[-1]:
+            raise InputError(
+                f"Port {self._port} is in use or reserved. Choose another with --port, or, if a "
+                f"Prefect server has it, set {API_URL}=http://127.0.0.1:{self._port}/api."
+            )
         raise PairlensError(
             f"Prefect's embedded server did not start ({causes[-1]}). Set PREFECT_HOME to an "
             f"empty, writable folder, or {API_URL} to a running server."

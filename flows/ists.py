@@ -18,6 +18,7 @@ from pairlens.stages.stage import PAIRS
 from pairlens.storage.keys import key_of, stage_keys
 from pairlens.storage.manifest import Run, ShardEntry, TableEntry
 from pairlens.storage.store import StageStore
+from pairlens.storage.under_way import Claim, under_way
 from pairlens.storage.workspace import Workspace
 from pairlens.tasks.ists import ingest_lines
 from pairlens.tasks.publish import publish
@@ -27,13 +28,19 @@ from pairlens.tasks.stage import OpenShard, ShardJob
 
 def stage_lines(lines: Lines, model: Model, workspace: Workspace) -> list[WaPair]:
     """Makes the missing stage files, publishes the run and gives its links. Call it in a flow."""
-    store, stages = StageStore(workspace.create().root), stages_of(model)
+    with under_way(workspace.create()) as claim:
+        return _stage_lines(lines, model, workspace, claim)
+
+
+def _stage_lines(lines: Lines, model: Model, workspace: Workspace, claim: Claim) -> list[WaPair]:
+    store, stages = StageStore(workspace.root), stages_of(model)
     shards: list[ShardEntry] = []
     found: list[WaPair] = []
     for number, at in enumerate(shard_cuts(lines.a, lines.b), 1):
         report("Aligning", at.start, len(lines.a))
-        keys = ingest_lines(lines, at, store)
+        keys = ingest_lines(lines, at, store, claim)
         keys |= stage_keys(keys[PAIRS], stages, model)
+        claim(keys)
         job = ShardJob(number, keys, store, model)
         run_shard(job)
         shards.append(ShardEntry(at.start, at.stop - at.start, keys))

@@ -8,6 +8,7 @@ from typing import Any
 
 from prefect import flow
 
+from pairlens.flows.artifact import show_run
 from pairlens.flows.progress import report
 from pairlens.flows.staging import stage_file
 from pairlens.flows.workers import Workers
@@ -17,6 +18,7 @@ from pairlens.storage.results import scored_rows
 from pairlens.storage.source import Source, read_options
 from pairlens.storage.store import StageStore
 from pairlens.storage.summary import summarise
+from pairlens.storage.under_way import under_way
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.writing import check_output
 from pairlens.tasks.publish import write_output
@@ -66,16 +68,19 @@ def score_file(
     options = read_options(
         header, a=a, b=b, id=id, sheet=sheet, delimiter=delimiter, encoding=encoding
     )
-    source = Source(path, options)
+    place = Workspace.locate(workspace)
+    found = find_scorer(model, place.models)
+    source = Source(path, options, found)
     target = Path(out).expanduser().absolute() if out else None
     if target:
         check_output(target, [source.path])
-    place = Workspace.locate(workspace)
-    found = find_scorer(model, place.models)
     store = StageStore(place.create().root)
 
-    run, computed = stage_file(source, found, place, shard_rows, Workers(workers, dask))
-    if target:
-        report("Writing", run.rows, run.rows)
-        write_output(target, scored_rows(store, run, source), guard_formulas)
-    return asdict(summarise(store, run, computed, str(target) if target else None))
+    with under_way(place):
+        run, computed = stage_file(source, found, place, shard_rows, Workers(workers, dask))
+        if target:
+            report("Writing", run.rows, run.rows)
+            write_output(target, scored_rows(store, run, source), guard_formulas)
+        summary = summarise(store, run, computed, str(target) if target else None)
+    show_run(summary)
+    return asdict(summary)

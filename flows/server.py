@@ -1,7 +1,8 @@
 """Prefect's embedded server, as a script that `engine` runs in a child process.
 
 It prints its port once it answers, and stops when its standard input closes. That also happens
-when the parent is killed, so it is never left as an orphan.
+when the parent is killed, so it is never left as an orphan. Given a port, it is a full server, with
+the scheduler and the UI.
 """
 
 from __future__ import annotations
@@ -19,6 +20,8 @@ GRACE_SECONDS = 30
 def main() -> None:
     working, stopping = threading.Event(), threading.Event()
     threading.Thread(target=_follow_parent, args=(working, stopping), daemon=True).start()
+    port = int(sys.argv[1]) if sys.argv[1:] else None
+    listener = socket.create_server(("127.0.0.1", port or 0))
     gc.disable()  # Starting makes many objects and frees few.
 
     import uvicorn
@@ -28,7 +31,6 @@ def main() -> None:
 
     home = get_current_settings().home
     home.mkdir(parents=True, exist_ok=True)
-    listener = socket.create_server(("127.0.0.1", 0))
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
@@ -44,7 +46,7 @@ def main() -> None:
         async def on_tick(self, counter: int) -> bool:
             return await super().on_tick(counter) or stopping.is_set()
 
-    app = create_app(ephemeral=True, final=True)
+    app = create_app(ephemeral=port is None, final=True)
     Server(uvicorn.Config(app, log_level="error", lifespan="on")).run([listener])
     os._exit(0)  # All is flushed, and tearing the interpreter down takes a second.
 

@@ -20,6 +20,7 @@ from pairlens.storage.manifest import Run, ShardEntry, TableEntry
 from pairlens.storage.sharding import cut_shards
 from pairlens.storage.source import Source
 from pairlens.storage.store import INPUT, StageStore
+from pairlens.storage.under_way import Claim, under_way
 from pairlens.storage.workspace import Workspace
 from pairlens.tasks.ingest import ingest
 from pairlens.tasks.publish import publish
@@ -40,10 +41,19 @@ def stage_file(
     """
     store = StageStore(workspace.root)
     content = source.content()
-    shards, ingested = _ingest(source, model, store, shard_rows)
-    computed = _compute(shards, model, workspace, workers.check())
+    with under_way(workspace) as claim:
+        shards, ingested = _ingest(source, model, store, shard_rows, claim)
+        computed = _compute(shards, model, workspace, workers.check())
+        run = _run(source, content, model, store, shards)
+        publish(workspace, quote(run))  # type: ignore[call-overload]
+    return run, ingested + computed
+
+
+def _run(
+    source: Source, content: str, model: Model, store: StageStore, shards: list[ShardEntry]
+) -> Run:
     kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages_of(model)}
-    run = Run(
+    return Run(
         run_id=key_of(str(source.path), content, source.reading, model.version)[:16],
         file=str(source.path),
         content=content,
@@ -58,20 +68,19 @@ def stage_file(
         ],
         shards=shards,
     )
-    publish(workspace, quote(run))  # type: ignore[call-overload]
-    return run, ingested + computed
 
 
 def _ingest(
-    source: Source, model: Model, store: StageStore, shard_rows: int
+    source: Source, model: Model, store: StageStore, shard_rows: int, claim: Claim
 ) -> tuple[list[ShardEntry], int]:
     """Reads the whole file first, so that a fault at its end is met before the model's work."""
     shards: list[ShardEntry] = []
     offset = computed = 0
     for number, batch in enumerate(cut_shards(source.batches(), shard_rows), 1):
         rows = Rows(batch)
-        computed += computes(ingest, number, rows, store)
         keys = {INPUT: rows.input_key} | stage_keys(rows.pairs_key, stages_of(model), model)
+        claim(keys)
+        computed += computes(ingest, number, rows, store)
         shards.append(ShardEntry(offset, len(batch.a), keys))
         offset += len(batch.a)
         report("Reading", offset)
@@ -83,14 +92,14 @@ def _compute(shards: list[ShardEntry], model: Model, workspace: Workspace, worke
     report("Scoring", 0, total)
     if workers != THREADS_HERE and all(store.has(*key) for s in shards for key in s.keys.items()):
         workers = THREADS_HERE
-    under_way: deque[tuple[ShardEntry, PrefectFuture[int]]] = deque()
+    sent: deque[tuple[ShardEntry, PrefectFuture[int]]] = deque()
     computed = 0
     with started(workers, model, workspace) as (runner, at_once):
         for number, shard in enumerate(shards, 1):
             job = ShardJob(number, shard.keys, store, model)
-            under_way.append((shard, runner.submit(run_shard, {"job": job})))
-            while len(under_way) >= (2 * at_once if number < len(shards) else 1):
-                oldest, future = under_way.popleft()
+            sent.append((shard, runner.submit(run_shard, {"job": job})))
+            while len(sent) >= (2 * at_once if number < len(shards) else 1):
+                oldest, future = sent.popleft()
                 computed += future.result()
                 report("Scoring", oldest.offset + oldest.rows, total)
     return computed

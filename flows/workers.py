@@ -59,7 +59,8 @@ def started(
                 "kept: run again, with fewer --workers if it recurs."
             ) from error
     else:
-        with ThreadPoolTaskRunner(count) as threads:
+        threads: ThreadPoolTaskRunner[Any] = ThreadPoolTaskRunner(count)
+        with threads:
             yield threads, count
 
 

@@ -74,11 +74,11 @@ def score(
             "pairlens.score takes a table, not a path. Read the file first, as with "
             "polars.read_csv, or give it to the command `pairlens score`."
         )
+    found = _model(model, workspace)
     try:
-        file = from_frame(frame, read_options(a=a, b=b))
+        file = from_frame(frame, read_options(a=a, b=b), found.columns)
     except InputError as error:
         raise InputError(re.sub(r"(?<= )--([ab])\b|^--(a)\b", r"\1\2=", str(error))) from None
-    found = _model(model, workspace)
 
     def scored(batch: Batch) -> pa.Table:
         table = results(Shard(found, number_pairs(batch.a, batch.b, batch.malformed)))

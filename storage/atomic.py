@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+# DuckDB keeps a log beside the file that it writes.
+_TEMPORARY = re.compile(r"\.(.+)\.[0-9a-f]{12}\.tmp(\.wal)?")
 
 
 @contextmanager
@@ -26,3 +30,9 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def temporary_of(path: Path) -> str | None:
+    """If `replacing` made this file, the name that it was to get, up to 40 characters."""
+    found = _TEMPORARY.fullmatch(path.name)
+    return found[1] if found else None

@@ -10,13 +10,13 @@ from pathlib import Path
 import duckdb
 from filelock import FileLock
 
-from pairlens.errors import InputError
 from pairlens.storage.atomic import replacing
-from pairlens.storage.manifest import Run, read_run, run_ids
+from pairlens.storage.manifest import readable_runs
 from pairlens.storage.store import StageStore
 from pairlens.storage.views.building import create_views
+from pairlens.storage.views.inbox_errors import create_inbox_errors
 from pairlens.storage.views.templates import literal
-from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace import Workspace, writing_to
 
 _OFFLINE = {"autoinstall_known_extensions": "false"}
 
@@ -27,10 +27,11 @@ class IncompleteWorkspace(UserWarning):
 
 def connect(workspace: Workspace) -> duckdb.DuckDBPyConnection:
     """An in-memory database with views of the runs finished so far. It holds no lock."""
-    runs, problems = _readable_runs(workspace.existing())
+    runs, problems = readable_runs(workspace.existing())
     spill = Path(tempfile.gettempdir()) / f"pairlens-{uuid.uuid4().hex}"
     db = duckdb.connect(config={**_OFFLINE, "temp_directory": str(spill)})
     left_out = create_views(db, StageStore(workspace.root), runs, literal(str(workspace.root)))
+    create_inbox_errors(db, workspace)
     problems += [
         f"Run {run.run_id} has lost stage files and is left out of "
         f"{', '.join(left_out[run.run_id])}. Score {run.file} again to remake them."
@@ -45,11 +46,16 @@ def connect(workspace: Workspace) -> duckdb.DuckDBPyConnection:
 def write_catalog(workspace: Workspace) -> None:
     """Replaces `catalog.duckdb`. A client that has the old one open goes on reading that."""
     # The lock makes the last writer the one that has seen every manifest.
-    with FileLock(workspace.root / ".catalog.lock"), replacing(workspace.catalog) as temporary:
-        runs, _ = _readable_runs(workspace)
+    with (
+        writing_to(workspace.root, also=duckdb.OperationalError),
+        FileLock(workspace.root / ".catalog.lock"),
+        replacing(workspace.catalog) as temporary,
+    ):
+        runs, _ = readable_runs(workspace)
         with duckdb.connect(temporary, config={**_OFFLINE}) as db:
             db.begin()
             create_views(db, StageStore(workspace.root), runs, _own_folder(workspace))
+            create_inbox_errors(db, workspace)
             db.commit()
         # A log left by a client that wrote to the old catalog does not fit the new one.
         Path(f"{workspace.catalog}.wal").unlink(missing_ok=True)
@@ -67,13 +73,3 @@ def _own_folder(workspace: Workspace) -> str:
         f"(CASE WHEN parse_filename({spill}) = {literal(name)} "
         f"THEN left({spill}, -{len(name)}) || '.' ELSE {literal(str(workspace.root))} END)"
     )
-
-
-def _readable_runs(workspace: Workspace) -> tuple[list[Run], list[str]]:
-    runs, problems = [], []
-    for run_id in run_ids(workspace):
-        try:
-            runs.append(read_run(workspace, run_id))
-        except InputError as error:
-            problems.append(str(error))
-    return sorted(runs, key=lambda run: run.finished_at), problems

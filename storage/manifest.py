@@ -9,7 +9,7 @@ from pathlib import Path
 from pairlens.errors import InputError
 from pairlens.storage.atomic import replacing
 from pairlens.storage.keys import Keys
-from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace import Workspace, writing_to
 
 
 @dataclass(frozen=True)
@@ -49,17 +49,34 @@ class Run:
         return [table for table in self.tables if table.gives == kind]
 
 
+def manifest_path(workspace: Workspace, run_id: str) -> Path:
+    return workspace.runs / f"{run_id}.json"
+
+
 def write_run(workspace: Workspace, run: Run) -> None:
-    with replacing(workspace.runs / f"{run.run_id}.json") as temporary:
+    with writing_to(workspace.root), replacing(manifest_path(workspace, run.run_id)) as temporary:
         temporary.write_text(json.dumps(asdict(run)) + "\n", encoding="utf-8")
 
 
 def read_run(workspace: Workspace, run_id: str) -> Run:
-    return _read(workspace.runs / f"{run_id}.json")
+    return _read(manifest_path(workspace, run_id))
 
 
 def run_ids(workspace: Workspace) -> list[str]:
-    return sorted(path.stem for path in workspace.runs.glob("[!.]*.json"))
+    # Not `glob`, to which a folder that cannot be read looks empty.
+    paths = workspace.runs.iterdir() if workspace.runs.exists() else ()
+    return sorted(path.stem for path in paths if path.match("[!.]*.json"))
+
+
+def readable_runs(workspace: Workspace) -> tuple[list[Run], list[str]]:
+    """The runs, oldest first, and a message for each manifest that cannot be read."""
+    runs, problems = [], []
+    for run_id in run_ids(workspace):
+        try:
+            runs.append(read_run(workspace, run_id))
+        except InputError as error:
+            problems.append(str(error))
+    return sorted(runs, key=lambda run: run.finished_at), problems
 
 
 def _read(path: Path) -> Run:
@@ -70,5 +87,6 @@ def _read(path: Path) -> Run:
         return Run(**fields)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(
-            f"The manifest {path} cannot be read. Delete it, or score its file again."
+            f"The manifest {path} cannot be read. Score its file again, "
+            f"or run `pairlens runs remove {path.stem}`."
         ) from error

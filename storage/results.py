@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
 
+from pairlens.ragged import Array
 from pairlens.records import RESULT_COLUMNS
 from pairlens.stages import schemas
+from pairlens.stages.predict import row_features
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.manifest import Run, ShardEntry
 from pairlens.storage.reading import PairFile
@@ -60,13 +62,21 @@ def scored_rows(store: StageStore, run: Run, source: Source) -> Iterator[pa.Tabl
         waiting = waiting[shard.rows :]
 
 
-def first_rows(store: StageStore, run: Run, count: int) -> list[dict[str, Any]]:
-    """The results of the first rows, each with its texts `a` and `b`."""
-    rows: list[dict[str, Any]] = []
+def rows_at(store: StageStore, run: Run, wanted: Sequence[int]) -> list[dict[str, Any]]:
+    """The results of these rows (from 0), each with its `row_no` and its texts `a` and `b`."""
+    found: dict[int, dict[str, Any]] = {}
     for shard in run.shards:
-        if len(rows) == count:
-            break
-        results = shard_results(store, run, shard, ("pair", *RESULT_COLUMNS))[: count - len(rows)]
-        texts = store.read(PAIRS, shard.keys[PAIRS], ["a", "b"]).take(results["pair"])
-        rows += [x | y for x, y in zip(texts.to_pylist(), results.to_pylist(), strict=True)]
-    return rows
+        if inside := [at for at in wanted if 0 <= at - shard.offset < shard.rows]:
+            results = shard_results(store, run, shard, ("pair", *RESULT_COLUMNS))
+            results = results.take([at - shard.offset for at in inside])
+            texts = store.read(PAIRS, shard.keys[PAIRS], ["a", "b"]).take(results["pair"])
+            rows = zip(inside, texts.to_pylist(), results.to_pylist(), strict=True)
+            found |= {at: {"row_no": at + 1} | x | y for at, x, y in rows}
+    return [found[at] for at in wanted if at in found]
+
+
+def shard_features(store: StageStore, run: Run, shard: ShardEntry) -> dict[str, Array]:
+    """Each input row's `similarity` and features."""
+    scores = store.read("score", shard.keys["score"], ["pair", "similarity"])
+    tables = [store.read(entry.name, shard.keys[entry.name]) for entry in run.giving("features")]
+    return row_features(scores, tables)

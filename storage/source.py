@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from pairlens.errors import PairlensError
+from pairlens.models.folder import Model
 from pairlens.storage.reading import Batch, ReadOptions, open_pairs
 
 Choice = str | int | None
@@ -20,11 +21,14 @@ def read_options(header: bool | None = None, **given: Choice) -> ReadOptions:
 
 
 class Source:
-    """An opened pair file. Every pass over it gives the same rows, or fails."""
+    """An opened pair file. Every pass over it gives the same rows, or fails.
 
-    def __init__(self, path: str | Path, options: ReadOptions) -> None:
+    A `model` that was trained on a user's file brings the names of that file's columns.
+    """
+
+    def __init__(self, path: str | Path, options: ReadOptions, model: Model | None = None) -> None:
         given = Path(path).expanduser()
-        self.file = open_pairs(given, options)
+        self.file = open_pairs(given, options, model.columns if model else None)
         self.path = given.parent.resolve() / given.name
         self.layout = layout = self.file.layout
         self.reading = asdict(replace(options, a=layout.a, b=layout.b, id=layout.id, label=None))

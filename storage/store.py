@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,10 +11,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pairlens.errors import PairlensError
-from pairlens.storage.atomic import replacing
+from pairlens.storage.atomic import replacing, temporary_of
+from pairlens.storage.workspace import writing_to
 
 # The user's own columns. No stage reads them, so they are kept apart from the stage files.
 INPUT = "input"
+_FILE = re.compile(r"[0-9a-f]{32}\.parquet")
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,12 @@ class StageStore:
 
     def path(self, name: str, key: str) -> Path:
         return self.root / self.relative(name, key)
+
+    def files(self) -> Iterator[tuple[Path, str]]:
+        """Each of the store's files, temporary ones too, with the `relative` path of its table."""
+        for path in (*self.root.glob("inputs/*"), *self.root.glob("stages/*/*")):
+            if _FILE.fullmatch(name := temporary_of(path) or path.name):
+                yield path, path.with_name(name).relative_to(self.root).as_posix()
 
     def has(self, name: str, key: str) -> bool:
         """Whether the file is there with a readable footer."""
@@ -52,5 +62,5 @@ class StageStore:
             ) from error
 
     def write(self, name: str, key: str, table: pa.Table) -> None:
-        with replacing(self.path(name, key)) as temporary:
+        with writing_to(self.root), replacing(self.path(name, key)) as temporary:
             pq.write_table(table, temporary, compression="zstd", write_page_checksum=True)

@@ -4,15 +4,31 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pairlens.errors import InputError
+from pairlens.errors import InputError, PairlensError
 from pairlens.storage.atomic import replacing
 
 FORMAT = 1
 VARIABLE = "PAIRLENS_WORKSPACE"
 DEFAULT = "pairlens-data"
+
+
+@contextmanager
+def writing_to(root: Path, also: type[Exception] = OSError) -> Iterator[None]:
+    """Turns a failed write in the workspace at `root` into a message."""
+    try:
+        yield
+    except (OSError, also) as error:
+        number = getattr(error, "errno", None)
+        cause = os.strerror(number) if number else str(error).partition("\n")[0]
+        raise PairlensError(
+            f"Could not write to the workspace at {root}: {cause}. Make room (`pairlens clean` "
+            "may) or check its permissions, and run again. Finished stages are kept."
+        ) from error
 
 
 @dataclass(frozen=True)
@@ -33,6 +49,10 @@ class Workspace:
     @property
     def runs(self) -> Path:
         return self.root / "runs"
+
+    @property
+    def under_way(self) -> Path:
+        return self.root / ".under-way"
 
     @property
     def catalog(self) -> Path:

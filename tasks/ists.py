@@ -10,10 +10,11 @@ from pairlens.storage.inputs import Rows
 from pairlens.storage.keys import Keys, key_of
 from pairlens.storage.reading import Batch
 from pairlens.storage.store import INPUT, StageStore
+from pairlens.storage.under_way import Claim
 from pairlens.tasks.training import run_step
 
 
-def ingest_lines(lines: Lines, at: slice, store: StageStore) -> Keys:
+def ingest_lines(lines: Lines, at: slice, store: StageStore, claim: Claim) -> Keys:
     """Stores these lines. Later keys build on theirs, so they hold the domain and the track."""
     a, b = lines.a[at], lines.b[at]
     setting = pa.table({"domain": [lines.domain] * len(a), "chunked": [lines.chunked] * len(a)})
@@ -24,6 +25,7 @@ def ingest_lines(lines: Lines, at: slice, store: StageStore) -> Keys:
         store.write(INPUT, keys[INPUT], rows.input_table())
         store.write(PAIRS, keys[PAIRS], pair_table(a, b, lines.chunked, lines.domain))
 
+    claim(keys)
     if not all(store.has(name, key) for name, key in keys.items()):
         run_step("ingest", write)
     return keys

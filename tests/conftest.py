@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import shutil
@@ -123,3 +124,28 @@ def scored_examples(server, examples, tmp_path_factory):
     call = ["score", examples, "--id", "id", "--shard-rows", 12, *places]
     assert main([str(arg) for arg in call]) == 0
     return folder
+
+
+@pytest.fixture
+def graded_file(here):
+    """120 made answers to 12 questions. `points`, of 10 to 40, count the facts that each gives.
+
+    Half of them add an aside, which lowers the similarity and costs no points.
+    """
+    known = (
+        "the pump moves water; the filter traps sand; the boiler heats the tank; a sensor reads "
+        "the pressure; the valve stops leaks; a fan cools the motor; the battery stores energy"
+    )
+    facts = itertools.cycle(known.split("; "))
+    asides = ["", ", and my uncle grows tomatoes on a farm near the old railway station"]
+    lines = ["topic,said,wanted,hint,points,passed"]
+    for topic in range(12):
+        wanted = [next(facts) for _ in range(4)]
+        for number in range(10):
+            said = " and ".join(wanted[: 1 + number % 4]) + asides[(number // 4 + topic) % 2]
+            points = 10 * (1 + number % 4)
+            passed = "Yes" if points > 20 else "No"
+            lines.append(f'q{topic},"{said}",{" and ".join(wanted)},7,{points},{passed}')
+    path = here / "graded.csv"
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return path

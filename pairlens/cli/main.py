@@ -9,11 +9,11 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
-from pairlens.cli.parsers import compare, datasets, inspect, ists, reproduce, score, sql
 from pairlens.cli.terminal import printable
 from pairlens.errors import PairlensError
 
-COMMANDS = (score, compare, inspect, sql, ists, datasets, reproduce)
+# Modules of `pairlens.cli.parsers`.
+COMMANDS = "score compare inspect sql train evaluate serve models runs ists datasets reproduce"
 INTERRUPTED = 130
 
 
@@ -26,8 +26,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="store_true", help="print the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for command in COMMANDS:
-        command.declare(commands)
+    for name in COMMANDS.split():
+        pkgutil.resolve_name(f"pairlens.cli.parsers.{name}:declare")(commands)
     return parser
 
 

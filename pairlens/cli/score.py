@@ -5,23 +5,21 @@ from __future__ import annotations
 import json
 import sys
 from argparse import Namespace
-from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
 
 from pairlens.cli.outputs import STANDARD_OUTPUT, plan_outputs
 from pairlens.cli.parsers.options import READING
-from pairlens.cli.progress import progress_bar
-from pairlens.cli.terminal import printable
+from pairlens.cli.running import flow_of, say_columns
+from pairlens.cli.terminal import say
 from pairlens.errors import InputError
-from pairlens.flows.engine import prefect_session
 from pairlens.flows.warming import warm_up
 from pairlens.models.folder import find_scorer
 from pairlens.report.console import console, show
 from pairlens.report.run import rows_view, shortest, summary_view
 from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.storage.manifest import read_run
-from pairlens.storage.results import first_rows, scored_rows
+from pairlens.storage.results import rows_at, scored_rows
 from pairlens.storage.source import Source, read_options
 from pairlens.storage.store import StageStore
 from pairlens.storage.summary import Summary
@@ -37,36 +35,24 @@ def run(args: Namespace) -> int:
     if args.json and args.out == STANDARD_OUTPUT:
         raise InputError("--json and --out - both write to standard output. Leave one out.")
     reading = {name: getattr(args, name) for name in READING}
-    sources = [Source(file, read_options(**reading)) for file in args.files]
     workspace = Workspace.locate(args.workspace)
     model = find_scorer(args.model, workspace.models)
+    sources = [Source(file, read_options(**reading), model) for file in args.files]
     targets = plan_outputs([source.path for source in sources], args.out, args.format)
     store = StageStore(workspace.create().root)
     shard_rows = args.shard_rows or SHARD_ROWS
-    for source in sources:
-        _say(f"{shortest(str(source.path))}: {source.layout.describe()}")
+    say_columns(sources)
 
-    passed = True
-    with ExitStack() as stack:
-        with progress_bar("Starting"):
-            meanwhile = partial(warm_up, sources[0], model, store, shard_rows)
-            elsewhere = args.dask or (args.workers or 1) > 1
-            stack.enter_context(prefect_session(None if elsewhere else meanwhile))
-            from pairlens.flows.score import score_file
-
+    passed, meanwhile = True, partial(warm_up, sources[0], model, store, shard_rows)
+    with flow_of("score:score_file", args, meanwhile) as score_file:
         for source, target in zip(sources, targets, strict=True):
-            with progress_bar("Reading"):
-                fields = score_file(
-                    path=str(source.path),
-                    out=str(target.absolute()) if target else None,
-                    model=args.model,
-                    workspace=str(workspace.root),
-                    shard_rows=shard_rows,
-                    guard_formulas=args.guard_formulas,
-                    workers=args.workers,
-                    dask=args.dask,
-                    **reading,
-                )
+            fields = score_file(
+                path=str(source.path),
+                out=str(target.absolute()) if target else None,
+                shard_rows=shard_rows,
+                guard_formulas=args.guard_formulas,
+                **reading,
+            )
             summary = Summary(**fields)
             _show(args, summary, source, workspace)
             passed &= _passes(summary, args.fail_under)
@@ -75,7 +61,7 @@ def run(args: Namespace) -> int:
 
 def _show(args: Namespace, summary: Summary, source: Source, workspace: Workspace) -> None:
     if not summary.rows:
-        _say(f"{shortest(summary.file)} has no rows to score.")
+        say(f"{shortest(summary.file)} has no rows to score.")
     if args.json:
         print(json.dumps(asdict(summary)), flush=True)
         return
@@ -86,7 +72,7 @@ def _show(args: Namespace, summary: Summary, source: Source, workspace: Workspac
         write_stream(sys.stdout.buffer, tables, args.format or "csv", args.guard_formulas)
         sys.stdout.flush()
     elif args.out is None and summary.rows:
-        rows = first_rows(store, run, SHOWN_ROWS)
+        rows = rows_at(store, run, range(SHOWN_ROWS))
         show(rows_view(rows))
         if more := summary.rows - len(rows):
             screen.print(f"... and {more:,} more. Write them all with --out scored.csv.")
@@ -100,9 +86,5 @@ def _passes(summary: Summary, bar: float | None) -> bool:
         return True
     unscored = summary.rows - summary.status.get("ok", 0)
     which = f"with the {unscored:,} rows that are not ok counted as 0, " if unscored else ""
-    _say(f"{shortest(summary.file)}: {which}the mean, {mean:.3f}, is under {bar:g}.")
+    say(f"{shortest(summary.file)}: {which}the mean, {mean:.3f}, is under {bar:g}.")
     return False
-
-
-def _say(message: str) -> None:
-    print(printable(message), file=sys.stderr)

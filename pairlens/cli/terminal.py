@@ -18,3 +18,8 @@ def printable(text: str) -> str:
     text = _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode("ascii"), text)
     encoding = sys.stdout.encoding or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def say(message: str) -> None:
+    """A line on standard error."""
+    print(printable(message), file=sys.stderr, flush=True)

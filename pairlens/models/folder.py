@@ -44,6 +44,11 @@ class Model:
     def recipe(self) -> str:
         return str(self.card["recipe"])
 
+    @property
+    def columns(self) -> dict[str, str]:
+        """The headers of `a`, `b` and `label` in the file that a user trained the model on."""
+        return dict(self.card.get("columns", {}))
+
     @cached_property
     def digests(self) -> dict[str, str]:
         """The sha256 of each part, by file name."""

@@ -14,6 +14,7 @@ from pairlens.report.console import cell
 from pairlens.storage.summary import Summary
 
 TEXT_CHARACTERS = 200
+_LABELS = ("label", "predicted_label", "probability")
 
 
 def summary_view(summary: Summary) -> RenderableType:
@@ -34,7 +35,7 @@ def summary_view(summary: Summary) -> RenderableType:
 
 
 def rows_view(rows: Sequence[Mapping[str, Any]]) -> RenderableType:
-    """Rows that hold `a`, `b` and the result columns."""
+    """Rows that hold `row_no`, `a`, `b` and the result columns."""
     table = Table.grid(
         Column(justify="right", style="dim", no_wrap=True),
         Column(justify="right", style="bold", no_wrap=True),
@@ -42,14 +43,17 @@ def rows_view(rows: Sequence[Mapping[str, Any]]) -> RenderableType:
         Column(overflow="fold"),
         padding=(0, 2),
     )
-    for number, row in enumerate(rows, 1):
+    for row in rows:
         similarity = "-" if row["similarity"] is None else f"{row['similarity']:.2f}"
         marks = row["flags"] if row["status"] == "ok" else [row["status"]]
         why = cell(f"[{', '.join(marks)}] " if marks else "", "bold red")
         why = Text.assemble(why, cell(row["explanation"], "cyan", TEXT_CHARACTERS))
-        table.add_row(str(number), similarity, "A", cell(row["a"], limit=TEXT_CHARACTERS))
+        table.add_row(str(row["row_no"]), similarity, "A", cell(row["a"], limit=TEXT_CHARACTERS))
         table.add_row("", "", "B", cell(row["b"], limit=TEXT_CHARACTERS))
         table.add_row("", "", "", why)
+        labels = (f"{name} {row[name]}" for name in _LABELS if row.get(name) is not None)
+        if line := ", ".join(labels):
+            table.add_row("", "", "", cell(line, "bold"))
     return table
 
 

@@ -6,7 +6,17 @@ from pkgutil import resolve_name
 
 from pairlens.errors import InputError
 from pairlens.models.folder import Model
-from pairlens.stages import align_chunks, align_words, chunk, embed, features, flags, gmm, score
+from pairlens.stages import (
+    align_chunks,
+    align_words,
+    chunk,
+    embed,
+    features,
+    flags,
+    gmm,
+    predict,
+    score,
+)
 from pairlens.stages.stage import Stage
 
 EXPLAINED = (
@@ -33,4 +43,5 @@ def stages_of(model: Model) -> tuple[Stage, ...]:
             f"The model in {model.path} follows the recipe '{model.recipe}', which this pairlens "
             "does not know. Upgrade pairlens."
         )
-    return tuple(resolve_name(_RECIPES[model.recipe]))
+    stages = tuple(resolve_name(_RECIPES[model.recipe]))
+    return (*stages, predict.after(stages)) if "labels" in model.card else stages

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,8 @@ from pairlens.storage.reading.options import ReadOptions
 from pairlens.storage.reading.table import Block, Fit, Table
 
 References = str | list[str | None] | None
+Usual = Mapping[str, str] | None
+_ROLES = ("a", "b", "id", "label")
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,18 @@ class PairFile:
 
     def labels(self) -> Iterator[Any]:
         """Each row's label, as the file has it."""
-        label = self.layout.require_label()
-        for block in self.table.blocks():
-            yield from self._values(block, label)
+        return self.column(self.layout.require_label(), "--label")
+
+    def column(self, name: str, option: str) -> Iterator[Any]:
+        """The values of the column that `option` named."""
+        index = resolve(self.table, name, option) or 0
+        return (value for block in self.table.blocks() for value in block.values(index))
+
+    def headers(self) -> dict[str, str]:
+        """The headers of A, B and the label, where the file has any."""
+        named = {role: getattr(self.layout, role) for role in ("a", "b", "label")}
+        headed = dict(zip(self.table.columns, self.table.headers, strict=True))
+        return {role: name for role, name in named.items() if headed.get(name)}
 
     def texts(self, block: Block) -> tuple[list[str | None], list[References], list[bool]]:
         """A, B and whether each row is malformed."""
@@ -79,15 +90,29 @@ def _is_malformed(a: Any, b: Any, fit: Fit) -> bool:
     return fit is Fit.BROKEN or any(isinstance(part, list | dict) for part in parts)
 
 
-def open_pairs(path: Path, options: ReadOptions) -> PairFile:
-    return _with_layout(open_table(path, options), options)
+def open_pairs(path: Path, options: ReadOptions, usual: Usual = None) -> PairFile:
+    table = open_table(path, options)
+    return _with_layout(table, _as_usual(table, options, usual))
 
 
-def from_frame(frame: Any, options: ReadOptions) -> PairFile:
+def from_frame(frame: Any, options: ReadOptions, usual: Usual = None) -> PairFile:
     """The pairs of a polars, pandas or Arrow table."""
     from pairlens.storage.reading.arrow import open_frame
 
-    return _with_layout(open_frame(frame), options)
+    table = open_frame(frame)
+    return _with_layout(table, _as_usual(table, options, usual))
+
+
+def _as_usual(table: Table, options: ReadOptions, usual: Usual) -> ReadOptions:
+    """Where a role has no column yet, the one of its usual name takes it."""
+    taken = [resolve(table, getattr(options, role), f"--{role}") for role in _ROLES]
+    free = {name.strip().casefold(): n for n, name in enumerate(table.columns) if n not in taken}
+    found: dict[str, Any] = {
+        role: table.columns[free[name.strip().casefold()]]
+        for role, name in (usual or {}).items()
+        if name.strip().casefold() in free and getattr(options, role) is None
+    }
+    return replace(options, **found)
 
 
 def _with_layout(table: Table, options: ReadOptions) -> PairFile:

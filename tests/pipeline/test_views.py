@@ -116,10 +116,15 @@ def test_a_newer_workspace_is_refused_by_name(here):
             opening()
 
 
-def test_the_documented_columns_and_queries_are_right(db, examples, here):
+def test_the_documented_columns_and_queries_are_right(score, examples, pairs_file):
+    score(pairs_file, "--id", "id")
+    pairs_file.write_text(pairs_file.read_text().replace("The red bus left at noon", "It rained"))
+    score(pairs_file, "--id", "id")
+    db = pairlens.connect()
     page = (examples.parents[1] / "docs/sql.md").read_text(encoding="utf-8")
-    for view in set(VIEWS) - {"features"}:
+    for view in {*VIEWS, "inbox_errors"} - {"features"}:
         assert all(f"`{name}`" in page for name in db.sql(f"from {view}").columns), view
-    Path("students.csv").write_text("id,name\n01,first\n")
+    Path("students.csv").write_text("id,name\n001,first\n")
     queries = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
     assert queries and all(db.sql(query).fetchall() for query in queries)
+    assert [row[0] for row in db.sql(queries[-1]).fetchall()] == ["001"]

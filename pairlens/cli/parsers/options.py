@@ -33,9 +33,9 @@ def add_workspace(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_model(parser: argparse.ArgumentParser) -> None:
+def add_model(parser: argparse.ArgumentParser, what: str = "the model") -> None:
     parser.add_argument(
-        "--model", default="fast", metavar="NAME|DIR", help="the model (default: %(default)s)"
+        "--model", default="fast", metavar="NAME|DIR", help=f"{what} (default: %(default)s)"
     )
     add_workspace(parser)
 

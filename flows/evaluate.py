@@ -1,0 +1,83 @@
+"""The flow `evaluate-model`: a model's figures on a labelled file."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from prefect import flow
+
+from pairlens.evaluation.judgement import Judgement
+from pairlens.flows.artifact import show_figures
+from pairlens.flows.labelled import Staged, stage_labelled
+from pairlens.flows.progress import report
+from pairlens.flows.workers import Workers
+from pairlens.models.folder import Model, find_scorer
+from pairlens.models.labels import Labeller
+from pairlens.storage.labelled import Labelled
+from pairlens.storage.results import rows_at
+from pairlens.storage.source import read_options
+from pairlens.storage.store import StageStore
+from pairlens.storage.under_way import under_way
+from pairlens.storage.workspace import Workspace
+from pairlens.tasks.training import run_step
+
+WORST = 10
+
+
+@flow(name="evaluate-model", flow_run_name="evaluate {path}", persist_result=False)
+def evaluate_model(
+    path: str,
+    label: str | int | None = None,
+    model: str = "fast",
+    workspace: str | None = None,
+    a: str | int | None = None,
+    b: str | int | None = None,
+    id: str | int | None = None,
+    sheet: str | int | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    workers: int | None = None,
+    dask: str | None = None,
+) -> dict[str, Any]:
+    """Scores a labelled file, and returns how well the scores agree with the labels.
+
+    Args:
+        path: The labelled file of pairs.
+        label: The column of labels: numbers on any scale, or yes and no.
+        model: The model to judge. This and the rest are as in `score-file`.
+    """
+    place = Workspace.locate(workspace)
+    found = find_scorer(model, place.models)
+    reading = {"a": a, "b": b, "id": id, "sheet": sheet, "delimiter": delimiter}
+    given = Labelled([path], read_options(header, label=label, encoding=encoding, **reading), found)
+    with under_way(place.create()):
+        staged = stage_labelled(given, found, place, Workers(workers, dask))
+        report("Measuring")
+        judged, notes = _judge(staged, given, found)
+        (run,), rows = staged.runs, staged.rows[judged.worst(WORST)].tolist()
+        worst = rows_at(StageStore(place.root), run, rows)
+    figures = run_step("measure", judged.figures)
+    for row, at in zip(worst, rows, strict=True):
+        row["label"] = given.words[int(given.gold[at])] if given.words else float(given.gold[at])
+    show_figures("evaluate-model", run.file, {found.name: figures, "cosine": figures["cosine"]})
+    about = {"run_id": run.run_id, "file": run.file, "model": found.name, "rows": len(judged.gold)}
+    shown = [{k: v for k, v in row.items() if k not in _UNLISTED} for row in worst]
+    return about | {"measured": judged.measured} | figures | {"notes": notes, "worst": shown}
+
+
+_UNLISTED = ("pair", "alignments", "reference_index")
+
+
+def _judge(staged: Staged, given: Labelled, model: Model) -> tuple[Judgement, list[str]]:
+    columns, notes = dict(staged.columns), list(staged.notes)
+    if "labels" in model.card:
+        labeller = model.load(Labeller.load)
+        name = "predicted_label" if labeller.threshold is None else "probability"
+        columns[name] = labeller.predict(columns).round(3)
+    judged = Judgement.of(columns, given.gold[staged.rows], given.words is not None)
+    if "labels" in model.card and judged.measured == "similarity":
+        notes.append("The model learnt another kind of label, so these figures are of similarity.")
+    elif staged.runs[0].content in model.card.get("contents", ()):
+        notes.append("The model was trained on this file, so these figures flatter it.")
+    return judged, notes

@@ -1,0 +1,32 @@
+"""`pairlens evaluate`."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+
+from pairlens.cli.parsers.options import READING
+from pairlens.cli.running import flow_of, say_columns
+from pairlens.cli.terminal import say
+from pairlens.models.folder import find_scorer
+from pairlens.report.agreement import evaluation_view
+from pairlens.report.console import show
+from pairlens.storage.labelled import Labelled
+from pairlens.storage.source import read_options
+from pairlens.storage.workspace import Workspace
+
+
+def run(args: Namespace) -> int:
+    reading = {name: getattr(args, name) for name in (*READING, "label")}
+    model = find_scorer(args.model, Workspace.locate(args.workspace).models)
+    (source,) = Labelled([args.file], read_options(**reading), model).sources
+    say_columns([source])
+    with flow_of("evaluate:evaluate_model", args) as evaluate:
+        found = evaluate(path=str(source.path), **reading)
+    for note in found["notes"]:
+        say(note)
+    if args.json:
+        print(json.dumps(found))
+    else:
+        show(evaluation_view(found))
+    return 0

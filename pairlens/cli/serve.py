@@ -1,0 +1,91 @@
+"""`pairlens serve`.
+
+The command only holds a pipe to a child that does the serving, and the child winds down when the
+pipe closes. So Ctrl-C, SIGTERM and `kill -9` all end in the same orderly stop.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from argparse import Namespace
+from functools import partial
+from typing import Any
+
+from pairlens.cli.parsers.options import READING
+from pairlens.cli.terminal import say
+from pairlens.errors import PairlensError
+from pairlens.flows.serve import serve
+
+
+def run(args: Namespace) -> int:
+    command = [sys.executable, "-P", "-m", __name__, json.dumps(vars(args))]
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+
+    def stop(*_: object) -> None:
+        if child.stdin and not child.stdin.closed:
+            child.stdin.close()
+            say("Stopping.")
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    status = child.wait()
+    return status if status >= 0 else 1
+
+
+def _serve(args: Namespace) -> None:
+    """Checks the whole call first: a mistake should not wait for the first scheduled run."""
+    from pairlens.models.folder import find_scorer, model_names
+    from pairlens.storage.inbox import make_folders
+    from pairlens.storage.source import read_options
+    from pairlens.storage.workspace import Workspace
+    from pairlens.storage.writing import check_output
+
+    reading = {name: value for name in READING if (value := getattr(args, name)) is not None}
+    read_options(**reading)
+    workspace = Workspace.locate(args.workspace)
+    folder = find_scorer(args.model, workspace.models).path
+    model = args.model if args.model in model_names(workspace.models) else str(folder)
+    inbox, outbox = make_folders(args.inbox, args.outbox, workspace)
+    check_output(outbox / "FILE.parquet", [])
+    shared = {"model": model, "workspace": str(workspace.create().root)}
+    shared |= {name: getattr(args, name) for name in ("workers", "dask") if getattr(args, name)}
+    watched = {"inbox": str(inbox), "outbox": str(outbox), **reading}
+    say("Starting.")
+    serve(args.port, args.cron, watched, shared, partial(_announce, args.cron, watched | shared))
+
+
+def _announce(cron: str, given: dict[str, Any], api: str, ui: str | None) -> None:
+    for line in (
+        f"UI         {ui}",
+        f"inbox      {given['inbox']}, read at '{cron}' (UTC)",
+        f"outbox     {given['outbox']}",
+        f"workspace  {given['workspace']}",
+        f"model      {given['model']}",
+        "",
+        f"To score a file now (relative paths begin in {os.path.realpath('.')}):",
+        f"  export PREFECT_API_URL={api}",
+        "  prefect deployment run score-file/default -p path=pairs.csv -p out=scored.csv --watch",
+        "",
+        "Serving. Ctrl-C stops.",
+    ):
+        say(line)
+
+
+def _follow_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # Until the runner sets its own.
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    try:
+        _serve(Namespace(**json.loads(sys.argv[1])))
+    except PairlensError as error:
+        say(f"pairlens: {error}")
+        sys.exit(error.exit_status)

@@ -1,0 +1,47 @@
+"""`pairlens train`."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+
+import numpy as np
+
+from pairlens.cli.parsers.options import READING
+from pairlens.cli.running import flow_of, say_columns
+from pairlens.cli.terminal import say
+from pairlens.models.folder import find_scorer
+from pairlens.report.agreement import training_view
+from pairlens.report.console import show
+from pairlens.storage.labelled import Labelled
+from pairlens.storage.source import read_options
+from pairlens.storage.workspace import Workspace
+from pairlens.training.labels import check_rows
+from pairlens.training.own_model import check_name
+
+
+def run(args: Namespace) -> int:
+    """Checks the name and the labels first: a mistake should not cost the server's start."""
+    reading = {name: getattr(args, name) for name in (*READING, "label")}
+    models = Workspace.locate(args.workspace).models
+    check_name(args.name, models, args.replace)
+    base = find_scorer(args.model, models)
+    given = Labelled(args.files, read_options(**reading), base, args.group)
+    known = ~np.isnan(given.gold)
+    check_rows(given.gold[known], given.groups[known], given.words is not None)
+    say_columns(given.sources)
+    with flow_of("train:train_model", args) as train:
+        paths = [str(source.path) for source in given.sources]
+        found = train(path=paths, name=args.name, group=args.group, replace=args.replace, **reading)
+    for note in found["notes"]:
+        say(note)
+    if not found["helped"]:
+        say(
+            f"Training did not help: on unseen rows it does no better than {found['base']}. The "
+            "model only turns similarity into your labels. More rows, or steadier labels, may help."
+        )
+    if args.json:
+        print(json.dumps(found))
+    else:
+        show(training_view(found))
+    return 0

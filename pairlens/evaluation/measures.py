@@ -1,0 +1,74 @@
+"""How well scores agree with a user's labels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pairlens.ragged import Array
+
+Figures = dict[str, float]
+Measure = Callable[[Array, Array], Figures]
+RESAMPLES = 1000
+# Fewer resamples of a large file keep the work under this many rows.
+_MOST_RESAMPLED = 20_000_000
+
+
+def _ranks(values: Array) -> Array:
+    """From 1. Equal values share their mean rank."""
+    _, number, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[number])
+
+
+def _pearson(x: Array, y: Array) -> float:
+    return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else 0.0
+
+
+def graded(scores: Array, gold: Array) -> Figures:
+    """For labels on a scale. A correlation with a constant is 0."""
+    return {
+        "pearson": _pearson(scores, gold),
+        "spearman": _pearson(_ranks(scores), _ranks(gold)),
+        "rmse": float(np.sqrt(np.mean((scores - gold) ** 2))),
+    }
+
+
+def threshold_curve(scores: Array, gold: Array) -> dict[str, Array]:
+    """Precision, recall and F1 where a score at or above each threshold means yes."""
+    thresholds, number = np.unique(scores, return_inverse=True)
+    said, right = (np.bincount(number, w)[::-1].cumsum()[::-1] for w in (None, gold))
+    return {
+        "threshold": thresholds,
+        "precision": right / said,
+        "recall": right / gold.sum(),
+        "f1": 2 * right / (said + gold.sum()),
+    }
+
+
+def yes_or_no(scores: Array, gold: Array) -> Figures:
+    """For labels of 1 and 0. `f1` is at the best `threshold`."""
+    yes, curve = gold.sum(), threshold_curve(scores, gold)
+    best = int(np.argmax(curve["f1"]))
+    auc = (_ranks(scores)[gold == 1].sum() - yes * (yes + 1) / 2) / (yes * (len(gold) - yes))
+    return {"auc": float(auc), **{name: float(curve[name][best]) for name in ("f1", "threshold")}}
+
+
+def intervals(measure: Measure, scores: Array, gold: Array) -> dict[str, list[float]]:
+    """The middle 95% of each figure over seeded bootstrap samples of the rows."""
+    random, found = np.random.default_rng(0), []
+    for _ in range(max(100, min(RESAMPLES, _MOST_RESAMPLED // len(gold)))):
+        rows = random.integers(len(gold), size=len(gold))
+        if np.ptp(gold[rows]):
+            found.append(measure(scores[rows], gold[rows]))
+    return {
+        name: np.percentile([figures[name] for figures in found], [2.5, 97.5]).tolist()
+        for name in found[0]
+    }
+
+
+def on_scale(similarity: Array, gold: Array) -> Array:
+    """A similarity as a label: as it is if the labels may be 0 to 5, else over their range."""
+    if gold.min() >= 0 and 1 < gold.max() <= 5:
+        return similarity
+    return np.asarray(gold.min() + similarity / 5 * np.ptp(gold))

@@ -1,0 +1,50 @@
+"""A copy of a model that holds its pretrained networks, and so needs no hub."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from pairlens.embedding.source import Source
+from pairlens.errors import InputError
+from pairlens.models.folder import CARD, Model
+
+
+def export(model: Model, folder: Path) -> int:
+    """Fills a new or empty folder, and returns the bytes written. The version stays the same."""
+    if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
+        raise InputError(f"{folder} is not an empty folder. Name a new one, or empty it.")
+    files = {
+        path.relative_to(model.path): path
+        for path in model.path.rglob("[!.]*")
+        if path.is_file() and not any(p[0] == "." for p in path.relative_to(model.path).parts)
+    }
+    for source in _pinned(model):
+        for name in source.files:
+            if Path(name).is_absolute() or ".." in Path(name).parts:
+                raise InputError(f"{source.folder}.json names a file outside the model: {name}.")
+            files[Path(source.folder.name, name)] = source.file(name)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        staging = tempfile.TemporaryDirectory(prefix=".export-", dir=folder)
+    except OSError as error:
+        raise InputError(f"Cannot write in {folder}: {error.strerror}. Name another.") from error
+    with staging as temporary:
+        for relative, origin in files.items():
+            (temporary / relative).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(origin, temporary / relative)
+        # A folder is a model once it has a card.
+        for entry in sorted(Path(temporary).iterdir(), key=lambda entry: entry.name == CARD):
+            entry.rename(folder / entry.name)
+    return sum(origin.stat().st_size for origin in files.values())
+
+
+def _pinned(model: Model) -> list[Source]:
+    sources = []
+    for path in sorted(model.path.glob("[!.]*.json")):
+        try:
+            sources.append(Source.read(path))
+        except (TypeError, ValueError):
+            continue  # Some other JSON.
+    return sources

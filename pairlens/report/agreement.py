@@ -1,0 +1,57 @@
+"""Agreement with a user's labels, in a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from rich import box
+from rich.console import Group
+from rich.table import Table
+
+from pairlens.report.console import cell
+from pairlens.report.run import rows_view, shortest
+
+_FIGURES = ("pearson", "spearman", "rmse", "auc", "f1", "threshold")
+
+
+def _table(scorers: Mapping[str, Mapping[str, Any]]) -> Table:
+    names = [name for name in _FIGURES if name in scorers["bare cosine"]]
+    table = Table("", *names, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for scorer, figures in scorers.items():
+        cells = [f"{figures[name]:.3f}" for name in names]
+        if spans := figures.get("intervals"):
+            ends = (" ({:.3f} to {:.3f})".format(*spans[name]) for name in names)
+            cells = [value + end for value, end in zip(cells, ends, strict=True)]
+        table.add_row(cell(scorer), *cells)
+    return table
+
+
+def training_view(found: Mapping[str, Any]) -> Group:
+    scorers = {f"{found['name']}, trained": found["trained"]}
+    scorers |= {f"{found['base']}, untrained": found["untrained"], "bare cosine": found["cosine"]}
+    folds = f"no {found['group']} in two folds" if found["group"] else "folds at random"
+    low, high = found["scale"]
+    gives = f"{high} from a probability of {found['threshold']}, else {low}"
+    gives = f"{low:g} to {high:g}" if found["threshold"] is None else gives
+    return Group(
+        cell(f"Cross-validated on {found['rows']:,} rows, {folds}:"),
+        "",
+        _table(scorers),
+        "",
+        cell(f"Saved in {shortest(found['folder'])}."),
+        cell(f"With --model {found['name']}, predicted_label is {gives}."),
+    )
+
+
+def evaluation_view(found: Mapping[str, Any]) -> Group:
+    return Group(
+        f"{found['measured']} against {found['rows']:,} labels, with 95% intervals:",
+        "",
+        _table({f"model {found['model']}": found, "bare cosine": found["cosine"]}),
+        "",
+        "The worst disagreements, by row and similarity:"
+        if found["worst"]
+        else "No disagreements.",
+        rows_view(found["worst"]),
+    )

@@ -1,0 +1,91 @@
+"""Removing runs, and freeing the files that no run needs."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pairlens.errors import InputError, PairlensError
+from pairlens.storage.atomic import temporary_of
+from pairlens.storage.catalog import write_catalog
+from pairlens.storage.manifest import manifest_path, read_run, run_ids
+from pairlens.storage.store import StageStore
+from pairlens.storage.under_way import claimed, gate
+from pairlens.storage.workspace import Workspace
+
+# No manifest or catalog takes this long to write.
+STALE_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Freed:
+    files: int
+    bytes: int
+    runs_under_way: int
+    dry_run: bool
+
+
+def remove_run(workspace: Workspace, prefix: str) -> str:
+    """Removes the one run whose id begins so, and returns its id. Its stage files stay."""
+    found = [name for name in run_ids(workspace.existing()) if prefix and name.startswith(prefix)]
+    if not found:
+        raise InputError(f"No run's id begins with '{prefix}'. `pairlens runs` lists them.")
+    if len(found) > 1:
+        raise InputError(
+            f"The ids of {len(found)} runs begin with '{prefix}', such as {found[0]} and "
+            f"{found[1]}. Give more of the id."
+        )
+    manifest_path(workspace, found[0]).unlink(missing_ok=True)
+    write_catalog(workspace)
+    return found[0]
+
+
+def clean(workspace: Workspace, dry_run: bool = False) -> Freed:
+    files = size = 0
+    with gate(workspace.existing()):
+        # Claims before manifests: a run that ends meanwhile is then seen in one or the other.
+        living, claims = claimed(workspace)
+        for path in (*_unneeded(workspace, claims, _named(workspace)), *_stale(workspace)):
+            with suppress(FileNotFoundError):
+                size += path.stat().st_size
+                files += 1
+                if not dry_run:
+                    path.unlink()
+    if not dry_run:
+        write_catalog(workspace)  # It may be older than the manifests, and name a freed file.
+    return Freed(files, size, living, dry_run)
+
+
+def _named(workspace: Workspace) -> set[str]:
+    named: set[str] = set()
+    for run_id in run_ids(workspace):
+        try:
+            shards = read_run(workspace, run_id).shards
+        except InputError as error:
+            if not manifest_path(workspace, run_id).exists():
+                continue
+            raise PairlensError(
+                f"Nothing was freed: the manifest of run {run_id} cannot be read, so its files "
+                f"are not known. Score its file again, or run `pairlens runs remove {run_id}`."
+            ) from error
+        named.update(StageStore.relative(*item) for s in shards for item in s.keys.items())
+    return named
+
+
+def _unneeded(workspace: Workspace, claims: set[str], named: set[str]) -> Iterator[Path]:
+    for path, stored in StageStore(workspace.root).files():
+        if stored not in claims and (temporary_of(path) or stored not in named):
+            yield path
+
+
+def _stale(workspace: Workspace) -> Iterator[Path]:
+    for path in (*workspace.root.iterdir(), *workspace.runs.glob(".*")):
+        ours = (workspace.catalog.name, workspace.marker.name)
+        name = temporary_of(path)
+        if name and (path.parent == workspace.runs or name in ours):
+            with suppress(FileNotFoundError):
+                if path.is_file() and time.time() - path.stat().st_mtime > STALE_SECONDS:
+                    yield path

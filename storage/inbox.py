@@ -1,0 +1,148 @@
+"""A folder that keeps filling, and its outbox. The inbox is only ever read."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import stat
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import BaseFileLock, FileLock
+
+from pairlens.errors import InputError
+from pairlens.storage.atomic import replacing
+from pairlens.storage.catalog import write_catalog
+from pairlens.storage.flat_cells import well_formed
+from pairlens.storage.keys import key_of
+from pairlens.storage.receipts import Receipt, Receipts
+from pairlens.storage.workspace import Workspace
+
+# Hidden files, editors' locks and backups, and transfers under their temporary names.
+_PASSED_OVER = re.compile(
+    r"^(\.|~\$|#.*#$|(thumbs\.db|desktop\.ini)$)"
+    r"|(~|\.(lock|tmp|swp|part|partial|filepart|crdownload))$",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Tick:
+    """What one run found, by file name. `failed` files are not at fault, and are tried again."""
+
+    inbox: str
+    outbox: str
+    scored: dict[str, dict[str, Any]] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+    waiting: list[str] = field(default_factory=list)
+    unchanged: int = 0
+
+
+def make_folders(inbox: str, outbox: str, workspace: Workspace) -> tuple[Path, Path]:
+    """Both folders, checked and absolute. A missing one is made if its parent is there."""
+    source, target = (Path(folder).expanduser().resolve() for folder in (inbox, outbox))
+    for role, other in (("outbox", target), ("workspace", workspace.root)):
+        if source == other:
+            raise InputError(
+                f"{source} is both the inbox and the {role}, so results would be read as input. "
+                f"Choose another {role}."
+            )
+    for role, folder in (("inbox", source), ("outbox", target)):
+        try:
+            folder.mkdir(exist_ok=True, parents=role == "outbox")
+            next(folder.iterdir(), None)
+        except OSError as error:
+            raise InputError(
+                f"Cannot use {folder} as the {role}: {error.strerror}. Name a folder that exists."
+            ) from error
+    return source, target
+
+
+def stamp(file: Path) -> list[int]:
+    """Changes whenever a file does, even if its modification time is put back. Else empty."""
+    try:
+        found = file.stat()
+    except OSError:
+        return []
+    regular = stat.S_ISREG(found.st_mode)
+    return [found.st_size, found.st_mtime_ns, found.st_ctime_ns] if regular else []
+
+
+class Inbox:
+    """Knows which files have been answered under these settings."""
+
+    def __init__(self, folder: Path, outbox: Path, workspace: Workspace, settings: str) -> None:
+        self.folder, self.outbox, self.settings = folder, outbox, settings
+        self._workspace = workspace
+        self._receipts = Receipts(workspace)
+
+    def lock(self) -> BaseFileLock:
+        return FileLock(self._receipts.folder / f".{key_of(str(self.outbox))}.lock")
+
+    def files(self) -> dict[Path, list[int]]:
+        """The files to answer, with their stamps."""
+        named = sorted(p for p in self.folder.iterdir() if not _PASSED_OVER.search(p.name))
+        return {file: found for file in named if (found := stamp(file))}
+
+    def output(self, file: Path) -> Path:
+        return self.outbox / f"{file.name}.parquet"
+
+    def report(self, file: Path) -> Path:
+        return self.outbox / f"{file.name}.error.txt"
+
+    def untouched(self, file: Path, now: list[int]) -> bool:
+        answer = self._answer(file)
+        return answer is not None and answer.stamp == now
+
+    def take(self, file: Path, now: list[int]) -> Receipt | None:
+        """A receipt to close, or None if this content has its answer already."""
+        try:
+            with file.open("rb") as stream:
+                content = hashlib.file_digest(stream, "sha256").hexdigest()
+        except OSError:
+            content = None  # The reader will say why.
+        answer = self._answer(file)
+        if answer and answer.content == content:
+            self._receipts.keep(replace(answer, stamp=now))
+            return None
+        return Receipt(str(file), str(self.outbox), now, content, self.settings)
+
+    def close(self, receipt: Receipt, error: str | None = None) -> None:
+        """Notes that the file is scored, or reports why it cannot be."""
+        file = Path(receipt.file)
+        before = self._receipts.find(receipt.file, receipt.outbox)
+        if error:
+            text = f"{error}\n"
+            if self.output(file).exists():
+                text += f"{self.output(file).name} is from an earlier version of the file.\n"
+            with replacing(self.report(file)) as temporary:
+                temporary.write_text(well_formed(text), encoding="utf-8")
+            receipt = replace(receipt, error=error, reported_at=datetime.now(UTC).isoformat())
+        else:
+            self.report(file).unlink(missing_ok=True)
+        self._receipts.keep(receipt)
+        if error or (before and before.error):
+            write_catalog(self._workspace)
+
+    def withdraw_reports(self) -> None:
+        """Takes back the reports on files that have left the inbox."""
+        gone = [
+            receipt
+            for receipt in self._receipts.errors()
+            if (Path(receipt.file).parent, Path(receipt.outbox)) == (self.folder, self.outbox)
+            and not stamp(Path(receipt.file))
+        ]
+        for receipt in gone:
+            self.report(Path(receipt.file)).unlink(missing_ok=True)
+            self._receipts.drop(receipt)
+        if gone:
+            write_catalog(self._workspace)
+
+    def _answer(self, file: Path) -> Receipt | None:
+        receipt = self._receipts.find(str(file), str(self.outbox))
+        if receipt is None or receipt.settings != self.settings:
+            return None
+        return receipt if (self.report if receipt.error else self.output)(file).exists() else None

@@ -1,0 +1,132 @@
+"""Real processes that are killed, interrupted, raced and starved of space."""
+
+import os
+import random
+import resource
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import polars as pl
+import psutil
+import pytest
+
+import pairlens
+
+SHARDS = 15
+
+
+@pytest.fixture
+def start(here, examples, server):
+    """Starts scoring the examples in small shards, as a terminal's foreground job."""
+    started = []
+
+    def start(*more, out="out.parquet", **given):
+        command = [sys.executable, "-m", "pairlens", "score", examples, "--shard-rows", "2"]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        run = psutil.Popen([*command, "--out", out, *more], process_group=0, **pipes, **given)
+        started.append(run)
+        return run
+
+    yield start
+    for run in started:
+        if run.poll() is None:
+            run.kill()
+
+
+def stage_files():
+    return {p: p.stat().st_ino for p in Path().glob("pairlens-data/stages/*/[!.]*.parquet")}
+
+
+def wait_for_files(run, count):
+    while len(stage_files()) < count:
+        assert run.poll() is None, run.communicate()
+        time.sleep(0.005)
+
+
+def assert_whole(run, scored_examples, out="out.parquet"):
+    _, err = run.communicate(timeout=300)
+    assert run.returncode == 0, err
+    assert pl.read_parquet(out).equals(pl.read_parquet(scored_examples / "scored.parquet"))
+    rows = pairlens.connect().sql("select row_no from scores order by 1").fetchall()
+    assert rows == [(number,) for number in range(1, 31)]
+
+
+def assert_all_end(processes):
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    end = time.monotonic() + 60
+    while any(map(is_alive, processes)):
+        assert time.monotonic() < end, [process for process in processes if is_alive(process)]
+        time.sleep(0.1)
+
+
+def test_killed_runs_resume(start, scored_examples):
+    kept = {}
+    for moment in sorted(random.Random(4).sample(range(1, 7 * SHARDS), 3)):
+        run = start()
+        wait_for_files(run, moment)
+        run.kill()
+        run.wait()
+        assert not Path("out.parquet").exists()
+        assert pairlens.connect().sql("from scores").fetchall() == []
+        kept = stage_files() | kept
+    assert_whole(start(), scored_examples)
+    assert kept.items() <= stage_files().items()
+
+
+def test_a_killed_run_leaves_no_server_and_no_worker(start):
+    run = start(
+        "--workers", "2", env={n: v for n, v in os.environ.items() if n != "PREFECT_API_URL"}
+    )
+    wait_for_files(run, 2 * SHARDS)
+    children = run.children(recursive=True)
+    assert len(children) >= 3
+    run.kill()
+    assert_all_end(children)
+
+
+@pytest.mark.parametrize("workers", [(), ("--workers", "2")])
+def test_ctrl_c_ends_with_one_message(start, workers):
+    run = start(*workers)
+    wait_for_files(run, 2 * SHARDS)
+    children = run.children(recursive=True)
+    os.killpg(run.pid, signal.SIGINT)
+    _, err = run.communicate(timeout=120)
+    assert run.returncode == 130 and "Interrupted" in err and "Traceback" not in err, err
+    assert not Path("out.parquet").exists()
+    assert_all_end(children)
+
+
+def test_two_runs_share_a_workspace(start, scored_examples):
+    runs = {out: start(out=out) for out in ("one.parquet", "two.parquet")}
+    for out, run in runs.items():
+        assert_whole(run, scored_examples, out)
+
+
+@pytest.mark.parametrize("room", [2_000, 100_000])
+def test_a_full_disk_is_named_and_loses_nothing(start, scored_examples, room):
+    """The smaller limit stops a stage file, and the larger one the catalog."""
+    Path("out.parquet").write_text("earlier")
+    run = start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    _, err = run.communicate(timeout=300)
+    assert run.returncode == 1 and "Make room" in err and "Traceback" not in err, err
+    assert Path("out.parquet").read_text() == "earlier"
+    assert not list(Path().rglob("*.tmp"))
+    assert_whole(start(), scored_examples)
+
+
+def test_clean_spares_a_run_under_way_and_frees_a_dead_one(start, cli, scored_examples):
+    run = start()
+    wait_for_files(run, 2 * SHARDS)
+    run.suspend()
+    freed = cli("clean", "--json").json
+    assert (freed["files"], freed["runs_under_way"]) == (0, 1)
+    run.kill()
+    run.wait()
+    assert cli("clean", "--json").json["files"] >= 2 * SHARDS and not stage_files()

@@ -1,0 +1,123 @@
+"""The deployments on a real server: through a worker, and through `pairlens serve`."""
+
+import shutil
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import polars as pl
+import psutil
+import pytest
+
+DEPLOYMENTS = {
+    "score-file/default": {"path", "out"},
+    "score-inbox/scheduled": {"inbox", "outbox"},
+    "train-model/default": {"path", "name", "label"},
+    "evaluate-model/default": {"path", "label"},
+}
+SHARED = {"model", "workspace", "a", "b", "id", "sheet"}
+
+
+def ask(machine, path, body=None):
+    with httpx.Client(base_url=machine.api, trust_env=False) as client:
+        return (client.get(path) if body is None else client.post(path, json=body)).json()
+
+
+def answers(machine):
+    with suppress(httpx.TransportError):
+        return ask(machine, "/health")
+
+
+def assert_declared(machine):
+    for name, own in DEPLOYMENTS.items():
+        found = ask(machine, f"/deployments/name/{name}")
+        assert own | SHARED <= set(found["parameter_openapi_schema"]["properties"])
+    scheduled = ask(machine, "/deployments/name/score-inbox/scheduled")
+    assert scheduled["global_concurrency_limit"]["limit"] == 1
+
+
+def test_a_worker_runs_the_deployments(machine, examples, scored_examples):
+    shutil.copy(examples.parents[1] / "prefect.yaml", ".")
+    shutil.copy(examples, "pairs.csv")
+    Path("inbox").mkdir()
+    shutil.copy(examples, "inbox/week 1.csv")
+    machine.start(
+        "server", "prefect", "server", "start", "--host", "127.0.0.1", "--port", machine.port
+    )
+    machine.wait(lambda: answers(machine))
+    machine.prefect("work-pool", "create", "pairlens", "--type", "process")
+    machine.prefect("--no-prompt", "deploy", "--all")
+    assert_declared(machine)
+
+    from huggingface_hub.constants import HF_HOME
+
+    cached = {
+        "HF_HOME": HF_HOME,
+        "PREFECT_API_URL": machine.api,
+        "PREFECT_WORKER_QUERY_SECONDS": "1",
+    }
+    machine.start("worker", "prefect", "worker", "start", "--pool", "pairlens", **cached)
+    machine.run("score-file/default", path="pairs.csv", out="scored.parquet")
+    expected = pl.read_parquet(scored_examples / "scored.parquet")
+    assert pl.read_parquet("scored.parquet").equals(expected)
+
+    machine.wait(Path("outbox/week 1.csv.parquet").exists)
+    assert pl.read_parquet("outbox/week 1.csv.parquet").equals(expected)
+    machine.run("score-file/default", path="pairs.csv")
+    cached = {"task_runs": {"state": {"name": {"any_": ["Cached"]}}}}
+    machine.wait(
+        lambda: "embed 1" in {t["name"] for t in ask(machine, "/task_runs/filter", cached)}
+    )
+    summary = ask(machine, "/artifacts/score-file/latest")["data"]
+    assert "| rows | 30 |" in summary and "| stage files computed | 0 |" in summary
+    assert not [path for path in machine.requests if "MiniLM" in path]
+
+
+def test_serve_works_without_a_network_and_stops_cleanly(machine, exported, examples, graded_file):
+    options = "--port", machine.port, "--model", exported, "--cron", "* * * * * */20"
+    serve = machine.start("serve", "pairlens", "serve", *options)
+    machine.wait(lambda: "Serving" in Path("serve.log").read_text())
+    shutil.copy(examples, "inbox/pairs.csv")
+    Path("inbox/broken.csv").write_text("only one column\nof text here\n")
+    machine.wait(Path("outbox/pairs.csv.parquet").exists)
+    assert len(pl.read_parquet("outbox/pairs.csv.parquet")) == 30
+    assert "Two text columns" in Path("outbox/broken.csv.error.txt").read_text()
+    assert_declared(machine)
+
+    machine.run("train-model/default", path=graded_file, name="mine", label="points")
+    machine.run("evaluate-model/default", path=graded_file, label="points", model="mine")
+    assert "pearson" in ask(machine, "/artifacts/evaluate-model/latest")["data"]
+    assert machine.requests == []
+
+    children = serve.children(recursive=True)
+    addresses = {c.laddr.ip for p in children for c in listening(p)}
+    assert addresses == {"127.0.0.1"}
+    serve.send_signal(signal.SIGINT)
+    assert serve.wait(90) == 0
+    machine.wait(lambda: not any(map(is_alive, children)), 45)
+    assert "Traceback" not in Path("serve.log").read_text()
+
+
+def listening(process):
+    with suppress(psutil.NoSuchProcess):
+        return [c for c in process.net_connections() if c.status == psutil.CONN_LISTEN]
+    return []
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--cron", "often"), "no cron expression"),
+        (("--inbox", "same", "--outbox", "same"), "both the inbox and the outbox"),
+        (("--model", "absent"), "no model named"),
+    ],
+)
+def test_serve_refuses_a_wrong_call(process, server, options, cause):
+    call = process("serve", *options)
+    assert call.status == 2 and cause in call.err and "Traceback" not in call.err
