@@ -14,6 +14,10 @@ from pairlens.text.wordnet import Relation
 _NEGATING = ("un", "non", "in", "im", "il", "ir", "dis")
 _PAIRED = [("over", "under"), ("up", "down"), ("pre", "post"), ("hyper", "hypo"), ("in", "out")]
 _PAIRED += [("en", "de"), ("en", "dis"), ("endo", "exo"), ("pro", "anti"), ("max", "min")]
+_CONVERSE_VERBS = frozenset(
+    "buy sell lend borrow give take send receive win lose beat precede follow lead trail teach "
+    "learn import export".split()
+)
 _NOUNS = (Tag.NOUN, Tag.NAME, Tag.PRONOUN)
 
 
@@ -85,6 +89,9 @@ def is_converse(side: Side, found: Finding) -> bool:
     """Whether the parties change places too: "A is above B" says "B is below A"."""
     at, there = found.a.start, found.b.start
     if (side.tags[at] == Tag.PARTICIPLE) != (side.other.tags[there] == Tag.PARTICIPLE):
+        return False
+    relating = side.forms[at].function or {side.key(at + 1), side.key(at + 2)} & {"than", "of"}
+    if not relating and _CONVERSE_VERBS.isdisjoint(side.forms[at].lemmas):
         return False
     crossed = {
         n < at

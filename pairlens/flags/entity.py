@@ -34,6 +34,8 @@ def is_name(side: Side, at: int) -> bool:
         return True
     if not form.key.isalpha() and any(letter.isdigit() for letter in form.key):
         return True
+    if form.text[0].islower() and form.text[1:2].isupper():  # Such as iOS.
+        return True
     named = side.tags[at] == Tag.NAME
     if form.key in MONTHS:
         return named or side.tags[at] == Tag.NOUN

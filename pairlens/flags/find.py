@@ -37,6 +37,7 @@ def _findings(a: Side) -> list[Finding]:
         negated = ours.get(a.clauses[here], here), theirs.get(b.clauses[there], there)
         if antonym.is_converse(a, opposite):
             conversed = True
+            found.append(opposite._replace(flag=AGREED))
         elif (negated[0] < here) == (negated[1] < there):
             found.append(opposite)
             found += [opposite._replace(flag="negation")] * antonym.is_prefixed(a, opposite)
@@ -46,7 +47,7 @@ def _findings(a: Side) -> list[Finding]:
     found += [*numbers(a), *entities(a), *(() if conversed else swaps(a))]
     agreed = [finding for finding in found if finding.flag == AGREED]
     flagged = _that_matter(a, [finding for finding in found if finding.flag != AGREED])
-    if not flagged and is_reworded(a, agreed):
+    if not flagged and is_reworded(a, agreed, conversed):
         agreed.append(Finding(REWORDED, word(0), word(0)))
     return flagged + agreed
 

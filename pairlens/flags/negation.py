@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pairlens.flags.sides import Finding, Side
+from pairlens.flags.sides import AGREED, Finding, Side
 from pairlens.text.word_classes import NEGATORS
 from pairlens.text.wordnet import Relation
 
@@ -18,6 +18,7 @@ _IMPLYING = _BEFORE_TO | frozenset(
         "refrain reject seldom stop unless yet 0 false impossible dislike disagree"
     ).split()
 )
+_AS_NOT = (["unable", "to"], ["fail", "to"])
 _IDIOMS = {
     "not": {"only", "just", "until"},
     "no": {"matter", "doubt", "wonder", "problem"},
@@ -78,6 +79,7 @@ def denied(
         there = side.partner[echoes[0]]
         answering = other.clauses[there]
         if any(other.clauses[side.partner[n]] in theirs for n in echoes):
+            yield from _put_otherwise(side, at, theirs.get(answering, there))
             continue
         if any(_implies_not(other, n) for n in answering if n in other.changed_set):
             continue
@@ -86,6 +88,13 @@ def denied(
         span = range(min(start, echoes[0]), max(at, echoes[0]) + 1)
         said = [side.partner[n] for n in span if side.partner[n] in range(there - 3, there + 1)]
         yield Finding("negation", span, range(min(n for n in said if n >= 0), there + 1))
+
+
+def _put_otherwise(side: Side, at: int, there: int) -> Iterator[Finding]:
+    """Both sides deny: "cannot" is "unable to", and "did not" is "failed to"."""
+    if side.keys[at] == "not" and side.other.keys[there : there + 2] in _AS_NOT:
+        modal = side.key(at - 1) in ("can", "could")
+        yield Finding(AGREED, range(at - modal, at + 1), range(there, there + 2))
 
 
 def _echoed(side: Side, at: int) -> bool:

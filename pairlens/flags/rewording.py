@@ -15,11 +15,20 @@ FILLERS = BE | {"a", "the", "do", "does", "did", "'s", "that", "please"}
 _MARKERS = frozenset({"by", "of", "to"})
 
 
+def _stressing(side: Side) -> set[int]:
+    """The words that "not only this but also that" adds to "this and that"."""
+    for at, key in enumerate(side.keys):
+        if key == "not" and side.key(at + 1) in ("only", "just") and "but" in side.keys[at:]:
+            return {at, at + 1, *(n for n, later in enumerate(side.keys) if later == "also")}
+    return set()
+
+
 def _said(side: Side, names: list[str], agreed: set[int]) -> list[str]:
     # "No seats" is "not any seats".
     fillers = FILLERS | {"any"} if "not" in side.keys else FILLERS
+    plain = {"no": "not", "but": "and"} if _stressing(side) else {"no": "not"}
     return [
-        "not" if name == "no" else name
+        plain.get(name, name)
         for at, (form, name) in enumerate(zip(side.forms, names, strict=True))
         if not (form.mark or form.key in fillers or at in agreed)
     ]
@@ -29,10 +38,13 @@ def _without_emoji(names: list[str]) -> list[str]:
     return [name for name in names if unicodedata.category(name[0]) != "So"]
 
 
-def is_reworded(side: Side, agreed: Sequence[Finding]) -> bool:
-    """Whether the same words stand in the same order, or else in the same roles."""
+def is_reworded(side: Side, agreed: Sequence[Finding], conversed: bool) -> bool:
+    """Whether the same words stand in the same order or the same roles, or around a converse."""
     other = side.other
-    settled = {n for f in agreed for n in f.a}, {n for f in agreed for n in f.b}
+    settled = (
+        {n for f in agreed for n in f.a} | _stressing(side),
+        {n for f in agreed for n in f.b} | _stressing(other),
+    )
     for one, own in zip((side, other), settled, strict=True):
         if any(one.forms[n].content and one.keys[n].isalnum() for n in one.changed_set - own):
             return False
@@ -42,8 +54,11 @@ def is_reworded(side: Side, agreed: Sequence[Finding]) -> bool:
         a, b = _without_emoji(a), _without_emoji(b)
     if a == b:
         return bool(a or agreed)
-    if sorted(n for n in a if n not in _MARKERS) != sorted(n for n in b if n not in _MARKERS):
+    markers = _MARKERS | {"from"} if conversed else _MARKERS
+    if sorted(n for n in a if n not in markers) != sorted(n for n in b if n not in markers):
         return False
+    if conversed:
+        return True
     played = [
         {(own[at], role) for at, role in roles(one, own) if at not in skipped}
         for one, own, skipped in zip((side, other), names, settled, strict=True)

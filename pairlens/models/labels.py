@@ -10,14 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from pairlens.models.regressor import linear
+from pairlens.models.regressor import linear, logistic
 from pairlens.ragged import Array
 
 PART = "labels.json"
-
-
-def logistic(values: Array) -> Array:
-    return np.asarray((1 + np.tanh(values / 2)) / 2)
 
 
 @dataclass(frozen=True)

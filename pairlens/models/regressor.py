@@ -12,12 +12,13 @@ from pairlens.models.gmm import stacked
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array
 
-LINEAR, TREES = "regressor.json", "regressor.txt"
-PARTS = (LINEAR, TREES)
+LINEAR, TREES, ORDER = "regressor.json", "regressor.txt", "order.json"
+PARTS = (LINEAR, TREES, ORDER)
 CEILINGS = {"negation": 3.4, "antonym": 3.4, "entity": 3.5, "number": 3.9, "swap": 3.9}
 # A flagged score bends towards its ceiling from this far below, so that order is kept.
 _BEND = 0.7
 _REWORDED = 4.5
+_DISORDER = 1.2
 
 
 def bounded(raw: Array, columns: Mapping[str, Array]) -> Array:
@@ -39,14 +40,29 @@ def linear(columns: Mapping[str, Array], weights: Mapping[str, float]) -> Array:
     return np.asarray(sum(terms) + weights["1"])
 
 
+def logistic(values: Array) -> Array:
+    return np.asarray((1 + np.tanh(values / 2)) / 2)
+
+
+def disorder(columns: Mapping[str, Array], weights: Mapping[str, float]) -> Array:
+    """What a pair loses if it has nearly the same words, in an order that changes their sense."""
+    same_words = np.clip((columns["cover_same_min"] - 0.75) / 0.15, 0, 1)
+    # The weights are learnt on long sentences. In short ones the rule for swaps judges better.
+    long = np.clip((np.exp(columns["words_min"]) - 10) / 4, 0, 1)
+    reordered = same_words * long * (columns["order_turns"] > 0) * (columns["reworded"] == 0)
+    changed = np.maximum(logistic(linear(columns, weights)) - 0.25, 0)
+    return np.asarray(_DISORDER * reordered * changed)
+
+
 class Regressor:
     def __init__(self, folder: Path) -> None:
         self.weights: dict[str, float] = json.loads((folder / LINEAR).read_text(encoding="utf-8"))
+        self.order: dict[str, float] = json.loads((folder / ORDER).read_text(encoding="utf-8"))
         self.trees = Trees(folder / TREES)
 
     def raw(self, columns: Mapping[str, Array]) -> Array:
         rest = self.trees.predict(stacked(columns, self.trees.features))
-        return np.asarray(linear(columns, self.weights) + rest)
+        return np.asarray(linear(columns, self.weights) + rest - disorder(columns, self.order))
 
     def predict(self, columns: Mapping[str, Array]) -> Array:
         return bounded(self.raw(columns), columns)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pairlens.stages import schemas
 from pairlens.text.screening import MAX_CHARACTERS, screen
 
-VERSION = 1
+VERSION = 2
 SHARD_ROWS = 1000
 SHARD_CHARACTERS = 300_000
 # Aligning costs the product of the two lengths, so that is bounded too.
@@ -60,14 +60,19 @@ def _candidates(b: References) -> Sequence[tuple[int | None, str | None]]:
 
 
 def number_pairs(
-    a: Sequence[str | None], b: Sequence[References], malformed: Sequence[bool] | None = None
+    a: Sequence[str | None],
+    b: Sequence[References],
+    malformed: Sequence[bool] | None = None,
+    english: bool = False,
 ) -> pa.Table:
     """A shard's `pairs` table. It holds the texts alone, so it is all that later keys depend on."""
     numbers: dict[str, int] = {}
     rows: list[tuple[object, ...]] = []
     for row, (answer, references) in enumerate(zip(a, b, strict=True)):
         for index, reference in _candidates(references):
-            status = "malformed" if malformed and malformed[row] else screen(answer, reference)
+            status = (
+                "malformed" if malformed and malformed[row] else screen(answer, reference, english)
+            )
             sides: tuple[int | None, int | None, bool] = (None, None, False)
             if status == "ok" and answer and reference:
                 sides = (

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import lightgbm
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from pairlens.models import regressor
 from pairlens.models.gmm import Mixture, stacked
@@ -16,6 +17,11 @@ from pairlens.training.tables import Columns, rows_of
 
 MIXED = ("cosine matching_lexical matching_top interpretable cover_noun_min cover_verb_min").split()
 MIXED += ["length_ratio", "missing_max"]
+ORDERED = (
+    "crossing order_kept order_turns sense_middle sense_middle_worst sense_top sense_top_worst "
+    "moved moved_in_list moved_names moved_adjectives moved_verbs moved_chunks retagged "
+    "chunk_strength_max chunks_rel flag_swap"
+).split()
 # Trees fit best near their training text, and the linear model steadies them away from it.
 _LINEAR_SHARE = 0.35
 
@@ -42,6 +48,14 @@ def with_mixture(columns: Columns, features: list[str], folder: Path) -> Columns
 
     Mixture.fit(columns, features, gold).save(folder)
     return columns | {"gmm": out_of_fold(np.arange(len(gold)), expected)}
+
+
+def fit_order(folder: Path, reordered: Columns) -> None:
+    """The log odds that a new word order has changed the sense. `gold` is 1 where it has not."""
+    odds = LogisticRegression(C=10, max_iter=1000)
+    odds.fit(stacked(reordered, ORDERED), 1 - reordered["gold"])
+    weights = dict(zip([*ORDERED, "1"], [*odds.coef_[0], *odds.intercept_], strict=True))
+    (folder / regressor.ORDER).write_text(json.dumps(weights, indent=1), encoding="utf-8")
 
 
 def fit_regressor(folder: Path, rated: Columns) -> None:

@@ -11,7 +11,9 @@ from scipy.stats import pearsonr, spearmanr
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Aligned, Pair
 from pairlens.evaluation.figures import Figure
+from pairlens.evaluation.measures import yes_or_no
 from pairlens.models.folder import SHIPPED, open_model
+from pairlens.models.regressor import ORDER
 from pairlens.stages.ists import align_lines
 from pairlens.text import tagger, wordnet
 from pairlens.training import lexicon
@@ -20,7 +22,7 @@ from pairlens.training.chunker import fit_chunker
 from pairlens.training.corpora import has_nltk
 from pairlens.training.encoder import calibrate_encoder
 from pairlens.training.ists_figures import ists_figures
-from pairlens.training.regressor import fit_regressor
+from pairlens.training.regressor import fit_order, fit_regressor
 from pairlens.training.tables import features_of, similarities
 from pairlens.training.tagger import fit_tagger
 
@@ -28,6 +30,7 @@ DATA = {
     "tagger": "CoNLL-2000",
     "chunker and aligner": "SemEval-2016 Task 2, train",
     "GMM and regressor": "STS Benchmark, train",
+    "word order": "PAWS-Wiki, the first 6,000 pairs of dev",
     "left out": "every pair that stands in STS Benchmark's dev or test, or in the iSTS test sets",
 }
 # The best of each task's papers and rankings: DT_Team's R3, and the best iSTS run of 2016.
@@ -88,11 +91,26 @@ def regressor_step(folder: Path, data: Path) -> None:
     fit_regressor(folder, features_of(open_model(folder), rated, "features"))
 
 
-STEPS = (lexicon_step, encoder_step, tagger_step, chunker_step, aligner_step, regressor_step)
+def order_step(folder: Path, data: Path) -> None:
+    if (data / datasets.PAWS).is_file():
+        fit_order(folder, features_of(open_model(folder), datasets.paws(data, "train"), "features"))
+    else:
+        shutil.copy(SHIPPED / "fast" / ORDER, folder)
+
+
+STEPS = (
+    lexicon_step,
+    encoder_step,
+    tagger_step,
+    chunker_step,
+    aligner_step,
+    regressor_step,
+    order_step,
+)
 
 
 def figures(folder: Path, data: Path) -> list[Figure]:
-    """The model's figures and the bare cosine's; on Mohler's answers too, if they are there."""
+    """The model's figures and the bare cosine's; on Mohler and PAWS too, if they are there."""
     model, found = open_model(folder), []
     sets = {f"stsb-{split}": datasets.stsb(data, split) for split in ("dev", "test")}
     if (data / datasets.MOHLER).is_file():
@@ -103,6 +121,14 @@ def figures(folder: Path, data: Path) -> list[Figure]:
             for metric, measure in (("pearson", pearsonr), ("spearman", spearmanr)):
                 value = float(measure(scored[column], scored["gold"]).statistic)
                 found.append(Figure(name, dataset, metric, value))
+        if dataset == "stsb-dev":
+            flagged = scored["flagged"][scored["gold"] >= 4.5].mean()
+            found.append(Figure(model.name, "stsb-dev-4.5", "flagged", float(flagged)))
+    if (data / datasets.PAWS).is_file():
+        scored = similarities(model, datasets.paws(data, "test"))
+        for name, column in ((model.name, "similarity"), ("cosine", "cosine")):
+            auc = yes_or_no(scored[column], scored["gold"])["auc"]
+            found.append(Figure(name, "paws", "auc", auc))
     tested = datasets.ists(data, "test")
     found += ists_figures(model.name, lambda a, b, c, _: align_lines(model, a, b, c), tested)
     return [

@@ -20,7 +20,7 @@ def shards_of(model: Model, pairs: Sequence[Rated]) -> Iterator[tuple[Shard, Arr
     """Each shard, with the gold values of its ok pairs."""
     a, b, gold = zip(*pairs, strict=True)
     for rows in shard_cuts(a, b):
-        shard = Shard(model, number_pairs(a[rows], b[rows]))
+        shard = Shard(model, number_pairs(a[rows], b[rows], english=True))
         yield shard, np.array(gold[rows])[shard.get(work).pair]
 
 

@@ -18,6 +18,7 @@ FLOORS = {
     ("ists-gold-mean", "type_score"): 0.705,
     ("ists-sys-mean", "type_score"): 0.675,
     ("mohler", "spearman"): 0.468,
+    ("paws", "auc"): 0.75,
 }
 
 
@@ -28,6 +29,7 @@ def test_fast_keeps_its_floors_and_its_card_is_true(shared):
     for (dataset, metric), floor in FLOORS.items():
         assert found[dataset, metric] > floor
         assert found[dataset, metric] == pytest.approx(card[dataset][metric], abs=0.01)
+    assert found["stsb-dev-4.5", "flagged"] <= 0.05
 
 
 def test_training_drops_pairs_of_the_reported_splits(shared):

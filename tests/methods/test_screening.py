@@ -1,0 +1,35 @@
+"""Long and foreign text. The lines of languages.tsv are model-written and model-labelled."""
+
+from pathlib import Path
+
+import pytest
+
+import pairlens
+from pairlens.evaluation import datasets
+from pairlens.text.screening import screen
+
+LINES = Path(__file__).with_name("languages.tsv").read_text(encoding="utf-8").splitlines()
+FILLER = "The committee read the report on the new bridge and discussed its cost at length. "
+
+
+@pytest.mark.parametrize(("kind", "text"), [line.split("\t") for line in LINES])
+def test_only_clearly_foreign_text_is_refused(kind, text):
+    expected = {"english": "ok", "foreign": "unsupported_language"}[kind]
+    assert screen(text, "The train is late") == screen("The train is late", text) == expected
+
+
+def test_hardly_any_public_pair_is_refused(shared):
+    data = shared / "data"
+    pairs = [*datasets.mohler(data), *datasets.paws(data, "train"), *datasets.stsb(data, "train")]
+    assert sum(screen(a, b) != "ok" for a, b, _ in pairs) < len(pairs) / 1000
+
+
+@pytest.mark.parametrize("sentences", [40, 130])
+def test_the_end_of_a_long_text_counts(sentences):
+    a, b = (f"{FILLER * sentences}The plan was {end}." for end in ("approved", "rejected"))
+    result = pairlens.compare(a, b)
+    assert result.flags == ["antonym"] and result.similarity < 3.5
+
+
+def test_the_limit_is_2000_words():
+    assert [screen("word " * count, "word") for count in (2000, 2001)] == ["ok", "too_long"]
