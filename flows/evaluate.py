@@ -9,6 +9,7 @@ from prefect import flow
 from pairlens.evaluation.judgement import Judgement
 from pairlens.flows.artifact import show_figures
 from pairlens.flows.labelled import Staged, stage_labelled
+from pairlens.flows.notices import notify_failure
 from pairlens.flows.progress import report
 from pairlens.flows.workers import Workers
 from pairlens.models.folder import Model, find_scorer
@@ -24,7 +25,12 @@ from pairlens.tasks.training import run_step
 WORST = 10
 
 
-@flow(name="evaluate-model", flow_run_name="evaluate {path}", persist_result=False)
+@flow(
+    name="evaluate-model",
+    flow_run_name="evaluate {path}",
+    persist_result=False,
+    on_failure=[notify_failure],
+)
 def evaluate_model(
     path: str,
     label: str | int | None = None,

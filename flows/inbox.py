@@ -11,6 +11,7 @@ from prefect import flow, get_run_logger
 
 from pairlens.errors import InputError, PairlensError
 from pairlens.flows.artifact import show_tick
+from pairlens.flows.notices import notify_failure
 from pairlens.flows.workers import Workers
 from pairlens.models.folder import find_scorer
 from pairlens.storage.flat_cells import well_formed
@@ -21,7 +22,12 @@ from pairlens.storage.workspace import Workspace
 from pairlens.storage.writing import check_output
 
 
-@flow(name="score-inbox", persist_result=False)
+@flow(
+    name="score-inbox",
+    flow_run_name="look in {inbox}",
+    persist_result=False,
+    on_failure=[notify_failure],
+)
 def score_inbox(
     inbox: str,
     outbox: str,

@@ -9,6 +9,7 @@ from typing import Any
 from prefect import flow
 
 from pairlens.flows.artifact import show_run
+from pairlens.flows.notices import notify, notify_failure
 from pairlens.flows.progress import report
 from pairlens.flows.staging import stage_file
 from pairlens.flows.workers import Workers
@@ -28,6 +29,7 @@ from pairlens.tasks.publish import write_output
     name="score-file",
     flow_run_name="score {path}",
     persist_result=False,
+    on_failure=[notify_failure],
 )
 def score_file(
     path: str,
@@ -83,4 +85,5 @@ def score_file(
             write_output(target, scored_rows(store, run, source), guard_formulas)
         summary = summarise(store, run, computed, str(target) if target else None)
     show_run(summary)
+    notify(f"Scored {summary.rows:,} rows of {summary.file}.")
     return asdict(summary)

@@ -10,6 +10,7 @@ from typing import Any
 
 from pairlens.errors import InputError
 from pairlens.flows.engine import prefect_session
+from pairlens.flows.notices import SERVING
 
 
 def serve(
@@ -23,6 +24,7 @@ def serve(
 
     `announce` gets the addresses of the API and the UI, once runs can be asked for.
     """
+    os.environ[SERVING] = "1"
     os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
     with prefect_session(partial(_check_cron, cron), port):
         from prefect.runner import Runner

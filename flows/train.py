@@ -8,6 +8,7 @@ from prefect import flow
 
 from pairlens.flows.artifact import show_figures
 from pairlens.flows.labelled import stage_labelled
+from pairlens.flows.notices import notify_failure
 from pairlens.flows.progress import report
 from pairlens.flows.workers import Workers
 from pairlens.models.folder import find_scorer
@@ -18,7 +19,12 @@ from pairlens.storage.workspace import Workspace, writing_to
 from pairlens.tasks.training import run_step
 
 
-@flow(name="train-model", flow_run_name="train {name}", persist_result=False)
+@flow(
+    name="train-model",
+    flow_run_name="train {name}",
+    persist_result=False,
+    on_failure=[notify_failure],
+)
 def train_model(
     path: str | list[str],
     name: str | int,

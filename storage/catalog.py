@@ -5,6 +5,7 @@ from __future__ import annotations
 import tempfile
 import uuid
 import warnings
+from contextlib import ExitStack
 from pathlib import Path
 
 import duckdb
@@ -47,16 +48,19 @@ def write_catalog(workspace: Workspace) -> None:
     """Replaces `catalog.duckdb`. A client that has the old one open goes on reading that."""
     # The lock makes the last writer the one that has seen every manifest.
     with (
-        writing_to(workspace.root, also=duckdb.OperationalError),
+        writing_to(workspace.root, duckdb.OperationalError, duckdb.FatalException),
         FileLock(workspace.root / ".catalog.lock"),
         replacing(workspace.catalog) as temporary,
     ):
         runs, _ = readable_runs(workspace)
-        with duckdb.connect(temporary, config={**_OFFLINE}) as db:
+        with ExitStack() as stack:
+            stack.callback(Path(f"{temporary}.wal").unlink, missing_ok=True)
+            db = stack.enter_context(duckdb.connect(temporary, config={**_OFFLINE}))
             db.begin()
             create_views(db, StageStore(workspace.root), runs, _own_folder(workspace))
             create_inbox_errors(db, workspace)
             db.commit()
+            db.checkpoint()  # Closing does this too, and keeps quiet if the disk is full.
         # A log left by a client that wrote to the old catalog does not fit the new one.
         Path(f"{workspace.catalog}.wal").unlink(missing_ok=True)
 

@@ -39,8 +39,18 @@ def remove_run(workspace: Workspace, prefix: str) -> str:
             f"{found[1]}. Give more of the id."
         )
     manifest_path(workspace, found[0]).unlink(missing_ok=True)
-    write_catalog(workspace)
+    _update_catalog(workspace, f"Run {found[0]} was removed")
     return found[0]
+
+
+def _update_catalog(workspace: Workspace, done: str) -> None:
+    try:
+        write_catalog(workspace)
+    except PairlensError as error:
+        raise PairlensError(
+            f"{done}, but {workspace.catalog} could not be rewritten: is the disk full? "
+            "The next run or `pairlens clean` that has room rewrites it."
+        ) from error
 
 
 def clean(workspace: Workspace, dry_run: bool = False) -> Freed:
@@ -55,7 +65,8 @@ def clean(workspace: Workspace, dry_run: bool = False) -> Freed:
                 if not dry_run:
                     path.unlink()
     if not dry_run:
-        write_catalog(workspace)  # It may be older than the manifests, and name a freed file.
+        # It may be older than the manifests, and name a freed file.
+        _update_catalog(workspace, f"{files:,} files were freed")
     return Freed(files, size, living, dry_run)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import re
 import stat
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,7 @@ from pairlens.storage.keys import key_of
 from pairlens.storage.receipts import Receipt, Receipts
 from pairlens.storage.workspace import Workspace
 
+_LONGEST_NAME = 245
 # Hidden files, editors' locks and backups, and transfers under their temporary names.
 _PASSED_OVER = re.compile(
     r"^(\.|~\$|#.*#$|(thumbs\.db|desktop\.ini)$)"
@@ -71,6 +73,13 @@ def stamp(file: Path) -> list[int]:
     return [found.st_size, found.st_mtime_ns, found.st_ctime_ns] if regular else []
 
 
+def _stem(file: Path) -> str:
+    """The file's name, shortened where an ending would make it too long for a file system."""
+    if len(os.fsencode(file.name)) <= _LONGEST_NAME:
+        return file.name
+    return f"{file.name[:50]}-{key_of(file.name)[:8]}"
+
+
 class Inbox:
     """Knows which files have been answered under these settings."""
 
@@ -88,10 +97,10 @@ class Inbox:
         return {file: found for file in named if (found := stamp(file))}
 
     def output(self, file: Path) -> Path:
-        return self.outbox / f"{file.name}.parquet"
+        return self.outbox / f"{_stem(file)}.parquet"
 
     def report(self, file: Path) -> Path:
-        return self.outbox / f"{file.name}.error.txt"
+        return self.outbox / f"{_stem(file)}.error.txt"
 
     def untouched(self, file: Path, now: list[int]) -> bool:
         answer = self._answer(file)

@@ -18,16 +18,17 @@ DEFAULT = "pairlens-data"
 
 
 @contextmanager
-def writing_to(root: Path, also: type[Exception] = OSError) -> Iterator[None]:
+def writing_to(root: Path, *also: type[Exception]) -> Iterator[None]:
     """Turns a failed write in the workspace at `root` into a message."""
+    faults: tuple[type[Exception], ...] = (OSError, *also)
     try:
         yield
-    except (OSError, also) as error:
+    except faults as error:
         number = getattr(error, "errno", None)
         cause = os.strerror(number) if number else str(error).partition("\n")[0]
         raise PairlensError(
-            f"Could not write to the workspace at {root}: {cause}. Make room (`pairlens clean` "
-            "may) or check its permissions, and run again. Finished stages are kept."
+            f"Could not write to the workspace at {root}: {cause}. Make room or check its "
+            "permissions, and run again. Finished stages are kept."
         ) from error
 
 

@@ -50,7 +50,7 @@ def _table(runs: list[Run]) -> Table:
 
 def remove(args: Namespace) -> int:
     run_id = remove_run(Workspace.locate(args.workspace), args.run_id)
-    said = f"Removed run {run_id}. `pairlens clean` frees its files, which hold its texts."
+    said = f"Removed run {run_id}. `pairlens clean` frees the files that no other run shares."
     print(printable(said), file=sys.stderr)
     return 0
 

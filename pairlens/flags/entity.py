@@ -9,11 +9,9 @@ from pairlens.flags.sides import AKIN, Finding, Side
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
-MONTHS = frozenset(
-    (
-        "january february march april may june july august september october november december"
-    ).split()
-)
+MONTHS = (
+    "january february march april may june july august september october november december"
+).split()
 _DAYS = frozenset(
     (
         "monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday "
@@ -35,6 +33,8 @@ def is_name(side: Side, at: int) -> bool:
     if not form.key.isalpha() and any(letter.isdigit() for letter in form.key):
         return True
     if form.text[0].islower() and form.text[1:2].isupper():  # Such as iOS.
+        return True
+    if side.key(at + 1) == "@":
         return True
     named = side.tags[at] == Tag.NAME
     if form.key in MONTHS:
@@ -64,8 +64,10 @@ def _abbreviates(side: Side, at: int, there: int) -> bool:
 
 def _is_alias(side: Side, at: int, there: int) -> bool:
     a, b = side.forms[at], side.other.forms[there]
+    if set(a.text + b.text) <= set("IVX"):
+        return False
     if side.related(at, there, AKIN | Relation.NARROWER | Relation.BROADER):
-        return not {a.key, b.key} <= _DAYS | MONTHS
+        return not {a.key, b.key} <= _DAYS.union(MONTHS)
     if _abbreviates(side, at, there) or _abbreviates(side.other, there, at):
         return True
     spelt = a.key.isalpha() and b.key.isalpha() and not (a.bases and b.bases)

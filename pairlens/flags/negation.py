@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pairlens.flags.sides import AGREED, Finding, Side
+from pairlens.flags.sides import AGREED, Finding, Side, word
 from pairlens.text.word_classes import NEGATORS
 from pairlens.text.wordnet import Relation
 
@@ -19,6 +19,7 @@ _IMPLYING = _BEFORE_TO | frozenset(
     ).split()
 )
 _AS_NOT = (["unable", "to"], ["fail", "to"])
+_AS_GOOD_AS_NOT = frozenset("absent absence free off out forbid prohibit impossible 0".split())
 _IDIOMS = {
     "not": {"only", "just", "until"},
     "no": {"matter", "doubt", "wonder", "problem"},
@@ -81,7 +82,9 @@ def denied(
         if any(other.clauses[side.partner[n]] in theirs for n in echoes):
             yield from _put_otherwise(side, at, theirs.get(answering, there))
             continue
-        if any(_implies_not(other, n) for n in answering if n in other.changed_set):
+        if implied := [n for n in answering if n in other.changed_set and _implies_not(other, n)]:
+            if other.keys[implied[0]] in _AS_GOOD_AS_NOT:
+                yield Finding(AGREED, word(at), word(implied[0]))
             continue
         start = at - 1 if side.forms[at].text.lower() in ("n't", "n’t", "nt") and at else at
         start -= side.key(at - 1) == "can" and start == at
@@ -95,6 +98,11 @@ def _put_otherwise(side: Side, at: int, there: int) -> Iterator[Finding]:
     if side.keys[at] == "not" and side.other.keys[there : there + 2] in _AS_NOT:
         modal = side.key(at - 1) in ("can", "could")
         yield Finding(AGREED, range(at - modal, at + 1), range(there, there + 2))
+    elif (
+        side.keys[at] < side.other.keys[there]
+        and {side.keys[at], side.other.keys[there]} <= NEGATORS
+    ):
+        yield Finding(AGREED, word(at), word(there))
 
 
 def _echoed(side: Side, at: int) -> bool:

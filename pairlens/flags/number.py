@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pairlens.flags.dates import same_dates
 from pairlens.flags.entity import MONTHS
 from pairlens.flags.sides import AGREED, Finding, Side
 from pairlens.text.word_classes import FUNCTION_WORDS
@@ -121,7 +122,10 @@ def numbers(side: Side) -> Iterator[Finding]:
     other = side.other
     if not any(form.number for form in (*side.forms, *other.forms)):
         return
-    ours, theirs = _quantities(side), {q.at: q for q in _quantities(other)}
+    dates = list(same_dates(side))
+    yield from dates
+    ours = [q for q in _quantities(side) if not any(q.at in date.a for date in dates)]
+    theirs = {q.at: q for q in _quantities(other) if not any(q.at in date.b for date in dates)}
     # Linked equals go first, so that of a repeated number the changed one is left over.
     for linked in (True, False):
         for a in ours[:]:
@@ -144,4 +148,4 @@ def numbers(side: Side) -> Iterator[Finding]:
 
 def _is_date(side: Side, quantity: Quantity) -> bool:
     around = (side.key(quantity.at + step) for step in (-1, 1, 2))
-    return bool(_DATE.fullmatch(quantity.key)) or not MONTHS.isdisjoint(around)
+    return bool(_DATE.fullmatch(quantity.key)) or any(key in MONTHS for key in around)

@@ -20,6 +20,7 @@ _MUTUAL = frozenset(
     ).split()
 )
 _LISTING = COORDINATORS | {",", ";", "/", "."}
+_QUANTIFIERS = frozenset({"all", "every", "each", "most", "only"})
 _LONGEST_PARTY = 3
 
 
@@ -83,7 +84,8 @@ def _by_order(
                 between[0],
                 between[-1],
             } & _LISTING
-            mutual = set(between) & (_MUTUAL | {"with", "say"}) or set(between) <= BE
+            equated = set(between) <= BE and not _QUANTIFIERS.intersection(a[:start])
+            mutual = set(between) & (_MUTUAL | {"with", "say"}) or equated
             parties = side.tags[ends[1]] < Tag.DETERMINER and all(
                 side.tags[at] != Tag.ADVERB for at in ends
             )

@@ -44,6 +44,8 @@ def is_foreign(text: str) -> bool:
     split = text.lower().split()
     if sum(word in _TELLING for word in split) >= max(2, 0.15 * len(split)):
         return False
+    if text.count(",") >= max(2, len(split) // 3):  # A list of terms.
+        return False
     prose = " ".join(w for w in text[:_SAMPLE].split() if len(w) < 40 and not _CODE.search(w))
     prose = prose.lower() if prose.isupper() else prose
     return _has_strange_words(prose) and _is_identified(prose)

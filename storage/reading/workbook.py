@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -73,11 +74,13 @@ def _read(book: fastexcel.ExcelReader, sheet: str, path: Path, options: ReadOpti
     header = find_header([texts[number] for number in filled[:SAMPLE_ROWS]], options)
     kept = filled[header.start :]
     typed = _load(book, sheet, skip_rows=kept[0]).columns if kept else []
+    numbers = _load(book, sheet, dtypes="float", skip_rows=0).columns
     width = len(texts[0]) if texts else 0
     headers = (header.cells + [""] * width)[:width]
     fields, columns = [], []
     for index, name in enumerate(unique_names(headers)):
-        values: list[Any] = [texts[number][index] or None for number in kept]
+        exact = numbers[index].to_pylist()
+        values: list[Any] = [_unrounded(texts[number][index], exact[number]) for number in kept]
         field = pa.field(name, pa.string())
         if kept and not pa.types.is_string(typed[index].type) and any(values):
             cells = typed[index].to_pylist()
@@ -96,6 +99,13 @@ def _read(book: fastexcel.ExcelReader, sheet: str, path: Path, options: ReadOpti
         lambda: in_blocks(((row, Fit.WHOLE) for row in zip(*columns, strict=True)), schema),
         notes=(f"sheet {sheet!r}", *header.notes),
     )
+
+
+def _unrounded(text: str, number: float | None) -> str | None:
+    """As text, the library gives a number only nine decimals."""
+    if number is not None and re.fullmatch(r"-?\d+(\.\d+)?", text) and float(text) != number:
+        return f"{number:.15g}"
+    return text or None
 
 
 def _narrow(field: pa.Field, cells: list[Any]) -> tuple[pa.Field, list[Any]]:

@@ -109,7 +109,7 @@ def test_two_runs_share_a_workspace(start, scored_examples):
         assert_whole(run, scored_examples, out)
 
 
-@pytest.mark.parametrize("room", [2_000, 100_000])
+@pytest.mark.parametrize("room", [2_000, 200_000])
 def test_a_full_disk_is_named_and_loses_nothing(start, scored_examples, room):
     """The smaller limit stops a stage file, and the larger one the catalog."""
     Path("out.parquet").write_text("earlier")

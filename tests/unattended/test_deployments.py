@@ -83,6 +83,7 @@ def test_serve_works_without_a_network_and_stops_cleanly(machine, exported, exam
     machine.wait(Path("outbox/pairs.csv.parquet").exists)
     assert len(pl.read_parquet("outbox/pairs.csv.parquet")) == 30
     assert "Two text columns" in Path("outbox/broken.csv.error.txt").read_text()
+    assert "Two text columns" in Path("serve.log").read_text()
     assert_declared(machine)
 
     machine.run("train-model/default", path=graded_file, name="mine", label="points")

@@ -54,6 +54,11 @@ def test_hidden_and_lock_files_are_passed_over(tick, pairs_file):
     assert not found["scored"] and not found["unreadable"] and outbox() == []
 
 
+def test_a_name_too_long_for_an_ending_is_shortened(tick, pairs_file):
+    shutil.copy(pairs_file, f"inbox/{'x' * 250}.csv")
+    assert tick()["scored"] and tick()["unchanged"] == len(outbox()) == 1
+
+
 def test_a_file_being_copied_waits(tick, pairs_file):
     file, copied = Path(shutil.copy(pairs_file, "inbox")), threading.Event()
 

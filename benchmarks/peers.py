@@ -1,0 +1,57 @@
+"""What people use today, as programs from a CSV of pairs to a Parquet file of scores."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def cosine(a: list[str], b: list[str], name: str = MINILM, **options: Any) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(name, device="cpu", **options)
+    return model.similarity_pairwise(model.encode(a), model.encode(b)).numpy()
+
+
+def cross_encoder(a: list[str], b: list[str]) -> Any:
+    from sentence_transformers import CrossEncoder
+
+    model = CrossEncoder("cross-encoder/stsb-roberta-base", device="cpu")
+    return model.predict(list(zip(a, b, strict=True)))
+
+
+def our_encoder(a: list[str], b: list[str]) -> Any:
+    """The encoder of `fast` and nothing else: the limit for `fast`."""
+    import numpy as np
+
+    from pairlens.embedding.encoder import Encoder
+    from pairlens.models.folder import find_model
+    from pairlens.text.lexicon import Lexicon
+    from pairlens.text.words import read_words
+
+    model, found = find_model("fast"), []
+    for at in range(0, len(a), 1000):
+        words = read_words(a[at : at + 1000] + b[at : at + 1000], model.load(Lexicon))
+        ours, theirs = np.split(model.load(Encoder).encode(words).sentence, 2)
+        found.append((ours * theirs).sum(axis=1))
+    return np.concatenate(found)
+
+
+PEERS: dict[str, Callable[[list[str], list[str]], Any]] = {
+    "cosine": cosine,
+    "cosine-onnx": lambda a, b: cosine(a, b, backend="onnx"),
+    "cosine-mpnet": lambda a, b: cosine(a, b, "sentence-transformers/all-mpnet-base-v2"),
+    "cross-encoder": cross_encoder,
+    "our-encoder": our_encoder,
+}
+
+if __name__ == "__main__":
+    peer, pairs, out = sys.argv[1:]
+    frame = pl.read_csv(pairs, infer_schema=False)
+    scores = PEERS[peer](frame["text_a"].to_list(), frame["text_b"].to_list())
+    frame.with_columns(similarity=pl.Series(scores)).write_parquet(out)
