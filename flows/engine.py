@@ -56,11 +56,11 @@ def prefect_session(
         configured = get_current_settings().api.url
         if server and configured:
             server.stop()
-        if meanwhile:
-            meanwhile()
         if configured:
             _check_reachable(configured)
         else:
+            if meanwhile:
+                meanwhile()
             stack.enter_context(_reporting_to(server.url() if server else os.environ[API_URL]))
         yield
 

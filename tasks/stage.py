@@ -20,6 +20,8 @@ from pairlens.storage.store import StageStore
 CACHED = "Cached"
 # Prefect's own cache would miss a deleted file or a changed one, so the store's keys decide.
 OPTIONS: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
+# Tables that this process computed before their flow began, by key.
+AHEAD: dict[str, pa.Table] = {}
 
 
 class ShardJob:
@@ -51,7 +53,8 @@ class OpenShard:
         store, key = self.job.store, self.job.keys[stage.name]
         if store.has(stage.name, key):
             return outcome(computed=False)
-        table = self.shard.tables[stage.name] = stage.run(self.shard)
+        ahead = AHEAD.pop(key, None)
+        table = self.shard.tables[stage.name] = stage.run(self.shard) if ahead is None else ahead
         store.write(stage.name, key, table)
         return outcome(computed=True)
 

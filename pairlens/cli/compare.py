@@ -6,9 +6,11 @@ import json
 from argparse import Namespace
 
 from pairlens.api import compare
+from pairlens.models.trees import import_lightgbm_alone
 
 
 def run(args: Namespace) -> int:
+    import_lightgbm_alone()
     result = compare(args.a, args.b, model=args.model, workspace=args.workspace)
     if args.json:
         print(json.dumps(result.to_dict()))

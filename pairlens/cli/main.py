@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import pkgutil
@@ -44,6 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "run" not in args:
         parser.print_help(sys.stderr)
         return 2
+    gc.set_threshold(
+        100_000
+    )  # By default, walking Prefect's and the model's objects costs seconds.
     try:
         status = int(pkgutil.resolve_name(f"pairlens.cli.{args.run}")(args))
         sys.stdout.flush()

@@ -89,16 +89,23 @@ class Encoder:
 
     def encode(self, words: Words) -> Vectors:
         sequences, places, texts = self._speller.windows(words)
-        states = [np.empty((len(sequences.values), WIDTH), np.float32) for _ in DEPTHS]
+        table, middle, top = depths = np.empty((len(DEPTHS), len(places), WIDTH), np.float32)
+        length, sums = np.empty(len(places), np.float32), np.empty((len(texts), WIDTH), np.float32)
+        first = places.first
+        inside = Ragged.groups(sequences.owner[first], len(texts))
 
         def keep(rows: Array, outputs: list[Array]) -> None:
-            at = Ragged.ranges(sequences.offsets[rows], sequences.lengths[rows]).values
-            for state, output in zip(states, outputs, strict=True):
-                state[at] = output.reshape(-1, WIDTH)
+            """Pools pieces into words at once, while they are in the processor's cache."""
+            held, (_, size, _) = inside.take(rows), outputs[0].shape
+            shift = np.arange(len(rows)) * size - sequences.offsets[rows]
+            starts = first[held.values] + shift[held.owner]
+            pooling = Ragged.ranges(starts, places.lengths[held.values]).matrix(len(rows) * size)
+            for depth, output in zip(depths, outputs, strict=True):
+                depth[held.values], length[held.values] = unit(pooling @ output.reshape(-1, WIDTH))
+            sums[rows] = outputs[-1].sum(axis=1)
 
         self._network.run(sequences, keep)
-        sentence, _ = unit(Ragged.groups(texts[sequences.owner], len(words.texts)).pool(states[2]))
-        (table, _), (middle, _), (top, length) = (unit(places.pool(state)) for state in states)
+        sentence, _ = unit(Ragged.groups(texts, len(words.texts)).pool(sums))
         # The vocabulary lists whole words from the commonest on, so a piece's number is its rank.
         rank = places.max(sequences.values[places.values]) * np.minimum(places.lengths, 2)
         rarity = np.log(np.maximum(rank - 1950, 50)) / 10

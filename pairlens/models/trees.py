@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
+import sys
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
 from pairlens.errors import InputError
 from pairlens.ragged import Array
+
+
+def import_lightgbm_alone() -> None:
+    """For our own commands: LightGBM would import scikit-learn for a wrapper that they never use."""
+    if "sklearn" not in sys.modules:
+        sys.modules["sklearn"] = None  # type: ignore[assignment]
+        try:
+            import_module("lightgbm")
+        finally:
+            del sys.modules["sklearn"]
 
 
 class Trees:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -37,15 +38,16 @@ def work(shard: Shard) -> Work:
 
 def _mirrored(table: pa.Table, swapped: Array) -> pa.Table:
     """With columns `a` and `b`, `a_*` and `b_*`, and `SPE1` and `SPE2` traded in swapped rows."""
-    columns, turn = {}, pa.array(swapped, pa.bool_())
-    for name in table.column_names:
-        column = table[name]
+    if not swapped.any():
+        return table
+    columns, turn = [], pa.array(swapped, pa.bool_())
+    for name, column in zip(table.column_names, table.columns, strict=True):
         if name[:2] in ("a", "b", "a_", "b_"):
             column = pc.if_else(turn, table["ba"[name[0] == "b"] + name[1:]], column)
         elif name == "relation":
             specific = pc.if_else(pc.equal(column, "SPE1"), "SPE2", "SPE1")
             column = pc.if_else(pc.and_(turn, pc.starts_with(column, "SPE")), specific, column)
-        columns[name] = column
+        columns.append(column)
     return pa.table(columns, schema=table.schema)
 
 
@@ -72,5 +74,5 @@ def feature_table(shard: Shard, columns: Mapping[str, Array]) -> pa.Table:
 
 def feature_columns(shard: Shard, *stages: str) -> dict[str, Array]:
     """The features of these stages, by name, with sides as the user gave them."""
-    tables = [shard.table(stage).drop_columns("pair") for stage in stages]
-    return {name: table[name].to_numpy() for table in tables for name in table.column_names}
+    named = (zip(t.column_names, t.columns, strict=True) for t in map(shard.table, stages))
+    return {name: column.to_numpy() for name, column in chain(*named) if name != "pair"}

@@ -34,4 +34,4 @@ def embed(shard: Shard) -> pa.Table:
     return pa.table(columns, schema=schemas.EMBED)
 
 
-STAGE = Stage("embed", 1, embed, parts=encoder.PARTS + lexicon.PARTS)
+STAGE = Stage("embed", 2, embed, parts=encoder.PARTS + lexicon.PARTS)

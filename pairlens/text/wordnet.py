@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
-from scipy import sparse
 
 from pairlens.ragged import Array, Ragged
 
 PART = "wordnet.parquet"
 SYNSETS = 120_000
 CLASSES = "nvar"
+_RELATING = ("senses", "above", "parents", "opposites", "kin")
+_FEW_WORDS = 60
 
 _ENDINGS = {
     "n": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
@@ -50,7 +52,7 @@ class WordNet:
         self.names: list[bool] = table["name"].to_pylist()
         self._lists = {
             name: Ragged(np.from_dlpack(column.values), np.from_dlpack(column.offsets))
-            for name in ("bases", "senses", "above", "parents", "opposites", "kin")
+            for name in ("bases", *_RELATING)
             for column in table[name].chunks
         }
 
@@ -73,21 +75,35 @@ class WordNet:
     def relations(self, bases: Sequence[Sequence[int]], a: Array, b: Array) -> Array:
         """`Relation` bits between words `a[i]` and `b[i]`, of the words with these base forms."""
         rows = Ragged.of(bases)
+        lists = [self._lists[name].merge(rows) for name in _RELATING]
+        # Sparse products have a fixed cost that would be most of the time of a single pair.
+        few = len(rows) <= _FEW_WORDS
         senses, above, parents, opposites, kin = (
-            self._lists[name].merge(rows).matrix(SYNSETS)
-            for name in ("senses", "above", "parents", "opposites", "kin")
+            _dense(lists) if few else (synsets.matrix(SYNSETS) for synsets in lists)
         )
-        meant = senses.T.tocsr()
+        meant = senses.T if few else senses.T.tocsr()
         narrower, opposite, related = above @ meant, opposites @ meant, kin @ meant
-        bits = sparse.csr_array((len(rows), len(rows)), dtype=np.uint8)
-        for bit, found in (
-            (Relation.SYNONYM, senses @ meant),
-            (Relation.ANTONYM, opposite + opposite.T),
-            (Relation.NARROWER, narrower),
-            (Relation.BROADER, narrower.T),
-            (Relation.SIBLING, parents @ parents.T),
-            (Relation.KIN, related + related.T),
-        ):
-            bits = bits + found.astype(bool).astype(np.uint8) * np.uint8(bit)
-        bits.sum_duplicates()
+        first, *others = (
+            found.astype(bool).astype(np.uint8) * np.uint8(bit)
+            for bit, found in (
+                (Relation.SYNONYM, senses @ meant),
+                (Relation.ANTONYM, opposite + opposite.T),
+                (Relation.NARROWER, narrower),
+                (Relation.BROADER, narrower.T),
+                (Relation.SIBLING, parents @ parents.T),
+                (Relation.KIN, related + related.T),
+            )
+        )
+        bits = sum(others, first)
+        if not few:
+            bits.sum_duplicates()
         return np.asarray(bits[a, b], np.uint8) if len(a) else np.zeros(0, np.uint8)
+
+
+def _dense(lists: list[Ragged]) -> Iterator[Any]:
+    """Each list as a matrix, with a column for each synset that occurs."""
+    occurring = np.unique(np.concatenate([synsets.values for synsets in lists]))
+    for synsets in lists:
+        matrix = np.zeros((len(synsets), len(occurring)), np.float32)
+        matrix[synsets.owner, np.searchsorted(occurring, synsets.values)] = 1
+        yield matrix
