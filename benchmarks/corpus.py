@@ -13,16 +13,21 @@ from pairlens.evaluation.wa import read_lines
 Pair = tuple[str, str]
 
 
-def semeval_pairs(data: Path) -> list[Pair]:
-    """The pairs of STS 2012 to 2016, scored or not, shuffled. No text stands twice."""
+def semeval_rows(data: Path) -> list[list[str]]:
+    """The lines of STS 2012 to 2016, scored or not, shuffled."""
     files = sorted((data / "semeval").glob("*/*.tsv"))
     if not files:
         raise SystemExit(f"{data} lacks semeval/. Run `pairlens datasets fetch --data {data}`.")
     rows = [line.split("\t") for file in files for line in read_lines(file)]
     random.Random(0).shuffle(rows)
+    return [row for row in rows if len(row) > 2]
+
+
+def semeval_pairs(data: Path) -> list[Pair]:
+    """Those pairs, such that no text stands twice."""
     seen: set[str] = {""}
     pairs = []
-    for _, a, b, *_ in (row for row in rows if len(row) > 2):
+    for _, a, b, *_ in semeval_rows(data):
         texts = {a.strip().lower(), b.strip().lower()}
         if len(texts) == 2 and seen.isdisjoint(texts):
             seen |= texts

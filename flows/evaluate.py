@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 from prefect import flow
@@ -14,15 +15,18 @@ from pairlens.flows.progress import report
 from pairlens.flows.workers import Workers
 from pairlens.models.folder import Model, find_scorer
 from pairlens.models.labels import Labeller
+from pairlens.pages.evaluation import evaluation_page
 from pairlens.storage.labelled import Labelled
-from pairlens.storage.results import rows_at
+from pairlens.storage.page_rows import page_rows
 from pairlens.storage.source import read_options
 from pairlens.storage.store import StageStore
 from pairlens.storage.under_way import under_way
 from pairlens.storage.workspace import Workspace
+from pairlens.storage.writing import check_page, write_page
 from pairlens.tasks.training import run_step
 
 WORST = 10
+_UNLISTED = ("pair", "alignments", "reference_index", "reasons", "columns")
 
 
 @flow(
@@ -34,6 +38,7 @@ WORST = 10
 def evaluate_model(
     path: str,
     label: str | int | None = None,
+    out: str | None = None,
     model: str = "fast",
     workspace: str | None = None,
     a: str | int | None = None,
@@ -51,28 +56,33 @@ def evaluate_model(
     Args:
         path: The labelled file of pairs.
         label: The column of labels: numbers on any scale, or yes and no.
+        out: Where to write a page with the figures and plots. It ends in `.html`.
         model: The model to judge. This and the rest are as in `score-file`.
     """
     place = Workspace.locate(workspace)
     found = find_scorer(model, place.models)
     reading = {"a": a, "b": b, "id": id, "sheet": sheet, "delimiter": delimiter}
     given = Labelled([path], read_options(header, label=label, encoding=encoding, **reading), found)
+    target = Path(out).expanduser().absolute() if out else None
+    if target:
+        check_page(target, [given.sources[0].path])
     with under_way(place.create()):
         staged = stage_labelled(given, found, place, Workers(workers, dask))
         report("Measuring")
         judged, notes = _judge(staged, given, found)
         (run,), rows = staged.runs, staged.rows[judged.worst(WORST)].tolist()
-        worst = rows_at(StageStore(place.root), run, rows)
+        worst = list(page_rows(StageStore(place.root), run, found, rows))
+        worst.sort(key=lambda row: rows.index(row["row_no"] - 1))
     figures = run_step("measure", judged.figures)
     for row, at in zip(worst, rows, strict=True):
         row["label"] = given.words[int(given.gold[at])] if given.words else float(given.gold[at])
     show_figures("evaluate-model", run.file, {found.name: figures, "cosine": figures["cosine"]})
     about = {"run_id": run.run_id, "file": run.file, "model": found.name, "rows": len(judged.gold)}
     shown = [{k: v for k, v in row.items() if k not in _UNLISTED} for row in worst]
-    return about | {"measured": judged.measured} | figures | {"notes": notes, "worst": shown}
-
-
-_UNLISTED = ("pair", "alignments", "reference_index")
+    outcome = about | {"measured": judged.measured} | figures | {"notes": notes, "worst": shown}
+    if target:
+        run_step("write page", write_page, target, evaluation_page(outcome, judged, worst))
+    return outcome
 
 
 def _judge(staged: Staged, given: Labelled, model: Model) -> tuple[Judgement, list[str]]:

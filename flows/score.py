@@ -14,15 +14,18 @@ from pairlens.flows.progress import report
 from pairlens.flows.staging import stage_file
 from pairlens.flows.workers import Workers
 from pairlens.models.folder import find_scorer
+from pairlens.pages.scores import MOST_PAIRS, scores_page
 from pairlens.stages.pairs import SHARD_ROWS
+from pairlens.storage.page_rows import overview, page_rows
 from pairlens.storage.results import scored_rows
 from pairlens.storage.source import Source, read_options
 from pairlens.storage.store import StageStore
 from pairlens.storage.summary import summarise
 from pairlens.storage.under_way import under_way
 from pairlens.storage.workspace import Workspace
-from pairlens.storage.writing import check_output
+from pairlens.storage.writing import check_output, is_page, write_page
 from pairlens.tasks.publish import write_output
+from pairlens.tasks.training import run_step
 
 
 @flow(
@@ -82,7 +85,12 @@ def score_file(
         run, computed = stage_file(source, found, place, shard_rows, Workers(workers, dask))
         if target:
             report("Writing", run.rows, run.rows)
-            write_output(target, scored_rows(store, run, source), guard_formulas)
+            if is_page(target):
+                rows = page_rows(store, run, found, range(min(run.rows, MOST_PAIRS)))
+                page = scores_page(source.path.name, found.name, overview(store, run), rows)
+                run_step("write page", write_page, target, page)
+            else:
+                write_output(target, scored_rows(store, run, source), guard_formulas)
         summary = summarise(store, run, computed, str(target) if target else None)
     show_run(summary)
     notify(f"Scored {summary.rows:,} rows of {summary.file}.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from datetime import UTC, datetime
+from pathlib import Path
 
 from prefect.futures import PrefectFuture
 from prefect.utilities.annotations import quote
@@ -34,28 +35,35 @@ def stage_file(
     workspace: Workspace,
     shard_rows: int = SHARD_ROWS,
     workers: Workers = THREADS_HERE,
+    origin: Path | None = None,
 ) -> tuple[Run, int]:
     """Makes the file's missing stage files and publishes its run. Call it inside a flow.
 
-    Returns the run and the number of stage files that were computed.
+    Returns the run and the number of stage files that were computed. If the file is one of our
+    own making, the run is named for the user's file, `origin`.
     """
     store = StageStore(workspace.root)
     content = source.content()
     with under_way(workspace) as claim:
         shards, ingested = _ingest(source, model, store, shard_rows, claim)
         computed = _compute(shards, model, workspace, workers.check())
-        run = _run(source, content, model, store, shards)
+        run = _run(str(origin or source.path), source, content, model, store, shards)
         publish(workspace, quote(run))  # type: ignore[call-overload]
     return run, ingested + computed
 
 
 def _run(
-    source: Source, content: str, model: Model, store: StageStore, shards: list[ShardEntry]
+    file: str,
+    source: Source,
+    content: str,
+    model: Model,
+    store: StageStore,
+    shards: list[ShardEntry],
 ) -> Run:
     kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages_of(model)}
     return Run(
-        run_id=key_of(str(source.path), content, source.reading, model.version)[:16],
-        file=str(source.path),
+        run_id=key_of(file, content, source.reading, model.version)[:16],
+        file=file,
         content=content,
         reading=source.reading,
         model=model.name,

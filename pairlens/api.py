@@ -32,15 +32,21 @@ def compare(
     `b` may be a list of references; the result is then the best one's. `model` is a name or a
     folder, and `workspace` is where the names of trained models are looked up.
     """
+    from pairlens.models.reasons import reasons
     from pairlens.result import Result
     from pairlens.stages.pairs import number_pairs
+    from pairlens.stages.predict import row_features
+    from pairlens.stages.recipes import stages_of
     from pairlens.stages.shard import Shard, results
 
     for text in [a, *b] if isinstance(b, list | tuple) else [a, b]:
         _check_text(text)
-    pairs = number_pairs([a], [b])
-    (row,) = results(Shard(_model(model, workspace), pairs)).to_pylist()
-    return Result.from_row(row | {"a": a, "b": pairs["b"][row["pair"]].as_py()})
+    shard = Shard(_model(model, workspace), number_pairs([a], [b]))
+    (row,) = results(shard).to_pylist()
+    features = [shard.table(s.name) for s in stages_of(shard.model) if s.gives == "features"]
+    (why,) = reasons(shard.model, row_features(shard.table("score"), features))
+    best = shard.pairs["b"][row["pair"]].as_py()
+    return Result.from_row(row | {"a": a, "b": best, "reasons": why})
 
 
 def score(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 from pairlens.records import Alignment
@@ -30,10 +30,11 @@ class Result:
     reference_index: int | None = None
     predicted_label: float | bool | str | None = None
     probability: float | None = None
+    _reasons: dict[str, float] = field(default_factory=dict, compare=False)
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Result:
-        values: dict[str, Any] = {field.name: row.get(field.name) for field in fields(cls)}
+        values: dict[str, Any] = {own.name: row.get(own.name.lstrip("_")) for own in fields(cls)}
         values["flags"] = row["flags"] or []
         values["alignments"] = [Alignment.from_row(link) for link in row["alignments"] or ()]
         return cls(**values)
@@ -41,6 +42,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values, without the optional columns that do not apply."""
         values = {k: v for k, v in asdict(self).items() if v is not None or k not in _OPTIONAL}
+        values.pop("_reasons")
         return dict(json.loads(json.dumps(values)))
 
     def __repr__(self) -> str:
@@ -54,6 +56,6 @@ class Result:
         return pair_view(self)
 
     def _repr_html_(self) -> str:
-        from pairlens.report.notebook import pair_html
+        from pairlens.pages.card import in_notebook
 
-        return pair_html(self)
+        return in_notebook(self.to_dict() | {"reasons": self._reasons})

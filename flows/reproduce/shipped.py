@@ -2,28 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from prefect import flow
 
 from pairlens.evaluation.figures import Figure
 from pairlens.flows.progress import report
+from pairlens.models.folder import open_model
+from pairlens.stages.recipes import FAST
 from pairlens.tasks.training import run_step
-from pairlens.training import shipped
-from pairlens.training.cards import new_model, record_figures
+from pairlens.training import accurate, shipped
+from pairlens.training.cards import copy_parts, new_model, record_figures
 from pairlens.training.fitting import SEED
 
 
 @flow(name="reproduce-shipped", persist_result=False)
 def reproduce(data: Path, out: Path) -> list[Figure]:
-    """Writes `fast` into the folder `out`, and returns its figures."""
+    """Writes `fast` and `accurate` into the folder `out`, and returns their figures."""
     shipped.check_data(data)
     with new_model(out / "fast", "fast", data=shipped.DATA, seed=SEED) as folder:
-        for step in shipped.STEPS:
-            part = step.__name__.removesuffix("_step")
-            report(f"Making the {part}")
-            run_step(f"make {part}", step, folder, data)
-        report("Testing")
-        figures = run_step("test", shipped.figures, folder, data)
-        record_figures(folder, [figure for figure in figures if figure.model == "fast"])
+        figures = _make(folder, data, shipped.STEPS)
+    with new_model(out / "accurate", "accurate", data=accurate.DATA, seed=SEED) as folder:
+        copy_parts(open_model(out / "fast"), FAST, folder)
+        return figures + _make(folder, data, accurate.STEPS)
+
+
+def _make(folder: Path, data: Path, steps: Sequence[Callable[[Path, Path], None]]) -> list[Figure]:
+    for step in steps:
+        part = step.__name__.removesuffix("_step").replace("_", "-")
+        report(f"Making the {part}")
+        run_step(f"make {part}", step, folder, data)
+    report("Testing")
+    figures = run_step("test", shipped.figures, folder, data)
+    record_figures(folder, [figure for figure in figures if figure.model != "cosine"])
     return figures

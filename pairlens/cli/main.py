@@ -11,10 +11,13 @@ import sys
 from collections.abc import Sequence
 
 from pairlens.cli.terminal import printable
+from pairlens.embedding import device
 from pairlens.errors import PairlensError
 
 # Modules of `pairlens.cli.parsers`.
-COMMANDS = "score compare inspect sql train evaluate serve models runs ists datasets reproduce"
+COMMANDS = (
+    "score compare inspect sql train evaluate match serve models runs ists datasets reproduce"
+)
 INTERRUPTED = 130
 
 
@@ -49,6 +52,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         100_000
     )  # By default, walking Prefect's and the model's objects costs seconds.
     try:
+        if getattr(args, "device", None):
+            os.environ[device.VARIABLE] = args.device  # Worker processes read it too.
+            device.chosen_device()
         status = int(pkgutil.resolve_name(f"pairlens.cli.{args.run}")(args))
         sys.stdout.flush()
     except PairlensError as error:

@@ -28,16 +28,25 @@ class Graph:
     def __init__(
         self, weights: Mapping[str, Array], config: Mapping[str, Any], ranges: Mapping[str, Array]
     ) -> None:
+        weights = {name.removeprefix("roberta."): value for name, value in weights.items()}
         self._weights, self._config, self._ranges = weights, config, ranges
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
         self.taps: dict[str, str] = {}
         self.table = self._op("Gather", weights["embeddings.word_embeddings.weight"], "pieces")
         places = weights["embeddings.position_embeddings.weight"]
+        # RoBERTa numbers its places from after the padding's number.
+        places = places[config["pad_token_id"] + 1 if config["model_type"] == "roberta" else 0 :]
         places = places + weights["embeddings.token_type_embeddings.weight"][0]
         self.layers = [self._norm("embeddings", self.table, self._op("Gather", places, "places"))]
         for layer in range(config["num_hidden_layers"]):
-            self.layers.append(self._layer(f"encoder.layer.{layer}", self.layers[-1]))
+            last = layer + 1 == config["num_hidden_layers"] and "classifier.dense.bias" in weights
+            self.layers.append(self._layer(f"encoder.layer.{layer}", self.layers[-1], last))
+
+    def logit(self) -> str:
+        """The output of a classifier, which reads only the first piece of the last layer."""
+        hidden = self._op("Tanh", self._exact(self.layers[-1], "classifier.dense"))
+        return self._exact(hidden, "classifier.out_proj")
 
     def serialised(self, outputs: list[str]) -> bytes:
         inputs = [
@@ -61,12 +70,14 @@ class Graph:
         self._nodes.append(helper.make_node(kind, names, [output], **attributes))
         return output
 
-    def _layer(self, name: str, state: str) -> str:
+    def _layer(self, name: str, state: str, first_only: bool) -> str:
         parts = (f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
         heads = self._config["num_attention_heads"]
         mixed = self._op(
             "MultiHeadAttention", *self._dense(state, *parts), num_heads=heads, domain=_CONTRIB
         )
+        if first_only:
+            mixed, state = (self._op("Gather", s, np.array([0]), axis=1) for s in (mixed, state))
         attention = f"{name}.attention.output"
         state = self._norm(attention, *self._dense(mixed, f"{attention}.dense"), state)
         wide = self._op("Gelu", *self._dense(state, f"{name}.intermediate.dense"), domain=_CONTRIB)
@@ -77,12 +88,16 @@ class Graph:
         total, epsilon = self._op("Add", *summed), self._config["layer_norm_eps"]
         return self._op("LayerNormalization", total, scale, bias, epsilon=epsilon)
 
+    def _exact(self, state: str, name: str) -> str:
+        product = self._op("MatMul", state, self._weights[f"{name}.weight"].T)
+        return self._op("Add", product, self._weights[f"{name}.bias"])
+
     def _dense(self, state: str, *names: str) -> list[str]:
         """Dense layers that read one tensor."""
         self.taps[names[0]] = state
-        layers = [(self._weights[f"{n}.weight"].T, self._weights[f"{n}.bias"]) for n in names]
         if not self._ranges:
-            return [self._op("Add", self._op("MatMul", state, w), bias) for w, bias in layers]
+            return [self._exact(state, name) for name in names]
+        layers = [(self._weights[f"{n}.weight"].T, self._weights[f"{n}.bias"]) for n in names]
         low, high = self._ranges[names[0]]
         reach = np.max([np.abs(weights).max(axis=1) for weights, _ in layers], axis=0)
         smooth = np.maximum(np.maximum(high, -low), 1e-2) ** _SMOOTHING / reach ** (1 - _SMOOTHING)

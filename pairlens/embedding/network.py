@@ -79,10 +79,11 @@ class Network:
             feed = {"pieces": pieces, "places": np.arange(pieces.shape[1])}
             keep(rows, self._session.run(None, feed))
 
-        list(_pool().map(run_batch, _batches(sequences.lengths)))
+        list(_pool().map(run_batch, batches(sequences.lengths, _BATCH_PIECES)))
 
 
-def _batches(lengths: Array) -> Iterator[Array]:
+def batches(lengths: Array, pieces: int) -> Iterator[Array]:
+    """The sequences' numbers, in batches of one length and of about this many pieces."""
     for length in np.unique(lengths)[::-1]:
         rows = np.flatnonzero(lengths == length)
-        yield from np.array_split(rows, min(len(rows), 1 + len(rows) * length // _BATCH_PIECES))
+        yield from np.array_split(rows, min(len(rows), 1 + len(rows) * length // pieces))

@@ -18,6 +18,7 @@ _DAYS = frozenset(
         "spring summer autumn winter"
     ).split()
 )
+_NEAR_DAYS = ("today", "tomorrow", "yesterday")
 _TITLES = frozenset(("mr mrs ms dr prof inc corp ltd co jr sen gov president").split())
 
 
@@ -58,6 +59,10 @@ def _abbreviates(side: Side, at: int, there: int) -> bool:
     initials = "".join(other.forms[n].normal[0] for n in _whole_name(other, there))
     if 1 < len(short) <= 5 and len(initials) > 1 and short.startswith(initials[: len(short)]):
         return True
+    if len(short) == 1 and side.key(at + 1) == "." and side.key(at + 2):
+        return other.forms[there].normal.startswith(short)
+    if len(short) > 1 and side.forms[at].text.isupper() and short in initials:
+        return True
     known = side.forms[at].name and bool(side.forms[at].bases) and len(short) > 4
     return len(short) > 2 and not known and other.forms[there].normal.startswith(short)
 
@@ -89,6 +94,12 @@ def _is_common(side: Side, at: int) -> bool:
     )
 
 
+def _kind(side: Side, at: int) -> str:
+    """A name rivals only its own kind: "yesterday" may well be Wednesday, and is no place."""
+    key = side.keys[at]
+    return "near day" if key in _NEAR_DAYS else "time" if key in _DAYS else "name"
+
+
 def _is_new_name(side: Side, at: int) -> bool:
     return is_name(side, at) and not (side.restated(at) and side.keys[at] not in _DAYS)
 
@@ -102,6 +113,8 @@ def entities(side: Side) -> Iterator[Finding]:
             if there in used or not _is_new_name(other, there):
                 continue
             if _is_common(side, at) and _is_common(other, there):
+                continue
+            if _kind(side, at) != _kind(other, there):
                 continue
             ours, theirs = _whole_name(side, at), _whole_name(other, there)
             changed = ((x, y) for x in ours for y in theirs if side.keys[x] != other.keys[y])

@@ -15,7 +15,7 @@ _IMPLYING = _BEFORE_TO | frozenset(
     (
         "absent absence avoid ban bar barely block cease deny doubt except exclude forbid "
         "free few instead little miss off only out prevent prohibit quit rarely rather "
-        "refrain reject seldom stop unless yet 0 false impossible dislike disagree"
+        "refrain reject seldom stop unless yet 0 false impossible dislike disagree oppose"
     ).split()
 )
 _AS_NOT = (["unable", "to"], ["fail", "to"])

@@ -13,10 +13,12 @@ from pairlens.models.trees import Trees
 from pairlens.ragged import Array
 
 LINEAR, TREES, ORDER = "regressor.json", "regressor.txt", "order.json"
-PARTS = (LINEAR, TREES, ORDER)
+# The features' means in training, from which contributions are counted.
+TYPICAL = "typical.json"
+PARTS = (LINEAR, TREES, ORDER, TYPICAL)
 CEILINGS = {"negation": 3.4, "antonym": 3.4, "entity": 3.5, "number": 3.9, "swap": 3.9}
 # A flagged score bends towards its ceiling from this far below, so that order is kept.
-_BEND = 0.7
+_BEND = 0.4
 _REWORDED = 4.5
 _DISORDER = 1.2
 
@@ -56,8 +58,9 @@ def disorder(columns: Mapping[str, Array], weights: Mapping[str, float]) -> Arra
 
 class Regressor:
     def __init__(self, folder: Path) -> None:
-        self.weights: dict[str, float] = json.loads((folder / LINEAR).read_text(encoding="utf-8"))
-        self.order: dict[str, float] = json.loads((folder / ORDER).read_text(encoding="utf-8"))
+        self.weights, self.order, self.typical = (
+            json.loads((folder / part).read_bytes()) for part in (LINEAR, ORDER, TYPICAL)
+        )
         self.trees = Trees(folder / TREES)
 
     def raw(self, columns: Mapping[str, Array]) -> Array:

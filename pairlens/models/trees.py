@@ -13,7 +13,7 @@ from pairlens.ragged import Array
 
 
 def import_lightgbm_alone() -> None:
-    """For our own commands: LightGBM would import scikit-learn for a wrapper that they never use."""
+    """For our commands: LightGBM would import scikit-learn for a wrapper that they never use."""
     if "sklearn" not in sys.modules:
         sys.modules["sklearn"] = None  # type: ignore[assignment]
         try:
@@ -40,4 +40,4 @@ class Trees:
 
     def contributions(self, rows: Array) -> Array:
         """What each feature adds to each row's prediction. The last column is the base."""
-        return np.asarray(self._booster.predict(rows, pred_contrib=True))
+        return np.asarray(self._booster.predict(rows, pred_contrib=True, num_threads=1))

@@ -8,8 +8,8 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from pairlens.pages.relations import look, segments
 from pairlens.report.console import cell
-from pairlens.report.relations import look, segments
 
 if TYPE_CHECKING:
     from pairlens.result import Result

@@ -20,9 +20,9 @@ def row_features(scores: pa.Table, features: Sequence[pa.Table]) -> dict[str, Ar
     ok, columns = ~np.isnan(similarity), {"similarity": similarity}
     for table in features:
         at = np.searchsorted(table["pair"].to_numpy(), scores["pair"].to_numpy()[ok])
-        for name in table.drop_columns("pair").column_names:
-            columns[name] = np.full(len(ok), np.nan, np.float32)
-            columns[name][ok] = table[name].to_numpy()[at]
+        values = np.full((table.num_columns - 1, len(ok)), np.nan, np.float32)
+        values[:, ok] = np.array([column.to_numpy() for column in table.columns[1:]])[:, at]
+        columns |= zip(table.column_names[1:], values, strict=True)
     return columns
 
 

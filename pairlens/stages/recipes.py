@@ -32,6 +32,7 @@ FAST = (*EXPLAINED, gmm.STAGE, score.STAGE)
 # By name, so that a recipe's code is imported only for its own models.
 _RECIPES = {
     "fast": f"{__name__}:FAST",
+    "accurate": "pairlens.stages.accurate:STAGES",
     "dt-team": "pairlens.papers.dt_team.recipe:STAGES",
     "fbk": "pairlens.papers.fbk.recipe:STAGES",
 }

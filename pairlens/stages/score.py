@@ -69,4 +69,4 @@ def score(shard: Shard) -> pa.Table:
     return score_table(shard, shard.model.load(regressor.Regressor).predict(columns))
 
 
-STAGE = Stage("score", 1, score, (*EXPLAINED_BY, "gmm"), regressor.PARTS, "results")
+STAGE = Stage("score", 2, score, (*EXPLAINED_BY, "gmm"), regressor.PARTS, "results")

@@ -31,7 +31,7 @@ def save_weights(weights: dict[str, Array], path: Path) -> None:
     path.write_bytes(save(weights))
 
 
-def ridge(rows: Array, targets: Array, strength: float) -> Array:
+def ridge(rows: Array, targets: Array, strength: float | Array) -> Array:
     gram = (rows.T @ rows).astype(np.float64) + strength * np.eye(rows.shape[1])
     return np.ascontiguousarray(np.linalg.solve(gram, rows.T @ targets), np.float32)
 

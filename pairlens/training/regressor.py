@@ -27,7 +27,7 @@ _LINEAR_SHARE = 0.35
 
 
 def fit_linear(
-    columns: Columns, names: list[str], strength: float, target: str = "gold"
+    columns: Columns, names: list[str], strength: float | Array, target: str = "gold"
 ) -> dict[str, float]:
     """Ridge regression on standardised features, as weights for `regressor.linear`."""
     rows, gold = stacked(columns, names), columns[target]
@@ -50,6 +50,11 @@ def with_mixture(columns: Columns, features: list[str], folder: Path) -> Columns
     return columns | {"gmm": out_of_fold(np.arange(len(gold)), expected)}
 
 
+def symmetric(columns: Columns) -> list[str]:
+    """The features that a similarity may be learnt from."""
+    return [n for n in columns if n[:2] not in ("a_", "b_") and n not in ("gold", "same_text")]
+
+
 def fit_order(folder: Path, reordered: Columns) -> None:
     """The log odds that a new word order has changed the sense. `gold` is 1 where it has not."""
     odds = LogisticRegression(C=10, max_iter=1000)
@@ -60,9 +65,11 @@ def fit_order(folder: Path, reordered: Columns) -> None:
 
 def fit_regressor(folder: Path, rated: Columns) -> None:
     rated = with_mixture(rated, MIXED, folder)
-    names = [n for n in rated if n[:2] not in ("a_", "b_") and n not in ("gold", "same_text")]
+    names = symmetric(rated)
     weights = {name: _LINEAR_SHARE * w for name, w in fit_linear(rated, names, 100).items()}
     (folder / regressor.LINEAR).write_text(json.dumps(weights, indent=1), encoding="utf-8")
+    typical = {name: round(float(rated[name].mean()), 4) for name in names}
+    (folder / regressor.TYPICAL).write_text(json.dumps(typical, indent=1), encoding="utf-8")
     rest = rated["gold"] - regressor.linear(rated, weights)
     data = lightgbm.Dataset(stacked(rated, names), rest, feature_name=names)
     settings = {"learning_rate": 0.03, "min_data_in_leaf": 30, "feature_fraction": 0.2}

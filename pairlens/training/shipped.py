@@ -6,12 +6,10 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from scipy.stats import pearsonr, spearmanr
-
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Aligned, Pair
 from pairlens.evaluation.figures import Figure
-from pairlens.evaluation.measures import yes_or_no
+from pairlens.evaluation.measures import graded, yes_or_no
 from pairlens.models.folder import SHIPPED, open_model
 from pairlens.models.regressor import ORDER
 from pairlens.stages.ists import align_lines
@@ -33,6 +31,7 @@ DATA = {
     "word order": "PAWS-Wiki, the first 6,000 pairs of dev",
     "left out": "every pair that stands in STS Benchmark's dev or test, or in the iSTS test sets",
 }
+_METRICS = ("pearson", "spearman", "auc")
 # The best of each task's papers and rankings: DT_Team's R3, and the best iSTS run of 2016.
 _PUBLISHED = {
     ("stsb-dev", "pearson"): 0.830,
@@ -110,27 +109,31 @@ STEPS = (
 
 
 def figures(folder: Path, data: Path) -> list[Figure]:
-    """The model's figures and the bare cosine's; on Mohler and PAWS too, if they are there."""
-    model, found = open_model(folder), []
-    sets = {f"stsb-{split}": datasets.stsb(data, split) for split in ("dev", "test")}
+    """A shipped model's figures; on Mohler and PAWS too, if they are there.
+
+    `accurate` is fitted on dev and has the aligner of `fast`, so it is tested on neither.
+    """
+    model = open_model(folder)
+    sets, whole = {"stsb-test": datasets.stsb(data, "test")}, model.recipe == "fast"
+    if whole:
+        sets["stsb-dev"] = datasets.stsb(data, "dev")
     if (data / datasets.MOHLER).is_file():
         sets["mohler"] = datasets.mohler(data)
+    if (data / datasets.PAWS).is_file():
+        sets["paws"] = datasets.paws(data, "test")
+    found = []
     for dataset, pairs in sets.items():
         scored = similarities(model, pairs)
-        for name, column in ((model.name, "similarity"), ("cosine", "cosine")):
-            for metric, measure in (("pearson", pearsonr), ("spearman", spearmanr)):
-                value = float(measure(scored[column], scored["gold"]).statistic)
-                found.append(Figure(name, dataset, metric, value))
+        measure = yes_or_no if dataset == "paws" else graded
+        for name, column in ((model.name, "similarity"), ("cosine", "cosine"))[: 1 + whole]:
+            values = measure(scored[column], scored["gold"])
+            found += [Figure(name, dataset, m, values[m]) for m in _METRICS if m in values]
         if dataset == "stsb-dev":
             flagged = scored["flagged"][scored["gold"] >= 4.5].mean()
             found.append(Figure(model.name, "stsb-dev-4.5", "flagged", float(flagged)))
-    if (data / datasets.PAWS).is_file():
-        scored = similarities(model, datasets.paws(data, "test"))
-        for name, column in ((model.name, "similarity"), ("cosine", "cosine")):
-            auc = yes_or_no(scored[column], scored["gold"])["auc"]
-            found.append(Figure(name, "paws", "auc", auc))
-    tested = datasets.ists(data, "test")
-    found += ists_figures(model.name, lambda a, b, c, _: align_lines(model, a, b, c), tested)
+    if whole:
+        tested = datasets.ists(data, "test")
+        found += ists_figures(model.name, lambda a, b, c, _: align_lines(model, a, b, c), tested)
     return [
         f._replace(published=_PUBLISHED.get(f[1:3])) if f.model == model.name else f for f in found
     ]

@@ -114,6 +114,20 @@ def choose_texts(
     return first.index, second.index
 
 
+def choose_text(table: Table, id_: int | None, option: str) -> int:
+    """The one column of a list's texts."""
+    free = [column for column in sample_columns(table) if column.index != id_]
+    texts = [c for c in free if c.holds_text and not _is_bookkeeping(c)]
+    for found in (free, texts, [c for c in texts if c.holds_phrases]):
+        if len(found) == 1:
+            return found[0].index
+    cause = "several columns that hold text" if texts else "no evident column of texts among"
+    raise InputError(
+        f"{table.name} has {cause}: {listed(c.name for c in texts or free)}. "
+        f"Choose one with {option}."
+    )
+
+
 def _is_bookkeeping(column: Column) -> bool:
     named = names.is_id(column.header) or names.is_label(column.header)
     return (named and not column.holds_phrases) or column.header in ("overflow", "unparsed")

@@ -6,7 +6,8 @@ import codecs
 import io
 import os
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
@@ -17,13 +18,19 @@ from pairlens.errors import InputError, PairlensError
 from pairlens.storage.atomic import replacing
 from pairlens.storage.writing.text import write_delimited, write_jsonl
 
-ENDINGS = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")
+ENDINGS = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".html")
 
 
 def _ending(path: Path) -> str:
     if path.suffix.lower() not in ENDINGS:
         raise InputError(f"Cannot tell a format from {path}. End it in {', '.join(ENDINGS)}.")
     return path.suffix.lower()
+
+
+def check_page(path: Path, inputs: Sequence[Path]) -> None:
+    if path.suffix.lower() != ".html":
+        raise InputError(f"The report is a page, so end {path} in .html. For figures, use --json.")
+    check_output(path, inputs)
 
 
 def check_output(path: Path, inputs: Sequence[Path]) -> None:
@@ -54,20 +61,35 @@ def check_output(path: Path, inputs: Sequence[Path]) -> None:
         raise InputError(f"Cannot write {path}: {fault}. Choose another --out.")
 
 
+def is_page(path: Path) -> bool:
+    return _ending(path) == ".html"
+
+
+def write_page(path: Path, page: str) -> None:
+    with _replacing_output(path) as temporary:
+        temporary.write_text(page, encoding="utf-8", errors="replace", newline="")
+
+
 def write_results(path: Path, tables: Iterable[pa.Table], *, guard_formulas: bool = True) -> None:
     """Write tables made by `with_results`: at least one, and all of one schema."""
     ending = _ending(path)
+    with _replacing_output(path) as temporary:
+        if ending == ".parquet":
+            _write_parquet(temporary, tables)
+        elif ending == ".xlsx":
+            from pairlens.storage.writing.workbook import write_workbook
+
+            write_workbook(temporary, tables)
+        else:
+            with temporary.open("w", encoding="utf-8", newline="") as stream:
+                write_stream(stream, tables, ending[1:], guard_formulas=guard_formulas)
+
+
+@contextmanager
+def _replacing_output(path: Path) -> Iterator[Path]:
     try:
         with replacing(path) as temporary:
-            if ending == ".parquet":
-                _write_parquet(temporary, tables)
-            elif ending == ".xlsx":
-                from pairlens.storage.writing.workbook import write_workbook
-
-                write_workbook(temporary, tables)
-            else:
-                with temporary.open("w", encoding="utf-8", newline="") as stream:
-                    write_stream(stream, tables, ending[1:], guard_formulas=guard_formulas)
+            yield temporary
     except OSError as error:
         raise PairlensError(
             f"Could not write {path}: {error.strerror or error}. Make room, close the file if it "

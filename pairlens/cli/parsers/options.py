@@ -37,6 +37,12 @@ def add_model(parser: argparse.ArgumentParser, what: str = "the model") -> None:
     parser.add_argument(
         "--model", default="fast", metavar="NAME|DIR", help=f"{what} (default: %(default)s)"
     )
+    parser.add_argument(
+        "--device",
+        metavar="NAME",
+        help="where `accurate` runs its cross-encoder: cpu, cuda or cuda:N "
+        "(default: $PAIRLENS_DEVICE, or CUDA if there is any)",
+    )
     add_workspace(parser)
 
 
@@ -49,6 +55,15 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
         help="compute shards in N local processes (default: threads of one process)",
     )
     group.add_argument("--dask", metavar="ADDRESS", help="compute shards on this Dask cluster")
+
+
+def add_guard(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--no-formula-guard",
+        dest="guard_formulas",
+        action="store_false",
+        help="leave cells that a spreadsheet would run as formulas as they are",
+    )
 
 
 def add_reading(parser: argparse.ArgumentParser, label: bool = False) -> None:

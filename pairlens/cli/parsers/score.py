@@ -14,7 +14,7 @@ def declare(commands: options.Commands) -> None:
     )
     parser.add_argument(
         "--format",
-        choices=("csv", "tsv", "jsonl", "parquet", "xlsx"),
+        choices=("csv", "tsv", "jsonl", "parquet", "xlsx", "html"),
         help="the format where --out is a folder (default: parquet) or - (default: csv)",
     )
     options.add_json(parser, "each file's summary")
@@ -27,12 +27,7 @@ def declare(commands: options.Commands) -> None:
     options.add_reading(parser)
     options.add_model(parser)
     options.add_workers(parser)
-    parser.add_argument(
-        "--no-formula-guard",
-        dest="guard_formulas",
-        action="store_false",
-        help="leave cells that a spreadsheet would run as formulas as they are",
-    )
+    options.add_guard(parser)
     parser.add_argument(
         "--shard-rows",
         type=options.positive,

@@ -12,23 +12,22 @@ class Look(NamedTuple):
     sign: str
     words: str
     terminal: str
-    page: str
 
 
 LOOKS = {
-    "EQUI": Look("=", "same", "green", "#2a9d5c"),
-    "OPPO": Look("!", "opposite", "bold red", "#e0403f"),
-    "SPE1": Look(">", "A is more specific", "cyan", "#2f8fdd"),
-    "SPE2": Look("<", "B is more specific", "cyan", "#2f8fdd"),
-    "SIMI": Look("~", "similar", "yellow", "#d99a12"),
-    "REL": Look(":", "related", "magenta", "#a569d6"),
+    "EQUI": Look("=", "same", "green"),
+    "OPPO": Look("!", "opposite", "bold red"),
+    "SPE1": Look(">", "A is more specific", "cyan"),
+    "SPE2": Look("<", "B is more specific", "cyan"),
+    "SIMI": Look("~", "similar", "yellow"),
+    "REL": Look(":", "related", "magenta"),
 }
 
 
 def look(link: Alignment) -> Look:
     if link.relation != "NOALI":
         return LOOKS[link.relation]
-    return Look("", f"only in {'A' if link.a_spans else 'B'}", "underline", "#8a8a8a")
+    return Look("", f"only in {'A' if link.a_spans else 'B'}", "underline")
 
 
 def segments(

@@ -1,0 +1,42 @@
+"""Time, memory and recall of `pairlens match` on a long list with planted duplicates."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import random
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from benchmarks.corpus import semeval_rows
+from benchmarks.processes import PAIRLENS, measure
+from pairlens.evaluation import datasets
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--texts", type=int, default=50_000)
+    args = parser.parse_args()
+    planted = [pair[:2] for pair in datasets.stsb(args.data, "dev") if pair.gold >= 4.5]
+    others = [row[1:3] for row in semeval_rows(args.data)]
+    if (args.data / datasets.PAWS).is_file():
+        others += [[*pair[:2]] for pair in datasets.paws(args.data, "train")]
+    texts = list(dict.fromkeys(text for pair in (*planted, *others) for text in pair))[: args.texts]
+    random.Random(0).shuffle(texts)
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        pl.DataFrame({"text": texts}).write_parquet(folder / "texts.parquet")
+        options = "--top", 2, "--out", "pairs.parquet", "--json"
+        cost = measure(*PAIRLENS, "match", "texts.parquet", *options, folder=folder)
+        found = set(map(frozenset, pl.read_parquet(folder / "pairs.parquet")["a", "b"].rows()))
+    recall = sum(frozenset(pair) in found for pair in planted) / len(planted)
+    figures = {"texts": len(texts), "seconds": round(cost.seconds), "peak_mb": round(cost.total_mb)}
+    counts = {name: json.loads(cost.output)[name] for name in ("scored", "pairs", "groups")}
+    print(json.dumps(figures | counts | {"planted": len(planted), "found": round(recall, 3)}))
+
+
+if __name__ == "__main__":
+    main()

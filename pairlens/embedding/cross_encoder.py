@@ -1,0 +1,64 @@
+"""A cross-encoder, which reads two texts together and rates them from 0 to 5."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+from scipy.special import expit
+from tokenizers import Tokenizer
+
+from pairlens.embedding.device import chosen_device
+from pairlens.embedding.network import Network
+from pairlens.embedding.source import Source
+from pairlens.ragged import Array, Ragged
+
+PIN = "cross-encoder.json"
+RANGES = "cross-encoder-ranges.safetensors"
+PARTS = (PIN, RANGES)
+# It was trained on sentences. A longer pair is not cut to fit: it is not rated at all.
+MOST_PIECES = 256
+
+
+class CrossEncoder:
+    """The network is loaded when the first pair needs it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self.source = folder, Source.read(folder / PIN)
+        self._tokenizer = Tokenizer.from_file(str(self.source.file("tokenizer.json")))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # A user's "</s>" is text.
+        self._loading = Lock()
+
+    def pieces(self, pairs: Sequence[tuple[str, str]]) -> Ragged:
+        tidy = ((" ".join(a.split()), " ".join(b.split())) for a, b in pairs)
+        return Ragged.of([self._tokenizer.encode(a, b).ids for a, b in tidy])
+
+    def rate(self, pairs: Sequence[tuple[str, str]]) -> Array:
+        """NaN for a pair that is too long."""
+        sequences, ratings = self.pieces(pairs), np.full(len(pairs), np.nan)
+        short = np.flatnonzero(sequences.lengths <= MOST_PIECES)
+        if len(short):
+            with self._loading:
+                logits = self._logits
+            ratings[short] = 5 * expit(logits(sequences.take(short)))
+        return ratings
+
+    @cached_property
+    def _logits(self) -> Callable[[Ragged], Array]:
+        if (device := chosen_device()) != "cpu":
+            from pairlens.embedding.torch_network import TorchNetwork
+
+            return TorchNetwork(self.source, device).logits
+        network = Network.quantised(self.source, self._folder / RANGES, lambda g: [g.logit()])
+
+        def logits(sequences: Ragged) -> Array:
+            found = np.empty(len(sequences))
+            network.run(sequences, lambda rows, outputs: found.put(rows, outputs[0]))
+            return found
+
+        return logits

@@ -1,0 +1,1 @@
+"""Finding the pairs in lists of texts. Internal."""

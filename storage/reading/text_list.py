@@ -1,0 +1,55 @@
+"""A file read as one list of texts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pairlens.errors import InputError
+from pairlens.storage.flat_cells import as_text
+from pairlens.storage.reading.columns import choose_text, resolve
+from pairlens.storage.reading.formats import open_table
+from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.table import Fit
+
+
+@dataclass(frozen=True)
+class TextList:
+    """`texts` has None for a row that is malformed. `ids` is None unless an id was asked for."""
+
+    path: Path
+    column: str
+    texts: list[str | None]
+    ids: list[str | None] | None
+    notes: tuple[str, ...]
+
+
+def read_list(path: Path, options: ReadOptions, option: str) -> TextList:
+    """`options.a` names the column, as the user did with `option`."""
+    table = open_table(path, options)
+    if table.headers[1:] == ["overflow"] and options.delimiter is None:
+        table = open_table(path, replace(options, delimiter="none"))  # Its commas are text.
+    if not table.columns:
+        raise InputError(f"{table.name} is empty. A column of texts is needed.")
+    id_, index = resolve(table, options.id, "--id"), resolve(table, options.a, option)
+    index = choose_text(table, id_, option) if index is None else index
+    texts: list[str | None] = []
+    ids: list[str | None] = []
+    for block in table.blocks():
+        for value, fit in zip(block.values(index), block.fits, strict=True):
+            whole = fit is not Fit.BROKEN and not isinstance(value, list | dict)
+            texts.append(as_text(value) or "" if whole else None)
+        ids += map(as_text, block.values(id_)) if id_ is not None else ()
+    place = path.parent.resolve() / path.name
+    return TextList(place, table.columns[index], texts, None if id_ is None else ids, table.notes)
+
+
+def read_lists(paths: list[str], options: ReadOptions) -> list[TextList]:
+    """One list, or two. The second has its texts in `options.b`."""
+    if len(paths) == 1 and options.b is not None:
+        raise InputError("--b is the column of a second file. For one list, give only --a.")
+    asked = (options.a, "--a"), (options.b, "--b")
+    return [
+        read_list(Path(path).expanduser(), replace(options, a=column, b=None), option)
+        for path, (column, option) in zip(paths, asked, strict=False)
+    ]

@@ -1,0 +1,97 @@
+"""`pairlens match`."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import pairlens
+from pairlens.matching.groups import group
+from pairlens.matching.neighbours import nearest
+from pairlens.matching.selection import duplicates
+
+TICKETS = [
+    "Enable login for guests",
+    "How do I reset my password?",
+    "Disable login for guests",
+    "The printer jams, again and again",
+    "How can I reset my password?",
+    "enable  login for guests",
+    "我想退货",
+    "How do I reset my password?",
+]
+
+
+@pytest.fixture
+def match(cli, server):
+    def match(*args):
+        summary = cli("match", *args, "--out", "out.parquet", "--json").json
+        return summary, pl.read_parquet("out.parquet")
+
+    return match
+
+
+def test_duplicates_are_grouped_and_a_flagged_pair_is_not(match):
+    Path("list.txt").write_text("\n".join(TICKETS), encoding="utf-8")
+    summary, found = match("list.txt", "--min-similarity", 2)
+    pairs = {(row["row_a"], row["row_b"]): row for row in found.to_dicts()}
+    groups = {pair: row["group_id"] for pair, row in pairs.items()}
+    assert groups == {(1, 6): 1, (1, 3): None, (2, 5): 2, (2, 8): 2}
+    assert pairs[1, 3]["flags"] == ["antonym"]
+    assert summary["left_out"] == [{"unsupported_language": [7]}]
+    for (a, b), row in pairs.items():
+        assert (row["a"], row["b"]) == (TICKETS[a - 1], TICKETS[b - 1])
+        assert row["similarity"] == pairlens.compare(row["a"], row["b"]).similarity
+    assert match("list.txt", "--min-similarity", 2)[1].equals(found)
+    assert pairlens.connect().sql("select file from runs").fetchall() == [
+        (str(Path("list.txt").resolve()),)
+    ]
+
+
+def test_two_lists_give_each_row_its_best_match(match):
+    Path("new.csv").write_text("key,text\n007,Turn off guest login\n008,I forgot my password\n")
+    known = [
+        "Turn on guest login",
+        "Turn off the login for guests",
+        "Resetting a forgotten password",
+    ]
+    pl.DataFrame({"key": [*"xyz"], "title": known, "team": ["Access and identity"] * 3}).write_csv(
+        "known.csv"
+    )
+    _, found = match("new.csv", "known.csv", "--b", "title", "--id", "key")
+    assert found["id_a", "id_b", "row_b"].rows() == [("007", "y", 2), ("008", "z", 3)]
+    assert "group_id" not in found.columns
+    assert len(match("new.csv", "known.csv", "--b", "title", "--top", 2)[1]) == 4
+
+
+@pytest.mark.parametrize(
+    "content", ["text\n", "text\nOnly one text here\n", "text\nIce floats\nTax is due\n"]
+)
+def test_a_list_without_pairs_gives_an_empty_table(match, content):
+    Path("list.csv").write_text(content)
+    _, found = match("list.csv")
+    assert found.is_empty() and {"row_a", "b", "similarity", "group_id"} <= set(found.columns)
+
+
+def test_an_ambiguous_column_is_exit_2(cli, pairs_file):
+    call = cli("match", pairs_file, "--out", "out.csv")
+    assert call.status == 2 and "'answer', 'reference'" in call.err and "--a" in call.err
+
+
+def test_a_chain_never_joins_a_flagged_pair():
+    assert group([(0, 1), (2, 3), (1, 2)], flagged=[(0, 3)]) == {0: 1, 1: 1, 2: 2, 3: 2}
+    known = {(0, 1): (4.8, False), (1, 2): (4.2, False), (0, 2): (3.0, True)}
+
+    def score(pairs):
+        return tuple(map(np.array, zip(*(known[pair] for pair in pairs), strict=True)))
+
+    assert duplicates(score, [(0, 1), (1, 2)], [0, 1, 2], 3, 4).groups == {0: 1, 1: 1}
+
+
+def test_the_index_finds_planted_neighbours():
+    random = np.random.default_rng(0)
+    known = random.normal(size=(2500, 32))
+    queries = known + 0.1 * random.normal(size=known.shape)
+    numbers, cosines = nearest(queries.astype(np.float16), known.astype(np.float16), 2)
+    assert np.mean(numbers[:, 0] == np.arange(2500)) > 0.99 and np.median(cosines[:, 0]) > 0.98
