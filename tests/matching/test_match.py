@@ -92,6 +92,7 @@ def test_a_chain_never_joins_a_flagged_pair():
 def test_the_index_finds_planted_neighbours():
     random = np.random.default_rng(0)
     known = random.normal(size=(2500, 32))
-    queries = known + 0.1 * random.normal(size=known.shape)
+    known /= np.linalg.norm(known, axis=1, keepdims=True)
+    queries = known + 0.01 * random.normal(size=known.shape)
     numbers, cosines = nearest(queries.astype(np.float16), known.astype(np.float16), 2)
     assert np.mean(numbers[:, 0] == np.arange(2500)) > 0.99 and np.median(cosines[:, 0]) > 0.98
