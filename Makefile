@@ -9,7 +9,7 @@ run: .venv/.installed
 	$(BIN)/pairlens score examples/pairs.csv
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -22,8 +22,12 @@ def main() -> None:
     args = parser.parse_args()
     planted = [pair[:2] for pair in datasets.stsb(args.data, "dev") if pair.gold >= 4.5]
     others = [row[1:3] for row in semeval_rows(args.data)]
-    if (args.data / datasets.PAWS).is_file():
-        others += [[*pair[:2]] for pair in datasets.paws(args.data, "train")]
+    sets = [datasets.stsb(args.data, split) for split in ("train", "dev", "test")]
+    if (args.data / datasets.PAWS).is_file():  # SemEval's sets alone have too few texts.
+        sets += [datasets.paws(args.data, split) for split in ("train", "test")]
+    others += [[pair.a, pair.b] for pairs in sets for pair in pairs]
+    for split in ("train", "test"):
+        others += [[pair.a, pair.b] for pair in datasets.ists(args.data, split)]
     texts = list(dict.fromkeys(text for pair in (*planted, *others) for text in pair))[: args.texts]
     random.Random(0).shuffle(texts)
     with TemporaryDirectory() as scratch:

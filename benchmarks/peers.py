@@ -18,6 +18,14 @@ def cosine(a: list[str], b: list[str], name: str = MINILM, **options: Any) -> An
     return model.similarity_pairwise(model.encode(a), model.encode(b)).numpy()
 
 
+def onnx_cosine(a: list[str], b: list[str], file: str) -> Any:
+    from huggingface_hub import snapshot_download
+
+    files = ["config.json", "tokenizer*.json", f"onnx/{file}"]
+    folder = snapshot_download("Xenova/all-MiniLM-L6-v2", allow_patterns=files)
+    return cosine(a, b, folder, backend="onnx", model_kwargs={"file_name": f"onnx/{file}"})
+
+
 def cross_encoder(a: list[str], b: list[str]) -> Any:
     from sentence_transformers import CrossEncoder
 
@@ -44,7 +52,9 @@ def our_encoder(a: list[str], b: list[str]) -> Any:
 
 PEERS: dict[str, Callable[[list[str], list[str]], Any]] = {
     "cosine": cosine,
-    "cosine-onnx": lambda a, b: cosine(a, b, backend="onnx"),
+    # The same network, as files that are exported already.
+    "cosine-onnx": lambda a, b: onnx_cosine(a, b, "model.onnx"),
+    "cosine-onnx-int8": lambda a, b: onnx_cosine(a, b, "model_quantized.onnx"),
     "cosine-mpnet": lambda a, b: cosine(a, b, "sentence-transformers/all-mpnet-base-v2"),
     "cross-encoder": cross_encoder,
     "our-encoder": our_encoder,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import faiss
 import numpy as np
 
@@ -18,7 +20,7 @@ def nearest(queries: Array, known: Array, count: int) -> tuple[Array, Array]:
 
     Vectors have length 1. A place that the search left empty has a cosine far below -1.
     """
-    index = faiss.IndexFlatIP(known.shape[1])
+    index: Any = faiss.IndexFlatIP(known.shape[1])
     if len(queries) * len(known) > _EXACT:
         index = faiss.IndexHNSWFlat(known.shape[1], _LINKS, faiss.METRIC_INNER_PRODUCT)
         index.hnsw.efConstruction, index.hnsw.efSearch = _BUILD_BREADTH, max(_SEARCH_BREADTH, count)

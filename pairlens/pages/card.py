@@ -45,7 +45,8 @@ def card(row: Row, opened: bool = False) -> str:
     links = [Alignment.from_row(link) for link in row["alignments"] or ()]
     ok = row["status"] == "ok"
     tags = "".join(
-        f'<b class="flag">{tag}</b>' for tag in (row["flags"] if ok else [row["status"]])
+        f'<b class="flag">{tag}</b>'
+        for tag in (row["flags"] if ok else [row["status"].replace("_", " ")])
     )
     score = f"{row['similarity']:.2f}" if ok else "–"
     place = f"<small>row {row['row_no']:,}</small>" if "row_no" in row else "<small>of 5</small>"
@@ -53,9 +54,9 @@ def card(row: Row, opened: bool = False) -> str:
     own |= {"reference_index": row.get("reference_index"), **row.get("columns", {})}
     facts = (f"<i>{brief(k)}</i> {brief(v)}" for k, v in own.items() if v not in (None, ""))
     return (
-        f'<article><header><strong>{score}</strong>{place}</header><div class="texts">'
+        f'<article><header><strong>{score}</strong>{place}{tags}</header><div class="texts">'
         f"{_text(row['a'], links, 'a')}{_text(row['b'], links, 'b')}"
-        f'<p class="why">{tags}{escape(row["explanation"] or "")}</p>'
+        f'<p class="why">{escape(row["explanation"] or "")}</p>'
         f'<p class="facts">{" · ".join(facts)}</p>'
         f"{_details(row, opened) if ok else ''}</div></article>"
     )

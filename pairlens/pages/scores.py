@@ -78,4 +78,4 @@ def _overview(model: str, results: pa.Table) -> str:
 
 
 def _counted(names: list[str]) -> str:
-    return "<br>".join(f"{n:,} {name}" for name, n in Counter(names).most_common()) or "none"
+    return ", ".join(f"{n:,}&nbsp;{name}" for name, n in Counter(names).most_common()) or "none"

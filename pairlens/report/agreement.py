@@ -30,7 +30,7 @@ def _table(scorers: Mapping[str, Mapping[str, Any]]) -> Table:
 def training_view(found: Mapping[str, Any]) -> Group:
     scorers = {f"{found['name']}, trained": found["trained"]}
     scorers |= {f"{found['base']}, untrained": found["untrained"], "bare cosine": found["cosine"]}
-    folds = f"no {found['group']} in two folds" if found["group"] else "folds at random"
+    folds = f"in folds by {found['group']!r}" if found["group"] else "in random folds"
     low, high = found["scale"]
     gives = f"{high} from a probability of {found['threshold']}, else {low}"
     gives = f"{low:g} to {high:g}" if found["threshold"] is None else gives

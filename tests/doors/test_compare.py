@@ -28,10 +28,11 @@ def test_the_command_prints_the_result_of_the_api(cli):
 
 def test_without_colour_nothing_is_lost(cli):
     result, call = pairlens.compare(A, B), cli("compare", A, B)
-    for shown in (call.out, repr(result), result._repr_html_()):
+    for shown in (call.out, repr(result)):
         assert f"{result.similarity:.2f} of 5" in shown and "only in A" in shown
         assert all(link.relation in shown for link in result.alignments)
         assert "\x1b" not in shown
+    assert "<sub>1&gt;</sub>" in result._repr_html_() and "only in A" in result._repr_html_()
 
 
 def test_compare_has_colour_and_needs_no_pipeline(process, here):

@@ -1,0 +1,49 @@
+"""Every command of every guide runs as it is printed."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+GUIDES = Path(__file__).parents[2] / "docs" / "guides"
+
+
+@pytest.fixture
+def follow(cli, server, examples):
+    """Runs a guide's commands, and gives what each printed."""
+    shutil.copytree(examples.parent, "examples")
+
+    def follow(name):
+        blocks = re.findall(r"```sh\n(.*?)```", (GUIDES / name).read_text("utf-8"), re.DOTALL)
+        calls = [cli(*shlex.split(line)[1:]) for line in "".join(blocks).splitlines()]
+        assert calls and [call.err for call in calls if call.status] == []
+        return [call.out for call in calls]
+
+    return follow
+
+
+def test_grading(follow):
+    follow("grading.md")
+    grades = pl.read_excel("graded.xlsx")["predicted_label"].drop_nulls()
+    assert grades.is_between(0, 10).all() and grades.max() > 8
+
+
+def test_checking(follow):
+    _, flagged, *_ = follow("checking.md")
+    assert "negation" in flagged and "threshold curve" in Path("report.html").read_text("utf-8")
+
+
+def test_report(follow):
+    follow("report.md")
+    assert "What raised and lowered the score" in Path("report.html").read_text("utf-8")
+
+
+def test_duplicates(follow):
+    follow("duplicates.md")
+    grouped = pl.read_csv("duplicates.csv").drop_nulls("group_id")
+    assert set(grouped["row_a", "row_b"].rows()) == {(1, 5), (1, 11), (3, 8), (10, 12)}
+    best = dict(pl.read_csv("matches.csv")["row_a", "row_b"].rows())
+    assert (len(best), best[2], best[6]) == (13, 4, 3)
