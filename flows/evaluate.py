@@ -8,6 +8,7 @@ from typing import Any
 from prefect import flow
 
 from pairlens.evaluation.judgement import Judgement
+from pairlens.evaluation.measures import decisions
 from pairlens.flows.artifact import show_figures
 from pairlens.flows.labelled import Staged, stage_labelled
 from pairlens.flows.notices import notify_failure
@@ -79,6 +80,9 @@ def evaluate_model(
     show_figures("evaluate-model", run.file, {found.name: figures, "cosine": figures["cosine"]})
     about = {"run_id": run.run_id, "file": run.file, "model": found.name, "rows": len(judged.gold)}
     shown = [{k: v for k, v in row.items() if k not in _UNLISTED} for row in worst]
+    if judged.measured == "probability":
+        threshold = found.card["labels"]["threshold"]
+        figures["in_use"] = decisions(judged.scores, judged.gold, threshold)
     outcome = about | {"measured": judged.measured} | figures | {"notes": notes, "worst": shown}
     if target:
         run_step("write page", write_page, target, evaluation_page(outcome, judged, worst))
@@ -96,4 +100,8 @@ def _judge(staged: Staged, given: Labelled, model: Model) -> tuple[Judgement, li
         notes.append("The model learnt another kind of label, so these figures are of similarity.")
     elif staged.runs[0].content in model.card.get("contents", ()):
         notes.append("The model was trained on this file, so these figures flatter it.")
+    if judged.measured == "predicted_label":
+        low, high = model.card["labels"]["scale"]
+        if not 0.5 < (judged.gold.max() - low) / (high - low) < 2:
+            notes.append(f"The model learnt labels of {low:g} to {high:g}. These seem to differ.")
     return judged, notes

@@ -47,5 +47,7 @@ def stage_labelled(given: Labelled, model: Model, place: Workspace, workers: Wor
         for why, which in (("without a label", blank), ("with a status other than ok", unscored))
         if which.any()
     ]
+    if far := given.outliers():
+        notes.append(f"Check these labels, which lie far from the rest: {given.named(far, True)}.")
     kept = {name: values[rows] for name, values in columns.items()}
     return Staged([run for run, _ in staged], rows, kept, notes, sum(n for _, n in staged))

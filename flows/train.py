@@ -80,5 +80,6 @@ def train_model(
         run_step("save", save_model, place.models / name, base, learnt.labeller, **card)
     show_figures("train-model", name, figures)
     outcome = {"helped": learnt.helped, "notes": staged.notes, "computed": staged.computed}
+    outcome["in_use"] = learnt.in_use
     where = {"name": name, "folder": str(place.models / name), "base": base.name}
     return where | data | labels | figures | outcome

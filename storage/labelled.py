@@ -13,12 +13,13 @@ import numpy as np
 from pairlens.errors import InputError
 from pairlens.models.folder import Model
 from pairlens.storage.flat_cells import as_text
+from pairlens.storage.keys import key_of
 from pairlens.storage.reading import ReadOptions
 from pairlens.storage.reading.labels import parse_number
 from pairlens.storage.source import Source
 
-YES = "yes y true t correct right pass passed same duplicate match similar".split()
-NO = "no n false f incorrect wrong fail failed different distinct mismatch dissimilar".split()
+YES = "yes y true correct right pass passed same duplicate match similar".split()
+NO = "no n false incorrect wrong fail failed different distinct mismatch dissimilar".split()
 _ANSWERS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
 _NAMED_ROWS = 8
 
@@ -35,17 +36,18 @@ class Labelled:
         self.sources = [Source(path, options, model) for path in paths]
         self._places: list[tuple[Path, int]] = []
         self.values: list[Any] = []
-        groups: list[str] = []
+        groups: list[object] = []
         for source in self.sources:
             values = [v.strip() if isinstance(v, str) else v for v in source.file.labels()]
             self._places += [(source.path, number) for number in range(1, len(values) + 1)]
             self.values += values
             if group is not None:
                 groups += [(as_text(v) or "").strip() for v in source.file.column(group, "--group")]
-        self.groups = np.arange(len(self.values))
-        if group is not None:
-            numbers: dict[str, int] = {}
-            self.groups = np.array([numbers.setdefault(name, len(numbers)) for name in groups])
+            else:  # A repeated pair must not be tested on its own copy.
+                batches = source.file.batches()
+                groups += [key_of(*pair) for x in batches for pair in zip(x.a, x.b, strict=True)]
+        numbers: dict[object, int] = {}
+        self.groups = np.array([numbers.setdefault(name, len(numbers)) for name in groups])
         self.words: list[Any] | None = None
         self.gold = self._gold()
 
@@ -59,6 +61,12 @@ class Labelled:
         more = len(rows) - len(names)
         return ", ".join(names) + f" and {more:,} more" * (more > 0)
 
+    def outliers(self) -> list[int]:
+        """The few rows whose labels lie far outside the others', as a slip of the finger does."""
+        low, high = np.nanpercentile(self.gold, [5, 95])
+        far = np.abs(self.gold - (low + high) / 2) > 3 * (high - low)
+        return list(np.flatnonzero(far & (high > low)).tolist())
+
     def _gold(self) -> np.ndarray[Any, Any]:
         given = [at for at, value in enumerate(self.values) if not _is_blank(value)]
         if not given:
@@ -69,9 +77,10 @@ class Labelled:
             answers |= {at: max(number, 0) for at, number in numbers.items()}
         read = answers if len(answers) >= len(numbers) else numbers
         if bad := [at for at in given if at not in read]:
-            kind = "yes or no, as the others are" if read is answers else "a plain number"
+            kind = "yes or no" if read is answers else "a plain number"
+            kind = kind if len(read) > len(bad) else "a number, yes or no"
             raise InputError(
-                f"The label is not {kind if read else 'a number, yes or no'} in "
+                f"The label is not {kind} in "
                 f"{self.named(bad, shown=True)}. Rows count from 1 below the header. Write numbers "
                 "such as 3.5 or 1200, or yes and no; a blank label leaves its row out."
             )
@@ -92,7 +101,8 @@ def _is_blank(value: Any) -> bool:
 
 def _number(value: Any) -> float | None:
     with suppress(InputError):  # Such as 1,234. It is named with the other bad labels.
-        return None if isinstance(value, bool) else parse_number(value)
+        plain = value.removesuffix("%") if isinstance(value, str) else value
+        return None if isinstance(value, bool) else parse_number(plain)
     return None
 
 

@@ -15,7 +15,8 @@ from pairlens.storage.store import StageStore
 class Summary:
     """`mean` is over the rows that are ok; in `mean_all` the others count as 0.
 
-    `computed` and `cached` count stage files.
+    `computed` and `cached` count stage files. `predicted` is a trained model's mean label, or its
+    share of yes.
     """
 
     run_id: str
@@ -29,14 +30,19 @@ class Summary:
     flags: dict[str, int]
     computed: int
     cached: int
+    predicted: float | None
 
 
 def summarise(store: StageStore, run: Run, computed: int, out: str | None) -> Summary:
     thousandths = 0  # Whole numbers, so that the mean does not depend on the shard size.
     status: Counter[str] = Counter()
     flags: Counter[str] = Counter()
+    predicted: list[float] = []
+    trained = any(table.name == "predict" for table in run.tables)
     for shard in run.shards:
-        results = shard_results(store, run, shard, ("similarity", "status", "flags")).to_pydict()
+        names = "similarity", "status", "flags", "predicted_number"
+        results = shard_results(store, run, shard, names).to_pydict()
+        predicted.append(sum(filter(None, results.get("predicted_number", ()))))
         thousandths += sum(round(1000 * (value or 0)) for value in results["similarity"])
         status.update(results["status"])
         flags.update(flag for raised in results["flags"] for flag in raised or ())
@@ -52,6 +58,7 @@ def summarise(store: StageStore, run: Run, computed: int, out: str | None) -> Su
         flags=_ordered(flags, FLAGS),
         computed=computed,
         cached=len(run.shards) * len(run.tables) - computed,
+        predicted=round(sum(predicted) / status["ok"], 3) if trained and status["ok"] else None,
     )
 
 

@@ -51,7 +51,9 @@ def _lines(card: dict[str, Any]) -> Iterator[str]:
         if isinstance(entries, dict) and entries:
             yield f"  {section}"
             width = max(map(len, entries))
-            yield from (f"    {name:{width}}  {_brief(value)}" for name, value in entries.items())
+            yield from (
+                f"    {name:{width}}  {_brief(value)}" for name, value in entries.items() if value
+            )
         elif entries:
             yield f"  {section}  {_brief(entries)}"
 

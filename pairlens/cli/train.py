@@ -38,7 +38,8 @@ def run(args: Namespace) -> int:
     if not found["helped"]:
         say(
             f"Training did not help: on unseen rows it does no better than {found['base']}. The "
-            "model only turns similarity into your labels. More rows, or steadier labels, may help."
+            "model only turns similarity and flags into your labels. More rows, or steadier "
+            "labels, may help."
         )
     if args.json:
         print(json.dumps(found))

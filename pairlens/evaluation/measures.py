@@ -54,6 +54,23 @@ def yes_or_no(scores: Array, gold: Array) -> Figures:
     return {"auc": float(auc), **{name: float(curve[name][best]) for name in ("f1", "threshold")}}
 
 
+def balanced_threshold(scores: Array, gold: Array) -> float:
+    """The one with the best mean F1 of yes and of no. F1 alone would say yes to nearly all."""
+    curve, yes = threshold_curve(scores, gold), gold.sum()
+    right = curve["recall"] * yes
+    wrong = (len(gold) - np.searchsorted(np.sort(scores), curve["threshold"]) - right) + yes - right
+    right_no = len(gold) - wrong - right
+    of_no = 2 * right_no / np.maximum(2 * right_no + wrong, 1)
+    return float(curve["threshold"][np.argmax(curve["f1"] + of_no)])
+
+
+def decisions(scores: Array, gold: Array, threshold: float) -> Figures:
+    """The shares of the yes rows and of the no rows that this threshold gets right."""
+    right = (scores >= threshold) == gold
+    shares = {"yes_right": right[gold == 1].mean(), "no_right": right[gold == 0].mean()}
+    return {"threshold": threshold} | {name: float(share) for name, share in shares.items()}
+
+
 def intervals(measure: Measure, scores: Array, gold: Array) -> dict[str, list[float]]:
     """The middle 95% of each figure over seeded bootstrap samples of the rows."""
     random, found = np.random.default_rng(0), []

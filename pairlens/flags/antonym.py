@@ -43,8 +43,20 @@ def _by_prefix(a: str, b: str, prefixes: tuple[str, ...]) -> bool:
     return _is_negated(a, b, prefixes) or _is_negated(b, a, prefixes)
 
 
+def _switching(side: Side, at: int) -> range:
+    """The word, or all of a phrase such as "turn it off"."""
+    if side.keys[at] in ("turn", "switch", "shut"):
+        for end in range(at + 1, at + 5):
+            if side.key(end) in ("on", "off"):
+                return range(at, end + 1)
+    return word(at)
+
+
 def _opposed(side: Side, at: int, there: int) -> bool:
     a, b = side.forms[at], side.other.forms[there]
+    ends = side.keys[_switching(side, at)[-1]], side.other.keys[_switching(side.other, there)[-1]]
+    if ends != (a.key, b.key):
+        return ends[1] in _listed().get(ends[0], ())
     if a.key == b.key or side.related(at, there, Relation.SYNONYM):
         return False
     if a.function or b.function:
@@ -68,14 +80,16 @@ def _opposed(side: Side, at: int, there: int) -> bool:
 
 
 def antonyms(side: Side) -> Iterator[Finding]:
-    used = set()
+    used: set[int] = set()
+    ours = range(0)
     for at in side.changed:
-        if side.keys[at] in NEGATORS - {"no"} or side.forms[at].number:
+        if side.keys[at] in NEGATORS - {"no"} or side.forms[at].number or at in ours:
             continue
         for there in side.rivals(at):
             if there not in used and _opposed(side, at, there):
-                used.add(there)
-                yield Finding("antonym", word(at), word(there))
+                ours, theirs = _switching(side, at), _switching(side.other, there)
+                used.update(theirs)
+                yield Finding("antonym", ours, theirs)
                 break
 
 

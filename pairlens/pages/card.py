@@ -50,11 +50,13 @@ def card(row: Row, opened: bool = False) -> str:
     )
     score = f"{row['similarity']:.2f}" if ok else "–"
     place = f"<small>row {row['row_no']:,}</small>" if "row_no" in row else "<small>of 5</small>"
-    own = {name: row.get(name) for name in ("label", "predicted_label", "probability")}
+    label = row.get("predicted_label")
+    label = "" if label is None else f'<b class="label"><small>predicted</small> {brief(label)}</b>'
+    own = {name: row.get(name) for name in ("label", "probability")}
     own |= {"reference_index": row.get("reference_index"), **row.get("columns", {})}
     facts = (f"<i>{brief(k)}</i> {brief(v)}" for k, v in own.items() if v not in (None, ""))
     return (
-        f'<article><header><strong>{score}</strong>{place}{tags}</header><div class="texts">'
+        f'<article><header><strong>{score}</strong>{place}{tags}{label}</header><div class="texts">'
         f"{_text(row['a'], links, 'a')}{_text(row['b'], links, 'b')}"
         f'<p class="why">{escape(row["explanation"] or "")}</p>'
         f'<p class="facts">{" · ".join(facts)}</p>'
@@ -68,7 +70,8 @@ def _text(text: str | None, links: Sequence[Alignment], side: Literal["a", "b"])
         escape(piece) if at is None else _mark(piece, links[at], numbers.get(at))
         for piece, at in segments(text or "", links, side)
     ]
-    return f'<p class="text"><i>{side.upper()}</i>{"".join(pieces) if links else brief(text)}</p>'
+    shown = "".join(pieces) if links else brief(text)
+    return f'<p class="text"><i>{side.upper()}</i><bdi>{shown}</bdi></p>'
 
 
 def _mark(piece: str, link: Alignment, number: int | None) -> str:

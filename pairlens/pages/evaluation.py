@@ -19,6 +19,13 @@ _MOST_DOTS = 3000
 _MOST_STEPS = 300
 
 
+def decided(in_use: Mapping[str, float]) -> str:
+    return (
+        "At its own threshold, a probability of {threshold:.3f}, the model gets {yes_right:.0%} "
+        "of the yes rows right and {no_right:.0%} of the no rows."
+    ).format_map(in_use)
+
+
 def evaluation_page(found: Mapping[str, Any], judged: Judgement, worst: Iterable[Row]) -> str:
     """`found` is what `evaluate --json` prints."""
     table = "<tr><th>" + "".join(f"<th>{name}" for name in found["intervals"])
@@ -28,6 +35,7 @@ def evaluation_page(found: Mapping[str, Any], judged: Judgement, worst: Iterable
             for name, (low, high) in own["intervals"].items()
         )
     notes = "".join(f'<p class="notice">{escape(note)}</p>' for note in found["notes"])
+    notes += f"<p>{decided(found['in_use'])}</p>" if "in_use" in found else ""
     body = (
         f"<p>{found['measured']} against {found['rows']:,} labels, with 95% intervals.</p>"
         f'<table class="figures">{table}</table>{notes}'

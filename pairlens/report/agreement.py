@@ -9,6 +9,7 @@ from rich import box
 from rich.console import Group
 from rich.table import Table
 
+from pairlens.pages.evaluation import decided
 from pairlens.report.console import cell
 from pairlens.report.run import rows_view, shortest
 
@@ -31,16 +32,19 @@ def training_view(found: Mapping[str, Any]) -> Group:
     scorers = {f"{found['name']}, trained": found["trained"]}
     scorers |= {f"{found['base']}, untrained": found["untrained"], "bare cosine": found["cosine"]}
     folds = f"in folds by {found['group']!r}" if found["group"] else "in random folds"
-    low, high = found["scale"]
-    gives = f"{high} from a probability of {found['threshold']}, else {low}"
-    gives = f"{low:g} to {high:g}" if found["threshold"] is None else gives
+    (low, high), in_use = found["scale"], found["in_use"]
+    if found["threshold"] is None:
+        gives = f"on your scale of {low:g} to {high:g}. On these rows it runs from "
+        gives += f"{in_use['least']:.3g} to {in_use['greatest']:.3g}."
+    else:
+        gives = f"{high} or {low}. {decided(in_use)}"
     return Group(
         cell(f"Cross-validated on {found['rows']:,} rows, {folds}:"),
         "",
         _table(scorers),
         "",
         cell(f"Saved in {shortest(found['folder'])}."),
-        cell(f"With --model {found['name']}, predicted_label is {gives}."),
+        cell(f"With --model {found['name']}, predicted_label is {gives}"),
     )
 
 
@@ -49,7 +53,7 @@ def evaluation_view(found: Mapping[str, Any]) -> Group:
         f"{found['measured']} against {found['rows']:,} labels, with 95% intervals:",
         "",
         _table({f"model {found['model']}": found, "bare cosine": found["cosine"]}),
-        "",
+        f"\n{decided(found['in_use'])}\n" if "in_use" in found else "",
         "The worst disagreements, by row and similarity:"
         if found["worst"]
         else "No disagreements.",

@@ -14,6 +14,7 @@ from pairlens.report.console import cell
 from pairlens.storage.summary import Summary
 
 TEXT_CHARACTERS = 200
+_PREDICTED = "the mean of predicted_label (yes counts as 1, no as 0)"
 _LABELS = ("label", "predicted_label", "probability")
 
 
@@ -22,6 +23,7 @@ def summary_view(summary: Summary) -> RenderableType:
         "file": shortest(summary.file),
         "rows": f"{summary.rows:,} ({_counts(summary.status)})" if summary.rows else "0 (no rows)",
         "mean": None if summary.mean is None else f"{summary.mean:.3f} of 5",
+        "label": None if summary.predicted is None else f"{summary.predicted:g}, {_PREDICTED}",
         "flags": _counts(summary.flags) or "none",
         "run": f"{summary.run_id}, model {summary.model}, "
         f"stage files: {summary.computed:,} computed, {summary.cached:,} cached",

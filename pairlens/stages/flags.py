@@ -50,4 +50,4 @@ def settled(shard: Shard) -> Evidence:
     return known.agreeing(pair, *sides)
 
 
-STAGE = Stage("flags", 3, flags, (PAIRS, "embed", "chunk", "align_words"))
+STAGE = Stage("flags", 4, flags, (PAIRS, "embed", "chunk", "align_words"))

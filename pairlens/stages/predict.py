@@ -36,7 +36,8 @@ def _predict(names: Sequence[str], shard: Shard) -> pa.Table:
         yes = pa.array((values.round(3) >= labeller.threshold).astype(int), mask=unscored)
         columns = {"predicted_label": pa.array(labeller.scale).take(yes)}
         columns["probability"] = pa.array(values.round(3), mask=unscored)
-    return pa.table({"row": scores["row"], **columns})
+    number = columns["predicted_label"] if labeller.threshold is None else yes.cast(pa.float64())
+    return pa.table({"row": scores["row"], **columns, "predicted_number": number})
 
 
 def after(stages: Sequence[Stage]) -> Stage:

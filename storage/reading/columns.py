@@ -67,7 +67,7 @@ def resolve(table: Table, asked: str | None, option: str) -> int | None:
     found = [i for i, name in enumerate(spelt) if names.plain(name) == names.plain(asked) != ""]
     if len(found) == 1:
         return found[0]
-    columns = columns[: -1 if table.headers[-1] == "overflow" else None]
+    columns = columns[: -1 if table.headers[-1:] == ["overflow"] else None]
     raise InputError(
         f"{table.name} has {'more than one' if found else 'no'} column {asked!r}. Its columns are "
         f"{listed(columns)}. Give {option} one of these names, or a number from 1."

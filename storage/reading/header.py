@@ -72,6 +72,11 @@ def _position(rows: Rows, options: ReadOptions) -> int | None:
             above = zip(rows[:position], filled, strict=False)
             if not any(n >= filled[position] and _is_prose(title) for title, n in above):
                 return position
+    if rows and max(filled) == 1 and _usual_words([" ".join(row) for row in rows]) > 2:
+        # A list of sentences, perhaps with a title or two above its header.
+        for position, row in enumerate(rows[:4]):
+            if names.is_usual("".join(row)) and options.header is None:
+                return position
     for position, row in enumerate(rows[:_MAX_TITLES]):
         if filled[position] > 1 or max(filled) == 1:
             if options.header or _names_columns(row, rows[position + 1 :]):

@@ -105,11 +105,13 @@ def from_frame(frame: Any, options: ReadOptions, usual: Usual = None) -> PairFil
 
 def _as_usual(table: Table, options: ReadOptions, usual: Usual) -> ReadOptions:
     """Where a role has no column yet, the one of its usual name takes it."""
+    if not (usual and table.columns):
+        return options
     taken = [resolve(table, getattr(options, role), f"--{role}") for role in _ROLES]
     free = {name.strip().casefold(): n for n, name in enumerate(table.columns) if n not in taken}
     found: dict[str, Any] = {
         role: table.columns[free[name.strip().casefold()]]
-        for role, name in (usual or {}).items()
+        for role, name in usual.items()
         if name.strip().casefold() in free and getattr(options, role) is None
     }
     return replace(options, **found)

@@ -55,7 +55,8 @@ class _Fields(dict[str, str]):
                 return _columns({name: owners[name] for name in owners if name != "pair"})
             case "result_columns":
                 owners = _owners(self.results)
-                return _columns({name: owners[name] for name in RESULT_COLUMNS if name in owners})
+                names = (*RESULT_COLUMNS, "predicted_number")
+                return _columns({name: owners[name] for name in names if name in owners})
             case "feature_joins":
                 return self._joins(self.features, "pair")
             case "result_joins":

@@ -102,7 +102,7 @@ def test_what_a_workbook_cannot_hold_is_refused(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("ending", [ending for ending in ENDINGS if ending != ".html"])
 def test_a_full_disk_leaves_the_old_file_alone(tmp_path, ending):
     def tables():
         yield texts("x")

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import f1_score, roc_auc_score
 
-from pairlens.evaluation.measures import graded, intervals, yes_or_no
+from pairlens.evaluation.measures import balanced_threshold, graded, intervals, yes_or_no
 from pairlens.training.labels import learn
 
 random = np.random.default_rng(0)
@@ -27,6 +27,12 @@ def test_figures_for_yes_and_no():
     assert found["auc"] == pytest.approx(roc_auc_score(yes, SCORES))
     assert found["f1"] == pytest.approx(f1_score(yes, found["threshold"] <= SCORES))
     assert found["f1"] == pytest.approx(max(f1_score(yes, t <= SCORES) for t in set(SCORES)))
+
+
+def test_the_models_threshold_weighs_yes_and_no_alike():
+    yes = (GOLD > 0).astype(float)
+    means = {t: f1_score(yes, t <= SCORES, average="macro") for t in set(SCORES)}
+    assert means[balanced_threshold(SCORES, yes)] == pytest.approx(max(means.values()))
 
 
 def test_grouped_folds_do_not_reward_remembering_a_group():

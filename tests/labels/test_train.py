@@ -39,6 +39,8 @@ def test_a_model_predicts_on_the_users_scale_in_every_door(train, score, graded_
     omits = pairlens.compare("the pump moves water", WANTED, model="mine")
     adds = pairlens.compare(WANTED, "the pump moves water", model="mine")
     assert omits.similarity == adds.similarity and omits.predicted_label < adds.predicted_label - 5
+    denied = pairlens.compare(WANTED.replace("moves", "does not move"), WANTED, model="mine")
+    assert denied.predicted_label < 33
     assert pairlens.compare("", WANTED, model="mine").predicted_label is None
 
 
@@ -52,6 +54,10 @@ def test_yes_and_no_come_back_in_the_users_words(train, cli, graded_file):
     ).all()
     judged = cli("evaluate", graded_file, "--model", "mine", "--json")
     assert judged.json["measured"] == "probability" and "flatter" in judged.err
+    assert judged.json["in_use"]["no_right"] > 0.9
+    assert cli("score", graded_file, "--model", "mine", "--json").json[
+        "predicted"
+    ] == pytest.approx(0.4, abs=0.1)
     assert "mine" in cli("models", "list").out
 
 
@@ -88,9 +94,10 @@ def test_bad_labels_are_named_by_row_and_blank_ones_left_out(train, graded_file)
     frame.with_columns(frame["points"].scatter([2, 6], ["good", "1,234"])).write_csv(graded_file)
     call = train("--label", "points")
     assert call.status == 2 and "row 3 ('good'), row 7 ('1,234')" in call.err
-    frame.with_columns(frame["points"].scatter([2, 6], [" ", "12,5"])).write_csv(graded_file)
+    frame.with_columns(frame["points"].scatter([2, 6], [" ", "250,5"])).write_csv(graded_file)
     call = train("--label", "points", "--json")
     assert call.json["rows"] == 119 and "without a label: row 3." in call.err
+    assert "far from the rest: row 7 ('250,5')" in call.err
 
 
 def test_mohler_is_graded_better_than_by_the_cosine(cli, server, shared):

@@ -10,6 +10,8 @@ import pairlens
 from pairlens.matching.groups import group
 from pairlens.matching.neighbours import nearest
 from pairlens.matching.selection import duplicates
+from pairlens.storage.reading import ReadOptions
+from pairlens.storage.reading.text_list import read_list
 
 TICKETS = [
     "Enable login for guests",
@@ -72,6 +74,11 @@ def test_a_list_without_pairs_gives_an_empty_table(match, content):
     Path("list.csv").write_text(content)
     _, found = match("list.csv")
     assert found.is_empty() and {"row_a", "b", "similarity", "group_id"} <= set(found.columns)
+
+
+def test_a_title_above_a_list_is_passed_over(here):
+    Path("list.csv").write_text("Open tickets\n\ntext\n" + "\n".join(TICKETS), encoding="utf-8")
+    assert read_list(Path("list.csv"), ReadOptions(), "--a").texts == TICKETS
 
 
 def test_an_ambiguous_column_is_exit_2(cli, pairs_file):
