@@ -1,0 +1,47 @@
+"""What a user stored with a release opens in every later one. Never change a frozen archive."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import pairlens
+from pairlens.models import folder
+from pairlens.storage import workspace
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(params=sorted(HERE.glob("*.tar.xz")), ids=lambda path: path.name)
+def frozen(request, here):
+    """What the release gave when it made the workspace, which is unpacked in the working folder."""
+    with tarfile.open(request.param) as archive:
+        archive.extractall(here, filter="data")
+    return json.loads(Path("expected.json").read_bytes())
+
+
+def test_the_present_formats_are_frozen():
+    assert (HERE / f"workspace-{workspace.FORMAT}-model-{folder.FORMAT}.tar.xz").is_file()
+
+
+def assert_rows(db, frozen):
+    for query, rows in frozen["queries"].items():
+        assert [list(row) for row in db.sql(query).fetchall()] == rows, query
+
+
+def test_the_workspace_opens_whole_and_takes_new_runs(frozen, score, cli, pairs_file):
+    with duckdb.connect("pairlens-data/catalog.duckdb", read_only=True) as catalog:
+        assert_rows(catalog, frozen)
+    assert_rows(pairlens.connect(), frozen)
+    assert cli("runs", "remove", score(pairs_file)["run_id"]).status == cli("clean").status == 0
+    assert_rows(pairlens.connect(), frozen)
+
+
+def test_the_model_gives_what_it_gave(frozen):
+    for row in frozen["results"]:
+        found = pairlens.compare(row["a"], row["b"], model="mine")
+        assert found.similarity == pytest.approx(row["similarity"], abs=0.3)
+        assert found.predicted_label == pytest.approx(row["predicted_label"], abs=0.6)
+        assert found.flags == row["flags"]
