@@ -67,6 +67,7 @@ def prefect_session(
 
 @contextmanager
 def _reporting_to(url: str) -> Iterator[None]:
+    from prefect.context import refresh_global_settings_context
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
     from prefect.settings import PREFECT_API_URL, temporary_settings
@@ -76,6 +77,7 @@ def _reporting_to(url: str) -> Iterator[None]:
     added |= {name: f"{os.environ.get(name, '')},127.0.0.1" for name in ("NO_PROXY", "no_proxy")}
     before = {name: os.environ[name] for name in added if name in os.environ}
     os.environ.update(added)
+    refresh_global_settings_context()  # So would Prefect's own threads, which have no context.
     try:
         with temporary_settings({PREFECT_API_URL: url}):
             try:
@@ -87,6 +89,7 @@ def _reporting_to(url: str) -> Iterator[None]:
         for name in added:
             del os.environ[name]
         os.environ.update(before)
+        refresh_global_settings_context()
 
 
 def _check_reachable(url: str) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import os
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from pairlens.errors import InputError
@@ -26,7 +25,8 @@ def serve(
     """
     os.environ[SERVING] = "1"
     os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
-    with prefect_session(partial(_check_cron, cron), port):
+    with prefect_session(port=port):
+        _check_cron(cron)
         from prefect.runner import Runner
         from prefect.settings import get_current_settings
 

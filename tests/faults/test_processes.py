@@ -87,6 +87,7 @@ def test_a_killed_run_leaves_no_server_and_no_worker(start):
     wait_for_files(run, 2 * SHARDS)
     children = run.children(recursive=True)
     assert len(children) >= 3
+    assert not [child for child in children if "uvicorn" in child.cmdline()], "a second server"
     run.kill()
     assert_all_end(children)
 

@@ -23,7 +23,7 @@ QUERIES = [f"select count(*) from {view}" for view in VIEWS.split()] + [
 
 
 def owned_by_nobody(entry):
-    return entry.replace(uid=0, gid=0, uname="", gname="")
+    return entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 if __name__ == "__main__":
