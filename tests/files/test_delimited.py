@@ -89,7 +89,7 @@ def test_nuls_and_long_cells_are_kept(read):
     [
         (b"", "is empty"),
         (b"a,b\ncaf\xc3\xa9,x\ncaf\xe9,y\n", "Line 3 .* not utf-8"),
-        (gzip.compress(BODY.encode())[:-12], "cut short"),
+        (gzip.compress(BODY.encode(), mtime=0)[:-12], "cut short"),
         (b"%PDF-1.7\n", "not a table"),
         (b"PK\x03\x04junk", "no workbook"),
         (b"PAR1\x15junk", "damaged Parquet"),
