@@ -5,11 +5,12 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner, ThreadPoolTaskRunner
 
@@ -51,7 +52,7 @@ def started(
     elif workers.processes and count > 1:
         share = max(1, cores() // count)
         try:
-            with ProcessPoolTaskRunner(count, initializer=_settle, initargs=(share,)) as pool:
+            with _Processes(count, initializer=_settle, initargs=(share,)) as pool:
                 yield pool, count
         except BrokenExecutor as error:
             raise PairlensError(
@@ -64,6 +65,30 @@ def started(
             yield threads, count
 
 
+class _Processes(ProcessPoolTaskRunner):
+    """Prefect's pool, made to end quietly whenever its workers are interrupted or killed."""
+
+    def __enter__(self) -> Self:
+        super().__enter__()
+        # A worker may die holding the lock of this queue, which Python would wait for at exit.
+        if logs := getattr(self, "_subprocess_message_queue", None):
+            logs.cancel_join_thread()
+        return self
+
+    def submit(self, *args: Any, **kwargs: Any) -> Any:
+        # Workers start from here and inherit the mask, so Ctrl-C waits until they have settled.
+        _hold_ctrl_c(True)
+        try:
+            return super().submit(*args, **kwargs)
+        finally:
+            _hold_ctrl_c(False)
+
+
+def _hold_ctrl_c(held: bool) -> None:
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, {signal.SIGINT})
+
+
 def _settle(threads: int) -> None:
     """A worker keeps to its share of the cores, and ends at Ctrl-C or with its parent."""
     from threadpoolctl import threadpool_limits
@@ -71,6 +96,7 @@ def _settle(threads: int) -> None:
     os.environ[THREADS] = str(threads)
     threadpool_limits(threads)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _hold_ctrl_c(False)
     threading.Thread(target=_follow_parent, daemon=True).start()
 
 

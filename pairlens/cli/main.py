@@ -10,6 +10,7 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
+from pairlens.cli.interrupts import plain_interrupts
 from pairlens.cli.terminal import printable
 from pairlens.embedding import device
 from pairlens.errors import PairlensError
@@ -52,10 +53,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         100_000
     )  # By default, walking Prefect's and the model's objects costs seconds.
     try:
-        if getattr(args, "device", None):
-            os.environ[device.VARIABLE] = args.device  # Worker processes read it too.
-            device.chosen_device()
-        status = int(pkgutil.resolve_name(f"pairlens.cli.{args.run}")(args))
+        with plain_interrupts():
+            if getattr(args, "device", None):
+                os.environ[device.VARIABLE] = args.device  # Worker processes read it too.
+                device.chosen_device()
+            status = int(pkgutil.resolve_name(f"pairlens.cli.{args.run}")(args))
         sys.stdout.flush()
     except PairlensError as error:
         return _fail(str(error), error.exit_status)

@@ -13,6 +13,7 @@ from pathlib import Path
 import polars as pl
 import psutil
 import pytest
+from pydantic_core import PydanticSerializationError, to_json
 
 import pairlens
 
@@ -92,16 +93,54 @@ def test_a_killed_run_leaves_no_server_and_no_worker(start):
     assert_all_end(children)
 
 
-@pytest.mark.parametrize("workers", [(), ("--workers", "2")])
-def test_ctrl_c_ends_with_one_message(start, workers):
-    run = start(*workers)
-    wait_for_files(run, 2 * SHARDS)
+def assert_ends_at_ctrl_c(run):
     children = run.children(recursive=True)
     os.killpg(run.pid, signal.SIGINT)
     _, err = run.communicate(timeout=120)
     assert run.returncode == 130 and "Interrupted" in err and "Traceback" not in err, err
     assert not Path("out.parquet").exists()
     assert_all_end(children)
+
+
+@pytest.mark.parametrize("workers", [(), ("--workers", "2")])
+def test_ctrl_c_ends_with_one_message(start, workers):
+    run = start(*workers)
+    wait_for_files(run, 2 * SHARDS)
+    assert_ends_at_ctrl_c(run)
+
+
+def test_ctrl_c_is_quiet_while_workers_start(start):
+    def is_importing(child):
+        with suppress(psutil.NoSuchProcess):
+            return "--multiprocessing-fork" in child.cmdline() and child.cpu_times().user > 0.2
+
+    run = start("--workers", "2")
+    while not any(map(is_importing, run.children())):
+        assert run.poll() is None, run.communicate()
+        time.sleep(0.02)
+    assert_ends_at_ctrl_c(run)
+
+
+def test_ctrl_c_is_named_when_a_library_wraps_it(cli, monkeypatch, request):
+    def serialize(_):
+        to_json(object(), fallback=lambda _: signal.raise_signal(signal.SIGINT))
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+    with pytest.raises(PydanticSerializationError):
+        serialize(None)
+    monkeypatch.setattr("pairlens.cli.compare.run", serialize)
+    call = cli("compare", "one text", "another")
+    assert call.status == 130 and "Interrupted" in call.err
+
+
+def test_a_log_lock_that_a_dead_worker_holds_does_not_stop_the_exit():
+    program = (
+        "from pairlens.flows.workers import Workers, started\n"
+        "with started(Workers(2), None, None) as (pool, _):\n"
+        "    assert pool._subprocess_message_queue._wlock.acquire()\n"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
 
 
 def test_two_runs_share_a_workspace(start, scored_examples):
