@@ -7,6 +7,7 @@ import datetime
 import json
 import math
 import re
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -17,6 +18,8 @@ WHOLE_AS_INTEGER = {b"pairlens.whole": b"integer"}
 SURROGATE = re.compile(r"[\ud800-\udfff]")
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
 _SIGNED_NUMBER = re.compile(r"\s*[+-](?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?\s*|[+-]")
+_NOT_IN_PYTHON = (OverflowError, ValueError, KeyError)  # The last is an unknown time zone.
+_DECIMALS = {"s": 0, "ms": 3, "us": 6, "ns": 9}
 
 
 def python_values(column: pa.Array) -> list[Any]:
@@ -29,7 +32,41 @@ def python_values(column: pa.Array) -> list[Any]:
             column = column.cast(pa.timestamp("us", column.type.tz))
         except pa.ArrowInvalid:
             column = column.cast(pa.string())
-    return list(column.to_pylist())
+    try:
+        return list(column.to_pylist())
+    except _NOT_IN_PYTHON:
+        return list(map(_python_value, column))
+
+
+def _python_value(scalar: pa.Scalar) -> Any:
+    """A value that Python cannot hold, such as a date after the year 9999, becomes text."""
+    with suppress(*_NOT_IN_PYTHON):
+        return scalar.as_py()
+    if isinstance(scalar, pa.StructScalar):
+        return {name: _python_value(scalar[at]) for at, name in enumerate(scalar.type.names)}
+    if isinstance(scalar, pa.MapScalar):
+        return [tuple(map(_python_value, entry.values())) for entry in scalar.values]
+    if isinstance(scalar, pa.ListScalar):
+        return list(map(_python_value, scalar.values))
+    if isinstance(scalar, pa.DictionaryScalar | pa.ExtensionScalar):
+        return _python_value(scalar.value)
+    if isinstance(scalar, pa.StringScalar):
+        return scalar.as_buffer().to_pybytes().decode(errors="replace")
+    if isinstance(scalar, pa.DurationScalar):
+        return _in_hours(scalar.value, _DECIMALS[scalar.type.unit])
+    if isinstance(scalar, pa.Date32Scalar | pa.Date64Scalar | pa.TimestampScalar):
+        import numpy as np
+
+        unit: Any = "D" if scalar.type == pa.date32() else getattr(scalar.type, "unit", "ms")
+        return str(np.datetime64(scalar.value, unit)) + "Z" * bool(getattr(scalar.type, "tz", None))
+    return scalar.cast(pa.string()).as_py()
+
+
+def _in_hours(ticks: int, decimals: int) -> str:
+    """A duration as a sheet shows it: `26:30:00`. A tick is 10 ** -`decimals` seconds."""
+    seconds, fraction = divmod(abs(ticks), 10**decimals)
+    text = f"{'-' * (ticks < 0)}{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    return f"{text}.{fraction:0{decimals}}" if fraction else text
 
 
 def well_formed(text: str) -> str:
@@ -50,6 +87,8 @@ def as_text(value: Any) -> str | None:
             return value.decode()
         except UnicodeDecodeError:
             return base64.b64encode(value).decode()
+    if type(value) is datetime.timedelta:
+        return _in_hours(value // datetime.timedelta(microseconds=1), 6)
     return value.isoformat() if isinstance(value, datetime.date | datetime.time) else str(value)
 
 

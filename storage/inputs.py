@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from functools import cached_property
 
 import pyarrow as pa
@@ -15,6 +16,8 @@ from pairlens.storage.store import INPUT
 from pairlens.storage.writing import write_stream
 
 INPUT_SCHEMA = pa.schema({"row": pa.int32(), "input_id": pa.string(), "input": pa.string()})
+# An escaped backslash is matched too, so that the text after it is not taken for an escape.
+_LONE_SURROGATE = re.compile(r"(\\\\)|\\ud[89a-f][0-9a-f]{2}")
 
 
 class Rows:
@@ -41,7 +44,11 @@ class Rows:
 
 
 def json_objects(table: pa.Table) -> list[str]:
-    """Each row as a JSON object, as a `.jsonl` output has it."""
+    """Each row as a JSON object, as a `.jsonl` output has it.
+
+    A lone surrogate becomes U+FFFD, since DuckDB refuses JSON that holds one.
+    """
     lines = io.BytesIO()
     write_stream(lines, [table], "jsonl")
-    return [line.decode() for line in lines.getvalue().splitlines()]
+    objects = (line.decode() for line in lines.getvalue().splitlines())
+    return [_LONE_SURROGATE.sub(lambda found: found[1] or "\ufffd", text) for text in objects]
