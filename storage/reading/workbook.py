@@ -3,120 +3,190 @@
 from __future__ import annotations
 
 import datetime
-import re
+import io
+import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile, ZipFile
 
-import fastexcel
 import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from pairlens.errors import InputError
-from pairlens.storage.flat_cells import WHOLE_AS_INTEGER
+from pairlens.storage.flat_cells import WHOLE_AS_INTEGER, as_text
 from pairlens.storage.reading import names, source
-from pairlens.storage.reading.header import SAMPLE_ROWS, find_header, is_blank
+from pairlens.storage.reading.header import SAMPLE_ROWS, find_header
 from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.sheet_outline import Merge, Outline, ods_outlines, xlsx_outline
 from pairlens.storage.reading.table import Fit, Table, in_blocks, unique_names
+
+_DAMAGE = (CalamineError, BadZipFile, ExpatError, zlib.error, KeyError, StopIteration, ValueError)
+_TYPES = {
+    bool: pa.bool_(),
+    int: pa.int64(),
+    datetime.date: pa.date32(),
+    datetime.datetime: pa.timestamp("ms"),
+    datetime.time: pa.time64("us"),
+    datetime.timedelta: pa.duration("us"),
+}
+
+
+class _TooSparse(InputError):
+    def __init__(self, path: Path, sheet: str, outline: Outline) -> None:
+        super().__init__(
+            f"Sheet {sheet!r} of {path} reaches to cell {outline.corner}, but is nearly empty. "
+            "Delete the stray cells far from the table, or copy the table to a new workbook."
+        )
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    """`rows` are those that are not blank, by their number from 0. They start at column `left`."""
+
+    rows: dict[int, list[Any]]
+    left: int
+    merges: list[Merge]
+
+    def head(self) -> list[list[str]]:
+        return [list(map(_text, row)) for row in islice(self.rows.values(), SAMPLE_ROWS)]
+
+
+class _Book:
+    def __init__(self, path: Path) -> None:
+        with source.open_bytes(path) as raw:
+            content = raw.read()
+        self.path = path
+        self._archive = ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+        self._ods: dict[str, Outline] = {}
+        if self._archive and "content.xml" in self._archive.namelist():
+            self._ods = ods_outlines(self._archive)
+            for name, outline in self._ods.items():  # The reader loads them all as it opens.
+                if outline.too_sparse:
+                    raise _TooSparse(path, name, outline)
+        self._reader = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        self.names = self._reader.sheet_names
+        self.visible = [
+            sheet.name
+            for sheet in self._reader.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        ]
+
+    def load(self, name: str, most_rows: int | None = None) -> _Sheet:
+        outline = self._ods.get(name) or (self._archive and xlsx_outline(self._archive, name))
+        if outline and outline.too_sparse:
+            raise _TooSparse(self.path, name, outline)
+        sheet = self._reader.get_sheet_by_name(name)
+        top, left = sheet.start or (0, 0)
+        rows = enumerate(sheet.to_python(nrows=most_rows), top)
+        merges = sheet.merged_cell_ranges or (outline.merges if outline else [])
+        return _Sheet({number: row for number, row in rows if not _is_blank(row)}, left, merges)
+
+
+def _is_blank(row: list[Any]) -> bool:
+    return row.count("") == len(row) or all(isinstance(c, str) and not c.strip() for c in row)
 
 
 def open_workbook(path: Path, options: ReadOptions) -> Table:
-    with source.open_bytes(path) as raw:
-        content = raw.read()
     try:
-        book = fastexcel.read_excel(content)
-        return _read(book, _choose_sheet(book, path, options), path, options)
-    except fastexcel.FastExcelError as error:
+        book = _Book(path)
+        name, notes = _choose_sheet(book, options)
+        sheet = book.load(name)
+    except InputError:
+        raise
+    except _DAMAGE as error:
         raise InputError(
             f"{path} is no workbook that can be read: it may be damaged, protected by a password, "
             "or a zip archive. Unpack it, or save it again as .xlsx or .csv."
         ) from error
+    return _read(sheet, path, options, (f"sheet {name!r}", *notes))
 
 
-def _load(book: fastexcel.ExcelReader, sheet: str, **how: Any) -> pa.RecordBatch:
-    return book.load_sheet(sheet, header_row=None, schema_sample_rows=None, **how).to_arrow()
-
-
-def _texts(cells: pa.RecordBatch) -> list[Sequence[str]]:
-    columns = ([cell or "" for cell in column.to_pylist()] for column in cells.columns)
-    return list(zip(*columns, strict=True))
-
-
-def _choose_sheet(book: fastexcel.ExcelReader, path: Path, options: ReadOptions) -> str:
-    """The sheet that was asked for, or else the only one that may hold the rows."""
-    sheets = book.sheet_names
+def _choose_sheet(book: _Book, options: ReadOptions) -> tuple[str, list[str]]:
+    """The sheet that was asked for, or else the only one that may hold the rows, and notes."""
+    sheets, path = book.names, book.path
     listed = ", ".join(map(repr, sheets))
     if options.sheet is not None:
         asked = str(options.sheet).strip()
         found = [sheet for sheet in sheets if sheet.strip().casefold() == asked.casefold()]
         if not found and asked.isdecimal() and 1 <= int(asked) <= len(sheets):
-            return sheets[int(asked) - 1]
+            return sheets[int(asked) - 1], []
         if not found:
             raise InputError(f"{path} has no sheet {asked!r}. Give --sheet one of: {listed}.")
-        return found[0]
+        return found[0], []
     if len(sheets) == 1:
-        return sheets[0]
-    heads = {}
-    for name in sheets:
-        sheet = book.load_sheet(name, header_row=None, n_rows=SAMPLE_ROWS, dtypes="string")
-        if sheet.visible == "visible" and sheet.width:
-            heads[name] = _texts(sheet.to_arrow())
+        return sheets[0], []
+    heads, sparse = {}, []
+    for name in book.visible:
+        try:
+            if rows := book.load(name, SAMPLE_ROWS).head():
+                heads[name] = rows
+        except _TooSparse:
+            sparse.append(name)
     wide = [name for name, rows in heads.items() if len(rows) > 1 and len(rows[0]) > 1]
     named = [name for name in wide if any(map(names.known_pairs, heads[name][:20]))]
-    candidates = named or wide or list(heads) or sheets[:1]
+    candidates = named or sparse[:1] or wide or list(heads) or sheets[:1]
     if len(candidates) > 1:
         raise InputError(f"{path} has several sheets: {listed}. Choose one with --sheet.")
-    return candidates[0]
+    return candidates[0], [f"sheet {name!r} passed over: it has stray cells" for name in sparse]
 
 
-def _read(book: fastexcel.ExcelReader, sheet: str, path: Path, options: ReadOptions) -> Table:
-    texts = _texts(_load(book, sheet, dtypes="string", skip_rows=0))
-    filled = [number for number, row in enumerate(texts) if not is_blank(row)]
-    header = find_header([texts[number] for number in filled[:SAMPLE_ROWS]], options)
-    kept = filled[header.start :]
-    typed = _load(book, sheet, skip_rows=kept[0]).columns if kept else []
-    numbers = _load(book, sheet, dtypes="float", skip_rows=0).columns
-    width = len(texts[0]) if texts else 0
+def _read(sheet: _Sheet, path: Path, options: ReadOptions, notes: tuple[str, ...]) -> Table:
+    head = sheet.head()
+    header = find_header(head, options)
+    body = dict(islice(sheet.rows.items(), header.start, None))
+    width, last = len(head[0]) if head else 0, max(body, default=0)
+    for (top, column), (bottom, _) in sheet.merges:
+        if top in body and 0 <= (index := column - sheet.left) < width:
+            for number in range(top + 1, min(bottom, last) + 1):
+                if number in body:
+                    body[number][index] = body[top][index]
     headers = (header.cells + [""] * width)[:width]
-    fields, columns = [], []
-    for index, name in enumerate(unique_names(headers)):
-        exact = numbers[index].to_pylist()
-        values: list[Any] = [_unrounded(texts[number][index], exact[number]) for number in kept]
-        field = pa.field(name, pa.string())
-        if kept and not pa.types.is_string(typed[index].type) and any(values):
-            cells = typed[index].to_pylist()
-            cells = [cells[number - kept[0]] for number in kept]
-            # Among numbers the library reads "None" as a gap and TRUE as 1: such a column is text.
-            retyped = pa.types.is_floating(typed[index].type) and {"true", "false"} & set(values)
-            if cells.count(None) == values.count(None) and not retyped:
-                field, values = _narrow(field.with_type(typed[index].type), cells)
-        fields.append(field)
-        columns.append(values)
-    schema = pa.schema(fields)
+    typed = [
+        _column(name, [row[index] for row in body.values()])
+        for index, name in enumerate(unique_names(headers))
+    ]
+    schema, columns = pa.schema(field for field, _ in typed), [cells for _, cells in typed]
     return Table(
         str(path),
         headers,
         schema,
         lambda: in_blocks(((row, Fit.WHOLE) for row in zip(*columns, strict=True)), schema),
-        notes=(f"sheet {sheet!r}", *header.notes),
+        notes=notes + header.notes,
     )
 
 
-def _unrounded(text: str, number: float | None) -> str | None:
-    """As text, the library gives a number only nine decimals."""
-    if number is not None and re.fullmatch(r"-?\d+(\.\d+)?", text) and float(text) != number:
-        return f"{number:.15g}"
-    return text or None
+def _narrow(cell: Any) -> Any:
+    """A sheet stores 7 as 7.0, and an empty cell as an empty text."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) <= 2**53:
+        return int(cell)
+    return None if cell == "" else cell
 
 
-def _narrow(field: pa.Field, cells: list[Any]) -> tuple[pa.Field, list[Any]]:
-    """A sheet stores 7 as 7.0, and a day as its midnight."""
-    if pa.types.is_floating(field.type):
+def _text(cell: Any) -> str:
+    cell = _narrow(cell)
+    if isinstance(cell, float):
+        shown = cell if cell.is_integer() else f"{cell:.15g}"  # Excel shows 15 digits.
+        return f"{Decimal(shown):f}"
+    return str(cell) if isinstance(cell, datetime.datetime) else as_text(cell) or ""
+
+
+def _column(name: str, given: Sequence[Any]) -> tuple[pa.Field, list[Any]]:
+    """The cells with the one type that they share, or else as text."""
+    cells = list(map(_narrow, given))
+    kinds = {type(cell) for cell in cells if cell is not None}
+    if float in kinds and kinds <= {int, float}:
+        return pa.field(name, pa.float64(), metadata=WHOLE_AS_INTEGER), cells
+    if kinds == {datetime.date, datetime.datetime}:  # The reader gives a midnight as its day.
+        midnight = datetime.time()
         cells = [
-            int(c) if c is not None and c.is_integer() and abs(c) <= 2**53 else c for c in cells
+            datetime.datetime.combine(c, midnight) if type(c) is datetime.date else c for c in cells
         ]
-        if any(isinstance(cell, float) for cell in cells):
-            return field.with_metadata(WHOLE_AS_INTEGER), cells
-        return field.with_type(pa.int64()), cells
-    if pa.types.is_timestamp(field.type) and all(c.time() == datetime.time() for c in cells if c):
-        return field.with_type(pa.date32()), [cell and cell.date() for cell in cells]
-    return field, cells
+        kinds = {datetime.datetime}
+    if len(kinds) == 1 and (kind := _TYPES.get(kinds.pop())) is not None:
+        return pa.field(name, kind), cells
+    return pa.field(name, pa.string()), [_text(cell) or None for cell in cells]

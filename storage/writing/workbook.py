@@ -25,6 +25,7 @@ MAX_ROWS = 1_048_575
 MAX_COLUMNS = 16_384
 MAX_CELL = 32_767
 _MAX_WIDTH = 60
+_MAX_DAYS = 2_958_465  # Excel's calendar ends with the year 9999.
 _CELL = {"valign": "top"}
 _STYLES: dict[str, dict[str, Any]] = {
     "header": {"bold": True, "bg_color": "#E8EDF2", "bottom": 1, "num_format": "@"},
@@ -33,6 +34,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     "score": _CELL | {"num_format": "0.000"},
     "date": _CELL | {"num_format": "yyyy-mm-dd"},
     "datetime": _CELL | {"num_format": "yyyy-mm-dd hh:mm:ss"},
+    "time": _CELL | {"num_format": "hh:mm:ss"},
+    "timedelta": _CELL | {"num_format": "[h]:mm:ss"},
 }
 _SCORES = ("similarity", "coverage_a", "coverage_b", "probability")
 
@@ -105,6 +108,10 @@ def _is_exact_number(value: Any) -> bool:
 
 
 def _is_sheet_date(value: Any) -> bool:
+    if type(value) is datetime.timedelta:
+        return 0 <= value.days < _MAX_DAYS
+    if type(value) is datetime.time:
+        return value.tzinfo is None
     plain = type(value) in (datetime.date, datetime.datetime)
     return plain and value.year > 1900 and getattr(value, "tzinfo", None) is None
 
