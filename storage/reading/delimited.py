@@ -36,27 +36,33 @@ class _Shape:
 
 def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
     with source.open_text(path, encoding) as text:
-        head = [
-            line[:_SNIFFED_CHARACTERS]
-            for line in islice(source.content_lines(text), _SNIFFED_LINES)
-        ]
+        first = islice(source.read_lines(text, path), _SNIFFED_LINES)
+        head = [line[:_SNIFFED_CHARACTERS] for line in first]
+    fenced = bool(head and source.OPENING_FENCE.fullmatch(head[0]))
+    head = list(source.unfenced(head))
     hint = _SEPARATOR_HINT.fullmatch(head[0]) if head else None
     if hint:
         options = replace(options, delimiter=options.delimiter or hint[1])
+    skipped = fenced + bool(hint)
 
     def lines() -> Iterator[str]:
         with source.open_text(path, encoding) as text:
-            yield from islice(source.content_lines(text), bool(hint), None)
+            yield from islice(source.read_lines(text, path), skipped, None)
 
     dialect = sniff(head[bool(hint) :], source.ending(path), options)
     if dialect.delimiter == "\t" and dialect.quoted and _quotes_are_text(lines(), dialect):
         dialect = replace(dialect, quoted=False)
 
+    def is_row(cells: list[str]) -> bool:
+        is_fence = fenced and len(cells) == 1 and cells[0].rstrip() == source.CLOSING_FENCE
+        return not (is_fence or is_blank(cells))
+
     def records(start: int) -> Iterator[list[str]]:
-        return islice((row for row in Records(lines(), dialect) if not is_blank(row)), start, None)
+        return islice(filter(is_row, Records(lines(), dialect)), start, None)
 
     header = find_header(list(islice(records(0), SAMPLE_ROWS)), options)
-    shape = _survey(records(header.start), header)
+    surveyed = Records(lines(), dialect)
+    shape = _survey(islice(filter(is_row, surveyed), header.start, None), header)
     headers = (header.cells + [""] * shape.width)[: shape.width] + ["overflow"] * shape.overflows
     guarded = bool(names.result_positions(headers))
     if guarded:
@@ -74,8 +80,16 @@ def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
         lambda: in_blocks(rows(), schema),
         encoding,
         dialect.delimiter,
-        header.notes,
+        header.notes + _quote_notes(surveyed.doubtful, skipped),
     )
+
+
+def _quote_notes(doubtful: list[tuple[int, int]], skipped: int) -> tuple[str, ...]:
+    if not doubtful:
+        return ()
+    first, last = (number + skipped for number in doubtful[0])
+    note = f"a quote on line {first} closes on line {last}, so these lines are read as one row"
+    return (note + (f", and {len(doubtful) - 1:,} more like it" if doubtful[1:] else ""),)
 
 
 def _quotes_are_text(lines: Iterable[str], dialect: Dialect) -> bool:

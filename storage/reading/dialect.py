@@ -24,17 +24,22 @@ class Dialect:
 
 @dataclass
 class Records:
-    """The records of `lines`, and a tally of the signs that quotes are syntax or text."""
+    """The records of `lines`, and a tally of the signs that quotes are syntax or text.
+
+    `doubtful` has the first and last line of each record whose lines could each be a whole row.
+    """
 
     lines: Iterable[str]
     dialect: Dialect
     signs: Counter[str] = field(default_factory=Counter)
+    doubtful: list[tuple[int, int]] = field(default_factory=list)
 
     def __iter__(self) -> Iterator[list[str]]:
         source = iter(self.lines)
         returned: list[str] = []
         taken: list[str] = []
         dialect = self.dialect
+        number = 0
 
         def next_line() -> str:
             return returned.pop() if returned else next(source, "")
@@ -46,6 +51,7 @@ class Records:
                 yield line
 
         while line := next_line():
+            number += 1
             if not dialect.quoted or '"' not in line:
                 yield self._split(line)
                 continue
@@ -56,6 +62,9 @@ class Records:
                 returned += reversed(taken[1:])
                 yield self._split_around_strays(line)
             else:
+                if len(taken) > 1 and self._could_be_rows(taken):
+                    self.doubtful.append((number, number + len(taken) - 1))
+                number += len(taken) - 1
                 if dialect.delimiter == "\t":
                     self._tally(line, cells)
                 yield cells
@@ -87,6 +96,10 @@ class Records:
         if self.dialect.delimiter != "\t":
             return False
         return all(line.count("\t") == len(cells) - 1 > 0 for line in lines if line.strip())
+
+    def _could_be_rows(self, lines: list[str]) -> bool:
+        widths = (len(self._split_around_strays(line)) for line in lines if line.strip())
+        return all(width >= self.dialect.width > 1 for width in widths)
 
     def _split_around_strays(self, line: str) -> list[str]:
         """A cell that is quoted properly loses its quotes; any other keeps them."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from pairlens.errors import InputError
@@ -46,5 +47,9 @@ def open_table(path: Path, options: ReadOptions) -> Table:
     if controls > 8 + len(start) / 25 or re.match(r"(?i)\s*<(\?xml|!doctype|html)", start):
         raise not_a_table
     if source.ending(path) in (".json", ".jsonl", ".ndjson") or _JSON_START.match(start):
-        return open_json(path, encoding)
-    return open_delimited(path, encoding, options)
+        table = open_json(path, encoding)
+    else:
+        table = open_delimited(path, encoding, options)
+    if encoding == "cp1252":
+        return replace(table, notes=table.notes + source.mixed_encoding_notes(path))
+    return table

@@ -27,15 +27,16 @@ def json_values(path: Path, encoding: str) -> Iterator[Any]:
     with source.open_text(path, encoding, newline=None) as text:
         head = list(islice(filter(None, (line.strip() for line in _starts(text))), 2))
         text.seek(0)
+        lines = source.read_lines(text, path)
         if _is_lines(head, source.ending(path)):
-            yield from (_parse(line) for line in source.content_lines(text) if line.strip())
+            yield from (_parse(line) for line in source.unfenced(lines) if line.strip())
             return
         try:
             if head[0].startswith("["):
                 yield from _array_items(text)
             else:
-                yield from _unwrap(_DECODER.decode(text.read()))
-        except UnicodeError:
+                yield from _unwrap(_DECODER.decode("".join(lines)))
+        except (UnicodeError, InputError):
             raise
         except (ValueError, RecursionError) as error:
             raise InputError(
@@ -84,7 +85,11 @@ def _array_items(text: IO[str]) -> Iterator[Any]:
         except json.JSONDecodeError as error:
             fault = error.msg
         if fault:
-            if not (more := text.read(max(_CHUNK, 3 * len(held[at:])))):
+            size = len(held) - at
+            if size > source.MAX_LINE:
+                limit = f"the limit of {source.MAX_LINE:,} characters"
+                raise ValueError(f"item {count + 1}: {fault}, or it is longer than {limit}")
+            if not (more := text.read(max(_CHUNK, min(3 * size, source.MAX_LINE - size)))):
                 raise ValueError(f"item {count + 1}: {fault}")
             held, at = held[at:] + more, 0
             continue

@@ -11,7 +11,6 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,6 +24,12 @@ _PACKINGS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _CHUNK = 1 << 16
+# In characters. A small compressed file can expand to a line that would fill the memory.
+MAX_LINE = 120_000_000
+OPENING_FENCE = re.compile(r"```\w*\s*")
+CLOSING_FENCE = "```"
+# The two halves of one UTF-16 character, such as an emoji, in either byte order.
+_SURROGATE_PAIR = re.compile(rb"(?s).[\xd8-\xdb].[\xdc-\xdf]|[\xd8-\xdb].[\xdc-\xdf].")
 
 
 def ending(path: Path) -> str:
@@ -53,21 +58,45 @@ def open_text(path: Path, encoding: str, newline: str | None = "") -> Iterator[I
             yield text
     except UnicodeError as error:
         with open_bytes(path) as raw, io.TextIOWrapper(raw, codec, "replace") as text:
-            number = next((n for n, line in enumerate(text, 1) if "\ufffd" in line), 1)
+            numbered = enumerate(read_lines(text, path), 1)
+            number = next((n for n, line in numbered if "\ufffd" in line), 1)
         raise InputError(
             f"Line {number} of {path} is not {encoding} text: the file mixes encodings or is "
             "damaged. Save it again as UTF-8."
         ) from error
 
 
-def content_lines(lines: Iterable[str]) -> Iterator[str]:
-    """Lines, less a Markdown fence around them all and the Ctrl-Z that ends a DOS file."""
-    lines = iter(lines)
-    first = next(lines, "")
-    if not re.fullmatch(r"```\w*\s*", first):
-        yield from (line for line in chain([first], lines) if line not in ("", "\x1a"))
-        return
-    yield from (line for line in lines if line.rstrip() != "```")
+def read_lines(text: IO[str], path: Path) -> Iterator[str]:
+    """Lines of a bounded length, less the Ctrl-Z that ends a DOS file."""
+    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+        if len(line) > MAX_LINE:
+            raise InputError(
+                f"Line {number} of {path} is longer than the limit of {MAX_LINE:,} characters. "
+                "Save the file with one row a line."
+            )
+        if line != "\x1a":
+            yield line
+
+
+def unfenced(lines: Iterable[str]) -> Iterator[str]:
+    """Lines, less the fence lines if they start with a Markdown fence."""
+    fenced = False
+    for number, line in enumerate(lines):
+        if number == 0 and OPENING_FENCE.fullmatch(line):
+            fenced = True
+        elif not (fenced and line.rstrip() == CLOSING_FENCE):
+            yield line
+
+
+def mixed_encoding_notes(path: Path) -> tuple[str, ...]:
+    """For a file read as Windows-1252: a note on its first line that is really UTF-8."""
+    with open_text(path, "latin-1") as text:
+        for number, line in enumerate(read_lines(text, path), 1):
+            if not line.isascii() and "\ufffd" not in line.encode("latin-1").decode(
+                errors="replace"
+            ):
+                return (f"line {number} looks like UTF-8 in a cp1252 file, and may be garbled",)
+    return ()
 
 
 def find_encoding(path: Path, named: str | None) -> str:
@@ -99,8 +128,10 @@ def _telling_bytes(path: Path) -> bytes:
     with open_bytes(path) as raw:
         chunk = raw.read(_CHUNK)
         if _is_wide(chunk):
-            return chunk[:4096]
-        while chunk and chunk.isascii():
+            return chunk[: 4098 if _SURROGATE_PAIR.match(chunk, 4094) else 4096]
+        unbroken = 0
+        while chunk and chunk.isascii() and unbroken <= MAX_LINE:
+            unbroken = 0 if b"\n" in chunk or b"\r" in chunk else unbroken + len(chunk)
             chunk = raw.read(_CHUNK)
         line = re.search(rb"[\x80-\xff][^\n]{0,2000}[\x80-\xbf]{0,3}", chunk + raw.read(2004))
         return line[0].replace(b"\0", b"") if line else b""

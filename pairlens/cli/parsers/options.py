@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import argparse
 import math
-from typing import TypeAlias
+import sys
+from typing import Any, TypeAlias
 
 # What `add_reading` adds, by the names that the flows take.
 READING = ("a", "b", "id", "sheet", "delimiter", "header", "encoding")
@@ -12,10 +13,30 @@ READING = ("a", "b", "id", "sheet", "delimiter", "header", "encoding")
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
+class _StoreLast(argparse.Action):
+    """argparse's default action, with a note when an option is given again."""
+
+    _given_in: argparse.Namespace | None = None
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        option_string: str | None = None,
+    ) -> None:
+        if option_string and self._given_in is namespace:
+            note = f"{option_string} is given more than once. The last one is used."
+            print("pairlens:", note, file=sys.stderr)
+        self._given_in = namespace
+        setattr(namespace, self.dest, values)
+
+
 def command(commands: Commands, name: str, run: str, summary: str) -> argparse.ArgumentParser:
     description = f"{summary[0].upper()}{summary[1:]}."
     # An abbreviation that works today could become ambiguous with tomorrow's options.
     parser = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+    parser.register("action", None, _StoreLast)
     parser.set_defaults(run=run)
     return parser
 
