@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pairlens.errors import InputError
-from pairlens.flows.staging import stage_file
+from pairlens.flows.staging import compute_run, publish_run
 from pairlens.flows.workers import Workers
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
@@ -15,6 +15,7 @@ from pairlens.storage.labelled import Labelled
 from pairlens.storage.manifest import Run
 from pairlens.storage.results import shard_features
 from pairlens.storage.store import StageStore
+from pairlens.storage.under_way import under_way
 from pairlens.storage.workspace import Workspace
 
 
@@ -31,7 +32,12 @@ class Staged:
 
 def stage_labelled(given: Labelled, model: Model, place: Workspace, workers: Workers) -> Staged:
     store = StageStore(place.root)
-    staged = [stage_file(source, model, place, workers=workers) for source in given.sources]
+    with under_way(place):
+        staged = [compute_run(source, model, place, workers=workers) for source in given.sources]
+        for source in given.sources:
+            source.check_unchanged()
+        for run, _ in staged:
+            publish_run(place, run)
     parts = [shard_features(store, run, shard) for run, _ in staged for shard in run.shards]
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     blank = np.isnan(given.gold)

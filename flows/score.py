@@ -11,7 +11,7 @@ from prefect import flow
 from pairlens.flows.artifact import show_run
 from pairlens.flows.notices import notify, notify_failure
 from pairlens.flows.progress import report
-from pairlens.flows.staging import stage_file
+from pairlens.flows.staging import compute_run, publish_run
 from pairlens.flows.workers import Workers
 from pairlens.models.folder import find_scorer
 from pairlens.pages.scores import MOST_PAIRS, scores_page
@@ -82,15 +82,18 @@ def score_file(
     store = StageStore(place.create().root)
 
     with under_way(place):
-        run, computed = stage_file(source, found, place, shard_rows, Workers(workers, dask))
+        run, computed = compute_run(source, found, place, shard_rows, Workers(workers, dask))
         if target:
             report("Writing", run.rows, run.rows)
             if is_page(target):
                 rows = page_rows(store, run, found, range(min(run.rows, MOST_PAIRS)))
                 page = scores_page(source.path.name, found.name, overview(store, run), rows)
+                source.check_unchanged()
                 run_step("write page", write_page, target, page)
             else:
                 write_output(target, scored_rows(store, run, source), guard_formulas)
+        # Last, since writing reads the input again and may find it changed.
+        publish_run(place, run)
         summary = summarise(store, run, computed, str(target) if target else None)
     show_run(summary)
     notify(f"Scored {summary.rows:,} rows of {summary.file}.")

@@ -42,14 +42,33 @@ def stage_file(
     Returns the run and the number of stage files that were computed. If the file is one of our
     own making, the run is named for the user's file, `origin`.
     """
+    with under_way(workspace):
+        run, computed = compute_run(source, model, workspace, shard_rows, workers, origin)
+        publish_run(workspace, run)
+    return run, computed
+
+
+def compute_run(
+    source: Source,
+    model: Model,
+    workspace: Workspace,
+    shard_rows: int = SHARD_ROWS,
+    workers: Workers = THREADS_HERE,
+    origin: Path | None = None,
+) -> tuple[Run, int]:
+    """`stage_file` without publishing. Call it and `publish_run` in one `under_way` block."""
     store = StageStore(workspace.root)
     content = source.content()
     with under_way(workspace) as claim:
         shards, ingested = _ingest(source, model, store, shard_rows, claim)
         computed = _compute(shards, model, workspace, workers.check())
         run = _run(str(origin or source.path), source, content, model, store, shards)
-        publish(workspace, quote(run))  # type: ignore[call-overload]
+    source.check_unchanged()
     return run, ingested + computed
+
+
+def publish_run(workspace: Workspace, run: Run) -> None:
+    publish(workspace, quote(run))  # type: ignore[call-overload]
 
 
 def _run(
