@@ -27,6 +27,23 @@ def pytest_configure(config):
     set_defaults()
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _unskipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _unskipped((yield))
+
+
+def _unskipped(report):
+    """In CI, whatever would be skipped for want of data or of a package fails."""
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"CI may not skip: {report.longrepr[-1]}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def server():
     """One embedded Prefect server for all tests, and for the processes that they start."""

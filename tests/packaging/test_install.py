@@ -1,13 +1,11 @@
-"""Installs the package apart from the checkout. Its dependencies are borrowed, to save minutes."""
+"""What the wheel holds, and the pins. `.ci/install` installs the wheel and scores with it."""
 
-import json
-import os
 import shutil
 import subprocess
 import sys
 import tomllib
 import zipfile
-from importlib.metadata import distribution, requires
+from importlib.metadata import requires
 from pathlib import Path
 
 import pytest
@@ -51,6 +49,7 @@ def core_dependencies():
     """The distributions that installing pairlens without extras brings."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     waiting, seen = [Requirement(line) for line in project["dependencies"]], set()
+    waiting = [needed for needed in waiting if not needed.marker or needed.marker.evaluate()]
     while waiting:
         needed = waiting.pop()
         for extra in {"", *needed.extras}:
@@ -63,17 +62,6 @@ def core_dependencies():
     return {name for name, _ in seen}
 
 
-@pytest.fixture(scope="module")
-def borrowed(tmp_path_factory):
-    """This environment's packages, less those that only extras bring, such as torch."""
-    folder = tmp_path_factory.mktemp("borrowed")
-    for installed in map(distribution, core_dependencies()):
-        for top in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
-            if not (folder / top).exists():
-                (folder / top).symlink_to(installed.locate_file(top))
-    return folder
-
-
 @pytest.mark.parametrize("links", ["true", "false"])
 def test_the_wheel_holds_every_file_whether_or_not_git_makes_links(repository, tmp_path, links):
     held = set(zipfile.ZipFile(build_wheel(repository, tmp_path / "clone", links)).namelist())
@@ -81,27 +69,6 @@ def test_the_wheel_holds_every_file_whether_or_not_git_makes_links(repository, t
     expected = {f"pairlens/{name.removeprefix('pairlens/')}" for name in sources}
     expected -= {f"pairlens/{name}" for name in INSIDE}
     assert {name for name in held if ".dist-info/" not in name} == expected
-
-
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_copy_scores_without_torch(
-    origin, repository, borrowed, server, pairs_file, here
-):
-    source = f"git+{repository.as_uri()}"
-    if origin == "wheel":
-        source = build_wheel(repository, here / "clone", "true")
-    offline = ["--no-deps", "--no-build-isolation", "--no-index", "--no-compile"]
-    run(sys.executable, "-m", "pip", "install", *offline, "--target", "site", source)
-
-    # -S keeps this environment's own packages, and with them the checkout, off the path.
-    env = os.environ | {"PYTHONPATH": f"{here / 'site'}{os.pathsep}{borrowed}"}
-    python = [sys.executable, "-S"]
-    probe = (
-        "import importlib.util as u; print(u.find_spec('torch'), u.find_spec('pairlens').origin)"
-    )
-    assert run(*python, "-c", probe, env=env).strip() == f"None {here}/site/pairlens/__init__.py"
-    summary = run(*python, "site/bin/pairlens", "score", pairs_file, "--json", env=env)
-    assert json.loads(summary)["status"] == {"ok": 3, "empty": 1}
 
 
 def test_every_dependency_is_pinned_by_name_and_version_alone():
