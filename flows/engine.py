@@ -14,6 +14,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from pairlens.errors import InputError, PairlensError
+from pairlens.flows.proxies import loopback_exempt
+from pairlens.flows.server import DETACHED
 
 API_URL = "PREFECT_API_URL"
 DEFAULTS = {
@@ -48,6 +50,7 @@ def prefect_session(
     """
     set_defaults()
     with ExitStack() as stack:
+        stack.enter_context(_environment(loopback_exempt()))
         # Started before the import below, which is slow, and dropped if a profile names a server.
         server = None if os.environ.get(API_URL) else stack.enter_context(_EmbeddedServer(port))
 
@@ -72,24 +75,27 @@ def _reporting_to(url: str) -> Iterator[None]:
     from prefect.logging.handlers import APILogWorker
     from prefect.settings import PREFECT_API_URL, temporary_settings
 
-    # Child processes read the variable, and would each start a server without it.
-    added = {API_URL: url}
-    added |= {name: f"{os.environ.get(name, '')},127.0.0.1" for name in ("NO_PROXY", "no_proxy")}
+    with ExitStack() as stack:
+        stack.callback(refresh_global_settings_context)
+        # Child processes read the variable, and would each start a server without it.
+        stack.enter_context(_environment({API_URL: url}))
+        refresh_global_settings_context()  # So would Prefect's own threads, which have no context.
+        stack.enter_context(temporary_settings({PREFECT_API_URL: url}))
+        stack.callback(EventsWorker.drain_all)
+        stack.callback(APILogWorker.drain_all)
+        yield
+
+
+@contextmanager
+def _environment(added: dict[str, str]) -> Iterator[None]:
     before = {name: os.environ[name] for name in added if name in os.environ}
     os.environ.update(added)
-    refresh_global_settings_context()  # So would Prefect's own threads, which have no context.
     try:
-        with temporary_settings({PREFECT_API_URL: url}):
-            try:
-                yield
-            finally:
-                APILogWorker.drain_all()
-                EventsWorker.drain_all()
+        yield
     finally:
         for name in added:
-            del os.environ[name]
+            os.environ.pop(name, None)
         os.environ.update(before)
-        refresh_global_settings_context()
 
 
 def _check_reachable(url: str) -> None:
@@ -112,12 +118,9 @@ class _EmbeddedServer:
     def __enter__(self) -> _EmbeddedServer:
         arguments, defaults = [], _EMBEDDED
         if self._port is not None:
-            # Prefect would unpack the UI among the installed packages, which may be read-only.
-            ui = Path(os.environ.get("PREFECT_HOME", "~/.prefect"), "pairlens-ui").expanduser()
-            arguments = [str(self._port)]
-            defaults = _FULL | {"PREFECT_SERVER_UI_STATIC_DIRECTORY": str(ui)}
+            arguments, defaults = [str(self._port)], _FULL
         self._log = tempfile.TemporaryFile("w+", errors="replace")
-        self._process = subprocess.Popen(
+        self._process: subprocess.Popen[str] = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("server.py")), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -125,7 +128,7 @@ class _EmbeddedServer:
             env=defaults | dict(os.environ),
             text=True,
             # Out of Ctrl-C's reach, so that an interrupted flow can still report its state.
-            start_new_session=True,
+            **DETACHED,
         )
         return self
 

@@ -8,34 +8,54 @@ the scheduler and the UI.
 from __future__ import annotations
 
 import gc
+import itertools
 import os
 import socket
+import subprocess
 import sys
 import threading
 import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
 
 GRACE_SECONDS = 30
+# Arguments of `Popen` that keep the terminal's Ctrl-C from a child, on POSIX and on Windows.
+DETACHED: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+}
+
+
+def take_stdin() -> int:
+    """Moves standard input to a new descriptor, which a thread can safely wait on.
+
+    On Windows, loading a library such as numpy hangs while a thread reads standard input itself.
+    """
+    taken = os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return taken
 
 
 def main() -> None:
     working, stopping = threading.Event(), threading.Event()
-    threading.Thread(target=_follow_parent, args=(working, stopping), daemon=True).start()
+    following = take_stdin(), working, stopping
+    threading.Thread(target=_follow_parent, args=following, daemon=True).start()
     port = int(sys.argv[1]) if sys.argv[1:] else None
     listener = socket.create_server(("127.0.0.1", port or 0))
     gc.disable()  # Starting makes many objects and frees few.
+    held = ExitStack()
+    home = _own_home(None if port is None else held)
 
     import uvicorn
     from filelock import FileLock
     from prefect.server.api.server import create_app
-    from prefect.settings import get_current_settings
-
-    home = get_current_settings().home
-    home.mkdir(parents=True, exist_ok=True)
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             # Two servers must not create or migrate the same database at once.
-            with FileLock(home / ".pairlens-start.lock"):
+            with FileLock(home / ".start.lock"):
                 working.set()
                 await super().startup(sockets)
             gc.freeze()
@@ -51,8 +71,34 @@ def main() -> None:
     os._exit(0)  # All is flushed, and tearing the interpreter down takes a second.
 
 
-def _follow_parent(working: threading.Event, stopping: threading.Event) -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _own_home(held: ExitStack | None) -> Path:
+    """Points Prefect at a folder and a database of our own, whatever the user's settings name.
+
+    A server migrates its database, which the user's own, older Prefect would then refuse.
+    Two schedulers must not share one either, so a full server takes the first free folder.
+    """
+    from filelock import FileLock, Timeout
+
+    theirs = Path(os.environ.get("PREFECT_HOME") or "~/.prefect").expanduser().absolute()
+    for number in itertools.count(1):
+        home = theirs / ("pairlens" if number == 1 else f"pairlens-{number}")
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(Timeout):
+            if held:
+                held.enter_context(FileLock(home / ".serve.lock", timeout=0))
+            break
+    os.environ.setdefault("PREFECT_PROFILES_PATH", str(theirs / "profiles.toml"))
+    # Prefect would unpack the UI among the installed packages, which may be read-only.
+    os.environ.setdefault("PREFECT_SERVER_UI_STATIC_DIRECTORY", str(home / "ui"))
+    os.environ["PREFECT_HOME"] = str(home)
+    os.environ["PREFECT_SERVER_MEMO_STORE_PATH"] = str(home / "memo_store.toml")
+    for name in ("PREFECT_SERVER_DATABASE_CONNECTION_URL", "PREFECT_API_DATABASE_CONNECTION_URL"):
+        os.environ[name] = f"sqlite+aiosqlite:///{home / 'prefect.db'}"
+    return home
+
+
+def _follow_parent(pipe: int, working: threading.Event, stopping: threading.Event) -> None:
+    os.read(pipe, 1)
     stopping.set()
     if working.is_set():
         time.sleep(GRACE_SECONDS)

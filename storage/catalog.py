@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 import tempfile
 import uuid
 import warnings
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -19,6 +21,8 @@ from pairlens.storage.views.inbox_errors import create_inbox_errors
 from pairlens.storage.views.templates import literal
 from pairlens.storage.workspace import Workspace, writing_to
 
+# A connection checks the stage files of this many of the newest rows in full.
+VERIFIED_ROWS = 100_000
 _OFFLINE = {"autoinstall_known_extensions": "false"}
 
 
@@ -31,10 +35,11 @@ def connect(workspace: Workspace) -> duckdb.DuckDBPyConnection:
     runs, problems = readable_runs(workspace.existing())
     spill = Path(tempfile.gettempdir()) / f"pairlens-{uuid.uuid4().hex}"
     db = duckdb.connect(config={**_OFFLINE, "temp_directory": str(spill)})
-    left_out = create_views(db, StageStore(workspace.root), runs, literal(str(workspace.root)))
+    root = literal(str(workspace.root))
+    left_out = create_views(db, StageStore(workspace.root), runs, root, VERIFIED_ROWS)
     create_inbox_errors(db, workspace)
     problems += [
-        f"Run {run.run_id} has lost stage files and is left out of "
+        f"Run {run.run_id} has lost or damaged stage files and is left out of "
         f"{', '.join(left_out[run.run_id])}. Score {run.file} again to remake them."
         for run in runs
         if run.run_id in left_out
@@ -50,6 +55,7 @@ def write_catalog(workspace: Workspace) -> None:
     with (
         writing_to(workspace.root, duckdb.OperationalError, duckdb.FatalException),
         FileLock(workspace.root / ".catalog.lock"),
+        _unless_open(workspace.catalog),
         replacing(workspace.catalog) as temporary,
     ):
         runs, _ = readable_runs(workspace)
@@ -63,6 +69,18 @@ def write_catalog(workspace: Workspace) -> None:
             db.checkpoint()  # Closing does this too, and keeps quiet if the disk is full.
         # A log left by a client that wrote to the old catalog does not fit the new one.
         Path(f"{workspace.catalog}.wal").unlink(missing_ok=True)
+
+
+@contextmanager
+def _unless_open(catalog: Path) -> Iterator[None]:
+    """Windows cannot replace a file that a client has open. The run itself is whole without it."""
+    try:
+        yield
+    except PermissionError:
+        if sys.platform != "win32" or not catalog.exists():
+            raise
+        message = f"{catalog} is open elsewhere, and stays as it was. Close it: the next run"
+        warnings.warn(f"{message} updates it.", IncompleteWorkspace, stacklevel=1)
 
 
 def _own_folder(workspace: Workspace) -> str:

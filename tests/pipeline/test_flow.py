@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
+from urllib.request import getproxies, proxy_bypass
 
 import polars as pl
 import pyarrow as pa
@@ -15,6 +16,7 @@ import pytest
 
 import pairlens
 from pairlens.errors import PairlensError
+from pairlens.flows.engine import prefect_session
 from pairlens.models.folder import find_model
 from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import Stage
@@ -47,18 +49,74 @@ def test_the_flow_takes_the_parameters_of_its_deployment(server, pairs_file):
 
 
 def test_the_embedded_server_is_quiet_and_keeps_every_task(process, score, pairs_file):
+    """Even behind proxies, and without touching the user's own Prefect database."""
     score(pairs_file, "--shard-rows", 2)
     next(Path("pairlens-data/stages/gmm").iterdir()).unlink()
     alone = {"PREFECT_API_URL": None, "PREFECT_HOME": Path("prefect").absolute()}
-    call = process("score", pairs_file, "--shard-rows", 2, "--json", **alone)
+    Path("prefect").mkdir()
+    Path("prefect/prefect.db").write_text("the user's own")
+    setting = "PREFECT_API_DATABASE_CONNECTION_URL"
+    Path("prefect/profiles.toml").write_text(
+        f'active = "own"\n[profiles.own]\n{setting} = "sqlite+aiosqlite:///named.db"\n'
+    )
+    Path("prefect.toml").write_text(
+        '[server.database]\nconnection_url = "sqlite+aiosqlite:///named.db"\n'
+    )
+    alone["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = "sqlite+aiosqlite:///named.db"
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        proxy = f"127.0.0.1:{closed.getsockname()[1]}"
+        alone |= {"all_proxy": f"socks5://{proxy}", "http_proxy": f"http://{proxy}"}
+        alone |= {"NO_PROXY": "hub.example", "no_proxy": None}
+        call = process("score", pairs_file, "--shard-rows", 2, "--json", **alone)
 
+    assert {p.name for p in Path("prefect").iterdir()} == {
+        "pairlens",
+        "prefect.db",
+        "profiles.toml",
+    }
+    assert Path("prefect/prefect.db").read_text() == "the user's own"
+    assert not Path("named.db").exists()
     assert call.json["computed"] == 1
     assert len(call.err.splitlines()) == 1 and "'answer'" in call.err
-    with closing(sqlite3.connect("prefect/prefect.db")) as db:
+    with closing(sqlite3.connect("prefect/pairlens/prefect.db")) as db:
         tasks = db.execute("select name, state_name from task_run").fetchall()
     stages = ["ingest", *(stage.name for stage in stages_of(find_model("fast")))]
     assert {f"{name} {shard}" for name in stages for shard in (1, 2)} <= dict(tasks).keys()
     assert Counter(state for _, state in tasks) == {"Cached": call.json["cached"], "Completed": 4}
+
+
+@pytest.fixture
+def proxied(monkeypatch):
+    """Sets these proxy variables, and no others."""
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    return lambda variables: [monkeypatch.setenv(*each) for each in variables.items()]
+
+
+@pytest.mark.parametrize(
+    ("given", "direct"),
+    [
+        ({}, {"127.0.0.1"}),
+        ({"NO_PROXY": "hub.example"}, {"127.0.0.1", "hub.example"}),
+        ({"no_proxy": "hub.example"}, {"127.0.0.1", "hub.example"}),
+        ({"NO_PROXY": "*"}, {"127.0.0.1", "hub.example", "other.example"}),
+    ],
+)
+def test_the_users_proxy_settings_stay_in_force(server, proxied, given, direct):
+    proxied({"HTTPS_PROXY": "http://127.0.0.1:9"} | given)
+    before = dict(os.environ)
+    with prefect_session():
+        assert set(filter(proxy_bypass, ("127.0.0.1", "hub.example", "other.example"))) == direct
+        assert getproxies()["https"] == "http://127.0.0.1:9"
+    assert dict(os.environ) == before
+
+
+def test_an_unusable_proxy_is_named(server, proxied):
+    proxied({"ALL_PROXY": "socks4://127.0.0.1:9"})
+    with pytest.raises(PairlensError, match="proxy settings cannot be used"), prefect_session():
+        pass
 
 
 def test_the_embedded_server_does_not_outlive_a_killed_parent(server):
