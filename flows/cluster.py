@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import sys
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,10 +16,12 @@ from prefect.settings import get_current_settings
 from prefect.task_runners import TaskRunner
 
 from pairlens.errors import InputError, PairlensError
+from pairlens.flows.workers import Crash
 from pairlens.models.folder import Model, open_model
 from pairlens.storage.workspace import Workspace
 
 WAIT_SECONDS = 15
+NO_WORKER_SECONDS = 120
 
 
 @contextmanager
@@ -42,12 +48,48 @@ def connected(
             ) from error
         _check_workers(client, model, workspace)
         try:
-            yield runner, sum(client.nthreads().values())
+            with _watched(client):
+                yield runner, sum(client.nthreads().values())
         except KilledWorker as error:
-            raise PairlensError(
+            raise Crash(
                 "Dask workers died again and again on one shard. Give each 2 GB of memory for "
                 "each thread, and run again. Finished stages are kept."
             ) from error
+
+
+@contextmanager
+def _watched(client: Any) -> Iterator[None]:
+    """Dask would wait for ever for a new worker. Closing the client cancels the waiting shards."""
+    done, gave_up = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        deadline = None
+        with suppress(Exception):  # If the scheduler is lost, Dask cancels the shards itself.
+            while not done.wait(1):
+                if client.nthreads():
+                    deadline = None
+                elif deadline is None:
+                    deadline = time.monotonic() + NO_WORKER_SECONDS
+                    waiting = f"Waiting {NO_WORKER_SECONDS} seconds for one."
+                    print(f"The Dask cluster has no workers left. {waiting}", file=sys.stderr)
+                elif time.monotonic() > deadline:
+                    gave_up.set()
+                    client.close()
+                    return
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    except Exception as error:
+        if gave_up.is_set():
+            cause = f"The Dask cluster had no workers for {NO_WORKER_SECONDS} seconds. Start one"
+        elif isinstance(error, CancelledError):
+            cause = "The Dask scheduler was lost, or cancelled a shard. Check it"
+        else:
+            raise
+        raise PairlensError(f"{cause}, and run again. Finished stages are kept.") from error
+    finally:
+        done.set()
 
 
 def _check_workers(client: Any, model: Model, workspace: Workspace) -> None:

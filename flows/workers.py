@@ -21,6 +21,10 @@ from pairlens.storage.sharding import shards_at_once
 from pairlens.storage.workspace import Workspace
 
 
+class Crash(PairlensError):
+    """The work died, hung or failed in a way that may be the input's doing."""
+
+
 class Workers(NamedTuple):
     """A number of processes, or a Dask scheduler's address. With neither, threads do the work."""
 
@@ -55,7 +59,7 @@ def started(
             with _Processes(count, initializer=_settle, initargs=(share,)) as pool:
                 yield pool, count
         except BrokenExecutor as error:
-            raise PairlensError(
+            raise Crash(
                 "A worker process was killed, perhaps for lack of memory. Finished stages are "
                 "kept: run again, with fewer --workers if it recurs."
             ) from error

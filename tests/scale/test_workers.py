@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -47,7 +48,9 @@ def cluster(here, server):
         yield address, workers
 
 
-def test_a_dask_run_survives_a_killed_worker(cluster, examples, scored_examples):
+def test_a_dask_run_survives_a_killed_worker_and_gives_up_without_any(
+    cluster, cli, examples, scored_examples, monkeypatch
+):
     address, workers = cluster
     command = [sys.executable, "-m", "pairlens", "score", examples, "--dask", address, "--json"]
     command += ["--shard-rows", "2", "--out", "out.parquet"]
@@ -61,6 +64,19 @@ def test_a_dask_run_survives_a_killed_worker(cluster, examples, scored_examples)
     assert run.returncode == 0 and "Traceback" not in err, err
     assert json.loads(out)["rows"] == 30
     assert_same_rows(scored_examples)
+
+    def kill_the_last():
+        while not list(Path().glob("other/stages/embed/*.parquet")) and not ended.wait(0.01):
+            pass
+        workers[1].kill()
+
+    ended = threading.Event()
+    threading.Thread(target=kill_the_last, daemon=True).start()
+    monkeypatch.setattr("pairlens.flows.cluster.NO_WORKER_SECONDS", 1)
+    call = cli("score", examples, "--dask", address, "--shard-rows", 2, "--workspace", "other")
+    ended.set()
+    assert call.status == 1 and "no workers left. Waiting 1 seconds" in call.err
+    assert "had no workers for 1 seconds" in call.err and "Traceback" not in call.err
 
 
 def test_a_scheduler_that_does_not_answer_is_named(cli, server, pairs_file, monkeypatch):
