@@ -26,8 +26,9 @@ deployments:
       outbox: outbox
     schedules:
       - cron: "* * * * *"
+    # Runs of one inbox exclude each other by a lock. This keeps a backlog from starting at once.
     concurrency_limit:
-      limit: 1
+      limit: 8
       collision_strategy: CANCEL_NEW
 
   - name: default

@@ -15,23 +15,23 @@ from pairlens.flows.score import score_file
 from pairlens.flows.train import train_model
 
 Parameters = dict[str, Any]
+# Runs of one inbox exclude each other by a lock. This only keeps a backlog from starting at once.
+INBOX_RUNS = ConcurrencyLimitConfig(limit=8, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW)
 
 
-def deployments(cron: str, inbox: Parameters, shared: Parameters) -> list[RunnerDeployment]:
+def deployments(
+    cron: str, inbox: Parameters, shared: Parameters, tag: str, suffix: str
+) -> list[RunnerDeployment]:
     """`shared` holds default parameters for all four, and `inbox` those of the scheduled one."""
-    one_at_a_time = ConcurrencyLimitConfig(
-        limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
-    )
+
+    def of(flow: Flow[..., Any], name: str, own: Parameters, **more: Any) -> RunnerDeployment:
+        more |= {"tags": [tag], "paused": False, "entrypoint_type": EntrypointType.MODULE_PATH}
+        made = flow.to_deployment(name + suffix, parameters=shared | own, **more)
+        return cast(RunnerDeployment, made)
+
     return [
-        _of(score_file, "default", shared),
-        _of(score_inbox, "scheduled", shared | inbox, cron=cron, concurrency_limit=one_at_a_time),
-        _of(train_model, "default", shared),
-        _of(evaluate_model, "default", shared),
+        of(score_file, "default", {}),
+        of(score_inbox, "scheduled", inbox, cron=cron, concurrency_limit=INBOX_RUNS),
+        of(train_model, "default", {}),
+        of(evaluate_model, "default", {}),
     ]
-
-
-def _of(flow: Flow[..., Any], name: str, parameters: Parameters, **more: Any) -> RunnerDeployment:
-    made = flow.to_deployment(
-        name, parameters=parameters, entrypoint_type=EntrypointType.MODULE_PATH, **more
-    )
-    return cast(RunnerDeployment, made)

@@ -3,23 +3,36 @@
 from __future__ import annotations
 
 import time
+from collections import deque
+from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from prefect import flow, get_run_logger
+from filelock import Timeout
+from prefect import flow, get_client, get_run_logger
+from prefect.client.schemas.filters import FlowRunFilter
+from prefect.runtime import deployment, flow_run
+from prefect.states import Cancelled, Crashed
 
 from pairlens.errors import InputError, PairlensError
 from pairlens.flows.artifact import show_tick
-from pairlens.flows.notices import notify_failure
-from pairlens.flows.workers import Workers
+from pairlens.flows.isolated import isolated
+from pairlens.flows.notices import notify, notify_failure
+from pairlens.flows.progress import report
+from pairlens.flows.workers import Crash, Workers
 from pairlens.models.folder import find_scorer
 from pairlens.storage.flat_cells import well_formed
 from pairlens.storage.inbox import Inbox, Tick, make_folders, stamp
 from pairlens.storage.keys import key_of
+from pairlens.storage.receipts import Receipt
 from pairlens.storage.source import read_options
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.writing import check_output
+
+TRIES = 3
+STALL_SECONDS = 600
 
 
 @flow(
@@ -43,6 +56,7 @@ def score_inbox(
     quiet_seconds: float = 5,
     workers: int | None = None,
     dask: str | None = None,
+    stall_seconds: float = STALL_SECONDS,
 ) -> dict[str, Any]:
     """Scores the files of a folder that are new or changed, and returns what it found.
 
@@ -61,6 +75,7 @@ def score_inbox(
         quiet_seconds: A new file is watched this long. If it changes, it waits for the next run.
         workers: Compute shards in this many local processes.
         dask: Compute shards on the Dask cluster whose scheduler has this address.
+        stall_seconds: A try at a file is given up after this long without progress.
     """
     reading: dict[str, Any] = {"a": a, "b": b, "id": id, "sheet": sheet}
     reading |= {"delimiter": delimiter, "header": header, "encoding": encoding}
@@ -71,16 +86,24 @@ def score_inbox(
     parameters |= {"workers": workers, "dask": dask}
     Workers(workers, dask).check()
     tick = Tick(str(box.folder), str(box.outbox))
-    with box.lock():
+    try:
+        # Runs that come due while this inbox is being read must not pile up.
+        held = box.lock().acquire(timeout=0 if deployment.id else -1)
+    except Timeout:
+        return Cancelled(message="Another run is reading this inbox.")  # type: ignore[return-value]
+    with held:
         box.withdraw_reports()
         files = box.files()
         touched = {file: seen for file, seen in files.items() if not box.untouched(file, seen)}
         tick.unchanged = len(files) - len(touched)
         if touched:
             time.sleep(max(quiet_seconds, 0))
-        for file, seen in touched.items():
+        queue = deque(touched)
+        while queue:
+            file = queue.popleft()
             try:
-                _answer(box, file, seen, parameters, tick)
+                if not _answer(box, file, touched[file], parameters, stall_seconds, tick):
+                    queue.append(file)
             except Exception as error:  # No file may hold up those after it.
                 tick.failed[well_formed(file.name)] = well_formed(str(error) or repr(error))
     show_tick(tick)
@@ -91,31 +114,96 @@ def score_inbox(
 
 
 def _answer(
-    box: Inbox, file: Path, seen: list[int], parameters: dict[str, Any], tick: Tick
-) -> None:
-    from pairlens.flows.score import score_file  # Slow, and most runs find nothing new.
-
+    box: Inbox, file: Path, seen: list[int], parameters: dict[str, Any], stall: float, tick: Tick
+) -> bool:
+    """False if the file crashed, and is to be tried again after the others."""
     name = well_formed(file.name)
     if stamp(file) != seen:
         tick.waiting.append(name)
-        return
+        return True
     receipt = box.take(file, seen)
     if receipt is None:
         tick.unchanged += 1
-        return
+        return True
     check_output(box.output(file), [file])
     try:
         if name != file.name:
             raise InputError(f"The name of {file} is not UTF-8. Rename the file.")
-        tick.scored[name] = score_file(path=str(file), out=str(box.output(file)), **parameters)
+        tick.scored[name] = _try(box, receipt, parameters, stall)
     except PairlensError as error:
         if stamp(file) != seen:
             tick.waiting.append(name)
-        elif isinstance(error, InputError):
-            tick.unreadable[name] = why = well_formed(str(error))
-            box.close(receipt, why)
-            get_run_logger().warning("%r is unreadable: %r", name, why)
-        else:
+            return True
+        why = well_formed(str(error))
+        if isinstance(error, Crash):
+            if box.receipts.tries(receipt) < TRIES:
+                return False
+            _rule_out_other_causes(box, receipt, parameters)
+            why = (
+                f"{well_formed(str(file))} could not be scored in {TRIES} tries. {why} "
+                "Mend or split the file, or delete this report to try again."
+            )
+            notify(why)
+        elif not isinstance(error, InputError):
             raise
+        tick.unreadable[name] = why
+        box.close(receipt, why)
+        get_run_logger().warning("%r is unreadable: %r", name, why)
     else:
         box.close(receipt)
+    return True
+
+
+def _try(box: Inbox, receipt: Receipt, parameters: dict[str, Any], stall: float) -> dict[str, Any]:
+    """A try is counted before it begins, in case it takes this process or the machine along."""
+    before = box.receipts.tries(receipt)
+    if before >= TRIES:
+        raise Crash("The whole run died each time, perhaps for lack of memory.")
+    box.receipts.set_tries(receipt, before + 1)
+    out = str(box.output(Path(receipt.file)))
+    try:
+        summary = isolated(partial(_score, path=receipt.file, out=out, **parameters), stall)
+    except Crash as error:
+        _mark_crashed(well_formed(str(error)))
+        raise
+    except BaseException:  # Such as a full disk, or a stop: not held against the file.
+        box.receipts.set_tries(receipt, before)
+        raise
+    box.receipts.set_tries(receipt, 0)
+    return summary
+
+
+def _score(**parameters: Any) -> dict[str, Any]:
+    from pairlens.flows.score import score_file  # Slow, and most runs find nothing new.
+
+    report("Opening")
+    return score_file(**parameters)
+
+
+def _rule_out_other_causes(box: Inbox, receipt: Receipt, parameters: dict[str, Any]) -> None:
+    """A file is blamed only if Prefect answers and a harmless pair can be scored."""
+    try:
+        isolated(
+            partial(_score_a_pair, parameters["model"], parameters["workspace"]), STALL_SECONDS
+        )
+    except PairlensError as error:
+        box.receipts.set_tries(receipt, 0)
+        raise PairlensError(f"No pair can be scored at present. {error}") from error
+
+
+def _score_a_pair(model: str, workspace: str) -> None:
+    from pairlens.stages.pairs import number_pairs
+    from pairlens.stages.shard import Shard, results
+
+    get_client(sync_client=True).hello()
+    found = find_scorer(model, Workspace.locate(workspace).models)
+    results(Shard(found, number_pairs(["A dog barks."], ["A dog is barking."], [False])))
+
+
+def _mark_crashed(why: str) -> None:
+    """A subflow whose process has died would show as running for ever."""
+    state = {"type": {"any_": ["PENDING", "RUNNING"]}}
+    unfinished = {"parent_flow_run_id": {"any_": [flow_run.id]}, "state": state}
+    with suppress(Exception), get_client(sync_client=True) as client:
+        for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(unfinished)):
+            client.set_flow_run_state(run.id, Crashed(message=why), force=True)

@@ -17,11 +17,12 @@ def serve(
     cron: str,
     inbox: dict[str, Any],
     shared: dict[str, Any],
-    announce: Callable[[str, str | None], None],
+    announce: Callable[[str, str | None, str], None],
 ) -> None:
     """Runs until SIGTERM, which cancels the runs under way and pauses the schedule.
 
-    `announce` gets the addresses of the API and the UI, once runs can be asked for.
+    `announce` gets the addresses of the API and the UI, and the suffix of the deployments' names,
+    once runs can be asked for.
     """
     os.environ[SERVING] = "1"
     os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
@@ -30,15 +31,15 @@ def serve(
         from prefect.runner import Runner
         from prefect.settings import get_current_settings
 
-        from pairlens.flows.deployments import deployments
+        from pairlens.flows.offer import Offer
 
-        runner = Runner(name="pairlens")
-        for deployment in deployments(cron, inbox, shared):
-            runner.add_deployment(deployment)
+        runner = Runner(name="pairlens", pause_on_shutdown=False)
         settings = get_current_settings()
         api = str(settings.api.url)
-        announce(api, api.removesuffix("/api") if api.endswith("/api") else settings.ui_url)
-        asyncio.run(runner.start())
+        ui = api.removesuffix("/api") if api.endswith("/api") else settings.ui_url
+        with Offer(runner, cron, inbox, shared).kept_up() as suffix:
+            announce(api, ui, suffix)
+            asyncio.run(runner.start())
 
 
 def _check_cron(cron: str) -> None:

@@ -86,10 +86,11 @@ class Inbox:
     def __init__(self, folder: Path, outbox: Path, workspace: Workspace, settings: str) -> None:
         self.folder, self.outbox, self.settings = folder, outbox, settings
         self._workspace = workspace
-        self._receipts = Receipts(workspace)
+        self.receipts = Receipts(workspace)
 
     def lock(self) -> BaseFileLock:
-        return FileLock(self._receipts.folder / f".{key_of(str(self.outbox))}.lock")
+        key = key_of(str(self.folder), str(self.outbox))
+        return FileLock(self.receipts.folder / f".{key}.lock")
 
     def files(self) -> dict[Path, list[int]]:
         """The files to answer, with their stamps."""
@@ -115,14 +116,14 @@ class Inbox:
             content = None  # The reader will say why.
         answer = self._answer(file)
         if answer and answer.content == content:
-            self._receipts.keep(replace(answer, stamp=now))
+            self.receipts.keep(replace(answer, stamp=now))
             return None
         return Receipt(str(file), str(self.outbox), now, content, self.settings)
 
     def close(self, receipt: Receipt, error: str | None = None) -> None:
         """Notes that the file is scored, or reports why it cannot be."""
         file = Path(receipt.file)
-        before = self._receipts.find(receipt.file, receipt.outbox)
+        before = self.receipts.find(receipt.file, receipt.outbox)
         if error:
             text = f"{error}\n"
             if self.output(file).exists():
@@ -132,7 +133,8 @@ class Inbox:
             receipt = replace(receipt, error=error, reported_at=datetime.now(UTC).isoformat())
         else:
             self.report(file).unlink(missing_ok=True)
-        self._receipts.keep(receipt)
+        self.receipts.keep(receipt)
+        self.receipts.set_tries(receipt, 0)
         if error or (before and before.error):
             write_catalog(self._workspace)
 
@@ -140,18 +142,18 @@ class Inbox:
         """Takes back the reports on files that have left the inbox."""
         gone = [
             receipt
-            for receipt in self._receipts.errors()
+            for receipt in self.receipts.errors()
             if (Path(receipt.file).parent, Path(receipt.outbox)) == (self.folder, self.outbox)
             and not stamp(Path(receipt.file))
         ]
         for receipt in gone:
             self.report(Path(receipt.file)).unlink(missing_ok=True)
-            self._receipts.drop(receipt)
+            self.receipts.drop(receipt)
         if gone:
             write_catalog(self._workspace)
 
     def _answer(self, file: Path) -> Receipt | None:
-        receipt = self._receipts.find(str(file), str(self.outbox))
+        receipt = self.receipts.find(str(file), str(self.outbox))
         if receipt is None or receipt.settings != self.settings:
             return None
         return receipt if (self.report if receipt.error else self.output)(file).exists() else None

@@ -47,6 +47,24 @@ class Receipts:
         for path in self._paths(receipt.file, receipt.outbox):
             path.unlink(missing_ok=True)
 
+    def tries(self, receipt: Receipt) -> int:
+        """How often scoring this content, with these settings, has begun and come to no end."""
+        try:
+            return int(self._tries(receipt).read_bytes())
+        except (OSError, ValueError):
+            return 0
+
+    def set_tries(self, receipt: Receipt, count: int) -> None:
+        if count:
+            with replacing(self._tries(receipt)) as temporary:
+                temporary.write_text(f"{count}\n", encoding="utf-8")
+        else:
+            self._tries(receipt).unlink(missing_ok=True)
+
+    def _tries(self, receipt: Receipt) -> Path:
+        key = key_of(receipt.file, receipt.outbox, receipt.content, receipt.settings)
+        return self.folder / "tries" / key
+
     def _paths(self, file: str, outbox: str) -> list[Path]:
         name = f"{key_of(file, outbox)}.json"
         return [self.folder / kind / name for kind in ("errors", "scored")]

@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from argparse import Namespace
 from functools import partial
 from typing import Any
@@ -20,11 +21,12 @@ from pairlens.cli.parsers.options import READING
 from pairlens.cli.terminal import say
 from pairlens.errors import PairlensError
 from pairlens.flows.serve import serve
+from pairlens.flows.server import DETACHED, take_stdin
 
 
 def run(args: Namespace) -> int:
     command = [sys.executable, "-P", "-m", __name__, json.dumps(vars(args))]
-    child = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, **DETACHED)
 
     def stop(*_: object) -> None:
         if child.stdin and not child.stdin.closed:
@@ -33,7 +35,8 @@ def run(args: Namespace) -> int:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
-    status = child.wait()
+    while (status := child.poll()) is None:
+        time.sleep(0.1)  # On Windows, `wait` would not let Ctrl-C through.
     return status if status >= 0 else 1
 
 
@@ -59,31 +62,36 @@ def _serve(args: Namespace) -> None:
     serve(args.port, args.cron, watched, shared, partial(_announce, args.cron, watched | shared))
 
 
-def _announce(cron: str, given: dict[str, Any], api: str, ui: str | None) -> None:
+def _announce(cron: str, given: dict[str, Any], api: str, ui: str | None, suffix: str) -> None:
     for line in (
         f"UI         {ui}",
         f"inbox      {given['inbox']}, read at '{cron}' (UTC)",
         f"outbox     {given['outbox']}",
         f"workspace  {given['workspace']}",
         f"model      {given['model']}",
+        f"schedule   score-inbox/scheduled{suffix}",
         "",
         f"To score a file now (relative paths begin in {os.path.realpath('.')}):",
         f"  export PREFECT_API_URL={api}",
-        "  prefect deployment run score-file/default -p path=pairs.csv -p out=scored.csv --watch",
+        f"  prefect deployment run score-file/default{suffix} -p path=pairs.csv -p out=scored.csv"
+        " --watch",
         "",
         "Serving. Ctrl-C stops.",
     ):
         say(line)
 
 
-def _follow_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+def _follow_parent(pipe: int) -> None:
+    os.read(pipe, 1)
+    if sys.platform == "win32":
+        signal.raise_signal(signal.SIGTERM)  # There `os.kill` would skip the handler.
+    else:
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # Until the runner sets its own.
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=_follow_parent, args=(take_stdin(),), daemon=True).start()
     try:
         _serve(Namespace(**json.loads(sys.argv[1])))
     except PairlensError as error:

@@ -1,5 +1,6 @@
 """The deployments on a real server: through a worker, and through `pairlens serve`."""
 
+import re
 import shutil
 import signal
 from contextlib import suppress
@@ -34,7 +35,14 @@ def assert_declared(machine):
         found = ask(machine, f"/deployments/name/{name}")
         assert own | SHARED <= set(found["parameter_openapi_schema"]["properties"])
     scheduled = ask(machine, "/deployments/name/score-inbox/scheduled")
-    assert scheduled["global_concurrency_limit"]["limit"] == 1
+    assert scheduled["global_concurrency_limit"]["limit"] == 8
+
+
+def announced(machine, name):
+    """The API's address and the scheduled deployment, as a `serve` prints them."""
+    log = Path(f"{name}.log")
+    machine.wait(lambda: "Serving" in log.read_text())
+    return tuple(re.search(rf"{key}(\S+)", log.read_text())[1] for key in ("_URL=", "schedule +"))
 
 
 def test_a_worker_runs_the_deployments(machine, examples, scored_examples):
@@ -75,9 +83,19 @@ def test_a_worker_runs_the_deployments(machine, examples, scored_examples):
 
 
 def test_serve_works_without_a_network_and_stops_cleanly(machine, exported, examples, graded_file):
-    options = "--port", machine.port, "--model", exported, "--cron", "* * * * * */20"
-    serve = machine.start("serve", "pairlens", "serve", *options)
-    machine.wait(lambda: "Serving" in Path("serve.log").read_text())
+    options = "--model", exported, "--cron", "* * * * * */20"
+    serve = machine.start("serve", "pairlens", "serve", "--port", machine.port, *options)
+    apart = "--port", 0, "--inbox", "inbox-2", "--outbox", "outbox-2"
+    second = machine.start("second", "pairlens", "serve", *options, *apart)
+    assert announced(machine, "serve") == (machine.api, "score-inbox/scheduled")
+    other_api, schedule = announced(machine, "second")
+    found = httpx.get(f"{other_api}/deployments/name/{schedule}", trust_env=False).json()
+    assert (found["name"], Path(found["parameters"]["inbox"]).name) == ("scheduled", "inbox-2")
+    Path("inbox-2/broken.csv").write_text("only one column\nof text here\n")
+    machine.wait(Path("outbox-2/broken.csv.error.txt").exists)
+    second.terminate()
+    assert second.wait(90) == 0
+
     shutil.copy(examples, "inbox/pairs.csv")
     Path("inbox/broken.csv").write_text("only one column\nof text here\n")
     machine.wait(Path("outbox/pairs.csv.parquet").exists)
@@ -98,6 +116,47 @@ def test_serve_works_without_a_network_and_stops_cleanly(machine, exported, exam
     assert serve.wait(90) == 0
     machine.wait(lambda: not any(map(is_alive, children)), 45)
     assert "Traceback" not in Path("serve.log").read_text()
+
+
+def test_two_serves_share_a_server(machine, server):
+    from pairlens.storage.inbox import Inbox
+    from pairlens.storage.workspace import Workspace
+
+    def serve(inbox):
+        options = "--inbox", inbox, "--cron", "0 0 1 1 *"
+        started = machine.start(inbox, "pairlens", "serve", *options, PREFECT_API_URL=server)
+        return started, announced(machine, inbox)[1]
+
+    def watched(name):
+        found = ask(machine, f"/deployments/name/{name}")
+        active = not found["paused"] and [each["active"] for each in found["schedules"]] == [True]
+        return active and Path(found["parameters"]["inbox"]).name
+
+    def outcomes(*inboxes):
+        url = f"/deployments/{ask(machine, f'/deployments/name/{plain}')['id']}/create_flow_run"
+        runs = [ask(machine, url, {"parameters": {"inbox": inbox}})["id"] for inbox in inboxes]
+
+        def states():
+            return [ask(machine, f"/flow_runs/{run}")["state_type"] for run in runs]
+
+        machine.wait(lambda: not {"SCHEDULED", "PENDING", "RUNNING"} & set(states()))
+        return states()
+
+    machine.api = server
+    first, plain = serve("one")
+    second, own = serve("two")
+    assert (plain, watched(plain), watched(own)) == ("score-inbox/scheduled", "one", "two")
+
+    first.terminate()
+    assert first.wait(90) == 0
+    machine.wait(lambda: watched(plain) == "two" and not watched(own))
+    assert not ask(machine, "/deployments/name/score-file/default")["paused"]
+
+    with Inbox(Path("two").resolve(), Path("outbox").resolve(), Workspace.locate(), "").lock():
+        assert outcomes("two", "other") == ["CANCELLED", "COMPLETED"]
+    second.terminate()
+    assert second.wait(90) == 0 and not watched(plain)
+    assert "Traceback" not in Path("one.log").read_text() + Path("two.log").read_text()
 
 
 def listening(process):
