@@ -177,7 +177,8 @@ def _score(**parameters: Any) -> dict[str, Any]:
     from pairlens.flows.score import score_file  # Slow, and most runs find nothing new.
 
     report("Opening")
-    return score_file(**parameters)
+    summary: dict[str, Any] = score_file(**parameters)
+    return summary
 
 
 def _rule_out_other_causes(box: Inbox, receipt: Receipt, parameters: dict[str, Any]) -> None:

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from typing import cast
 from uuid import UUID
 
 import httpx
@@ -63,7 +64,8 @@ class Offer:
         holder = _holder()
         suffix = "" if holder is None or self._tag in holder else f"-{self._key}"
         if suffix != self._suffix or holder is None:
-            ids = [self._runner.add_deployment(each) for each in self._deployments(suffix)]
+            made = self._deployments(suffix)
+            ids = [cast(UUID, self._runner.add_deployment(each)) for each in made]
             self._pause([old for old in self._ids if old not in ids])
             self._ids, self._suffix = ids, suffix
         return suffix
