@@ -1,5 +1,7 @@
 import pytest
 
+WRITING = "with x as (copy (select 1) to 'x.csv') select 1"
+
 
 @pytest.fixture
 def sql(cli, scored_examples, monkeypatch):
@@ -36,6 +38,11 @@ def test_a_table_shows_text_as_text_and_says_what_it_leaves_out(sql):
         ("pivot scores on status using count(*) group by run_id;", "29"),
         ("explain select * from range(3)", "plan"),
         ("select 'é' as query", "é"),
+        ("select 41 + 1; -- note", "42"),
+        ("/* é */ ; select 'a;' as copy ;; /* note */", "a;"),
+        ("explain /* note */ analyze select 1; -- note", "plan"),
+        ("with n as (from range(7)) select count(*) * 6 from n", "42"),
+        ("""pivot (select 'kept' as "copy") on "copy";""", "kept"),
     ],
 )
 def test_every_way_of_reading_is_allowed(sql, query, shown):
@@ -55,13 +62,31 @@ def test_every_way_of_reading_is_allowed(sql, query, shown):
         "export database 'x'",
         "drop view scores",
         "from enable_logging(storage = 'file', storage_path = 'x')",
+        "from enable_profiling /* note */ (save_location = 'x.csv')",
+        WRITING,
+        f"explain analyze {WRITING}",
+        f"from query($${WRITING}$$)",
+        "with x as (copy (select 1) to 'x.csv') pivot scores on status",
+        "with x as (/* é */ COPY/**/(select 1) to 'x.csv') from (pivot scores on status)",
+        "with x as (delete from internal.runs returning *) from x",
+        f"from json_execute_serialized_sql(json_serialize_sql($${WRITING}$$))",
+        f'from main."JSON_execute_serialized_sql" -- é\n(json_serialize_sql($${WRITING}$$))',
+        rf'from U&"json\005fexecute_serialized_sql"(json_serialize_sql($${WRITING}$$))',
+        "select json_serialize_plan('export database ''x''')",
         "",
     ],
 )
 def test_nothing_can_be_written(sql, here, query):
+    (here / "x.csv").write_text("kept")
     call = sql(query)
     assert (call.status, call.out) == (2, "")
-    assert list(here.iterdir()) == []
+    assert {path.name: path.read_text() for path in here.iterdir()} == {"x.csv": "kept"}
+
+
+def test_other_files_can_be_read_and_rows_keep_their_order(sql, here):
+    (here / "mine.csv").write_text("n\n1\n3\n2\n")
+    for source in ("'mine.csv'", "read_csv('mine.csv')"):
+        assert sql(f"from {source} order by n desc", "--format", "csv").out == "n\n3\n2\n1\n"
 
 
 @pytest.mark.parametrize("format", ["table", "csv", "json"])
