@@ -12,7 +12,6 @@ from pairlens.errors import InputError
 from pairlens.evaluation.wa import WaPair, chunks_of, read_lines, read_wa
 
 DOMAINS = ("headlines", "images", "answers-students")
-PAWS_TRAIN = 6000
 MOHLER = "mohler/assignments-1-6.csv"
 PAWS = "paws/dev.tsv"
 
@@ -65,9 +64,20 @@ def sts2017(data: Path) -> list[Rated]:
 
 
 def paws(data: Path, split: str) -> list[Rated]:
-    """PAWS-Wiki's dev file: its first 6,000 pairs are our `train`, and the rest our `test`."""
+    """PAWS-Wiki's dev file, split by sentence: a quarter is our `test`, and the rest `train`.
+
+    Sentences recur, so pairs that a chain of shared sentences joins stay in one split.
+    """
+    from scipy.cluster.hierarchy import DisjointSet
+
     rows = [Rated(f[1], f[2], float(f[3])) for f in _fields(data, PAWS)[1:]]
-    return rows[:PAWS_TRAIN] if split == "train" else rows[PAWS_TRAIN:]
+    sentences = [sorted(identity(row)) for row in rows]
+    groups = DisjointSet(sentence for pair in sentences for sentence in pair)
+    for pair in sentences:
+        groups.merge(pair[0], pair[-1])
+    numbers: dict[str, int] = {}
+    tested = [numbers.setdefault(groups[pair[0]], len(numbers)) % 4 == 3 for pair in sentences]
+    return [row for row, test in zip(rows, tested, strict=True) if test == (split == "test")]
 
 
 def mohler(data: Path) -> list[Rated]:

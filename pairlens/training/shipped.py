@@ -28,7 +28,7 @@ DATA = {
     "tagger": "CoNLL-2000",
     "chunker and aligner": "SemEval-2016 Task 2, train",
     "GMM and regressor": "STS Benchmark, train",
-    "word order": "PAWS-Wiki, the first 6,000 pairs of dev",
+    "word order": "PAWS-Wiki, three quarters of dev, split by sentence",
     "left out": "every pair that stands in STS Benchmark's dev or test, or in the iSTS test sets",
 }
 _METRICS = ("pearson", "spearman", "auc")

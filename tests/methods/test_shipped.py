@@ -39,6 +39,13 @@ def test_training_drops_pairs_of_the_reported_splits(shared):
     assert shipped.unreported(data, [datasets.Rated(b.upper(), f"{a} !", gold), fresh]) == [fresh]
 
 
+def test_the_paws_splits_share_no_sentence(shared):
+    train, test = (datasets.paws(shared / "data", split) for split in ("train", "test"))
+    seen = {text.casefold() for pair in train for text in pair[:2]}
+    assert not seen & {text.casefold() for pair in test for text in pair[:2]}
+    assert len(train) + len(test) == 8000 and len(test) > 1800
+
+
 def test_a_small_training_gives_a_working_model(shared, tmp_path):
     data, folder = shared / "data", shutil.copytree(SHIPPED / "fast", tmp_path / "small")
     aligned = datasets.ists(data, "train")[::12]
