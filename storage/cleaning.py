@@ -1,4 +1,4 @@
-"""Removing runs, and freeing the files that no run needs."""
+"""Housekeeping: verifying and removing runs, and freeing the files that no run needs."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 from pairlens.errors import InputError, PairlensError
 from pairlens.storage.atomic import temporary_of
 from pairlens.storage.catalog import write_catalog
-from pairlens.storage.manifest import manifest_path, read_run, run_ids
+from pairlens.storage.manifest import manifest_path, read_run, readable_runs, run_ids
 from pairlens.storage.store import StageStore
 from pairlens.storage.under_way import claimed, gate
 from pairlens.storage.workspace import Workspace
@@ -26,6 +26,34 @@ class Freed:
     bytes: int
     runs_under_way: int
     dry_run: bool
+
+
+@dataclass(frozen=True)
+class Verified:
+    """`damaged` has, for each missing or damaged file, the ids of the runs that read it."""
+
+    runs: int
+    files: int
+    damaged: dict[str, list[str]]
+    problems: list[str]
+
+
+def verify_runs(workspace: Workspace) -> Verified:
+    """Checks every file of every run against its checksum, and changes nothing."""
+    runs, problems = readable_runs(workspace.existing())
+    store = StageStore(workspace.root)
+    intact: dict[tuple[str, str], bool] = {}
+    damaged: dict[str, list[str]] = {}
+    for run in runs:
+        files = dict.fromkeys(file for shard in run.shards for file in shard.keys.items())
+        intact |= {file: store.has(*file) for file in files if file not in intact}
+        for path in (store.relative(*file) for file in files if not intact[file]):
+            damaged.setdefault(path, []).append(run.run_id)
+            problems.append(
+                f"{path}, of run {run.run_id}, is missing or damaged. "
+                f"Run {run.file} through {run.model} again to remake it."
+            )
+    return Verified(len(runs), len(intact), damaged, problems)
 
 
 def remove_run(workspace: Workspace, prefix: str) -> str:

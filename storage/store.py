@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,41 @@ from pairlens.storage.workspace import writing_to
 # The user's own columns. No stage reads them, so they are kept apart from the stage files.
 INPUT = "input"
 _FILE = re.compile(r"[0-9a-f]{32}\.parquet")
+# Parquet's own checksums cover neither page headers nor the footer, whose statistics DuckDB
+# trusts. So the footer holds this mark, and after it a CRC-32 of all the file's other bytes.
+_MARK = b"crc32 of this file: "
+_DIGITS = 8
+
+
+def _checksum(content: bytes, at: int) -> bytes:
+    view = memoryview(content)
+    return b"%08x" % zlib.crc32(view[at + _DIGITS :], zlib.crc32(view[:at]))
+
+
+def _serialised(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pq.ParquetWriter(sink, table.schema, compression="zstd", write_page_checksum=True) as file:
+        file.write_table(table)
+        file.add_key_value_metadata({"pairlens.checksum": _MARK + b"0" * _DIGITS})
+    content: bytes = sink.getvalue().to_pybytes()
+    at = content.rindex(_MARK) + len(_MARK)
+    return content[:at] + _checksum(content, at) + content[at + _DIGITS :]
+
+
+def _opened(path: Path) -> pq.ParquetFile:
+    """The file, in memory. Raises one of `_DAMAGE` unless its checksums hold."""
+    content = path.read_bytes()
+    file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+    if b"pairlens.checksum" in (file.metadata.metadata or {}):
+        at = content.rindex(_MARK) + len(_MARK)
+        if content[at : at + _DIGITS] != _checksum(content, at):
+            raise ValueError("wrong checksum")
+    elif file.read(use_threads=False).num_rows != file.metadata.num_rows:  # It has its pages' only.
+        raise ValueError("rows are missing")
+    return file
+
+
+_DAMAGE = (OSError, ValueError, pa.ArrowException)
 
 
 @dataclass(frozen=True)
@@ -40,10 +76,18 @@ class StageStore:
                 yield path, path.with_name(name).relative_to(self.root).as_posix()
 
     def has(self, name: str, key: str) -> bool:
-        """Whether the file is there with a readable footer."""
+        """Whether the file is there and intact."""
+        try:
+            _opened(self.path(name, key))
+        except _DAMAGE:
+            return False
+        return True
+
+    def seems_whole(self, name: str, key: str) -> bool:
+        """Whether the file is there with a readable footer. It reads nothing else."""
         try:
             pq.read_metadata(self.path(name, key))
-        except (OSError, pa.ArrowException):
+        except _DAMAGE:
             return False
         return True
 
@@ -53,14 +97,12 @@ class StageStore:
     def read(self, name: str, key: str, columns: list[str] | None = None) -> pa.Table:
         path = self.path(name, key)
         try:
-            with pq.ParquetFile(path, page_checksum_verification=True) as file:
-                return file.read(columns, use_threads=False)
-        except (OSError, pa.ArrowInvalid) as error:
-            path.unlink(missing_ok=True)
+            return _opened(path).read(columns, use_threads=False).replace_schema_metadata()
+        except _DAMAGE as error:
             raise PairlensError(
                 f"The stage file {path} was missing or damaged. Run the command again to remake it."
             ) from error
 
     def write(self, name: str, key: str, table: pa.Table) -> None:
         with writing_to(self.root), replacing(self.path(name, key)) as temporary:
-            pq.write_table(table, temporary, compression="zstd", write_page_checksum=True)
+            temporary.write_bytes(_serialised(table))

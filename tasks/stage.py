@@ -54,7 +54,9 @@ class OpenShard:
         if store.has(stage.name, key):
             return outcome(computed=False)
         ahead = AHEAD.pop(key, None)
-        table = self.shard.tables[stage.name] = stage.run(self.shard) if ahead is None else ahead
+        table = self.shard.tables[stage.name] = (
+            stage.compute(self.shard) if ahead is None else ahead
+        )
         store.write(stage.name, key, table)
         return outcome(computed=True)
 

@@ -14,7 +14,7 @@ from rich.table import Table
 from pairlens.cli.terminal import printable
 from pairlens.report.console import cell, show
 from pairlens.report.run import shortest
-from pairlens.storage.cleaning import clean, remove_run
+from pairlens.storage.cleaning import clean, remove_run, verify_runs
 from pairlens.storage.manifest import Run, readable_runs
 from pairlens.storage.workspace import Workspace
 
@@ -53,6 +53,18 @@ def remove(args: Namespace) -> int:
     said = f"Removed run {run_id}. `pairlens clean` frees the files that no other run shares."
     print(printable(said), file=sys.stderr)
     return 0
+
+
+def verify(args: Namespace) -> int:
+    found = verify_runs(Workspace.locate(args.workspace))
+    if args.json:
+        print(json.dumps(asdict(found)))
+    else:
+        checked = f"Checked {found.files:,} files of {found.runs:,} run{'s' * (found.runs != 1)}"
+        print(f"{checked}:" if found.problems else f"{checked}. All are intact.")
+        for problem in found.problems:
+            print(printable(problem))
+    return 1 if found.problems else 0
 
 
 def free(args: Namespace) -> int:

@@ -17,7 +17,7 @@ import onnxruntime
 from safetensors.numpy import load_file
 
 from pairlens.cores import cores
-from pairlens.embedding.source import Source
+from pairlens.embedding.source import Source, sha256
 from pairlens.ragged import Array, Ragged
 
 if TYPE_CHECKING:
@@ -31,6 +31,10 @@ _BATCH_PIECES = 512
 @cache
 def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(cores(), "encoder")
+
+
+if hasattr(os, "register_at_fork"):  # A forked child inherits the pool, but none of its threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 def graph_of(source: Source, ranges: Mapping[str, Array]) -> Graph:
@@ -55,20 +59,26 @@ class Network:
     def quantised(
         cls, source: Source, ranges: Path, outputs: Callable[[Graph], list[str]]
     ) -> Network:
-        """The 8-bit network, built once and kept in the hub's cache if that is writable."""
+        """The 8-bit network, built once and kept in the hub's cache if that is writable.
+
+        The kept file's name ends in its checksum. If the two differ, it is built again.
+        """
         from huggingface_hub.constants import HF_ASSETS_CACHE
 
         key = hashlib.sha256(f"{source.revision} {GRAPH_VERSION}".encode() + ranges.read_bytes())
-        kept = Path(HF_ASSETS_CACHE, "pairlens", f"{key.hexdigest()[:24]}.onnx")
-        with suppress(Exception):  # Missing or damaged: it is built again.
-            return cls(kept)
+        folder, stem = Path(HF_ASSETS_CACHE, "pairlens"), key.hexdigest()[:24]
+        for kept in folder.glob(f"{stem}-*.onnx"):
+            with suppress(OSError):
+                if kept.stem == f"{stem}-{sha256(kept)}":
+                    return cls(kept)
+                kept.unlink()
         graph = graph_of(source, load_file(ranges))
         built = graph.serialised(outputs(graph))
         with suppress(OSError):
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            partial = kept.with_suffix(f".{os.getpid()}")
+            folder.mkdir(parents=True, exist_ok=True)
+            partial = folder / f"{stem}.{os.getpid()}"
             partial.write_bytes(built)
-            partial.replace(kept)
+            partial.replace(folder / f"{stem}-{hashlib.sha256(built).hexdigest()}.onnx")
         return cls(built)
 
     def run(self, sequences: Ragged, keep: Callable[[Array, list[Array]], None]) -> None:

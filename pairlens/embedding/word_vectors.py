@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import zlib
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,8 +23,17 @@ MOST_WORDS = 200_000
 SAMPLE = "models/word2vec_sample/pruned.word2vec.txt"
 
 
+def require_gensim() -> None:
+    if find_spec("gensim") is None:
+        raise InputError(
+            "This needs gensim, which is installed with pairlens on Python 3.11 to 3.13 only. "
+            "Train under one of those; the trained models work under any."
+        )
+
+
 def vector_file(path: Path | None) -> Path:
     """The file to read: `path`, or else NLTK's sample of the Google News vectors."""
+    require_gensim()
     if path is None:
         import nltk
 
@@ -43,10 +53,10 @@ def vector_file(path: Path | None) -> Path:
 
 def load_vectors(path: Path | None) -> KeyedVectors:
     """The first `MOST_WORDS` of a word2vec file (text or binary) or a GloVe file, maybe gzipped."""
+    path = vector_file(path)
     from gensim.models import KeyedVectors
     from gensim.utils import open as open_any
 
-    path = vector_file(path)
     try:
         with open_any(str(path), "rb") as file:
             counts, start = file.readline(100_000).split(), file.read(4096)

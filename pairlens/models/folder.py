@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from threading import RLock
 from typing import Any, TypeVar, cast
+
+from safetensors import SafetensorError
 
 from pairlens.errors import InputError
 
@@ -27,6 +30,7 @@ class Model:
 
     path: Path
     _loaded: dict[Callable[[Path], Any], Any] = field(default_factory=dict, compare=False)
+    _reported: set[str] = field(default_factory=set, compare=False)
     _lock: RLock = field(default_factory=RLock, compare=False)
 
     def __reduce__(self) -> tuple[Callable[[Path], Model], tuple[Path]]:
@@ -76,8 +80,33 @@ class Model:
         """What `loader` makes of this folder, made once for each process."""
         with self._lock:
             if loader not in self._loaded:
-                self._loaded[loader] = loader(self.path)
+                try:
+                    self._loaded[loader] = loader(self.path)
+                except InputError:
+                    raise
+                except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+                    which = ", ".join(self.changed_parts) or str(error).partition("\n")[0][:200]
+                    raise InputError(
+                        f"The model in {self.path} is damaged ({which}). "
+                        "Copy, export or train it again."
+                    ) from error
             return cast(T, self._loaded[loader])
+
+    @cached_property
+    def changed_parts(self) -> list[str]:
+        """The parts whose checksums are not those in the card. An older card has none."""
+        recorded = self.card.get("sha256", {})
+        return [name for name in recorded if self.digests.get(name) != recorded[name]]
+
+    def warn_of_changes(self, parts: Iterable[str]) -> None:
+        """A part that loads but has changed may be a user's own edit, so it is not refused."""
+        for name in sorted({*parts} & {*self.changed_parts} - self._reported):
+            self._reported.add(name)
+            logging.getLogger("pairlens").warning(
+                "%s is not as it was trained. Unless you edited it, it is damaged and the results "
+                "are wrong: copy, export or train the model again.",
+                self.path / name,
+            )
 
 
 def _parts(path: Path) -> list[Path]:

@@ -37,7 +37,7 @@ class Shard:
     def _compute(self, name: str) -> pa.Table:
         from pairlens.stages.recipes import stages_of
 
-        return next(stage for stage in stages_of(self.model) if stage.name == name).run(self)
+        return next(stage for stage in stages_of(self.model) if stage.name == name).compute(self)
 
 
 def results(shard: Shard) -> pa.Table:

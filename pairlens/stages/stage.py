@@ -32,3 +32,8 @@ class Stage:
     needs: tuple[str, ...] = (PAIRS,)
     parts: tuple[str, ...] = ()
     gives: Literal["detail", "features", "results"] = "detail"
+
+    def compute(self, shard: Shard) -> pa.Table:
+        table = self.run(shard)
+        shard.model.warn_of_changes(self.parts)
+        return table

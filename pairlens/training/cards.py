@@ -21,6 +21,11 @@ def update_card(folder: Path, **facts: Any) -> None:
     path.write_text(json.dumps(card | facts, indent=1) + "\n", encoding="utf-8")
 
 
+def record_checksums(folder: Path) -> None:
+    digests = Model(folder).digests
+    update_card(folder, sha256={name: digests[name] for name in digests if name != CARD})
+
+
 def copy_parts(model: Model, stages: Sequence[Stage], folder: Path) -> None:
     """Copies the files that these stages read, so that the new model outlives the old one."""
     for part in {part for stage in stages for part in stage.parts}:
@@ -41,6 +46,7 @@ def replacing_folder(target: Path) -> Iterator[Path]:
     draft.mkdir(parents=True)
     try:
         yield draft
+        record_checksums(draft)
         if target.exists():
             target.rename(old)
         draft.rename(target)

@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 
 from nltk.downloader import Downloader, ErrorMessage
 
+from pairlens.embedding.word_vectors import require_gensim
 from pairlens.errors import PairlensError
 from pairlens.training.corpora import has_nltk
 
@@ -38,6 +39,7 @@ def fetch_nltk(resource: str, index: str | None = None) -> bool:
 
 def fetch_vectors(name: str) -> str:
     """The path of one of gensim's vector files."""
+    require_gensim()
     from gensim import downloader
 
     try:

@@ -50,14 +50,19 @@ _COMMON = {
 
 
 def create_views(
-    db: duckdb.DuckDBPyConnection, store: StageStore, runs: list[Run], root: str
+    db: duckdb.DuckDBPyConnection,
+    store: StageStore,
+    runs: list[Run],
+    root: str,
+    verified_rows: int = 0,
 ) -> dict[str, list[str]]:
     """Makes all views. `root` is an SQL expression for the workspace's folder.
 
     A run that has lost a file is left out of the views that read it, so that it cannot break
-    them. Returns those views by run.
+    them. Returns those views by run. The newest shards, up to `verified_rows`, are checked in
+    full, and the others by their footers.
     """
-    lost = {run.run_id: _lost_tables(store, run) for run in runs}
+    lost = _lost_tables(store, runs, verified_rows)
     left_out: dict[str, list[str]] = defaultdict(list)
     scans = _Scans(root)
     queries = {}
@@ -91,9 +96,16 @@ def create_views(
     return dict(left_out)
 
 
-def _lost_tables(store: StageStore, run: Run) -> set[str]:
-    files = {item for shard in run.shards for item in shard.keys.items()}
-    return {name for name, key in files if not store.has(name, key)}
+def _lost_tables(store: StageStore, runs: list[Run], verified_rows: int) -> dict[str, set[str]]:
+    lost: dict[str, set[str]] = {run.run_id: set() for run in runs}
+    sound: dict[tuple[str, str], bool] = {}
+    for run in reversed(runs):
+        for shard in run.shards:
+            check = store.has if verified_rows > 0 else store.seems_whole
+            verified_rows -= shard.rows
+            sound |= {file: check(*file) for file in shard.keys.items() if file not in sound}
+            lost[run.run_id] |= {name for name, key in shard.keys.items() if not sound[name, key]}
+    return lost
 
 
 class _Scans:

@@ -1,6 +1,8 @@
 import shutil
+import struct
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -8,6 +10,7 @@ from pairlens.models.folder import find_model
 from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import Stage
 from pairlens.storage.keys import stage_keys
+from pairlens.storage.store import StageStore
 
 STAGES = stages_of(find_model("fast"))
 FILES_IN_A_SHARD = len(STAGES) + 1
@@ -76,17 +79,49 @@ def test_a_deleted_or_truncated_stage_file_is_remade_alone_and_alike(score, pair
         assert repr(pq.read_table(path).to_pylist()) == repr(table.to_pylist()), path
 
 
-def test_damage_inside_a_stage_file_is_named_and_mended_by_the_next_run(score, cli, pairs_file):
+@pytest.mark.parametrize("stage", ["score", "chunk"])
+def test_damage_inside_a_stage_file_is_named_and_mended_by_the_next_run(
+    score, cli, pairs_file, stage
+):
     first = score(pairs_file)
-    (path,) = Path("pairlens-data/stages/score").iterdir()
-    content = path.read_bytes()
-    body = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
-    path.write_bytes(content[:4] + b"\xff" * (body - 4) + content[body:])
+    query = "sql", "from scores join chunks using (run_id, row_no) order by all", "--format", "json"
+    rows = cli(*query).json
+    (path,) = Path("pairlens-data/stages", stage).iterdir()
+    content = bytearray(path.read_bytes())
+    content[300] ^= 1
+    path.write_bytes(content)
 
-    call = cli("score", pairs_file)
-    assert call.status == 1
-    assert path.name in call.err
-    assert score(pairs_file)["mean"] == first["mean"]
+    found = cli("runs", "verify")
+    assert found.status == 1 and path.name in found.out and first["run_id"] in found.out
+    asked = cli(*query)
+    assert asked.json == [] and first["run_id"] in asked.err
+
+    assert score(pairs_file)["computed"] == 1
+    assert cli("runs", "verify", "--json").json["damaged"] == {}
+    assert cli(*query).json == rows
+
+
+def test_every_flipped_bit_of_a_stage_file_is_noticed_or_harmless(tmp_path):
+    store, table = StageStore(tmp_path), pa.table({"similarity": [3.199, 1.5], "a": ["x", "y"]})
+    store.write("score", "key", table)
+    content = store.path("score", "key").read_bytes()
+    name = content.index(b"pairlens.checksum")
+    for at in range(len(content)):
+        flipped = bytes([content[at] ^ 1 << at % 8])
+        store.path("score", "key").write_bytes(content[:at] + flipped + content[at + 1 :])
+        if store.has("score", "key"):  # Only the checksum's own name may go unnoticed.
+            assert name - 8 <= at < name + 20 and store.read("score", "key") == table
+
+
+def test_a_file_with_only_page_checksums_is_checked_by_those(tmp_path):
+    store = StageStore(tmp_path)
+    path = store.path("score", "key")
+    path.parent.mkdir(parents=True)
+    table = pa.table({"similarity": [3.199, 1.5]})
+    pq.write_table(table, path, compression="none", write_page_checksum=True)
+    assert store.has("score", "key")
+    path.write_bytes(path.read_bytes().replace(struct.pack("d", 3.199), struct.pack("d", 1.6), 1))
+    assert not store.has("score", "key")
 
 
 def test_a_new_regressor_reruns_score_alone(score, pairs_file):
