@@ -9,22 +9,21 @@ from prefect import flow
 
 from pairlens.evaluation.judgement import Judgement
 from pairlens.evaluation.measures import decisions
-from pairlens.flows.artifact import show_figures
-from pairlens.flows.labelled import Staged, stage_labelled
-from pairlens.flows.notices import notify_failure
-from pairlens.flows.progress import report
-from pairlens.flows.workers import Workers
+from pairlens.flows.runtime.progress import notify_failure, report
+from pairlens.flows.runtime.staging import Staged, stage_labelled
+from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import Model, find_scorer
 from pairlens.models.labels import Labeller
 from pairlens.pages.evaluation import evaluation_page
-from pairlens.storage.labelled import Labelled
-from pairlens.storage.page_rows import page_rows
-from pairlens.storage.source import read_options
-from pairlens.storage.store import StageStore
-from pairlens.storage.under_way import under_way
+from pairlens.storage.reading.input_file import read_options
+from pairlens.storage.reading.labelled import Labelled
+from pairlens.storage.results import page_rows
 from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.store import StageStore
+from pairlens.storage.workspace.under_way import under_way
 from pairlens.storage.writing import check_page, write_page
-from pairlens.tasks.training import run_step
+from pairlens.tasks.artifacts import show_figures
+from pairlens.tasks.stage import run_step
 
 WORST = 10
 _UNLISTED = ("pair", "alignments", "reference_index", "reasons", "columns")

@@ -17,19 +17,18 @@ from prefect.runtime import deployment, flow_run
 from prefect.states import Cancelled, Crashed
 
 from pairlens.errors import InputError, PairlensError
-from pairlens.flows.artifact import show_tick
-from pairlens.flows.isolated import isolated
-from pairlens.flows.notices import notify, notify_failure
-from pairlens.flows.progress import report
-from pairlens.flows.workers import Crash, Workers
+from pairlens.flows.runtime.isolated import isolated
+from pairlens.flows.runtime.progress import notify, notify_failure, report
+from pairlens.flows.runtime.workers import Crash, Workers
 from pairlens.models.folder import find_scorer
-from pairlens.storage.flat_cells import well_formed
+from pairlens.storage.cells import well_formed
 from pairlens.storage.inbox import Inbox, Tick, make_folders, stamp
-from pairlens.storage.keys import key_of
-from pairlens.storage.receipts import Receipt
-from pairlens.storage.source import read_options
+from pairlens.storage.reading.input_file import read_options
 from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.receipts import Receipt
+from pairlens.storage.workspace.store import key_of
 from pairlens.storage.writing import check_output
+from pairlens.tasks.artifacts import show_tick
 
 TRIES = 3
 STALL_SECONDS = 600

@@ -8,19 +8,18 @@ from prefect import flow
 from prefect.utilities.annotations import quote
 
 from pairlens.evaluation.wa import WaPair
-from pairlens.flows.progress import report
+from pairlens.flows.runtime.progress import report
 from pairlens.models.folder import Model
 from pairlens.papers.fbk.lines import Lines
 from pairlens.stages.ists import wa_pairs
 from pairlens.stages.pairs import shard_cuts
 from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import PAIRS
-from pairlens.storage.keys import key_of, stage_keys
-from pairlens.storage.manifest import Run, ShardEntry, TableEntry
-from pairlens.storage.store import StageStore
-from pairlens.storage.under_way import Claim, under_way
 from pairlens.storage.workspace import Workspace
-from pairlens.tasks.ists import ingest_lines
+from pairlens.storage.workspace.manifest import Run, ShardEntry, TableEntry
+from pairlens.storage.workspace.store import StageStore, key_of, stage_keys
+from pairlens.storage.workspace.under_way import Reserve, under_way
+from pairlens.tasks.ingest import ingest_lines
 from pairlens.tasks.publish import publish
 from pairlens.tasks.shard import run_shard
 from pairlens.tasks.stage import OpenShard, ShardJob
@@ -28,19 +27,21 @@ from pairlens.tasks.stage import OpenShard, ShardJob
 
 def stage_lines(lines: Lines, model: Model, workspace: Workspace) -> list[WaPair]:
     """Makes the missing stage files, publishes the run and gives its links. Call it in a flow."""
-    with under_way(workspace.create()) as claim:
-        return _stage_lines(lines, model, workspace, claim)
+    with under_way(workspace.create()) as reserve:
+        return _stage_lines(lines, model, workspace, reserve)
 
 
-def _stage_lines(lines: Lines, model: Model, workspace: Workspace, claim: Claim) -> list[WaPair]:
+def _stage_lines(
+    lines: Lines, model: Model, workspace: Workspace, reserve: Reserve
+) -> list[WaPair]:
     store, stages = StageStore(workspace.root), stages_of(model)
     shards: list[ShardEntry] = []
     found: list[WaPair] = []
     for number, at in enumerate(shard_cuts(lines.a, lines.b), 1):
         report("Aligning", at.start, len(lines.a))
-        keys = ingest_lines(lines, at, store, claim)
+        keys = ingest_lines(lines, at, store, reserve)
         keys |= stage_keys(keys[PAIRS], stages, model)
-        claim(keys)
+        reserve(keys)
         job = ShardJob(number, keys, store, model)
         run_shard(job)
         shards.append(ShardEntry(at.start, at.stop - at.start, keys))

@@ -8,24 +8,22 @@ from typing import Any
 
 from prefect import flow
 
-from pairlens.flows.artifact import show_run
-from pairlens.flows.notices import notify, notify_failure
-from pairlens.flows.progress import report
-from pairlens.flows.staging import compute_run, publish_run
-from pairlens.flows.workers import Workers
+from pairlens.flows.runtime.progress import notify, notify_failure, report
+from pairlens.flows.runtime.staging import compute_run, publish_run
+from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_scorer
 from pairlens.pages.scores import MOST_PAIRS, scores_page
 from pairlens.stages.pairs import SHARD_ROWS
-from pairlens.storage.page_rows import overview, page_rows
-from pairlens.storage.results import scored_rows
-from pairlens.storage.source import Source, read_options
-from pairlens.storage.store import StageStore
-from pairlens.storage.summary import summarise
-from pairlens.storage.under_way import under_way
+from pairlens.storage.reading.input_file import InputFile, read_options
+from pairlens.storage.results import overview, page_rows, scored_rows
+from pairlens.storage.results.summary import summarise
 from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.store import StageStore
+from pairlens.storage.workspace.under_way import under_way
 from pairlens.storage.writing import check_output, is_page, write_page
+from pairlens.tasks.artifacts import show_run
 from pairlens.tasks.publish import write_output
-from pairlens.tasks.training import run_step
+from pairlens.tasks.stage import run_step
 
 
 @flow(
@@ -75,7 +73,7 @@ def score_file(
     )
     place = Workspace.locate(workspace)
     found = find_scorer(model, place.models)
-    source = Source(path, options, found)
+    source = InputFile(path, options, found)
     target = Path(out).expanduser().absolute() if out else None
     if target:
         check_output(target, [source.path])

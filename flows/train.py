@@ -6,17 +6,16 @@ from typing import Any
 
 from prefect import flow
 
-from pairlens.flows.artifact import show_figures
-from pairlens.flows.labelled import stage_labelled
-from pairlens.flows.notices import notify_failure
-from pairlens.flows.progress import report
-from pairlens.flows.workers import Workers
+from pairlens.flows.runtime.progress import notify_failure, report
+from pairlens.flows.runtime.staging import stage_labelled
+from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_scorer
-from pairlens.storage.labelled import Labelled
-from pairlens.storage.source import read_options
-from pairlens.storage.under_way import under_way
+from pairlens.storage.reading.input_file import read_options
+from pairlens.storage.reading.labelled import Labelled
 from pairlens.storage.workspace import Workspace, writing_to
-from pairlens.tasks.training import run_step
+from pairlens.storage.workspace.under_way import under_way
+from pairlens.tasks.artifacts import show_figures
+from pairlens.tasks.stage import run_step
 
 
 @flow(
@@ -53,8 +52,8 @@ def train_model(
         replace: Whether to replace a model of that name.
         model: The model to build on. This and the rest are as in `score-file`.
     """
+    from pairlens.training.cards import check_name, save_model
     from pairlens.training.labels import learn  # Slow, and `serve` imports every flow.
-    from pairlens.training.own_model import check_name, save_model
 
     name, group = str(name), None if group is None else str(group)
     place = Workspace.locate(workspace)

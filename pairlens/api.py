@@ -70,9 +70,9 @@ def score(
     from pairlens.stages.pairs import SHARD_ROWS, number_pairs
     from pairlens.stages.shard import Shard, results
     from pairlens.storage.reading import Batch, from_frame
+    from pairlens.storage.reading.input_file import read_options
     from pairlens.storage.results import no_rows, public_columns
-    from pairlens.storage.sharding import cut_shards, shards_at_once
-    from pairlens.storage.source import read_options
+    from pairlens.storage.workspace.shards import cut_shards, shards_at_once
     from pairlens.storage.writing import with_results
 
     if isinstance(frame, str | Path):
@@ -100,7 +100,7 @@ def connect(workspace: str | Path | None = None) -> duckdb.DuckDBPyConnection:
 
     The database lives in memory: it never blocks a run, and tables made in it are not kept.
     """
-    from pairlens.storage import catalog
+    from pairlens.storage.views import catalog
     from pairlens.storage.workspace import Workspace
 
     return catalog.connect(Workspace.locate(workspace))

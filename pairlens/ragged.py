@@ -77,7 +77,7 @@ class Ragged:
         return np.repeat(np.arange(len(self)), self.lengths)
 
     @cached_property
-    def place(self) -> Array:
+    def position(self) -> Array:
         """The place of each value within its row."""
         return np.asarray(np.arange(len(self.values)) - self.offsets[self.owner])
 

@@ -15,11 +15,11 @@ from filelock import BaseFileLock, FileLock
 
 from pairlens.errors import InputError
 from pairlens.storage.atomic import replacing
-from pairlens.storage.catalog import write_catalog
-from pairlens.storage.flat_cells import well_formed
-from pairlens.storage.keys import key_of
-from pairlens.storage.receipts import Receipt, Receipts
+from pairlens.storage.cells import well_formed
+from pairlens.storage.views.catalog import write_catalog
 from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.receipts import Receipt, Receipts
+from pairlens.storage.workspace.store import key_of
 
 _LONGEST_NAME = 245
 # Hidden files, editors' locks and backups, and transfers under their temporary names.

@@ -1,14 +1,18 @@
-"""The task that turns a shard of a user's rows into numbered pairs."""
+"""The tasks that turn a shard of a user's rows, or of SemEval's lines, into numbered pairs."""
 
 from __future__ import annotations
 
+import pyarrow as pa
 from prefect import State, task
 
+from pairlens.papers.fbk.lines import Lines, pair_table
 from pairlens.stages.pairs import number_pairs
 from pairlens.stages.stage import PAIRS
-from pairlens.storage.inputs import Rows
-from pairlens.storage.store import INPUT, StageStore
-from pairlens.tasks.stage import OPTIONS, outcome
+from pairlens.storage.reading import Batch
+from pairlens.storage.workspace.shards import Rows
+from pairlens.storage.workspace.store import INPUT, Keys, StageStore, key_of
+from pairlens.storage.workspace.under_way import Reserve
+from pairlens.tasks.stage import OPTIONS, outcome, run_step
 
 
 @task(name="ingest", task_run_name="ingest {number}", **OPTIONS)
@@ -21,3 +25,20 @@ def ingest(number: int, rows: Rows, store: StageStore) -> State[None]:
     batch = rows.batch
     store.write(PAIRS, rows.pairs_key, number_pairs(batch.a, batch.b, batch.malformed))
     return outcome(computed=True)
+
+
+def ingest_lines(lines: Lines, at: slice, store: StageStore, reserve: Reserve) -> Keys:
+    """Stores these lines. Later keys build on theirs, so they hold the domain and the track."""
+    a, b = lines.a[at], lines.b[at]
+    setting = pa.table({"domain": [lines.domain] * len(a), "chunked": [lines.chunked] * len(a)})
+    rows = Rows(Batch(setting, [*a], [*b], [None] * len(a), [False] * len(a)))
+    keys = {INPUT: rows.input_key, PAIRS: key_of(rows.pairs_key, lines.chunked, lines.domain)}
+
+    def write() -> None:
+        store.write(INPUT, keys[INPUT], rows.input_table())
+        store.write(PAIRS, keys[PAIRS], pair_table(a, b, lines.chunked, lines.domain))
+
+    reserve(keys)
+    if not all(store.has(name, key) for name, key in keys.items()):
+        run_step("ingest", write)
+    return keys

@@ -8,9 +8,9 @@ from pathlib import Path
 import pyarrow as pa
 from prefect import task
 
-from pairlens.storage.catalog import write_catalog
-from pairlens.storage.manifest import Run, write_run
+from pairlens.storage.views.catalog import write_catalog
 from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.manifest import Run, write_run
 from pairlens.storage.writing import write_results
 from pairlens.tasks.stage import OPTIONS
 

@@ -1,9 +1,10 @@
-"""Any stage as a Prefect task."""
+"""Stages, shards and other steps as Prefect tasks."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import pyarrow as pa
 from prefect import State, Task, task
@@ -14,8 +15,7 @@ from pairlens.models.folder import Model
 from pairlens.stages.recipes import stages_of
 from pairlens.stages.shard import Shard
 from pairlens.stages.stage import PAIRS, Stage
-from pairlens.storage.keys import Keys
-from pairlens.storage.store import StageStore
+from pairlens.storage.workspace.store import Keys, StageStore
 
 CACHED = "Cached"
 # Prefect's own cache would miss a deleted file or a changed one, so the store's keys decide.
@@ -86,3 +86,14 @@ def stage_task(name: str, description: str | None = None) -> Task[..., Any]:
     run.__qualname__ = name  # Prefect tells tasks apart by their function's name.
     label = name + " {shard.number}"
     return task(name=name, description=description, task_run_name=label, **OPTIONS)(run)
+
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def run_step(name: str, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Arguments and result go round Prefect, which would walk and copy them."""
+    made: list[T] = []
+    task(name=name, **OPTIONS)(lambda: made.append(step(*args, **kwargs)))()
+    return made[0]

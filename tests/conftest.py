@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from pairlens.cli.main import main
-from pairlens.flows.engine import prefect_session, set_defaults
+from pairlens.flows.runtime.session import prefect_session, set_defaults
 
 ROOT = Path(__file__).parents[1]
 

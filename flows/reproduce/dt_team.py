@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 from prefect import flow
 
-from pairlens.evaluation.figures import Figure
-from pairlens.flows.progress import report
+from pairlens.evaluation.measures import Figure
+from pairlens.flows.runtime.progress import report
 from pairlens.papers.dt_team import training
 from pairlens.papers.dt_team.networks import NETWORKS
 from pairlens.papers.dt_team.ppdb import PAIR_LIST
-from pairlens.tasks.training import run_step
+from pairlens.tasks.stage import run_step
 
 
 @flow(name="reproduce-dt-team", persist_result=False)

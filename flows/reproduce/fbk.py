@@ -8,15 +8,15 @@ from tempfile import TemporaryDirectory
 from prefect import flow
 
 from pairlens.evaluation import datasets
-from pairlens.evaluation.figures import Figure
+from pairlens.evaluation.measures import Figure
 from pairlens.flows.ists import stage_lines
-from pairlens.flows.progress import report
+from pairlens.flows.runtime.progress import report
 from pairlens.models.folder import FORMAT, open_model
 from pairlens.papers.fbk import resources
 from pairlens.papers.fbk.features import GROUPS
 from pairlens.papers.fbk.lines import Lines
 from pairlens.storage.workspace import Workspace
-from pairlens.tasks.training import run_step
+from pairlens.tasks.stage import run_step
 from pairlens.training.cards import update_card
 from pairlens.training.gold_links import lines
 
@@ -33,7 +33,7 @@ def reproduce(
     train = datasets.without(datasets.ists(data, "train"), test)
     place = Workspace.locate(workspace).create()
     # These import torch.
-    from pairlens.papers.fbk.schedules import LONGER, PAPER, RUNS
+    from pairlens.papers.fbk.learner import LONGER, PAPER, RUNS
     from pairlens.papers.fbk.study import Study
 
     out.mkdir(parents=True, exist_ok=True)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from prefect import flow
 
-from pairlens.evaluation.figures import Figure
-from pairlens.flows.progress import report
+from pairlens.evaluation.measures import Figure
+from pairlens.flows.runtime.progress import report
 from pairlens.models.folder import open_model
 from pairlens.stages.recipes import FAST
-from pairlens.tasks.training import run_step
+from pairlens.tasks.stage import run_step
 from pairlens.training import accurate, shipped
 from pairlens.training.cards import copy_parts, new_model, record_figures
 from pairlens.training.fitting import SEED

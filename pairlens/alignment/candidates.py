@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pairlens.alignment.grid import Cells
-from pairlens.alignment.phrases import Columns, Evidence, phrase_features
+from pairlens.alignment.phrases import AlignedWords, Columns, phrase_features
 from pairlens.embedding.encoder import DEPTHS
 from pairlens.ragged import Array, Ragged, unit
 
@@ -28,7 +28,7 @@ class Candidates:
 def _rank(lines: Ragged, values: Array) -> Array:
     """Each cell's rank within its row or column, from 0."""
     ranks = np.empty(len(values), np.int64)
-    ranks[lines.values[np.lexsort((-values[lines.values], lines.owner))]] = lines.place
+    ranks[lines.values[np.lexsort((-values[lines.values], lines.owner))]] = lines.position
     return ranks
 
 
@@ -44,7 +44,7 @@ def _lead(lines: Ragged, values: Array, at: Array) -> Array:
     return np.asarray(values[at] - rivals[at])
 
 
-def find_candidates(evidence: Evidence) -> Candidates:
+def find_candidates(evidence: AlignedWords) -> Candidates:
     grid, chunks, words = evidence.grid, evidence.chunks, evidence.grid.words
     sides = (words.of_text.owner[side.first] for side in (grid.cells.a, grid.cells.b))
     cells = Cells(*(chunks.of_text.take(texts) for texts in sides))
@@ -72,7 +72,7 @@ def find_candidates(evidence: Evidence) -> Candidates:
 
     features = phrase_features(evidence, pair, chunks.words.take(a), chunks.words.take(b))
     features |= {f"cosine_{name}": values[at] for name, values in cosines.items()}
-    place, count = chunks.of_text.place, chunks.of_text.lengths[chunks.of_text.owner]
+    place, count = chunks.of_text.position, chunks.of_text.lengths[chunks.of_text.owner]
     for side, item, line, rank in zip("ab", (a, b), lines, ranks, strict=True):
         features |= {f"{side}_lead_{name}": _lead(line, v, at) for name, v in cosines.items()}
         features[f"{side}_lead_mass"] = _lead(line, mass, at)

@@ -9,7 +9,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from pairlens.alignment.candidates import Candidates, find_candidates
-from pairlens.alignment.phrases import Columns, Evidence, as_rows, phrase_features
+from pairlens.alignment.phrases import AlignedWords, Columns, as_rows, phrase_features
 from pairlens.alignment.words import match
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array, Ragged, project, ratio
@@ -52,14 +52,14 @@ def choose_links(candidates: Candidates, chance: Array) -> Groups:
     return Groups(links.pair, Ragged.of(members[0]), Ragged.of(members[1]), lead)
 
 
-def group_features(evidence: Evidence, candidates: Candidates, groups: Groups) -> Columns:
+def group_features(evidence: AlignedWords, candidates: Candidates, groups: Groups) -> Columns:
     a, b = evidence.chunks.words.merge(groups.a), evidence.chunks.words.merge(groups.b)
     context = {name: values[groups.lead] for name, values in candidates.features.items()}
     sizes = {"a_chunks": groups.a.lengths, "b_chunks": groups.b.lengths}
     return context | phrase_features(evidence, groups.pair, a, b) | sizes
 
 
-def difference(evidence: Evidence, groups: Groups) -> Array:
+def difference(evidence: AlignedWords, groups: Groups) -> Array:
     """The vectors that the relation probe reads: how the two sides differ, and what they share."""
     vectors = evidence.grid.vectors
     sides = []
@@ -78,7 +78,7 @@ class ChunkAligner:
         )
         self._probe = load_file(folder / PROBE)["weights"]
 
-    def align(self, evidence: Evidence) -> tuple[Groups, Array, Array]:
+    def align(self, evidence: AlignedWords) -> tuple[Groups, Array, Array]:
         """The groups, the chance of each relation for each, and their strengths."""
         candidates = find_candidates(evidence)
         groups = choose_links(candidates, self._link.predict(as_rows(candidates.features)))

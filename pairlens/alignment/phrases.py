@@ -30,7 +30,7 @@ WORD_CLASSES = {
 }
 
 
-class Evidence:
+class AlignedWords:
     """All that is known of a shard's pairs once their words are linked."""
 
     def __init__(self, grid: WordGrid, chunks: Chunks, links: Links) -> None:
@@ -42,7 +42,7 @@ class Evidence:
         found = {name: np.isin(self.chunks.tags, tags) for name, tags in WORD_CLASSES.items()}
         return found | {"negator": self.grid.words.each(lambda form: form.normal in NEGATORS)}
 
-    def agreeing(self, pair: Array, a: Ragged, b: Ragged) -> Evidence:
+    def agreeing(self, pair: Array, a: Ragged, b: Ragged) -> AlignedWords:
         """This evidence, with each of the phrases `a` taken to be the same as its `b`."""
         if not len(pair):
             return self
@@ -54,7 +54,7 @@ class Evidence:
             values[cells] = np.maximum(values[cells], _AGREED)
         weight = similarity["blend"][grid.cells.at(links.pair, links.a, links.b)]
         grid = replace(grid, similarity=similarity, relation=relation)
-        return Evidence(grid, self.chunks, replace(links, weight=weight))
+        return AlignedWords(grid, self.chunks, replace(links, weight=weight))
 
     def facing(self, pair: Array, a: Ragged, b: Ragged) -> tuple[Facing, Facing]:
         return Facing(self, pair, a, b, side=0), Facing(self, pair, b, a, side=1)
@@ -63,7 +63,7 @@ class Evidence:
 class Facing:
     """The words of phrases, each seen against the phrase that it is compared with."""
 
-    def __init__(self, evidence: Evidence, pair: Array, own: Ragged, other: Ragged, side: int):
+    def __init__(self, evidence: AlignedWords, pair: Array, own: Ragged, other: Ragged, side: int):
         self.evidence, self.own, grid = evidence, own, evidence.grid
         self.across = other.take(own.owner)
         mine, theirs = own.values[self.across.owner], self.across.values
@@ -112,7 +112,7 @@ class Facing:
         return columns
 
 
-def phrase_features(evidence: Evidence, pair: Array, a: Ragged, b: Ragged) -> Columns:
+def phrase_features(evidence: AlignedWords, pair: Array, a: Ragged, b: Ragged) -> Columns:
     grid, tags, words = evidence.grid, evidence.chunks.tags, evidence.grid.words
     columns: Columns = {}
     ends = heads(a, tags), heads(b, tags)

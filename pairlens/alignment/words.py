@@ -40,7 +40,7 @@ def align_words(grid: WordGrid) -> Links:
     """Links all but punctuation. Of two equally good partners, the one in the same place wins."""
     words, blend = grid.words, grid.similarity["blend"]
     _, a, b = grid.cells.items()
-    place = words.of_text.place / words.of_text.lengths[words.of_text.owner]
+    place = words.of_text.position / words.of_text.lengths[words.of_text.owner]
     allowed = (blend >= THRESHOLD) & ~words.mark[a] & ~words.mark[b]
     # Squaring keeps one exact match from being traded for two loose ones.
     links = match(grid.cells, allowed * (blend**2 + 0.03 - 0.03 * np.abs(place[a] - place[b])))

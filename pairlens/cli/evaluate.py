@@ -12,8 +12,8 @@ from pairlens.cli.terminal import say
 from pairlens.models.folder import find_scorer
 from pairlens.report.agreement import evaluation_view
 from pairlens.report.console import show
-from pairlens.storage.labelled import Labelled
-from pairlens.storage.source import read_options
+from pairlens.storage.reading.input_file import read_options
+from pairlens.storage.reading.labelled import Labelled
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.writing import check_page
 

@@ -31,7 +31,7 @@ def _as_a_run(
     args: argparse.Namespace, a: list[str], b: list[str], model: Model, workspace: Workspace
 ) -> list[WaPair]:
     from pairlens.cli.progress import progress_bar
-    from pairlens.flows.engine import prefect_session
+    from pairlens.flows.runtime.session import prefect_session
     from pairlens.papers.fbk.lines import Lines, known_domain
 
     lines = Lines(Path(args.sent1).resolve(), a, b, args.chunked, known_domain(args.domain))

@@ -11,8 +11,8 @@ from pairlens.cli.running import flow_of
 from pairlens.cli.terminal import printable, say
 from pairlens.models.folder import find_scorer
 from pairlens.report.run import shortest
+from pairlens.storage.reading.input_file import read_options
 from pairlens.storage.reading.text_list import read_lists
-from pairlens.storage.source import read_options
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.writing import check_output
 

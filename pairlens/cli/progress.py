@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from pairlens.flows.progress import listening
+from pairlens.flows.runtime.progress import listening
 from pairlens.report.console import console
 
 LOG_SECONDS = 30

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pairlens.cli.progress import progress_bar
 from pairlens.errors import InputError
-from pairlens.flows.engine import prefect_session
+from pairlens.flows.runtime.session import prefect_session
 from pairlens.report.console import show
 from pairlens.report.figures import figure_tables
 from pairlens.storage.workspace import Workspace

@@ -11,13 +11,13 @@ from typing import Any
 
 from pairlens.cli.progress import progress_bar
 from pairlens.cli.terminal import say
-from pairlens.flows.engine import prefect_session
+from pairlens.flows.runtime.session import prefect_session
 from pairlens.report.run import shortest
-from pairlens.storage.source import Source
+from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace import Workspace
 
 
-def say_columns(sources: Iterable[Source]) -> None:
+def say_columns(sources: Iterable[InputFile]) -> None:
     for source in sources:
         say(f"{shortest(str(source.path))}: {source.layout.describe()}")
 

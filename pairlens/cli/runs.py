@@ -14,9 +14,9 @@ from rich.table import Table
 from pairlens.cli.terminal import printable
 from pairlens.report.console import cell, show
 from pairlens.report.run import shortest
-from pairlens.storage.cleaning import clean, remove_run, verify_runs
-from pairlens.storage.manifest import Run, readable_runs
 from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.housekeeping import clean, remove_run, verify_runs
+from pairlens.storage.workspace.manifest import Run, readable_runs
 
 FIELDS = ("run_id", "file", "model", "model_version", "rows", "finished_at")
 

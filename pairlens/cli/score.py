@@ -13,17 +13,17 @@ from pairlens.cli.parsers.options import READING
 from pairlens.cli.running import flow_of, say_columns
 from pairlens.cli.terminal import say
 from pairlens.errors import InputError
-from pairlens.flows.warming import warm_up
+from pairlens.flows.runtime.head_start import warm_up
 from pairlens.models.folder import find_scorer
 from pairlens.report.console import console, show
 from pairlens.report.run import rows_view, shortest, summary_view
 from pairlens.stages.pairs import SHARD_ROWS
-from pairlens.storage.manifest import read_run
+from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.results import rows_at, scored_rows
-from pairlens.storage.source import Source, read_options
-from pairlens.storage.store import StageStore
-from pairlens.storage.summary import Summary
+from pairlens.storage.results.summary import Summary
 from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.manifest import read_run
+from pairlens.storage.workspace.store import StageStore
 from pairlens.storage.writing import write_stream
 
 SHOWN_ROWS = 10
@@ -37,7 +37,7 @@ def run(args: Namespace) -> int:
     reading = {name: getattr(args, name) for name in READING}
     workspace = Workspace.locate(args.workspace)
     model = find_scorer(args.model, workspace.models)
-    sources = [Source(file, read_options(**reading), model) for file in args.files]
+    sources = [InputFile(file, read_options(**reading), model) for file in args.files]
     targets = plan_outputs([source.path for source in sources], args.out, args.format)
     store = StageStore(workspace.create().root)
     shard_rows = args.shard_rows or SHARD_ROWS
@@ -59,7 +59,7 @@ def run(args: Namespace) -> int:
     return 0 if passed else UNDER_THE_BAR
 
 
-def _show(args: Namespace, summary: Summary, source: Source, workspace: Workspace) -> None:
+def _show(args: Namespace, summary: Summary, source: InputFile, workspace: Workspace) -> None:
     if not summary.rows:
         say(f"{shortest(summary.file)} has no rows to score.")
     if args.json:

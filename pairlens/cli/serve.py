@@ -20,8 +20,8 @@ from typing import Any
 from pairlens.cli.parsers.options import READING
 from pairlens.cli.terminal import say
 from pairlens.errors import PairlensError
-from pairlens.flows.serve import serve
-from pairlens.flows.server import DETACHED, take_stdin
+from pairlens.flows.runtime.serve import serve
+from pairlens.flows.runtime.server import DETACHED, take_stdin
 
 
 def run(args: Namespace) -> int:
@@ -44,7 +44,7 @@ def _serve(args: Namespace) -> None:
     """Checks the whole call first: a mistake should not wait for the first scheduled run."""
     from pairlens.models.folder import find_scorer, model_names
     from pairlens.storage.inbox import make_folders
-    from pairlens.storage.source import read_options
+    from pairlens.storage.reading.input_file import read_options
     from pairlens.storage.workspace import Workspace
     from pairlens.storage.writing import check_output
 

@@ -18,9 +18,9 @@ from pairlens.api import connect
 from pairlens.cli.terminal import printable
 from pairlens.errors import InputError
 from pairlens.report.console import cell, show
-from pairlens.storage.catalog import IncompleteWorkspace
-from pairlens.storage.flat_cells import as_json
-from pairlens.storage.query import read_only
+from pairlens.storage.cells import as_json
+from pairlens.storage.views.catalog import IncompleteWorkspace
+from pairlens.storage.views.query import read_only
 from pairlens.storage.writing import write_stream
 
 TABLE_ROWS = 200

@@ -13,11 +13,11 @@ from pairlens.cli.terminal import say
 from pairlens.models.folder import find_scorer
 from pairlens.report.agreement import training_view
 from pairlens.report.console import show
-from pairlens.storage.labelled import Labelled
-from pairlens.storage.source import read_options
+from pairlens.storage.reading.input_file import read_options
+from pairlens.storage.reading.labelled import Labelled
 from pairlens.storage.workspace import Workspace
+from pairlens.training.cards import check_name
 from pairlens.training.labels import check_rows
-from pairlens.training.own_model import check_name
 
 
 def run(args: Namespace) -> int:

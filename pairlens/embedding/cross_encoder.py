@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import expit
 from tokenizers import Tokenizer
 
+from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.embedding.device import chosen_device
 from pairlens.embedding.network import Network
-from pairlens.embedding.source import Source
 from pairlens.ragged import Array, Ragged
 
 PIN = "cross-encoder.json"
@@ -27,8 +27,8 @@ class CrossEncoder:
     """The network is loaded when the first pair needs it."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self.source = folder, Source.read(folder / PIN)
-        self._tokenizer = Tokenizer.from_file(str(self.source.file("tokenizer.json")))
+        self._folder, self.checkpoint = folder, Checkpoint.read(folder / PIN)
+        self._tokenizer = Tokenizer.from_file(str(self.checkpoint.file("tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # A user's "</s>" is text.
@@ -53,8 +53,8 @@ class CrossEncoder:
         if (device := chosen_device()) != "cpu":
             from pairlens.embedding.torch_network import TorchNetwork
 
-            return TorchNetwork(self.source, device).logits
-        network = Network.quantised(self.source, self._folder / RANGES, lambda g: [g.logit()])
+            return TorchNetwork(self.checkpoint, device).logits
+        network = Network.quantised(self.checkpoint, self._folder / RANGES, lambda g: [g.logit()])
 
         def logits(sequences: Ragged) -> Array:
             found = np.empty(len(sequences))

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
+from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.embedding.network import Network
-from pairlens.embedding.source import Source
 from pairlens.ragged import Array, Ragged, offsets_of, unit
 from pairlens.text.words import Words
 
@@ -24,22 +24,22 @@ WINDOW = 254
 
 @dataclass(frozen=True)
 class Vectors:
-    """All of length 1. `weight` is a word's rarity; `pull` is its share of the sentence vector."""
+    """All of length 1. `weight` is a word's rarity; `salience` is its share of the sentence vector."""
 
     table: Array
     middle: Array
     top: Array
     sentence: Array
     weight: Array
-    pull: Array
+    salience: Array
     unknown: Array
 
 
-class Speller:
+class WordTokenizer:
     """Words to the encoder's pieces."""
 
-    def __init__(self, source: Source) -> None:
-        self._tokenizer = Tokenizer.from_file(str(source.file("tokenizer.json")))
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._tokenizer = Tokenizer.from_file(str(checkpoint.file("tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._opening, self._closing, self.unknown = (
@@ -56,7 +56,7 @@ class Speller:
     def windows(self, words: Words) -> tuple[Ragged, Ragged, Array]:
         """The sequences to encode, the places of each word's pieces in them, and their texts."""
         pieces = Ragged.of([self._pieces(form.normal) for form in words.forms]).take(words.form)
-        opens = words.of_text.place == 0
+        opens = words.of_text.position == 0
         for text in np.flatnonzero(words.of_text.sum(pieces.lengths) > WINDOW).tolist():
             opens[_cuts(words, pieces, text)] = True
         window = np.cumsum(opens) - 1
@@ -81,14 +81,16 @@ def _cuts(words: Words, pieces: Ragged, text: int) -> list[int]:
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
-        source = Source.read(folder / PIN)
-        self._speller = Speller(source)
+        checkpoint = Checkpoint.read(folder / PIN)
+        self._tokenizer = WordTokenizer(checkpoint)
         self._network = Network.quantised(
-            source, folder / RANGES, lambda graph: [graph.table, graph.layers[3], graph.layers[-1]]
+            checkpoint,
+            folder / RANGES,
+            lambda graph: [graph.table, graph.layers[3], graph.layers[-1]],
         )
 
     def encode(self, words: Words) -> Vectors:
-        sequences, places, texts = self._speller.windows(words)
+        sequences, places, texts = self._tokenizer.windows(words)
         table, middle, top = depths = np.empty((len(DEPTHS), len(places), WIDTH), np.float32)
         length, sums = np.empty(len(places), np.float32), np.empty((len(texts), WIDTH), np.float32)
         first = places.first
@@ -110,5 +112,9 @@ class Encoder:
         rank = places.max(sequences.values[places.values]) * np.minimum(places.lengths, 2)
         rarity = np.log(np.maximum(rank - 1950, 50)) / 10
         weight = np.where(words.content, rarity, np.where(words.mark, 1e-3, 0.12))
-        pull = length * np.maximum(np.einsum("ij,ij->i", top, sentence[words.of_text.owner]), 0.01)
-        return Vectors(table, middle, top, sentence, weight, pull, rank == self._speller.unknown)
+        salience = length * np.maximum(
+            np.einsum("ij,ij->i", top, sentence[words.of_text.owner]), 0.01
+        )
+        return Vectors(
+            table, middle, top, sentence, weight, salience, rank == self._tokenizer.unknown
+        )

@@ -17,7 +17,7 @@ import onnxruntime
 from safetensors.numpy import load_file
 
 from pairlens.cores import cores
-from pairlens.embedding.source import Source, sha256
+from pairlens.embedding.checkpoint import Checkpoint, sha256
 from pairlens.ragged import Array, Ragged
 
 if TYPE_CHECKING:
@@ -37,11 +37,11 @@ if hasattr(os, "register_at_fork"):  # A forked child inherits the pool, but non
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def graph_of(source: Source, ranges: Mapping[str, Array]) -> Graph:
+def graph_of(checkpoint: Checkpoint, ranges: Mapping[str, Array]) -> Graph:
     from pairlens.embedding.graph import Graph
 
-    config = json.loads(source.file("config.json").read_text(encoding="utf-8"))
-    return Graph(load_file(source.file("model.safetensors")), config, ranges)
+    config = json.loads(checkpoint.file("config.json").read_text(encoding="utf-8"))
+    return Graph(load_file(checkpoint.file("model.safetensors")), config, ranges)
 
 
 class Network:
@@ -57,7 +57,7 @@ class Network:
 
     @classmethod
     def quantised(
-        cls, source: Source, ranges: Path, outputs: Callable[[Graph], list[str]]
+        cls, checkpoint: Checkpoint, ranges: Path, outputs: Callable[[Graph], list[str]]
     ) -> Network:
         """The 8-bit network, built once and kept in the hub's cache if that is writable.
 
@@ -65,14 +65,16 @@ class Network:
         """
         from huggingface_hub.constants import HF_ASSETS_CACHE
 
-        key = hashlib.sha256(f"{source.revision} {GRAPH_VERSION}".encode() + ranges.read_bytes())
+        key = hashlib.sha256(
+            f"{checkpoint.revision} {GRAPH_VERSION}".encode() + ranges.read_bytes()
+        )
         folder, stem = Path(HF_ASSETS_CACHE, "pairlens"), key.hexdigest()[:24]
         for kept in folder.glob(f"{stem}-*.onnx"):
             with suppress(OSError):
                 if kept.stem == f"{stem}-{sha256(kept)}":
                     return cls(kept)
                 kept.unlink()
-        graph = graph_of(source, load_file(ranges))
+        graph = graph_of(checkpoint, load_file(ranges))
         built = graph.serialised(outputs(graph))
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)

@@ -9,19 +9,19 @@ import torch
 from transformers import AutoModelForSequenceClassification
 from transformers.utils import logging
 
+from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.embedding.network import batches
-from pairlens.embedding.source import Source
 from pairlens.ragged import Array, Ragged
 
 _BATCH_PIECES = 16_384
 
 
 class TorchNetwork:
-    def __init__(self, source: Source, device: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        source.file("config.json")
+        checkpoint.file("config.json")
         model: Any = AutoModelForSequenceClassification.from_pretrained(
-            source.file("model.safetensors").parent,
+            checkpoint.file("model.safetensors").parent,
             dtype=torch.float32 if device == "cpu" else torch.float16,
         )
         self._model, self._device = model.to(device).eval(), device

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -89,3 +90,11 @@ def on_scale(similarity: Array, gold: Array) -> Array:
     if gold.min() >= 0 and 1 < gold.max() <= 5:
         return similarity
     return np.asarray(gold.min() + similarity / 5 * np.ptp(gold))
+
+
+class Figure(NamedTuple):
+    model: str
+    dataset: str
+    metric: str
+    ours: float
+    published: float | None = None

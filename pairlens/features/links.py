@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pairlens.alignment.phrases import Columns, Evidence
+from pairlens.alignment.phrases import AlignedWords, Columns
 from pairlens.features import either_way
 from pairlens.ragged import Array, Ragged, offsets_of, ratio
 from pairlens.records import FLAGS, RELATIONS
@@ -26,7 +26,7 @@ def interpretable(links: pa.Table, count: int) -> tuple[Array, Array]:
     return ratio(each.sum(strength), 5 * each.lengths), ratio(each.sum(alone), each.lengths)
 
 
-def link_features(evidence: Evidence, links: pa.Table, texts: tuple[Array, Array]) -> Columns:
+def link_features(evidence: AlignedWords, links: pa.Table, texts: tuple[Array, Array]) -> Columns:
     chunks, count = evidence.chunks, len(texts[0])
     pair, strength = links["pair"].to_numpy(), links["strength"].to_numpy() / 5
     relation = pc.index_in(links["relation"], pa.array(RELATIONS)).to_numpy()
@@ -58,7 +58,7 @@ def link_features(evidence: Evidence, links: pa.Table, texts: tuple[Array, Array
     return columns
 
 
-def flag_features(evidence: Evidence, flags: pa.Table) -> Columns:
+def flag_features(evidence: AlignedWords, flags: pa.Table) -> Columns:
     """Which flags stand, and the coverages: a flagged word is not said by the other side."""
     grid, pair = evidence.grid, flags["pair"].to_numpy()
     count, raised = len(grid.cosine), pc.index_in(flags["flag"], pa.array(FLAGS)).to_numpy()

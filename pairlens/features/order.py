@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from pairlens.alignment.phrases import Columns, Evidence
+from pairlens.alignment.phrases import AlignedWords, Columns
 from pairlens.ragged import Ragged, ratio
 from pairlens.text.tagger import Tag
 from pairlens.text.word_classes import COORDINATORS
 from pairlens.text.wordnet import Relation
 
 
-def order_features(evidence: Evidence) -> Columns:
+def order_features(evidence: AlignedWords) -> Columns:
     grid, links, tags = evidence.grid, evidence.links, evidence.chunks.tags
     words, cells = grid.words, grid.cells
     each = Ragged.groups(links.pair, len(grid.cosine))
     cell, weight = cells.at(links.pair, links.a, links.b), grid.vectors.weight[links.a]
-    place, ones = words.of_text.place, np.ones(len(cell))
-    follows = each.place > 0
+    place, ones = words.of_text.position, np.ones(len(cell))
+    follows = each.position > 0
     step_a, step_b = links.a - np.roll(links.a, 1), links.b - np.roll(links.b, 1)
     longest = np.maximum(cells.a.lengths, cells.b.lengths)
     columns = {

@@ -1,14 +1,20 @@
-"""How well each side's words are covered by the other's."""
+"""How well each side's words, and its letters, are covered by the other's."""
 
 from __future__ import annotations
 
-import numpy as np
+from itertools import pairwise
 
-from pairlens.alignment.phrases import Columns, Evidence, Facing
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pairlens.alignment.phrases import AlignedWords, Columns, Facing
 from pairlens.alignment.words import match
 from pairlens.features import either_way
-from pairlens.ragged import Array, ratio, unit
+from pairlens.flags.sides import REWORDED
+from pairlens.ragged import Array, Ragged, ratio, unit
 from pairlens.text.wordnet import Relation
+from pairlens.text.words import Words
 
 DIRECTED = ("words", "cover_blend", "cover_same", "cover_pull", "missing", "worst")
 _CLASSES = ("noun", "name", "verb", "adjective", "number", "pronoun")
@@ -16,7 +22,7 @@ _CLASSES = ("noun", "name", "verb", "adjective", "number", "pronoun")
 
 def _one_side(facing: Facing) -> Columns:
     own, weight, evidence = facing.own, facing.weight, facing.evidence
-    pull, content = evidence.grid.vectors.pull[own.values], facing.content
+    salience, content = evidence.grid.vectors.salience[own.values], facing.content
     best = {measure: facing.best(measure) for measure in evidence.grid.similarity}
     blend, linked = best["blend"], facing.link_weight
     columns = {f"cover_{measure}": own.mean(values, weight) for measure, values in best.items()}
@@ -25,7 +31,7 @@ def _one_side(facing: Facing) -> Columns:
     )
     columns |= {
         "words": np.log(own.lengths),
-        "cover_pull": own.mean(blend, pull**2),
+        "cover_pull": own.mean(blend, salience**2),
         "cover_same": own.mean(~facing.new, weight),
         "cover_linked": own.mean(linked, weight),
         "cover_close": own.mean(np.clip((linked - 0.4) / 0.4, 0, 1), weight),
@@ -33,7 +39,7 @@ def _one_side(facing: Facing) -> Columns:
         "worst": own.min(np.where(content, blend, 1)),
         "worst_top": own.min(np.where(content, best["top"], 1)),
         "worst_weighted": own.max(weight * (1 - linked)),
-        "worst_pull": own.max(pull * (1 - blend)) / own.max(pull),
+        "worst_pull": own.max(salience * (1 - blend)) / own.max(salience),
         "missing": np.log1p(own.sum(weight * (1 - linked))),
         "new_content": np.log1p(own.sum(facing.new & content)),
         "new_cover": own.mean(blend, weight * (facing.new & content), 1),
@@ -46,7 +52,7 @@ def _one_side(facing: Facing) -> Columns:
     return columns
 
 
-def _matching(evidence: Evidence, measure: str) -> Array:
+def _matching(evidence: AlignedWords, measure: str) -> Array:
     """Hungarian alignment score (Maharjan et al. 2017, 3.2.1), with words weighed by rarity."""
     grid = evidence.grid
     cells, weight = grid.cells, grid.vectors.weight
@@ -71,7 +77,7 @@ def _leftover_cosines(a: Facing, b: Facing) -> Columns:
     return columns
 
 
-def _count_ratios(evidence: Evidence) -> Columns:
+def _count_ratios(evidence: AlignedWords) -> Columns:
     """Min-max ratios of the word classes' counts (Maharjan et al. 2017, 3.4)."""
     cells, content, columns = evidence.grid.cells, evidence.grid.words.content, {}
     classes = {name: evidence.classes[name] for name in ("verb", "adjective", "adverb")}
@@ -82,7 +88,7 @@ def _count_ratios(evidence: Evidence) -> Columns:
     return columns
 
 
-def word_features(evidence: Evidence) -> Columns:
+def word_features(evidence: AlignedWords) -> Columns:
     grid, links = evidence.grid, evidence.links
     cells, count = grid.cells, len(grid.cosine)
     a, b = evidence.facing(np.arange(count), cells.a, cells.b)
@@ -106,3 +112,30 @@ def word_features(evidence: Evidence) -> Columns:
     for side, own in zip("ab", sides, strict=True):
         columns |= {f"{side}_{name}": own[name] for name in DIRECTED}
     return columns
+
+
+def letter_features(words: Words, a: Array, b: Array) -> Columns:
+    """The share of each side's letter trigrams that the other side has."""
+    numbers: dict[str, int] = {}
+    padded = (f"#{form.normal}#" if form.content else "" for form in words.forms)
+    of_form = Ragged.of(
+        [
+            [numbers.setdefault(w[n : n + 3], len(numbers)) for n in range(len(w) - 2)]
+            for w in padded
+        ]
+    )
+    present = of_form.take(words.form).merge(words.of_text).matrix(len(numbers) + 1).astype(bool)
+    present.sum_duplicates()
+    sizes, shared = np.diff(present.indptr), np.diff(present[a].multiply(present[b]).tocsr().indptr)
+    return either_way(*({"trigrams": ratio(shared, sizes[side])} for side in (a, b)))
+
+
+def wording_features(words: Words, a: Array, b: Array, findings: pa.Table) -> Columns:
+    """`same_text`: equal but for letter case, spacing, accents and contractions."""
+    normal = [form.normal for form in words.listed]
+    texts = [normal[start:end] for start, end in pairwise(words.of_text.offsets.tolist())]
+    reworded = findings.filter(pc.equal(findings["flag"], REWORDED))["pair"].to_numpy()
+    return {
+        "same_text": np.array([texts[x] == texts[y] for x, y in zip(a, b, strict=True)]),
+        "reworded": np.bincount(reworded, minlength=len(a)),
+    }

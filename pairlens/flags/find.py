@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pairlens.alignment.phrases import Evidence
+from pairlens.alignment.phrases import AlignedWords
 from pairlens.flags import antonym, negation
 from pairlens.flags.entity import entities
 from pairlens.flags.number import numbers
@@ -69,7 +69,7 @@ def _that_matter(a: Side, found: list[Finding]) -> list[Finding]:
     return sorted(kept, key=lambda finding: FLAGS.index(finding.flag))
 
 
-def find_flags(evidence: Evidence) -> Iterator[tuple[int, Finding]]:
+def find_flags(evidence: AlignedWords) -> Iterator[tuple[int, Finding]]:
     """Each finding, with its pair."""
     grid, words = evidence.grid, evidence.grid.words
     tags, weights = evidence.chunks.tags.tolist(), grid.vectors.weight.tolist()

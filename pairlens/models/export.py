@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from pairlens.embedding.source import Source
+from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.errors import InputError
 from pairlens.models.folder import CARD, Model
 
@@ -20,11 +20,13 @@ def export(model: Model, folder: Path) -> int:
         for path in model.path.rglob("[!.]*")
         if path.is_file() and not any(p[0] == "." for p in path.relative_to(model.path).parts)
     }
-    for source in _pinned(model):
-        for name in source.files:
+    for checkpoint in _pinned(model):
+        for name in checkpoint.files:
             if Path(name).is_absolute() or ".." in Path(name).parts:
-                raise InputError(f"{source.folder}.json names a file outside the model: {name}.")
-            files[Path(source.folder.name, name)] = source.file(name)
+                raise InputError(
+                    f"{checkpoint.folder}.json names a file outside the model: {name}."
+                )
+            files[Path(checkpoint.folder.name, name)] = checkpoint.file(name)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         staging = tempfile.TemporaryDirectory(prefix=".export-", dir=folder)
@@ -40,11 +42,11 @@ def export(model: Model, folder: Path) -> int:
     return sum(origin.stat().st_size for origin in files.values())
 
 
-def _pinned(model: Model) -> list[Source]:
-    sources = []
+def _pinned(model: Model) -> list[Checkpoint]:
+    checkpoints = []
     for path in sorted(model.path.glob("[!.]*.json")):
         try:
-            sources.append(Source.read(path))
+            checkpoints.append(Checkpoint.read(path))
         except (TypeError, ValueError):
             continue  # Some other JSON.
-    return sources
+    return checkpoints

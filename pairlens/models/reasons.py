@@ -11,8 +11,7 @@ import numpy as np
 
 from pairlens.models.folder import Model
 from pairlens.models.gmm import stacked
-from pairlens.models.regressor import Regressor, disorder
-from pairlens.models.stack import Stack, is_stacked
+from pairlens.models.regressor import Regressor, Stack, disorder, is_stacked
 from pairlens.ragged import Array
 
 START = "A typical pair"

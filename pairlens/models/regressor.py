@@ -1,4 +1,8 @@
-"""From features to a similarity: a linear model, trees on what it misses, and the flags' limits."""
+"""From features to a similarity.
+
+In `fast`, boosted trees fit a linear model's residuals. `accurate` stacks that score with a
+cross-encoder's rating. Both stay under the ceiling of each flag.
+"""
 
 from __future__ import annotations
 
@@ -66,6 +70,27 @@ class Regressor:
     def raw(self, columns: Mapping[str, Array]) -> Array:
         rest = self.trees.predict(stacked(columns, self.trees.features))
         return np.asarray(linear(columns, self.weights) + rest - disorder(columns, self.order))
+
+    def predict(self, columns: Mapping[str, Array]) -> Array:
+        return bounded(self.raw(columns), columns)
+
+
+STACK = "stack.json"
+# Under this score `fast` is sure enough to stand in for the cross-encoder.
+UNRELATED = 0.8
+
+
+def is_stacked(columns: Mapping[str, Array]) -> Array:
+    """A pair that is too long for the cross-encoder keeps the score of `fast`."""
+    return (columns["cross_passes"] > 0) | (columns["fast"] < UNRELATED)
+
+
+class Stack:
+    def __init__(self, folder: Path) -> None:
+        self.weights: dict[str, float] = json.loads((folder / STACK).read_text(encoding="utf-8"))
+
+    def raw(self, columns: Mapping[str, Array]) -> Array:
+        return np.where(is_stacked(columns), linear(columns, self.weights), columns["fast"])
 
     def predict(self, columns: Mapping[str, Array]) -> Array:
         return bounded(self.raw(columns), columns)

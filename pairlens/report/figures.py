@@ -8,7 +8,7 @@ from rich import box
 from rich.console import Group
 from rich.table import Table
 
-from pairlens.evaluation.figures import Figure
+from pairlens.evaluation.measures import Figure
 
 
 def figure_tables(figures: Sequence[Figure]) -> Group:

@@ -11,7 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from pairlens.report.console import cell
-from pairlens.storage.summary import Summary
+from pairlens.storage.results.summary import Summary
 
 TEXT_CHARACTERS = 200
 _PREDICTED = "the mean of predicted_label (yes counts as 1, no as 0)"

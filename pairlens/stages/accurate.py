@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from pairlens.embedding import cross_encoder
-from pairlens.models import regressor, stack
+from pairlens.models import regressor
 from pairlens.ragged import Array
 from pairlens.stages import gmm
-from pairlens.stages.canonical import feature_columns, feature_table, work
+from pairlens.stages.canonical import canonical_pairs, feature_columns, feature_table
 from pairlens.stages.recipes import EXPLAINED
 from pairlens.stages.score import EXPLAINED_BY, score_table
 from pairlens.stages.shard import Shard
@@ -22,7 +22,7 @@ _DOUBT, _MIDDLE = 0.5, (1.5, 4)
 
 def _rate(shard: Shard, chosen: Array, first: Array, second: Array) -> Array:
     """NaN for the pairs that are not chosen. Each distinct pair is rated once."""
-    texts, ratings = shard.get(work).texts, np.full(len(chosen), np.nan)
+    texts, ratings = shard.get(canonical_pairs).texts, np.full(len(chosen), np.nan)
     distinct, number = np.unique(np.stack([first, second], 1)[chosen], axis=0, return_inverse=True)
     pairs = [(texts[a], texts[b]) for a, b in distinct.tolist()]
     ratings[chosen] = shard.model.load(cross_encoder.CrossEncoder).rate(pairs)[number]
@@ -30,9 +30,11 @@ def _rate(shard: Shard, chosen: Array, first: Array, second: Array) -> Array:
 
 
 def cross(shard: Shard) -> pa.Table:
-    pairs, columns = shard.get(work), feature_columns(shard, "features", "gmm")
+    pairs, columns = shard.get(canonical_pairs), feature_columns(shard, "features", "gmm")
     fast = np.clip(shard.model.load(regressor.Regressor).raw(columns), 0, 5)
-    first = _rate(shard, (fast >= stack.UNRELATED) & (columns["same_text"] == 0), pairs.a, pairs.b)
+    first = _rate(
+        shard, (fast >= regressor.UNRELATED) & (columns["same_text"] == 0), pairs.a, pairs.b
+    )
     doubtful = (np.abs(first - fast) > _DOUBT) | (first == np.clip(first, *_MIDDLE))
     second = _rate(shard, doubtful, pairs.b, pairs.a)
     passes = np.isfinite([first, second]).sum(axis=0)
@@ -42,7 +44,7 @@ def cross(shard: Shard) -> pa.Table:
 
 def score(shard: Shard) -> pa.Table:
     columns = feature_columns(shard, "features", "cross")
-    return score_table(shard, shard.model.load(stack.Stack).predict(columns))
+    return score_table(shard, shard.model.load(regressor.Stack).predict(columns))
 
 
 _PARTS = (*regressor.PARTS, *cross_encoder.PARTS)
@@ -50,5 +52,5 @@ STAGES = (
     *EXPLAINED,
     gmm.STAGE,
     Stage("cross", 1, cross, (PAIRS, "features", "gmm"), _PARTS, "features"),
-    Stage("score", 1, score, (*EXPLAINED_BY, "cross"), (stack.PART,), "results"),
+    Stage("score", 1, score, (*EXPLAINED_BY, "cross"), (regressor.STACK,), "results"),
 )

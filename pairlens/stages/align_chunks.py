@@ -12,18 +12,20 @@ from pairlens.alignment.links import Link, obey, reconcile, typed, with_leftover
 from pairlens.flags.sides import AGREED, REWORDED
 from pairlens.ragged import Ragged
 from pairlens.stages import schemas
-from pairlens.stages.canonical import as_computed, as_stored, work
+from pairlens.stages.canonical import as_computed, as_stored, canonical_pairs
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words
-from pairlens.stages.flags import settled
+from pairlens.stages.flags import with_equivalents
 from pairlens.stages.shard import Shard
 from pairlens.stages.stage import PAIRS, Stage
 
 
 def _links(shard: Shard) -> list[list[Link]]:
-    pairs, cut, read = shard.get(work), shard.get(chunks), shard.get(words)
-    groups, chances, strengths = shard.model.load(method.ChunkAligner).align(shard.get(settled))
-    place = cut.of_text.place
+    pairs, cut, read = shard.get(canonical_pairs), shard.get(chunks), shard.get(words)
+    groups, chances, strengths = shard.model.load(method.ChunkAligner).align(
+        shard.get(with_equivalents)
+    )
+    place = cut.of_text.position
     a, b = (Ragged(place[side.values], side.offsets).lists() for side in (groups.a, groups.b))
     links: list[list[Link]] = [[] for _ in pairs.pair]
     found = map(Link, a, b, *typed(chances, strengths))
@@ -53,7 +55,7 @@ def link_table(shard: Shard, links: list[list[Link]]) -> pa.Table:
 
 
 def _rows(shard: Shard, links: list[list[Link]]) -> Iterator[tuple[Any, ...]]:
-    pairs, cut, read = shard.get(work), shard.get(chunks), shard.get(words)
+    pairs, cut, read = shard.get(canonical_pairs), shard.get(chunks), shard.get(words)
     starts, ends = read.start[cut.words.first].tolist(), read.end[cut.words.last].tolist()
     spoken, bounds = (cut.words.sum(~read.mark) > 0).tolist(), cut.of_text.offsets.tolist()
 

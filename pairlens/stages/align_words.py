@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from pairlens.alignment import words as method
 from pairlens.alignment.grid import WordGrid, word_grid
-from pairlens.alignment.phrases import Evidence
+from pairlens.alignment.phrases import AlignedWords
 from pairlens.stages import schemas
-from pairlens.stages.canonical import as_computed, as_stored, work
+from pairlens.stages.canonical import as_computed, as_stored, canonical_pairs
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import vectors, words
 from pairlens.stages.shard import Shard
@@ -18,7 +18,7 @@ from pairlens.text.lexicon import Lexicon
 
 
 def grid(shard: Shard) -> WordGrid:
-    pairs, wordnet = shard.get(work), shard.model.load(Lexicon).wordnet
+    pairs, wordnet = shard.get(canonical_pairs), shard.model.load(Lexicon).wordnet
     return word_grid(shard.get(words), shard.get(vectors), wordnet, pairs.a, pairs.b)
 
 
@@ -26,17 +26,17 @@ def align_words(shard: Shard) -> pa.Table:
     links, read = method.align_words(shard.get(grid)), shard.get(words)
     columns = {"pair": links.pair, "similarity": links.weight.astype(np.float32)}
     for side, at in (("a", links.a), ("b", links.b)):
-        columns[f"{side}_word"] = read.of_text.place[at]
+        columns[f"{side}_word"] = read.of_text.position[at]
         columns[f"{side}_start"], columns[f"{side}_end"] = read.start[at], read.end[at]
     return as_stored(shard, columns, schemas.ALIGN_WORDS)
 
 
-def evidence(shard: Shard) -> Evidence:
+def aligned_words(shard: Shard) -> AlignedWords:
     """The stage's table and the chunks, as arrays beside the word grid."""
     table, cells = as_computed(shard, STAGE.name), shard.get(grid).cells
     pair, a, b, weight = (table[n].to_numpy() for n in ("pair", "a_word", "b_word", "similarity"))
     links = method.Links(pair, a + cells.a.first[pair], b + cells.b.first[pair], weight)
-    return Evidence(shard.get(grid), shard.get(chunks), links)
+    return AlignedWords(shard.get(grid), shard.get(chunks), links)
 
 
 STAGE = Stage("align_words", 1, align_words, (PAIRS, "embed"))

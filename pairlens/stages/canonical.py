@@ -16,7 +16,7 @@ from pairlens.stages.shard import Shard
 
 
 @dataclass(frozen=True)
-class Work:
+class CanonicalPairs:
     """A shard's distinct texts and its ok pairs, each as texts `a` and `b` in canonical order."""
 
     texts: list[str]
@@ -26,14 +26,16 @@ class Work:
     swapped: Array
 
 
-def work(shard: Shard) -> Work:
+def canonical_pairs(shard: Shard) -> CanonicalPairs:
     ok = shard.pairs.filter(shard.pairs["a_text"].is_valid())
     pair, a, b, swapped = (ok[name].to_numpy() for name in ("pair", "a_text", "b_text", "swapped"))
     texts = dict(
         zip([*a.tolist(), *b.tolist()], ok["a"].to_pylist() + ok["b"].to_pylist(), strict=True)
     )
     first, second = np.where(swapped, b, a), np.where(swapped, a, b)
-    return Work([texts[number] for number in range(len(texts))], pair, first, second, swapped)
+    return CanonicalPairs(
+        [texts[number] for number in range(len(texts))], pair, first, second, swapped
+    )
 
 
 def _mirrored(table: pa.Table, swapped: Array) -> pa.Table:
@@ -53,13 +55,13 @@ def _mirrored(table: pa.Table, swapped: Array) -> pa.Table:
 
 def as_stored(shard: Shard, columns: Mapping[str, Any], schema: pa.Schema) -> pa.Table:
     """A stage's table, from columns whose `pair` counts the ok pairs, in canonical order."""
-    done, at = shard.get(work), np.asarray(columns["pair"], np.int64)
+    done, at = shard.get(canonical_pairs), np.asarray(columns["pair"], np.int64)
     return _mirrored(pa.table({**columns, "pair": done.pair[at]}, schema=schema), done.swapped[at])
 
 
 def as_computed(shard: Shard, name: str) -> pa.Table:
     """A stored table, turned back into what `as_stored` was given."""
-    done, table = shard.get(work), shard.table(name)
+    done, table = shard.get(canonical_pairs), shard.table(name)
     at = np.searchsorted(done.pair, table["pair"].to_numpy())
     table = table.set_column(table.schema.get_field_index("pair"), "pair", pa.array(at))
     return _mirrored(table, done.swapped[at])
@@ -69,7 +71,9 @@ def feature_table(shard: Shard, columns: Mapping[str, Array]) -> pa.Table:
     """A "features" table, from a value for each ok pair in canonical order."""
     schema = pa.schema({"pair": pa.int32()} | dict.fromkeys(columns, pa.float32()))
     values = {name: np.asarray(column, np.float32) for name, column in columns.items()}
-    return as_stored(shard, {"pair": np.arange(len(shard.get(work).pair)), **values}, schema)
+    return as_stored(
+        shard, {"pair": np.arange(len(shard.get(canonical_pairs).pair)), **values}, schema
+    )
 
 
 def feature_columns(shard: Shard, *stages: str) -> dict[str, Array]:

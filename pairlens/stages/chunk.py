@@ -20,7 +20,7 @@ def chunk_table(shard: Shard, found: Chunks) -> pa.Table:
     lemmas = pa.array([form.key for form in read.forms], pa.string()).take(read.form)
     columns = {
         "text": found.of_text.owner,
-        "chunk": found.of_text.place,
+        "chunk": found.of_text.position,
         "start": read.start[found.words.first],
         "end": read.end[found.words.last],
         "kind": pa.array(KINDS).take(found.kind),

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pairlens.embedding import encoder
 from pairlens.embedding.encoder import Encoder, Vectors
 from pairlens.stages import schemas
-from pairlens.stages.canonical import work
+from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.shard import Shard
 from pairlens.stages.stage import Stage
 from pairlens.text import lexicon
@@ -16,7 +16,7 @@ from pairlens.text.words import Words, read_words
 
 
 def words(shard: Shard) -> Words:
-    return read_words(shard.get(work).texts, shard.model.load(lexicon.Lexicon))
+    return read_words(shard.get(canonical_pairs).texts, shard.model.load(lexicon.Lexicon))
 
 
 def vectors(shard: Shard) -> Vectors:

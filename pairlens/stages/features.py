@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import pyarrow as pa
 
-from pairlens.features.letters import letter_features
 from pairlens.features.links import flag_features, link_features
 from pairlens.features.order import order_features
-from pairlens.features.wording import wording_features
-from pairlens.features.words import word_features
+from pairlens.features.words import letter_features, word_features, wording_features
 from pairlens.stages import align_chunks
-from pairlens.stages.canonical import as_computed, feature_table, work
-from pairlens.stages.flags import raised, settled
+from pairlens.stages.canonical import as_computed, canonical_pairs, feature_table
+from pairlens.stages.flags import raised, with_equivalents
 from pairlens.stages.shard import Shard
 from pairlens.stages.stage import Stage
 
 
 def features(shard: Shard) -> pa.Table:
-    known, pairs = shard.get(settled), shard.get(work)
+    known, pairs = shard.get(with_equivalents), shard.get(canonical_pairs)
     findings = as_computed(shard, "flags")
     columns = word_features(known) | order_features(known)
     columns |= letter_features(known.grid.words, pairs.a, pairs.b)

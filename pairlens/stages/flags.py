@@ -5,20 +5,20 @@ from __future__ import annotations
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pairlens.alignment.phrases import Evidence
+from pairlens.alignment.phrases import AlignedWords
 from pairlens.flags.find import find_flags
 from pairlens.flags.sides import AGREED
 from pairlens.ragged import Ragged
 from pairlens.records import FLAGS
 from pairlens.stages import schemas
-from pairlens.stages.align_words import evidence
+from pairlens.stages.align_words import aligned_words
 from pairlens.stages.canonical import as_computed, as_stored
 from pairlens.stages.shard import Shard
 from pairlens.stages.stage import PAIRS, Stage
 
 
 def flags(shard: Shard) -> pa.Table:
-    known = shard.get(evidence)
+    known = shard.get(aligned_words)
     words, cells = known.grid.words, known.grid.cells
     firsts, rows = (cells.a.first, cells.b.first), []
     for pair, finding in find_flags(known):
@@ -39,9 +39,9 @@ def raised(table: pa.Table) -> pa.Table:
     return table.filter(pc.is_in(table["flag"], pa.array(FLAGS)))
 
 
-def settled(shard: Shard) -> Evidence:
+def with_equivalents(shard: Shard) -> AlignedWords:
     """The evidence, once it knows that "not open" is "closed" and "an hour" is "60 minutes"."""
-    known, table = shard.get(evidence), as_computed(shard, STAGE.name)
+    known, table = shard.get(aligned_words), as_computed(shard, STAGE.name)
     agreed = table.filter(pc.equal(table["flag"], AGREED))
     pair, sides = agreed["pair"].to_numpy(), []
     for side, texts in zip("ab", (known.grid.cells.a, known.grid.cells.b), strict=True):

@@ -11,7 +11,7 @@ from pairlens.alignment.explanation import explain, unscored
 from pairlens.models import regressor
 from pairlens.ragged import Array, Ragged, offsets_of
 from pairlens.stages import flags, schemas
-from pairlens.stages.canonical import feature_columns, work
+from pairlens.stages.canonical import canonical_pairs, feature_columns
 from pairlens.stages.shard import Shard
 from pairlens.stages.stage import PAIRS, Stage
 
@@ -27,7 +27,7 @@ def _by_pair(table: pa.Table, count: int) -> list[list[dict[str, Any]]]:
 
 def score_table(shard: Shard, similarity: Array) -> pa.Table:
     """The stage's table, from each ok pair's similarity. A row keeps its best reference."""
-    count, ok, features = len(shard.pairs), shard.get(work).pair, shard.table("features")
+    count, ok, features = len(shard.pairs), shard.get(canonical_pairs).pair, shard.table("features")
     numbers = np.full((3, count), -1.0)
     coverages = (features[f"{side}_coverage"].to_numpy() for side in "ab")
     numbers[:, ok] = np.round(np.stack([similarity, *coverages], dtype=np.float64), 3)

@@ -37,7 +37,7 @@ class Chunks:
 
     @classmethod
     def starting_at(cls, opens: Array, tags: Array, words: Words) -> Chunks:
-        starts = np.flatnonzero(opens | (words.of_text.place == 0))
+        starts = np.flatnonzero(opens | (words.of_text.position == 0))
         inside = Ragged(np.arange(len(tags)), np.append(starts, len(tags)))
         return cls(tags, inside, Ragged.groups(words.of_text.owner[starts], len(words.texts)))
 
@@ -55,7 +55,7 @@ class Chunks:
 
 def heads(phrases: Ragged, tags: Array) -> Array:
     """The word that each phrase is about: its last verb, else its last noun, and so on."""
-    rank = _HEAD_RANK[tags[phrases.values]] + phrases.place * 1e-5
+    rank = _HEAD_RANK[tags[phrases.values]] + phrases.position * 1e-5
     return np.asarray(phrases.values[phrases.argmax(rank)])
 
 
@@ -69,7 +69,7 @@ def probe_opening(words: Words, vectors: Array, tags: Array, weights: dict[str, 
 def opening_features(words: Words, vectors: Array, tags: Array, probes: list[Array]) -> Array:
     closed = words.each(lambda form: _CLOSED.get(form.normal, 0))
     near = np.einsum("ij,ij->i", vectors, words.shifted(vectors, -1, 0))
-    place, size = words.of_text.place, words.of_text.lengths[words.of_text.owner]
+    place, size = words.of_text.position, words.of_text.lengths[words.of_text.owner]
     verbs = np.cumsum(np.isin(tags, (Tag.VERB, Tag.AUXILIARY)))
     columns = [words.shifted(tags, by) for by in range(-3, 3)]
     for facts in (words.penn, closed, words.capital.astype(int), near, *probes):
@@ -96,4 +96,4 @@ class Chunker:
         opens = self._trees.predict(opening_features(words, vectors, tags, probes)) > 0.5
         stop = words.each(lambda form: form.normal in ".!?;")
         found = Chunks.starting_at(opens | stop | words.shifted(stop, -1, 0), tags, words)
-        return Chunks.starting_at(found.words.place % LONGEST == 0, tags, words)
+        return Chunks.starting_at(found.words.position % LONGEST == 0, tags, words)

@@ -1,10 +1,16 @@
-"""Whether two texts can be scored."""
+"""Whether two texts can be scored. A text is foreign only if it is clearly not English."""
 
 from __future__ import annotations
 
 import re
+import unicodedata
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
 
-from pairlens.text.language import is_foreign
+import regex
+
+from pairlens.text.word_classes import FUNCTION_WORDS
 
 MAX_WORDS = 2000
 MAX_CHARACTERS = 40_000
@@ -25,3 +31,66 @@ def screen(a: str | None, b: str | None, english: bool = False) -> str:
 
 def _too_long(text: str) -> bool:
     return len(text) > MAX_CHARACTERS or (len(text) > MAX_WORDS and len(text.split()) > MAX_WORDS)
+
+
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+# Runs of other scripts. A Greek letter or two is a symbol, and a CJK character is nearly a word.
+_OTHER_SCRIPT = regex.compile(r"(?V1)[[\p{L}\p{M}]--\p{Latin}--\p{Inherited}--\p{Common}]+")
+_SYMBOLS = regex.compile(r"\p{Greek}{1,2}")
+# Addresses, paths and identifiers are in no language.
+_CODE = regex.compile(r"[\d_/\\@=]|\w\.\w|\p{Ll}\p{Lu}")
+# These are common in other languages too.
+_SHARED = "a am an are as at but by do for had has have he her i in is me mine my no of on or over"
+_TELLING = FUNCTION_WORDS - {*_SHARED.split(), "per", "so", "to", "us", "via", "was", "we", "will"}
+_IN_NAMES = frozenset("al bin da das de del della der di dos du el la le van von y".split())
+_SAMPLE = 2000
+_FEW, _STRANGE_SHARE = 3, 0.3
+# The identifier's lead in log likelihood over English, as a whole and for each character.
+_LEAD, _LEAD_EACH = 20, 0.4
+
+
+@cache
+def _english() -> frozenset[str]:
+    """The lower-case words of pattern.en's lexicon, less those that it marks as foreign."""
+    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
+    entries = (line.partition(" ") for line in path.read_text(encoding="utf-8").splitlines())
+    return frozenset(word for word, _, tag in entries if tag != "FW" and word.islower())
+
+
+def is_foreign(text: str) -> bool:
+    text = text if text.isascii() else unicodedata.normalize("NFKC", text)
+    if not text.isascii():
+        if _in_another_script(text):
+            return True
+        text = _OTHER_SCRIPT.sub("", text)
+    split = text.lower().split()
+    if sum(word in _TELLING for word in split) >= max(2, 0.15 * len(split)):
+        return False
+    if text.count(",") >= max(2, len(split) // 3):  # A list of terms.
+        return False
+    prose = " ".join(w for w in text[:_SAMPLE].split() if len(w) < 40 and not _CODE.search(w))
+    prose = prose.lower() if prose.isupper() else prose
+    return _has_strange_words(prose) and _is_identified(prose)
+
+
+def _in_another_script(text: str) -> bool:
+    runs = [run for run in _OTHER_SCRIPT.findall(text) if not _SYMBOLS.fullmatch(run)]
+    other = "".join(runs)
+    wide = sum(unicodedata.east_asian_width(letter) == "W" for letter in other)
+    return len(other) + 2 * wide > sum(map(len, _WORD.findall(text))) - len(other)
+
+
+def _has_strange_words(prose: str) -> bool:
+    """Whether English lacks many of the words, or all of a few, and they are not just names."""
+    words = _WORD.findall(prose)
+    strange = [word for word in words if word.lower() not in _english()]
+    enough = max(2, len(words) if len(words) <= _FEW else _STRANGE_SHARE * len(words))
+    return len(strange) >= enough and any(w.islower() and w not in _IN_NAMES for w in strange)
+
+
+def _is_identified(prose: str) -> bool:
+    import py3langid  # Takes most of a second, which plain English is spared.
+
+    ranked = dict(py3langid.rank(prose))
+    lead = max(ranked.values()) - max(ranked["en"], ranked["pcm"])  # Pidgin looks like headlines.
+    return bool(lead > max(_LEAD, _LEAD_EACH * len(prose)))

@@ -39,7 +39,9 @@ CLUES = 3 * len(PENN_TAGS) + 8
 def clues(words: Words) -> Ragged:
     """For each word, which of `CLUES` facts hold: lexicon tags around it, and its shape."""
     size = len(PENN_TAGS)
-    shape = words.capital * 4 + (words.of_text.place == 0) * 2 + words.each(lambda form: form.name)
+    shape = (
+        words.capital * 4 + (words.of_text.position == 0) * 2 + words.each(lambda form: form.name)
+    )
     columns = [
         words.penn,
         size + words.shifted(words.penn, -1, 1),

@@ -59,7 +59,7 @@ class Words:
 
     def shifted(self, facts: Array, by: int, beyond: float = -1) -> Array:
         """For each word, the fact about the word `by` places on, or `beyond` outside its text."""
-        place = self.of_text.place + by
+        place = self.of_text.position + by
         inside = (place >= 0) & (place < self.of_text.lengths[self.of_text.owner])
         moved = np.roll(facts, -by, axis=0)
         moved[~inside] = beyond

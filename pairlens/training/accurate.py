@@ -9,12 +9,12 @@ import numpy as np
 
 from pairlens.embedding import cross_encoder
 from pairlens.evaluation import datasets
-from pairlens.models import stack
+from pairlens.models import regressor
 from pairlens.models.folder import open_model
 from pairlens.training import shipped
 from pairlens.training.encoder import measure_ranges
+from pairlens.training.fitting import features_of, rows_of
 from pairlens.training.regressor import fit_linear, symmetric
-from pairlens.training.tables import features_of, rows_of
 
 ROBERTA = {
     "repository": "cross-encoder/stsb-roberta-base",
@@ -33,17 +33,17 @@ def cross_encoder_step(folder: Path, data: Path) -> None:
     runs = (zip(*pairs[at : at + 4], strict=True) for at in range(0, len(pairs), 40))
     pairs += [(" ".join(a), " ".join(b)) for a, b in runs]
     network = cross_encoder.CrossEncoder(folder)
-    measure_ranges(network.source, network.pieces(pairs), folder / cross_encoder.RANGES)
+    measure_ranges(network.checkpoint, network.pieces(pairs), folder / cross_encoder.RANGES)
 
 
 def stack_step(folder: Path, data: Path) -> None:
     rated = datasets.without(datasets.stsb(data, "dev"), datasets.stsb(data, "test"))
     columns = features_of(open_model(folder), rated, "features", "cross")
-    columns = rows_of(columns, stack.is_stacked(columns))
+    columns = rows_of(columns, regressor.is_stacked(columns))
     names = [name for name in symmetric(columns) if name != "cross_passes"]
     strengths = np.where(np.isin(names, ("fast", "cross_encoder", "cosine")), 1, 2000)
     weights = fit_linear(columns, names, strengths)
-    (folder / stack.PART).write_text(json.dumps(weights, indent=1), encoding="utf-8")
+    (folder / regressor.STACK).write_text(json.dumps(weights, indent=1), encoding="utf-8")
 
 
 STEPS = (cross_encoder_step, stack_step)

@@ -16,7 +16,7 @@ from pairlens.evaluation.datasets import Aligned
 from pairlens.models.folder import open_model
 from pairlens.ragged import Array, Ragged
 from pairlens.records import RELATIONS
-from pairlens.stages.align_words import evidence
+from pairlens.stages.align_words import aligned_words
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words
 from pairlens.stages.shard import Shard
@@ -49,7 +49,7 @@ def examples(folder: Path, pairs: Sequence[Aligned]) -> Examples:
     pairs = [*pairs, *made_links(open_model(folder), pairs)]
     both = [*pairs, *map(turned, pairs)]
     shard = shard_as_given(open_model(folder), both, chunked=True)
-    known = shard.get(evidence)
+    known = shard.get(aligned_words)
     found = find_candidates(known)
     places = zip(found.pair.tolist(), found.a.tolist(), found.b.tolist(), strict=True)
     offered = {place: n for n, place in enumerate(places)}

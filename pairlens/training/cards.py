@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pairlens.evaluation.figures import Figure
-from pairlens.models.folder import CARD, FORMAT, Model
+from pairlens.errors import InputError
+from pairlens.evaluation.measures import Figure
+from pairlens.models.folder import CARD, FORMAT, REPRODUCED, Model, model_names
+from pairlens.models.labels import Labeller
 from pairlens.stages.stage import Stage
 
 
@@ -61,3 +64,28 @@ def new_model(target: Path, recipe: str, **facts: Any) -> Iterator[Path]:
     with replacing_folder(target) as draft:
         update_card(draft, format=FORMAT, name=target.name, recipe=recipe, **facts)
         yield draft
+
+
+def check_name(name: str, models: Path, replace: bool) -> None:
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise InputError(
+            f"{name!r} cannot name a model. Use up to 64 letters, digits, dots, hyphens and "
+            "underscores, such as biology-v1."
+        )
+    if name.casefold() in (*model_names(None), *REPRODUCED):
+        raise InputError(f"The name '{name}' is reserved. Choose another --name.")
+    if (models / name).exists() and not replace:
+        raise InputError(
+            f"There is a model named '{name}' in {models}. Choose another --name, or add --replace."
+        )
+
+
+def save_model(target: Path, base: Model, labeller: Labeller, **facts: Any) -> None:
+    origin = {"name": base.name, "version": base.version}
+    with new_model(target, base.recipe, base=origin, **facts) as folder:
+        for part in base.path.rglob("[!.]*"):
+            if part.is_file() and part != base.path / CARD:
+                copy = folder / part.relative_to(base.path)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(part, copy)
+        labeller.save(folder)

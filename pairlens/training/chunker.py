@@ -1,23 +1,92 @@
-"""Fits the chunker on the chunks of the iSTS training pairs."""
+"""Fits the tagger on CoNLL-2000, and the chunker on the chunks of the iSTS training pairs."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 
 import lightgbm
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
-from pairlens.embedding.encoder import WIDTH
+from pairlens.embedding.encoder import WIDTH, Encoder
 from pairlens.evaluation.datasets import Aligned
 from pairlens.models.folder import open_model
 from pairlens.ragged import Array
 from pairlens.stages import chunk, embed
 from pairlens.stages.ists import given_openings, ists_shard, line_of
-from pairlens.text import chunker
+from pairlens.text import chunker, tagger
+from pairlens.text.lexicon import Lexicon
 from pairlens.text.tagger import Tag, Tagger
-from pairlens.text.words import Words
+from pairlens.text.word_classes import AUXILIARIES
+from pairlens.text.words import Words, read_words
 from pairlens.training.fitting import boost, out_of_fold, ridge, save_trees, save_weights
+
+_SENTENCES = 6000
+_TAGS = {
+    penn: tag
+    for tag, listed in {
+        Tag.NOUN: "NN NNS FW SYM $ #",
+        Tag.NAME: "NNP NNPS",
+        Tag.VERB: "VB VBD VBG VBP VBZ",
+        Tag.PARTICIPLE: "VBN",
+        Tag.ADJECTIVE: "JJ JJR JJS",
+        Tag.ADVERB: "RB RBR RBS RP UH",
+        Tag.NUMBER: "CD",
+        Tag.PRONOUN: "PRP WP WDT EX",
+        Tag.DETERMINER: "DT PDT PRP$ WP$",
+        Tag.PREPOSITION: "IN TO",
+        Tag.CONJUNCTION: "CC WRB",
+        Tag.AUXILIARY: "MD",
+        Tag.POSSESSIVE: "POS",
+    }.items()
+    for penn in listed.split()
+}
+
+Token = tuple[str, str, str]
+
+
+def _tag(word: str, penn: str, chunk: str) -> Tag:
+    if penn.startswith("VB") and (word.lower() in AUXILIARIES or word[0] == "'"):
+        return Tag.AUXILIARY
+    return Tag.CONJUNCTION if chunk == "B-SBAR" and penn == "IN" else _TAGS.get(penn, Tag.MARK)
+
+
+def _opens(before: Token, token: Token) -> bool:
+    """CoNLL's chunks, joined as the iSTS task joins them."""
+    word, _, chunk = token
+    joined = (
+        (chunk == "B-NP" and before[2].endswith("-PP"))
+        or token[1] == "POS"
+        or ((chunk == "B-PRT" or word in ("not", "n't")) and before[2].endswith("-VP"))
+    )
+    return not (chunk.startswith("I-") or joined)
+
+
+def fit_tagger(folder: Path) -> None:
+    from nltk.corpus import conll2000
+
+    sentences = [list(s) for s in conll2000.iob_sents()[:_SENTENCES]]
+    # Some sentences lose their capitals, as typed text does.
+    texts = [" ".join(token[0] for token in sentence) for sentence in sentences]
+    words = read_words([t if n % 4 else t.lower() for n, t in enumerate(texts)], Lexicon(folder))
+    vectors = Encoder(folder).encode(words).middle
+    tags, opens = [], []
+    for sentence, own in zip(sentences, words.of_text.lists(), strict=True):
+        starts = list(accumulate((len(token[0]) + 1 for token in sentence), initial=0))
+        for word in own:
+            at = int(np.searchsorted(starts, words.start[word], "right")) - 1
+            tags.append(_tag(*sentence[at]))
+            opens.append(words.start[word] == starts[at] and _opens(sentence[at - 1], sentence[at]))
+    clues = tagger.clues(words).matrix(tagger.CLUES).toarray()
+    # Clues are damped, or the probe would trust the lexicon wherever news text lets it.
+    rows = np.hstack([4 * vectors, 0.4 * clues])
+    fit = LogisticRegression(C=0.5, fit_intercept=False, max_iter=120, tol=1e-3).fit(rows, tags)
+    weights = np.ascontiguousarray(fit.coef_.T, np.float32)
+    opening = fit_opening(opening_rows(words, vectors, fit.predict(rows)), np.array(opens))
+    probe = {"vector": 4 * weights[:WIDTH], "clues": 0.4 * weights[WIDTH:]}
+    save_weights(probe | opening, folder / tagger.PART)
 
 
 def opening_rows(words: Words, vectors: Array, tags: Array) -> Array:
@@ -42,7 +111,7 @@ def fit_chunker(folder: Path, pairs: Sequence[Aligned]) -> None:
     shard = ists_shard(model, a, b, chunked=True)
     words, vectors = shard.get(embed.words), shard.get(embed.vectors).middle
     tags, opens = shard.get(chunk.chunks).tags, given_openings(shard)
-    rows, inside = opening_rows(words, vectors, tags), words.of_text.place > 0
+    rows, inside = opening_rows(words, vectors, tags), words.of_text.position > 0
 
     def probed(fitted: Array, held: Array) -> Array:
         weights = fit_opening(rows[fitted & inside], opens[fitted & inside])

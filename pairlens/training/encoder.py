@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from pairlens.embedding import encoder
+from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.embedding.network import Network, graph_of
-from pairlens.embedding.source import Source
 from pairlens.ragged import Array, Ragged
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.words import read_words
@@ -23,9 +23,9 @@ MINILM = {
 }
 
 
-def measure_ranges(source: Source, sequences: Ragged, path: Path) -> None:
+def measure_ranges(checkpoint: Checkpoint, sequences: Ragged, path: Path) -> None:
     """Writes the least and greatest value that each dense layer's inputs take."""
-    graph = graph_of(source, {})
+    graph = graph_of(checkpoint, {})
     seen: list[list[Array]] = []
     Network(graph.serialised(list(graph.taps.values()))).run(
         sequences,
@@ -39,8 +39,10 @@ def measure_ranges(source: Source, sequences: Ragged, path: Path) -> None:
 
 def calibrate_encoder(folder: Path, texts: Sequence[str]) -> None:
     (folder / encoder.PIN).write_text(json.dumps(MINILM, indent=2) + "\n", encoding="utf-8")
-    source = Source.read(folder / encoder.PIN)
+    checkpoint = Checkpoint.read(folder / encoder.PIN)
     paragraphs = [" ".join(texts[start : start + 25]) for start in range(0, len(texts), 100)]
     single_words = sorted({text.split()[-2] for text in texts[::10] if len(text.split()) > 1})
     words = read_words([*texts, *paragraphs, *single_words], Lexicon(folder))
-    measure_ranges(source, encoder.Speller(source).windows(words)[0], folder / encoder.RANGES)
+    measure_ranges(
+        checkpoint, encoder.WordTokenizer(checkpoint).windows(words)[0], folder / encoder.RANGES
+    )

@@ -14,8 +14,7 @@ from pairlens.evaluation.measures import Figures, balanced_threshold, decisions,
 from pairlens.models.gmm import stacked
 from pairlens.models.labels import Labeller
 from pairlens.ragged import Array
-from pairlens.training.fitting import out_of_fold
-from pairlens.training.tables import Columns
+from pairlens.training.fitting import Columns, out_of_fold
 
 LEAST_ROWS, LEAST_GROUPS, LEAST_OF_EACH = 20, 3, 3
 LEAST_GAIN = 0.005

@@ -12,8 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from pairlens.models import regressor
 from pairlens.models.gmm import Mixture, stacked
 from pairlens.ragged import Array
-from pairlens.training.fitting import boost, out_of_fold, ridge, save_trees
-from pairlens.training.tables import Columns, rows_of
+from pairlens.training.fitting import Columns, boost, out_of_fold, ridge, rows_of, save_trees
 
 MIXED = ("cosine matching_lexical matching_top interpretable cover_noun_min cover_verb_min").split()
 MIXED += ["length_ratio", "missing_max"]

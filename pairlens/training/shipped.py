@@ -8,21 +8,19 @@ from pathlib import Path
 
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Aligned, Pair
-from pairlens.evaluation.figures import Figure
-from pairlens.evaluation.measures import graded, yes_or_no
+from pairlens.evaluation.measures import Figure, graded, yes_or_no
 from pairlens.models.folder import SHIPPED, open_model
 from pairlens.models.regressor import ORDER
 from pairlens.stages.ists import align_lines
 from pairlens.text import tagger, wordnet
 from pairlens.training import lexicon
 from pairlens.training.aligner import fit_aligner
-from pairlens.training.chunker import fit_chunker
-from pairlens.training.corpora import has_nltk
+from pairlens.training.chunker import fit_chunker, fit_tagger
 from pairlens.training.encoder import calibrate_encoder
-from pairlens.training.ists_figures import ists_figures
+from pairlens.training.fitting import features_of, similarities
+from pairlens.training.gold_links import ists_figures
+from pairlens.training.lexicon import has_nltk
 from pairlens.training.regressor import fit_order, fit_regressor
-from pairlens.training.tables import features_of, similarities
-from pairlens.training.tagger import fit_tagger
 
 DATA = {
     "tagger": "CoNLL-2000",

@@ -1,8 +1,7 @@
 """Users' files and frames, as streamed tables and as pairs of texts."""
 
 from pairlens.storage.reading.formats import open_table
-from pairlens.storage.reading.layout import Layout
-from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.layout import Layout, ReadOptions
 from pairlens.storage.reading.pair_file import Batch, PairFile, from_frame, open_pairs
 from pairlens.storage.reading.table import Block, Table
 

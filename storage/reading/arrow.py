@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pairlens.errors import InputError
-from pairlens.storage.flat_cells import as_text
-from pairlens.storage.reading import source
+from pairlens.storage.cells import as_text
+from pairlens.storage.reading import streams
 from pairlens.storage.reading.table import BLOCK_ROWS, Block, Fit, Table, unique_names
 
 
 def open_parquet(path: Path) -> Table:
     def read(take: Callable[[pq.ParquetFile], Iterable[Any]]) -> Iterator[Any]:
-        with source.open_bytes(path) as raw:
+        with streams.open_bytes(path) as raw:
             try:
                 yield from take(pq.ParquetFile(raw, buffer_size=1 << 18, pre_buffer=False))
             except (pa.ArrowException, OSError) as error:

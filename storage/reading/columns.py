@@ -10,8 +10,8 @@ from typing import Any
 
 from pairlens.errors import InputError
 from pairlens.storage.reading import names
-from pairlens.storage.reading.labels import looks_numeric
 from pairlens.storage.reading.layout import listed
+from pairlens.storage.reading.numbers import looks_numeric
 from pairlens.storage.reading.table import Fit, Table
 
 _WORD = re.compile(r"[^\W\d_]{2}")

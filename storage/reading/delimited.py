@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pairlens.storage.flat_cells import unguard
-from pairlens.storage.reading import names, source
+from pairlens.storage.cells import unguard
+from pairlens.storage.reading import names, streams
 from pairlens.storage.reading.dialect import Dialect, Records
 from pairlens.storage.reading.header import SAMPLE_ROWS, Header, find_header, is_blank
-from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.layout import ReadOptions
 from pairlens.storage.reading.sniffing import sniff
 from pairlens.storage.reading.table import Fit, Row, Table, in_blocks, unique_names
 
@@ -35,26 +35,26 @@ class _Shape:
 
 
 def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
-    with source.open_text(path, encoding) as text:
-        first = islice(source.read_lines(text, path), _SNIFFED_LINES)
+    with streams.open_text(path, encoding) as text:
+        first = islice(streams.read_lines(text, path), _SNIFFED_LINES)
         head = [line[:_SNIFFED_CHARACTERS] for line in first]
-    fenced = bool(head and source.OPENING_FENCE.fullmatch(head[0]))
-    head = list(source.unfenced(head))
+    fenced = bool(head and streams.OPENING_FENCE.fullmatch(head[0]))
+    head = list(streams.unfenced(head))
     hint = _SEPARATOR_HINT.fullmatch(head[0]) if head else None
     if hint:
         options = replace(options, delimiter=options.delimiter or hint[1])
     skipped = fenced + bool(hint)
 
     def lines() -> Iterator[str]:
-        with source.open_text(path, encoding) as text:
-            yield from islice(source.read_lines(text, path), skipped, None)
+        with streams.open_text(path, encoding) as text:
+            yield from islice(streams.read_lines(text, path), skipped, None)
 
-    dialect = sniff(head[bool(hint) :], source.ending(path), options)
+    dialect = sniff(head[bool(hint) :], streams.ending(path), options)
     if dialect.delimiter == "\t" and dialect.quoted and _quotes_are_text(lines(), dialect):
         dialect = replace(dialect, quoted=False)
 
     def is_row(cells: list[str]) -> bool:
-        is_fence = fenced and len(cells) == 1 and cells[0].rstrip() == source.CLOSING_FENCE
+        is_fence = fenced and len(cells) == 1 and cells[0].rstrip() == streams.CLOSING_FENCE
         return not (is_fence or is_blank(cells))
 
     def records(start: int) -> Iterator[list[str]]:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from pairlens.errors import InputError
-from pairlens.storage.reading import source
+from pairlens.storage.reading import streams
 from pairlens.storage.reading.delimited import open_delimited
 from pairlens.storage.reading.json_table import open_json
-from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.layout import ReadOptions
 from pairlens.storage.reading.table import Table
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -25,10 +25,10 @@ def open_table(path: Path, options: ReadOptions) -> Table:
         if path.exists():
             raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")
         raise InputError(f"There is no file {path}. Check the name and the folder.")
-    with source.open_bytes(path) as raw:
+    with streams.open_bytes(path) as raw:
         head = raw.read(4096)
     # The readers of binary formats are imported on demand, to keep `inspect` quick.
-    if head.startswith(b"PAR1\x15") or (source.ending(path) == ".parquet" and head[:4] == b"PAR1"):
+    if head.startswith(b"PAR1\x15") or (streams.ending(path) == ".parquet" and head[:4] == b"PAR1"):
         from pairlens.storage.reading.arrow import open_parquet
 
         return open_parquet(path)
@@ -41,15 +41,15 @@ def open_table(path: Path, options: ReadOptions) -> Table:
     )
     if head.startswith(_OTHER_FORMATS):
         raise not_a_table
-    encoding = source.find_encoding(path, options.encoding)
+    encoding = streams.find_encoding(path, options.encoding)
     start = head.decode(encoding, "ignore").lstrip("\ufeff")
     controls = len(re.findall(r"[\x00-\x08\x0e-\x19]", start))
     if controls > 8 + len(start) / 25 or re.match(r"(?i)\s*<(\?xml|!doctype|html)", start):
         raise not_a_table
-    if source.ending(path) in (".json", ".jsonl", ".ndjson") or _JSON_START.match(start):
+    if streams.ending(path) in (".json", ".jsonl", ".ndjson") or _JSON_START.match(start):
         table = open_json(path, encoding)
     else:
         table = open_delimited(path, encoding, options)
     if encoding == "cp1252":
-        return replace(table, notes=table.notes + source.mixed_encoding_notes(path))
+        return replace(table, notes=table.notes + streams.mixed_encoding_notes(path))
     return table

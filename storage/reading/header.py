@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from statistics import median
 
 from pairlens.storage.reading import names
-from pairlens.storage.reading.labels import looks_numeric
-from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.layout import ReadOptions
+from pairlens.storage.reading.numbers import looks_numeric
 
 SAMPLE_ROWS = 200
 _MAX_TITLES = 20

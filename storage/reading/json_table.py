@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pairlens.storage.flat_cells import SURROGATE, WHOLE_AS_INTEGER, as_json, well_formed
+from pairlens.storage.cells import SURROGATE, WHOLE_AS_INTEGER, as_json, well_formed
 from pairlens.storage.reading.json_values import Unparsed, json_values
 from pairlens.storage.reading.table import Fit, Row, Table, in_blocks, unique_names
 

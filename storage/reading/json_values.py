@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from pairlens.errors import InputError
-from pairlens.storage.reading import source
+from pairlens.storage.reading import streams
 
 _DECODER = json.JSONDecoder(strict=False)
 _CHUNK = 1 << 18
@@ -24,12 +24,12 @@ class Unparsed:
 
 
 def json_values(path: Path, encoding: str) -> Iterator[Any]:
-    with source.open_text(path, encoding, newline=None) as text:
+    with streams.open_text(path, encoding, newline=None) as text:
         head = list(islice(filter(None, (line.strip() for line in _starts(text))), 2))
         text.seek(0)
-        lines = source.read_lines(text, path)
-        if _is_lines(head, source.ending(path)):
-            yield from (_parse(line) for line in source.unfenced(lines) if line.strip())
+        lines = streams.read_lines(text, path)
+        if _is_lines(head, streams.ending(path)):
+            yield from (_parse(line) for line in streams.unfenced(lines) if line.strip())
             return
         try:
             if head[0].startswith("["):
@@ -86,10 +86,10 @@ def _array_items(text: IO[str]) -> Iterator[Any]:
             fault = error.msg
         if fault:
             size = len(held) - at
-            if size > source.MAX_LINE:
-                limit = f"the limit of {source.MAX_LINE:,} characters"
+            if size > streams.MAX_LINE:
+                limit = f"the limit of {streams.MAX_LINE:,} characters"
                 raise ValueError(f"item {count + 1}: {fault}, or it is longer than {limit}")
-            if not (more := text.read(max(_CHUNK, min(3 * size, source.MAX_LINE - size)))):
+            if not (more := text.read(max(_CHUNK, min(3 * size, streams.MAX_LINE - size)))):
                 raise ValueError(f"item {count + 1}: {fault}")
             held, at = held[at:] + more, 0
             continue

@@ -10,12 +10,11 @@ from typing import Any
 import pyarrow as pa
 
 from pairlens.errors import InputError
-from pairlens.storage.flat_cells import as_text
+from pairlens.storage.cells import as_text
 from pairlens.storage.reading.columns import choose_texts, label_candidates, resolve, sample_columns
 from pairlens.storage.reading.formats import open_table
-from pairlens.storage.reading.labels import looks_numeric
-from pairlens.storage.reading.layout import Layout
-from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.layout import Layout, ReadOptions
+from pairlens.storage.reading.numbers import looks_numeric
 from pairlens.storage.reading.table import Block, Fit, Table
 
 References = str | list[str | None] | None

@@ -10,7 +10,7 @@ from pairlens.errors import InputError
 from pairlens.storage.reading import names
 from pairlens.storage.reading.dialect import Dialect, Records
 from pairlens.storage.reading.header import SAMPLE_ROWS, is_blank, is_sts_benchmark
-from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.layout import ReadOptions
 
 
 def sniff(lines: list[str], ending: str, options: ReadOptions) -> Dialect:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pairlens.storage.flat_cells import as_json, python_values, well_formed
+from pairlens.storage.cells import as_json, python_values, well_formed
 
 BLOCK_ROWS = 1000
 BLOCK_CHARACTERS = 2_000_000

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pairlens.errors import InputError
-from pairlens.storage.flat_cells import as_text
+from pairlens.storage.cells import as_text
 from pairlens.storage.reading.columns import choose_text, resolve
 from pairlens.storage.reading.formats import open_table
-from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.layout import ReadOptions
 from pairlens.storage.reading.table import Fit
 
 

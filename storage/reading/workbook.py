@@ -18,10 +18,10 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from pairlens.errors import InputError
-from pairlens.storage.flat_cells import WHOLE_AS_INTEGER, as_text
-from pairlens.storage.reading import names, source
+from pairlens.storage.cells import WHOLE_AS_INTEGER, as_text
+from pairlens.storage.reading import names, streams
 from pairlens.storage.reading.header import SAMPLE_ROWS, find_header
-from pairlens.storage.reading.options import ReadOptions
+from pairlens.storage.reading.layout import ReadOptions
 from pairlens.storage.reading.sheet_outline import Merge, Outline, ods_outlines, xlsx_outline
 from pairlens.storage.reading.table import Fit, Table, in_blocks, unique_names
 
@@ -58,7 +58,7 @@ class _Sheet:
 
 class _Book:
     def __init__(self, path: Path) -> None:
-        with source.open_bytes(path) as raw:
+        with streams.open_bytes(path) as raw:
             content = raw.read()
         self.path = path
         self._archive = ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None

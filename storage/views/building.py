@@ -11,9 +11,7 @@ import pyarrow as pa
 
 from pairlens.stages import schemas
 from pairlens.stages.stage import PAIRS
-from pairlens.storage.inputs import INPUT_SCHEMA
-from pairlens.storage.manifest import Run, TableEntry
-from pairlens.storage.store import INPUT, StageStore
+from pairlens.storage.cells import well_formed
 from pairlens.storage.views.templates import (
     OVER_STAGES,
     literal,
@@ -22,6 +20,11 @@ from pairlens.storage.views.templates import (
     tables_read,
     template,
 )
+from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.manifest import Run, TableEntry
+from pairlens.storage.workspace.receipts import Receipts
+from pairlens.storage.workspace.shards import INPUT_SCHEMA
+from pairlens.storage.workspace.store import INPUT, StageStore
 
 _RUNS = pa.schema(
     {
@@ -139,3 +142,27 @@ class _Scans:
             f"JOIN internal.shards s ON s.scan = {self._numbers[identity]} "
             "AND s.file_no = t.file_index)"
         )
+
+
+_SCHEMA = pa.schema(
+    {
+        "file": pa.string(),
+        "outbox": pa.string(),
+        "error": pa.string(),
+        "reported_at": pa.timestamp("us", "UTC"),
+    }
+)
+
+
+def create_inbox_errors(db: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
+    rows = [
+        {
+            "file": well_formed(receipt.file),
+            "outbox": well_formed(receipt.outbox),
+            "error": receipt.error,
+            "reported_at": receipt.reported_at and datetime.fromisoformat(receipt.reported_at),
+        }
+        for receipt in Receipts(workspace).errors()
+    ]
+    db.from_arrow(pa.Table.from_pylist(rows, _SCHEMA)).create("internal.inbox_errors")
+    db.execute("CREATE VIEW inbox_errors AS FROM internal.inbox_errors")

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from pairlens.records import RESULT_COLUMNS
-from pairlens.storage.manifest import TableEntry
-from pairlens.storage.store import INPUT
+from pairlens.storage.workspace.manifest import TableEntry
+from pairlens.storage.workspace.store import INPUT
 
 FOLDER = Path(__file__).parent
 OVER_STAGES = (

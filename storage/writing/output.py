@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from pairlens.errors import InputError, PairlensError
 from pairlens.storage.atomic import replacing
-from pairlens.storage.writing.text import write_delimited, write_jsonl
+from pairlens.storage.writing.results import write_delimited, write_jsonl
 
 ENDINGS = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".html")
 

@@ -1,15 +1,16 @@
-"""The user's columns followed by the results, and their values as each format needs them."""
+"""The user's columns followed by the results: as rows of values, and as CSV, TSV or JSON Lines."""
 
 from __future__ import annotations
 
+import csv
 import json
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, TextIO
 
 import pyarrow as pa
 
 from pairlens.records import RESULT_COLUMNS
-from pairlens.storage.flat_cells import WHOLE_AS_INTEGER, python_values
+from pairlens.storage.cells import WHOLE_AS_INTEGER, as_json, as_text, guard, python_values
 
 _ROWS_AT_ONCE = 1000
 
@@ -61,3 +62,33 @@ def _values(column: pa.Array, field: pa.Field) -> list[Any]:
     if WHOLE_AS_INTEGER.items() <= (field.metadata or {}).items():
         return [int(v) if v is not None and v.is_integer() else v for v in values]
     return values
+
+
+def write_jsonl(stream: TextIO, tables: Iterable[pa.Table]) -> None:
+    for table in tables:
+        names = table.column_names
+        stream.writelines(as_json(dict(zip(names, row, strict=True))) + "\n" for row in rows(table))
+
+
+class _LineFeeds:
+    """Ends records with LF. The csv module must believe in CRLF, or it leaves a lone CR bare."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, record: str) -> None:
+        self._stream.write(record[:-2] + "\n")
+
+
+def write_delimited(
+    stream: TextIO, tables: Iterable[pa.Table], delimiter: str, *, guard_formulas: bool
+) -> None:
+    def cell(value: Any) -> str:
+        text = as_text(value) or ""
+        return guard(text) if guard_formulas else text
+
+    writer = csv.writer(_LineFeeds(stream), delimiter=delimiter)
+    for number, table in enumerate(tables):
+        if number == 0:
+            writer.writerow(map(cell, flat_names(table)))
+        writer.writerows(map(cell, row) for row in flat_rows(table))

@@ -18,7 +18,7 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from pairlens.errors import InputError
-from pairlens.storage.flat_cells import as_text
+from pairlens.storage.cells import as_text
 from pairlens.storage.writing.results import flat_names, flat_rows
 
 MAX_ROWS = 1_048_575

@@ -10,7 +10,7 @@ import pytest
 from huggingface_hub import constants
 
 import pairlens
-from pairlens.embedding.source import Source
+from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.models.folder import CARD, SHIPPED, find_model, model_names
 
 PAIR = "The red bus left at noon", "The bus left"
@@ -82,12 +82,12 @@ def test_a_damaged_file_of_an_export_is_named(cli, here, name, monkeypatch):
 
 def test_a_damaged_download_is_fetched_again(here, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(here / "hub"))
-    source = Source.read(SHIPPED / "fast/encoder.json")
-    path = source.file("tokenizer.json")
+    checkpoint = Checkpoint.read(SHIPPED / "fast/encoder.json")
+    path = checkpoint.file("tokenizer.json")
     content = path.read_bytes()
     assert path.is_relative_to(here)
     zero(path, 100_000, 1_000)
-    assert source.file("tokenizer.json").read_bytes() == content
+    assert checkpoint.file("tokenizer.json").read_bytes() == content
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="hides a library from Linux's loader")

@@ -136,7 +136,7 @@ def test_ctrl_c_is_named_when_a_library_wraps_it(cli, monkeypatch, request):
 
 def test_a_log_lock_that_a_dead_worker_holds_does_not_stop_the_exit():
     program = (
-        "from pairlens.flows.workers import Workers, started\n"
+        "from pairlens.flows.runtime.workers import Workers, started\n"
         "with started(Workers(2), None, None) as (pool, _):\n"
         "    assert pool._subprocess_message_queue._wlock.acquire()\n"
     )

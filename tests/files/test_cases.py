@@ -10,7 +10,7 @@ import pytest
 
 from pairlens.cli import inspect
 from pairlens.errors import InputError
-from pairlens.storage.reading.labels import parse_number
+from pairlens.storage.reading.numbers import parse_number
 
 CASES = Path(__file__).parent / "cases"
 DATA = Path(__file__).parents[3] / "shared" / "data"

@@ -4,7 +4,7 @@ import pytest
 
 from pairlens.errors import PairlensError
 from pairlens.flows.evaluate import evaluate_model
-from pairlens.flows.progress import listening
+from pairlens.flows.runtime.progress import listening
 from pairlens.flows.score import score_file
 from pairlens.flows.train import train_model
 

@@ -4,7 +4,7 @@ import pytest
 
 from pairlens.errors import InputError
 from pairlens.storage.reading import ReadOptions, open_table
-from pairlens.storage.reading.labels import parse_number
+from pairlens.storage.reading.numbers import parse_number
 
 BODY = "The dog runs home.,A dog is running.\nIt rains a lot.,The day is wet.\n"
 PAIRS = [("The dog runs home.", "A dog is running."), ("It rains a lot.", "The day is wet.")]
@@ -107,7 +107,7 @@ def test_refusals(read, content, message):
     ("header", "a", "b"),
     [
         ("question,desired_answer,student_answer", "student_answer", "desired_answer"),
-        ("Target,Source,Prediction", "Prediction", "Target"),
+        ("Target,InputFile,Prediction", "Prediction", "Target"),
         ("note,Sentence B,Sentence A", "Sentence A", "Sentence B"),
     ],
 )

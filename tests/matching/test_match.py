@@ -7,9 +7,8 @@ import polars as pl
 import pytest
 
 import pairlens
-from pairlens.matching.groups import group
-from pairlens.matching.neighbours import nearest
-from pairlens.matching.selection import duplicates
+from pairlens.matching.candidates import nearest
+from pairlens.matching.selection import duplicates, group
 from pairlens.storage.reading import ReadOptions
 from pairlens.storage.reading.text_list import read_list
 

@@ -12,7 +12,7 @@ import pairlens
 from pairlens.embedding.cross_encoder import CrossEncoder
 from pairlens.evaluation import datasets
 from pairlens.models.folder import find_model
-from pairlens.training.tables import similarities
+from pairlens.training.fitting import similarities
 
 TOLERANCE = 0.25
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from pairlens.embedding import encoder
+from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.embedding.network import Network, graph_of
-from pairlens.embedding.source import Source
 from pairlens.models.folder import find_model
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.words import read_words
@@ -31,9 +31,11 @@ def test_vectors_are_the_same_to_the_bit_in_any_batch(fast):
 
 
 def test_the_8_bit_network_stays_close_to_the_float_one(fast):
-    source = Source.read(fast.file(encoder.PIN))
-    graph, exact = graph_of(source, {}), np.zeros((len(TEXTS), encoder.WIDTH))
-    sequences, _, _ = encoder.Speller(source).windows(read_words(TEXTS, fast.load(Lexicon)))
+    checkpoint = Checkpoint.read(fast.file(encoder.PIN))
+    graph, exact = graph_of(checkpoint, {}), np.zeros((len(TEXTS), encoder.WIDTH))
+    sequences, _, _ = encoder.WordTokenizer(checkpoint).windows(
+        read_words(TEXTS, fast.load(Lexicon))
+    )
     network = Network(graph.serialised(graph.layers[-1:]))
     network.run(sequences, lambda rows, states: exact.__setitem__(rows, states[0].mean(axis=1)))
     exact /= np.linalg.norm(exact, axis=1, keepdims=True)

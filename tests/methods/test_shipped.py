@@ -10,8 +10,8 @@ from pairlens.models.folder import SHIPPED, open_model
 from pairlens.training import shipped
 from pairlens.training.aligner import fit_aligner
 from pairlens.training.chunker import fit_chunker
+from pairlens.training.fitting import features_of, similarities
 from pairlens.training.regressor import fit_regressor
-from pairlens.training.tables import features_of, similarities
 
 FLOORS = {
     ("stsb-test", "pearson"): 0.860,

@@ -14,7 +14,7 @@ from pairlens.models.folder import find_model
 from pairlens.stages import pairs
 from pairlens.stages.recipes import stages_of
 from pairlens.stages.shard import Shard
-from pairlens.storage.keys import stage_keys
+from pairlens.storage.workspace.store import stage_keys
 
 RECORD = Path(__file__).with_name("stage_outputs.json")
 PAIRS = [

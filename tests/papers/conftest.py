@@ -2,7 +2,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from pairlens.papers.fbk import taxonomy
+from pairlens.papers.fbk import lexical
 
 # Synset 1 is the root, above 2 (animal) and 5 (car). A wheel is a part of a car.
 NOUNS = [
@@ -27,4 +27,4 @@ def write_taxonomy():
         }
         for word, wholes, lineage in NOUNS
     ]
-    return lambda folder: pq.write_table(pa.Table.from_pylist(rows), folder / taxonomy.PART)
+    return lambda folder: pq.write_table(pa.Table.from_pylist(rows), folder / lexical.PART)

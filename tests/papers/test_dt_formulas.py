@@ -9,7 +9,7 @@ from pairlens.embedding.word_vectors import WordVectors
 from pairlens.features.links import interpretable
 from pairlens.models.folder import find_model
 from pairlens.models.gmm import Mixture
-from pairlens.papers.dt_team import formulas, lexical, networks, ppdb, runs, tuned
+from pairlens.papers.dt_team import formulas, lexical, networks, ppdb, runs
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.tagger import Tag
 from pairlens.text.words import read_words
@@ -93,14 +93,14 @@ def test_sparse_target():
         [0, 0, 0.8, 0.2, 0]
     )
     gold = np.array([0, 0.4, 3, 5])
-    assert formulas.sparse_target(gold, tuned.LEVELS) @ tuned.LEVELS == approx(gold)
+    assert formulas.sparse_target(gold, formulas.LEVELS) @ formulas.LEVELS == approx(gold)
 
 
 def test_logistic_model_recovers_the_ratings_that_it_can_tell_apart():
     a, b = np.array([[1, 2], [1, 0]] * 5), np.array([[3, -1], [1, 0]] * 5)
-    rows, gold = tuned.pair_rows(a, b), np.array([0.5, 3.2] * 5)
+    rows, gold = formulas.pair_rows(a, b), np.array([0.5, 3.2] * 5)
     assert rows[0].tolist() == [3, -2, 2, 3, 1]
-    assert tuned.expected_level(rows, tuned.fit_logistic(rows, gold, 1e-5)) == approx(
+    assert formulas.expected_level(rows, formulas.fit_logistic(rows, gold, 1e-5)) == approx(
         gold, abs=0.01
     )
 

@@ -12,12 +12,12 @@ from pairlens.errors import InputError
 from pairlens.evaluation.datasets import Rated
 from pairlens.flows.reproduce.dt_team import reproduce
 from pairlens.models.folder import find_model, open_model
-from pairlens.papers.dt_team import corpus, networks, regressors, runs, training
+from pairlens.papers.dt_team import data, networks, regressors, runs, training
 from pairlens.papers.dt_team.data import Splits
 from pairlens.ragged import Ragged
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.words import read_words
-from pairlens.training.tables import similarities
+from pairlens.training.fitting import similarities
 
 pytest.importorskip("torch")
 
@@ -43,7 +43,7 @@ def test_the_flow_writes_three_models_that_score_as_reported(server, tmp_path, m
     splits = Splits(*(made_pairs(n, n) for n in (120, 24, 25, 30, 60, 26)), [])
     texts = [" ".join(words) for words in product(*SLOTS)]
     monkeypatch.setattr(training, "check", lambda *_: splits)
-    monkeypatch.setattr(corpus, "distillation_text", lambda _: texts)
+    monkeypatch.setattr(training, "distillation_text", lambda _: texts)
     monkeypatch.setattr(regressors, "_STRENGTHS", (0.3, 1.0))
     words = [word for slot in SLOTS for word in slot]
     lines = (" ".join([w, *("01"[w == other] for other in words)]) for w in words)
@@ -59,7 +59,7 @@ def test_the_flow_writes_three_models_that_score_as_reported(server, tmp_path, m
     assert found["overlap", "sts2017"].ours == pytest.approx(1)
     assert sorted(path.name for path in out.iterdir()) == list(runs.RUNS)
     for run, features in runs.RUNS.items():
-        stored = runs.Run(out / run).model
+        stored = runs.RunRegressor(out / run).model
         assert (stored.features if run == "dt-r3" else list(stored)[:-1]) == features
         scored = similarities(open_model(out / run), splits.test)
         served = np.corrcoef(scored["similarity"], scored["gold"])[0, 1]
@@ -86,7 +86,7 @@ def test_a_network_learns_its_teacher_and_runs_alike_without_torch(name, tmp_pat
 
     monkeypatch.setitem(distil.EPOCHS, name, 40)
     texts, fast = ["dog", "dog bites man", "man bites dog", "stocks fell today"], find_model("fast")
-    words, teacher = read_words(texts, fast.load(Lexicon)), corpus.teacher_vectors(fast, texts)
+    words, teacher = read_words(texts, fast.load(Lexicon)), data.teacher_vectors(fast, texts)
     hasher = networks.Hasher.fit(words)
     trained = distil.distil(name, words, teacher, hasher, tmp_path)
     weights = {key: value.numpy() for key, value in trained.state_dict().items()}

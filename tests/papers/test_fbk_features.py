@@ -9,7 +9,7 @@ from pytest import approx
 from pairlens.embedding.word_vectors import WordVectors
 from pairlens.evaluation.wa import chunks_of
 from pairlens.models.folder import FORMAT, open_model
-from pairlens.papers.fbk import chunk_tags, output, recipe, resources, taxonomy
+from pairlens.papers.fbk import features, lexical, links, recipe, resources
 from pairlens.papers.fbk.features import GROUPS, NAMES
 from pairlens.papers.fbk.lines import pair_table
 from pairlens.papers.fbk.network import Odds
@@ -17,7 +17,7 @@ from pairlens.records import RELATIONS
 from pairlens.stages.ists import line_of
 from pairlens.stages.shard import Shard
 from pairlens.training.cards import update_card
-from pairlens.training.corpora import has_nltk
+from pairlens.training.lexicon import has_nltk
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +74,7 @@ def test_a_chunk_has_the_tag_of_the_chunker_that_finds_it_or_none(shard):
     found = rows(shard("[The dog] [is sleeping] [in the garden]", "[A] [cat is] [eating fish]"))
     tags = [[name for name in GROUPS["chunk tags"] if row[name]] for row in found[1::3]]
     assert tags == [["a_tag_np"], ["a_tag_vp"], ["a_tag_pnp"]]
-    assert chunk_tags.pattern_tags("in the garden".split(), 4) == {
+    assert features.pattern_tags("in the garden".split(), 4) == {
         (4, 4): "PP",
         (5, 6): "NP",
         (4, 6): "PNP",
@@ -87,11 +87,11 @@ def test_the_baseline_links_one_to_one_by_most_shared_tokens(shard):
     assert aligned == [0, 0, 0, 1, 0, 0, 0, 0, 0]
     assert a_left == [1, 1, 1, 0, 0, 0, 1, 1, 1]
     assert b_left == [0, 1, 1] * 3
-    assert ("The big cat", "the big cat", "EQUI", 5) in told(output.baseline_links(pair))
+    assert ("The big cat", "the big cat", "EQUI", 5) in told(links.baseline_links(pair))
 
 
-def told(links):
-    return [(x["a"], x["b"], x["relation"], x["strength"]) for x in links.to_pylist()]
+def told(table):
+    return [(x["a"], x["b"], x["relation"], x["strength"]) for x in table.to_pylist()]
 
 
 def test_the_output_rules(shard):
@@ -100,7 +100,7 @@ def test_the_output_rules(shard):
     relations = [RELATIONS.index(name) for name in "SIMI EQUI REL REL EQUI EQUI".split()]
     odds = Odds(np.eye(2)[aligned], np.eye(7)[relations], np.eye(6)[[3, 2, 4, 4, 5, 5]])
     odds.relation[0, RELATIONS.index("NOALI")] = odds.strength[0, 0] = 9
-    assert told(output.network_links(shard("[dog] [sleeps] [.]", "[cat] [pet]"), odds)) == [
+    assert told(links.network_links(shard("[dog] [sleeps] [.]", "[cat] [pet]"), odds)) == [
         ("dog", "cat", "SIMI", 3),
         ("dog", "pet", "EQUI", 5),
         ("sleeps", "", "NOALI", 0),
@@ -110,7 +110,7 @@ def test_the_output_rules(shard):
 @pytest.mark.skipif(not has_nltk("corpora/wordnet"), reason="needs NLTK's WordNet")
 def test_the_taxonomy_is_compiled_from_wordnet(tmp_path):
     words = ["dog", "cat", "tree", "forest"]
-    taxonomy.compile_taxonomy(tmp_path, {"dogs": 5, "tree": 2}, words)
-    dog, cat, tree, forest = (taxonomy.Taxonomy(tmp_path).noun((word,)) for word in words)
-    assert taxonomy.is_part(tree, forest) and not taxonomy.is_part(forest, tree)
-    assert 1 == taxonomy.lin(dog, dog) > taxonomy.lin(dog, cat) > taxonomy.lin(dog, tree)
+    lexical.compile_taxonomy(tmp_path, {"dogs": 5, "tree": 2}, words)
+    dog, cat, tree, forest = (lexical.Taxonomy(tmp_path).noun((word,)) for word in words)
+    assert lexical.is_part(tree, forest) and not lexical.is_part(forest, tree)
+    assert 1 == lexical.lin(dog, dog) > lexical.lin(dog, cat) > lexical.lin(dog, tree)

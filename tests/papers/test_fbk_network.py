@@ -1,4 +1,5 @@
 """Sections 2.3 and 2.5 of Magnolini et al. 2016: the network, its training and the runs."""
+# ruff: noqa: E402
 
 import numpy as np
 import pytest
@@ -6,10 +7,19 @@ from pytest import approx
 
 torch = pytest.importorskip("torch")
 
-from pairlens.papers.fbk import network, schedules  # noqa: E402
-from pairlens.papers.fbk.examples import Examples, epoch  # noqa: E402
-from pairlens.papers.fbk.features import GROUPS, NAMES  # noqa: E402
-from pairlens.papers.fbk.learner import CYCLES, Learner, Multitask, repeatable  # noqa: E402
+from pairlens.papers.fbk import network
+from pairlens.papers.fbk.examples import Examples, epoch
+from pairlens.papers.fbk.features import GROUPS, NAMES
+from pairlens.papers.fbk.learner import (
+    CYCLES,
+    LONGER,
+    PAPER,
+    RUNS,
+    Learner,
+    Multitask,
+    repeatable,
+    train_run,
+)
 
 
 @pytest.fixture
@@ -80,9 +90,9 @@ def test_batches_have_a_fixed_share_and_an_epoch_uses_every_aligned_pair(cycle, 
 def test_the_papers_schedule_is_eight_epochs_eight_more_and_then_the_third_cycle(learner):
     done = []
     learner.train = lambda cycle, epochs: done.extend([CYCLES.index(cycle)] * epochs)
-    assert list(schedules.PAPER.stops(learner, 3)) == [1, 2, 3]
+    assert list(PAPER.stops(learner, 3)) == [1, 2, 3]
     assert done == [0] * 8 + [1] * 8 + [2] * 3
-    assert schedules.PAPER.pace == 1
+    assert PAPER.pace == 1
 
 
 def test_saved_weights_give_the_same_odds_without_torch(learner, examples):
@@ -101,8 +111,8 @@ def test_an_ablated_group_has_no_weight(examples):
 
 
 def test_run_2_has_a_network_for_each_domain_and_each_stops_at_its_best(examples):
-    assert list(schedules.RUNS.values()) == [(150, False), (150, True), (200, False)]
-    merits, brief = iter([0.1, 0.3, 0.2, 0.3, 0.1, 0.2]), schedules.LONGER._replace(most=3)
+    assert list(RUNS.values()) == [(150, False), (150, True), (200, False)]
+    merits, brief = iter([0.1, 0.3, 0.2, 0.3, 0.1, 0.2]), LONGER._replace(most=3)
     sets = {"images": examples, "headlines": examples}
-    _, stops = schedules.train_run(schedules.RUNS["fbk-run2"], brief, sets, lambda *_: next(merits))
+    _, stops = train_run(RUNS["fbk-run2"], brief, sets, lambda *_: next(merits))
     assert stops == {"images": 2, "headlines": 1}

@@ -9,8 +9,7 @@ import pytest
 from pairlens.models.folder import find_model
 from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import Stage
-from pairlens.storage.keys import stage_keys
-from pairlens.storage.store import StageStore
+from pairlens.storage.workspace.store import StageStore, stage_keys
 
 STAGES = stages_of(find_model("fast"))
 FILES_IN_A_SHARD = len(STAGES) + 1

@@ -16,13 +16,13 @@ import pytest
 
 import pairlens
 from pairlens.errors import PairlensError
-from pairlens.flows.engine import prefect_session
+from pairlens.flows.runtime.session import prefect_session
 from pairlens.models.folder import find_model
 from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import Stage
 from pairlens.storage.reading import Batch, ReadOptions
-from pairlens.storage.sharding import cut_shards
-from pairlens.storage.source import Source
+from pairlens.storage.reading.input_file import InputFile
+from pairlens.storage.workspace.shards import cut_shards
 
 
 def test_the_flow_gives_what_the_api_gives(scored_examples, examples):
@@ -122,7 +122,7 @@ def test_an_unusable_proxy_is_named(server, proxied):
 def test_the_embedded_server_does_not_outlive_a_killed_parent(server):
     script = (
         "import os, sys\n"
-        "from pairlens.flows.engine import prefect_session\n"
+        "from pairlens.flows.runtime.session import prefect_session\n"
         "with prefect_session():\n"
         "    print(os.environ['PREFECT_API_URL'].split(':')[-1].split('/')[0], flush=True)\n"
         "    sys.stdin.read()\n"
@@ -183,7 +183,7 @@ def test_shards_do_not_depend_on_the_readers_batches(batch_rows):
 
 
 def test_a_file_that_changes_during_a_run_fails_it(pairs_file):
-    source = Source(pairs_file, ReadOptions())
+    source = InputFile(pairs_file, ReadOptions())
     pairs_file.write_text(pairs_file.read_text() + "005,It rains,It is raining,5\n")
     with pytest.raises(PairlensError, match="changed while"):
         list(source.batches())

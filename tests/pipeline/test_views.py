@@ -9,7 +9,7 @@ import pytest
 
 import pairlens
 from pairlens.errors import InputError
-from pairlens.storage.catalog import IncompleteWorkspace
+from pairlens.storage.views.catalog import IncompleteWorkspace
 from pairlens.storage.workspace import Workspace
 
 BY_ROW = ("pairs", "scores", "latest_scores", "features")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pairlens
 from pairlens.cli.main import main
-from pairlens.flows.engine import prefect_session
+from pairlens.flows.runtime.session import prefect_session
 from pairlens.models import folder
 from pairlens.storage import workspace
 

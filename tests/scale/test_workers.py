@@ -72,7 +72,7 @@ def test_a_dask_run_survives_a_killed_worker_and_gives_up_without_any(
 
     ended = threading.Event()
     threading.Thread(target=kill_the_last, daemon=True).start()
-    monkeypatch.setattr("pairlens.flows.cluster.NO_WORKER_SECONDS", 1)
+    monkeypatch.setattr("pairlens.flows.runtime.cluster.NO_WORKER_SECONDS", 1)
     call = cli("score", examples, "--dask", address, "--shard-rows", 2, "--workspace", "other")
     ended.set()
     assert call.status == 1 and "no workers left. Waiting 1 seconds" in call.err
@@ -80,7 +80,7 @@ def test_a_dask_run_survives_a_killed_worker_and_gives_up_without_any(
 
 
 def test_a_scheduler_that_does_not_answer_is_named(cli, server, pairs_file, monkeypatch):
-    monkeypatch.setattr("pairlens.flows.cluster.WAIT_SECONDS", 1)
+    monkeypatch.setattr("pairlens.flows.runtime.cluster.WAIT_SECONDS", 1)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
@@ -91,7 +91,7 @@ def test_a_scheduler_that_does_not_answer_is_named(cli, server, pairs_file, monk
 def test_a_worker_without_the_shared_folder_is_named(server, here):
     from importlib.metadata import version
 
-    from pairlens.flows.cluster import _fault
+    from pairlens.flows.runtime.cluster import _fault
     from pairlens.models.folder import find_model
 
     model = find_model("fast")

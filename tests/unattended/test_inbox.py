@@ -118,7 +118,7 @@ def on_open(event, args):
             os.kill(os.getppid(), signal.SIGKILL if name == "fatal.csv" else signal.SIGTERM)
             time.sleep(3600)
 
-if "pairlens.flows.isolated" in sys.orig_argv[-1]:
+if "pairlens.flows.runtime.isolated" in sys.orig_argv[-1]:
     sys.addaudithook(on_open)
 """
 
@@ -129,7 +129,7 @@ def faulty(tick, pairs_file, monkeypatch):
     Path("hooks").mkdir()
     Path("hooks/sitecustomize.py").write_text(FAULTS)
     monkeypatch.setenv("PYTHONPATH", str(Path("hooks").resolve()), prepend=os.pathsep)
-    monkeypatch.setattr("pairlens.flows.isolated._idle", children := [])
+    monkeypatch.setattr("pairlens.flows.runtime.isolated._idle", children := [])
     yield lambda *names: [shutil.copy(pairs_file, f"inbox/{name}.csv") for name in names]
     for child in children:
         child.stop()

@@ -1,10 +1,14 @@
-"""The paper's formulas, on numbers for many pairs at once."""
+"""The paper's formulas, and its logistic model over the levels 0 to 5 (section 3.2.5)."""
 
 from __future__ import annotations
 
-import numpy as np
+from pathlib import Path
 
-from pairlens.ragged import Array, ratio
+import numpy as np
+from safetensors.numpy import load_file
+from scipy.special import log_softmax, softmax
+
+from pairlens.ragged import Array, project, ratio
 
 THRESHOLD = 0.5
 
@@ -50,3 +54,44 @@ def min_max_ratio(a: Array, b: Array) -> Array:
 def sparse_target(gold: Array, levels: Array) -> Array:
     """Section 3.2.5: the distribution over two neighbouring levels whose mean is `gold`."""
     return np.asarray(np.maximum(1 - np.abs(gold[:, None] - levels), 0))
+
+
+PART = "tuned.safetensors"
+TUNED = ("dssm_lr", "encoder_lr")
+LEVELS = np.arange(6)
+
+
+def pair_rows(a: Array, b: Array) -> Array:
+    """The products and the absolute differences of the vectors, and a 1 for the intercept."""
+    return np.hstack([a * b, np.abs(a - b), np.ones((len(a), 1))], dtype=np.float32)
+
+
+def expected_level(rows: Array, weights: Array) -> Array:
+    return np.asarray((softmax(project(rows, weights), axis=1) * LEVELS).sum(axis=1))
+
+
+def fit_logistic(rows: Array, gold: Array, strength: float) -> Array:
+    """The weights of least cross-entropy to the sparse targets, with an L2 penalty."""
+    from scipy.optimize import minimize
+
+    mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 1e-6)
+    mean[-1], spread[-1] = 0, 1
+    scaled, target = (rows - mean) / spread, sparse_target(gold, LEVELS).astype(np.float32)
+    penalty = np.append(np.full(len(mean) - 1, strength), 0)[:, None]
+
+    def loss(flat: Array) -> tuple[float, Array]:
+        weights = flat.reshape(len(mean), -1)
+        logs = log_softmax(scaled @ weights.astype(np.float32), axis=1)
+        slope = scaled.T @ (np.exp(logs) - target) / len(gold) + penalty * weights
+        entropy = -(target * logs).sum(dtype=np.float64) / len(gold)
+        return entropy + (penalty * weights**2).sum() / 2, slope.ravel()
+
+    start = np.zeros(len(mean) * len(LEVELS))
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6}).x
+    weights = found.reshape(len(mean), -1) / spread[:, None]
+    weights[-1] -= mean @ weights
+    return np.asarray(weights, np.float32)
+
+
+def load_tuned(folder: Path) -> dict[str, Array]:
+    return load_file(folder / PART)

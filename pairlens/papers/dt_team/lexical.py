@@ -27,7 +27,7 @@ COUNTED = ("all_tkns", *CLASSES)
 PARAPHRASE = 0.9
 
 
-class Alignment(NamedTuple):
+class WordMatching(NamedTuple):
     score: Array
     unaligned: Array
     crossed: Array
@@ -65,7 +65,7 @@ class TaggedPairs:
         place = before - before[texts.first][texts.owner]
         return np.asarray(np.abs(place[self.left] - place[self.right]))
 
-    def align(self, similarity: Array, chosen: Array) -> Alignment:
+    def align(self, similarity: Array, chosen: Array) -> WordMatching:
         """Section 3.2.1, among the chosen words. Of two equal partners, the nearer wins."""
         weights = formulas.denoised(similarity) * chosen[self.left] * chosen[self.right]
         links = match(self.cells, weights * (1 + 1e-6 / (1 + self._apart)))
@@ -74,7 +74,7 @@ class TaggedPairs:
             self.cells.at(links.pair, links.a, links.b),
         )
         sizes = self.counts(chosen)
-        return Alignment(
+        return WordMatching(
             formulas.share(each.sum(weights[at]), *sizes),
             formulas.unalignment(each.lengths, *sizes),
             formulas.crossing(each.sum(self._apart[at]), each.lengths, *sizes),

@@ -12,9 +12,9 @@ from pairlens.embedding import word_vectors
 from pairlens.embedding.encoder import WIDTH
 from pairlens.embedding.word_vectors import WordVectors
 from pairlens.models import gmm
-from pairlens.papers.dt_team import lexical, networks, ppdb, runs, tuned
+from pairlens.papers.dt_team import formulas, lexical, networks, ppdb, runs
 from pairlens.ragged import Array
-from pairlens.stages.canonical import feature_columns, feature_table, work
+from pairlens.stages.canonical import canonical_pairs, feature_columns, feature_table
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words
 from pairlens.stages.recipes import EXPLAINED
@@ -31,7 +31,7 @@ def _word2vec(folder: Path) -> WordVectors:
 
 
 def _tagged(shard: Shard) -> lexical.TaggedPairs:
-    pairs, wordnet = shard.get(work), shard.model.load(Lexicon).wordnet
+    pairs, wordnet = shard.get(canonical_pairs), shard.model.load(Lexicon).wordnet
     return lexical.TaggedPairs(shard.get(words), shard.get(chunks).tags, wordnet, pairs.a, pairs.b)
 
 
@@ -42,11 +42,14 @@ def _composed(shard: Shard) -> dict[str, Array]:
 
 def tuned_rows(shard: Shard) -> dict[str, Array]:
     """What each logistic model reads. The sentence encoder stands in for skip-thought."""
-    stored, pairs = pc.list_flatten(shard.table("embed")["vector"]).to_numpy(), shard.get(work)
+    stored, pairs = (
+        pc.list_flatten(shard.table("embed")["vector"]).to_numpy(),
+        shard.get(canonical_pairs),
+    )
     vectors = shard.get(_composed)["dssm"], stored.reshape(-1, WIDTH).astype(np.float32)
     return {
-        name: tuned.pair_rows(own[pairs.a], own[pairs.b])
-        for name, own in zip(tuned.TUNED, vectors, strict=True)
+        name: formulas.pair_rows(own[pairs.a], own[pairs.b])
+        for name, own in zip(formulas.TUNED, vectors, strict=True)
     }
 
 
@@ -65,14 +68,14 @@ def dt_ppdb(shard: Shard) -> pa.Table:
 
 
 def dt_networks(shard: Shard) -> pa.Table:
-    pairs, composed = shard.get(work), shard.get(_composed)
+    pairs, composed = shard.get(canonical_pairs), shard.get(_composed)
     cosines = {name: np.einsum("ij,ij->i", v[pairs.a], v[pairs.b]) for name, v in composed.items()}
     return feature_table(shard, cosines)
 
 
 def dt_tuned(shard: Shard) -> pa.Table:
-    weights, rows = shard.model.load(tuned.load_tuned), tuned_rows(shard)
-    return feature_table(shard, {n: tuned.expected_level(rows[n], weights[n]) for n in rows})
+    weights, rows = shard.model.load(formulas.load_tuned), tuned_rows(shard)
+    return feature_table(shard, {n: formulas.expected_level(rows[n], weights[n]) for n in rows})
 
 
 def dt_gmm(shard: Shard) -> pa.Table:
@@ -82,7 +85,7 @@ def dt_gmm(shard: Shard) -> pa.Table:
 
 def score(shard: Shard) -> pa.Table:
     columns = feature_columns(shard, "features", *_OWN)
-    return score_table(shard, shard.model.load(runs.Run).predict(columns))
+    return score_table(shard, shard.model.load(runs.RunRegressor).predict(columns))
 
 
 _TAGGED, _MIXED_FROM = (PAIRS, "chunk"), ("features", "dt_counts", "dt_word2vec")
@@ -93,7 +96,7 @@ UNSUPERVISED = (
     Stage("dt_networks", 1, dt_networks, (PAIRS, "embed"), networks.PARTS, "features"),
 )
 _SUPERVISED = (
-    Stage("dt_tuned", 1, dt_tuned, (PAIRS, "embed"), (*networks.PARTS, tuned.PART), "features"),
+    Stage("dt_tuned", 1, dt_tuned, (PAIRS, "embed"), (*networks.PARTS, formulas.PART), "features"),
     Stage("dt_gmm", 1, dt_gmm, (PAIRS, *_MIXED_FROM), (gmm.PART,), "features"),
 )
 _OWN = tuple(stage.name for stage in UNSUPERVISED + _SUPERVISED)

@@ -11,11 +11,10 @@ from scipy.stats import pearsonr
 from sklearn.svm import LinearSVR
 
 from pairlens.models.gmm import Mixture, stacked
-from pairlens.papers.dt_team import runs, tuned
+from pairlens.papers.dt_team import formulas, runs
 from pairlens.ragged import Array
-from pairlens.training.fitting import SEED, boost, out_of_fold, save_trees, save_weights
+from pairlens.training.fitting import SEED, Columns, boost, out_of_fold, save_trees, save_weights
 from pairlens.training.regressor import fit_linear, with_mixture
-from pairlens.training.tables import Columns
 
 _STRENGTHS = (0.03, 0.1, 0.3, 1.0)
 
@@ -28,16 +27,16 @@ def choose_strengths(train: Columns, valid: Columns) -> dict[str, float]:
     """For each logistic model, the L2 penalty that does best on the validation pairs."""
 
     def tried(name: str, strength: float) -> float:
-        weights = tuned.fit_logistic(train[f"{name}_rows"], train["gold"], strength)
-        return correlation(tuned.expected_level(valid[f"{name}_rows"], weights), valid)
+        weights = formulas.fit_logistic(train[f"{name}_rows"], train["gold"], strength)
+        return correlation(formulas.expected_level(valid[f"{name}_rows"], weights), valid)
 
-    return {name: max((tried(name, s), s) for s in _STRENGTHS)[1] for name in tuned.TUNED}
+    return {name: max((tried(name, s), s) for s in _STRENGTHS)[1] for name in formulas.TUNED}
 
 
 def _held_out_levels(rows: Array, gold: Array, strength: float) -> Array:
     def expected(fitted: Array, held: Array) -> Array:
-        weights = tuned.fit_logistic(rows[fitted], gold[fitted], strength)
-        return tuned.expected_level(rows[held], weights)
+        weights = formulas.fit_logistic(rows[fitted], gold[fitted], strength)
+        return formulas.expected_level(rows[held], weights)
 
     return out_of_fold(np.arange(len(gold)), expected)
 
@@ -45,16 +44,18 @@ def _held_out_levels(rows: Array, gold: Array, strength: float) -> Array:
 def fit_features(train: Columns, strengths: dict[str, float], folder: Path) -> Columns:
     """Saves the logistic models and the GMM, and adds their out-of-fold values to the columns."""
     given = {n: (train[f"{n}_rows"], train["gold"], strength) for n, strength in strengths.items()}
-    save_weights({n: tuned.fit_logistic(*own) for n, own in given.items()}, folder / tuned.PART)
+    save_weights(
+        {n: formulas.fit_logistic(*own) for n, own in given.items()}, folder / formulas.PART
+    )
     held_out = {name: _held_out_levels(*own) for name, own in given.items()}
     return with_mixture(train, runs.MIXED, folder) | held_out
 
 
 def with_features(columns: Columns, folder: Path) -> Columns:
     """Adds what the saved logistic models and GMM make of pairs that they have not seen."""
-    weights = tuned.load_tuned(folder)
+    weights = formulas.load_tuned(folder)
     levels = {
-        name: tuned.expected_level(columns[f"{name}_rows"], weights[name]) for name in weights
+        name: formulas.expected_level(columns[f"{name}_rows"], weights[name]) for name in weights
     }
     return columns | levels | Mixture.load(folder).predict(columns)
 
@@ -69,7 +70,7 @@ def _svr(train: Columns, names: list[str]) -> dict[str, float]:
     return dict(zip(names, weights.tolist(), strict=True)) | {"1": intercept}
 
 
-def fit_run(name: str, train: Columns, folder: Path) -> runs.Run:
+def fit_run(name: str, train: Columns, folder: Path) -> runs.RunRegressor:
     features = runs.RUNS[name]
     if name == "dt-r3":
         data = lightgbm.Dataset(stacked(train, features), train["gold"], feature_name=features)
@@ -78,4 +79,4 @@ def fit_run(name: str, train: Columns, folder: Path) -> runs.Run:
     else:
         weights = _svr(train, features) if name == "dt-r1" else fit_linear(train, features, 1e-8)
         (folder / runs.PART).write_text(json.dumps(weights, indent=1), encoding="utf-8")
-    return runs.Run(folder)
+    return runs.RunRegressor(folder)

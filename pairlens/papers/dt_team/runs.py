@@ -26,7 +26,7 @@ MIXED = ["interpretable", *(f"{name}_wa" for name in CLASSES), "noun_verb_mult"]
 MIXED += [f"{measure}_{name}" for measure in ("abs_diff", "mmr") for name in COUNTED]
 
 
-class Run:
+class RunRegressor:
     """The part holds a linear model's weights as JSON, or trees as LightGBM's text."""
 
     def __init__(self, folder: Path) -> None:

@@ -12,10 +12,10 @@ from sklearn.model_selection import KFold
 from pairlens.embedding.word_vectors import WordVectors, load_vectors, vector_file
 from pairlens.errors import InputError
 from pairlens.evaluation.datasets import Rated, data_file
-from pairlens.evaluation.figures import Figure
+from pairlens.evaluation.measures import Figure
 from pairlens.models.folder import FORMAT, find_model, open_model
-from pairlens.papers.dt_team import corpus, ppdb, recipe, regressors
-from pairlens.papers.dt_team.data import Splits
+from pairlens.papers.dt_team import ppdb, recipe, regressors
+from pairlens.papers.dt_team.data import Splits, distillation_text, teacher_vectors
 from pairlens.papers.dt_team.networks import Hasher
 from pairlens.papers.dt_team.regressors import correlation
 from pairlens.papers.dt_team.runs import RUNS
@@ -25,9 +25,8 @@ from pairlens.stages.recipes import EXPLAINED
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.words import read_words
 from pairlens.training.cards import copy_parts, new_model, record_figures, update_card
-from pairlens.training.corpora import require_nltk
-from pairlens.training.fitting import SEED
-from pairlens.training.tables import Columns, joined, rows_of, shards_of
+from pairlens.training.fitting import SEED, Columns, joined, rows_of, shards_of
+from pairlens.training.lexicon import require_nltk
 
 DATA = {
     "tagger, chunker and aligner": "as in fast",
@@ -51,7 +50,7 @@ def check(data: Path, vectors: Path | None, paraphrases: Path | None) -> Splits:
     """Names whatever is missing before any work is done."""
     if not find_spec("torch"):
         raise InputError(
-            "Training DSSM and CDSSM needs torch. Run `pip install '.[torch]'` in a clone of "
+            "Training DSSM and CDSSM needs torch. RunRegressor `pip install '.[torch]'` in a clone of "
             "pairlens."
         )
     splits = Splits.read(data)
@@ -72,8 +71,8 @@ def gather(draft: Path, vectors: Path | None, paraphrases: Path) -> None:
 
 
 def teach(draft: Path, splits: Splits) -> tuple[list[str], Array]:
-    texts = corpus.distillation_text(splits)
-    return texts, corpus.teacher_vectors(open_model(draft), texts)
+    texts = distillation_text(splits)
+    return texts, teacher_vectors(open_model(draft), texts)
 
 
 def fit_network(draft: Path, name: str, texts: Sequence[str], teacher: Array) -> None:

@@ -10,8 +10,8 @@ import numpy as np
 
 from pairlens.evaluation.datasets import Aligned
 from pairlens.models.folder import Model
-from pairlens.papers.fbk.baseline import alignable
 from pairlens.papers.fbk.lines import chunk_pairs, pair_table
+from pairlens.papers.fbk.links import alignable
 from pairlens.papers.fbk.recipe import features
 from pairlens.ragged import Array
 from pairlens.records import RELATIONS

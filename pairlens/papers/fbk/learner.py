@@ -1,8 +1,8 @@
-"""Section 2.3: the multitask network in torch, with its three optimisers and three cycles."""
+"""Sections 2.3 and 2.5: the multitask network in torch, its training schedules and the three runs."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -10,10 +10,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from pairlens.papers.fbk.examples import Examples, epoch
+from pairlens.papers.fbk.examples import Examples, epoch, joined
 from pairlens.papers.fbk.features import GROUPS, NAMES
-from pairlens.papers.fbk.network import CLASSES, PATHS, WIDTH, Weights
+from pairlens.papers.fbk.network import CLASSES, PATHS, SHARED, WIDTH, Networks, Weights
 from pairlens.ragged import Array, ratio
+from pairlens.training.fitting import SEED
 
 RATES = {"alignment": 0.00006, "relation": 0.00004, "strength": 0.00004}
 DROPOUT = 0.5
@@ -109,3 +110,63 @@ class Learner:
         found["L1.weight"] *= self.scale[:, None]
         found["L1.bias"] -= self.centre @ found["L1.weight"]
         return found
+
+
+EPOCHS = 8
+
+
+class Setting(NamedTuple):
+    batch: int
+    by_domain: bool = False
+
+
+RUNS = {"fbk-run1": Setting(150), "fbk-run2": Setting(150, True), "fbk-run3": Setting(200)}
+
+
+class Schedule(NamedTuple):
+    """`stops` trains up to `most` times, and gives the epochs of the third cycle after each."""
+
+    stops: Callable[[Learner, int], Iterator[int]]
+    most: int
+    pace: float
+
+
+def _in_turn(learner: Learner, most: int) -> Iterator[int]:
+    """Eight epochs of each of the first two cycles. The paper gives no number for the third."""
+    learner.train(CYCLES[0], EPOCHS)
+    learner.train(CYCLES[1], EPOCHS)
+    for epochs in range(1, most + 1):
+        learner.train(CYCLES[2], 1)
+        yield epochs
+
+
+def _in_rounds(learner: Learner, most: int) -> Iterator[int]:
+    """An epoch of each cycle in every round, so that the shared layers keep the alignment."""
+    for rounds in range(1, most + 1):
+        for cycle in CYCLES:
+            learner.train(cycle, 1)
+        yield rounds
+
+
+PAPER = Schedule(_in_turn, EPOCHS, pace=1)
+LONGER = Schedule(_in_rounds, 16, pace=10)
+
+
+def train_run(
+    setting: Setting,
+    schedule: Schedule,
+    examples: Mapping[str, Examples],
+    merit: Callable[[Weights, str], float],
+    without: str | None = None,
+) -> tuple[Networks, dict[str, int]]:
+    """Each network at the stop of greatest `merit` on its domains, and that stop."""
+    sets = examples if setting.by_domain else {SHARED: joined(list(examples.values()))}
+    networks, chosen = {}, {}
+    for name, own in sets.items():
+        with repeatable(SEED):
+            learner, best = Learner(own, setting.batch, schedule.pace, SEED, without), -1.0
+            for stop in schedule.stops(learner, schedule.most):
+                weights = learner.weights()
+                if (found := merit(weights, name)) > best:
+                    best, networks[name], chosen[name] = found, weights, stop
+    return networks, chosen

@@ -13,7 +13,7 @@ from pairlens.alignment.grid import Cells
 from pairlens.errors import InputError
 from pairlens.evaluation.datasets import DOMAINS
 from pairlens.ragged import Array
-from pairlens.stages.canonical import work
+from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.chunk import chunks
 from pairlens.stages.pairs import number_pairs
 from pairlens.stages.shard import Shard
@@ -63,6 +63,6 @@ class ChunkPairs(NamedTuple):
 
 
 def chunk_pairs(shard: Shard) -> ChunkPairs:
-    done, of_text = shard.get(work), shard.get(chunks).of_text
+    done, of_text = shard.get(canonical_pairs), shard.get(chunks).of_text
     items = Cells(of_text.take(done.a), of_text.take(done.b)).items()
     return ChunkPairs(*(np.asarray(item, np.int64) for item in items))

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from pairlens.papers.fbk import network, spaces, taxonomy
+from pairlens.papers.fbk import lexical, network, spaces
 from pairlens.papers.fbk.features import NAMES, feature_matrix
 from pairlens.papers.fbk.lines import chunk_pairs, domain_of, is_chunked
-from pairlens.papers.fbk.output import network_links
+from pairlens.papers.fbk.links import network_links
 from pairlens.ragged import Array
 from pairlens.stages import chunk, embed, schemas
-from pairlens.stages.canonical import work
+from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.ists import given_chunks
 from pairlens.stages.shard import Shard
 from pairlens.stages.stage import PAIRS, Stage
@@ -24,8 +24,8 @@ def _chunk(shard: Shard) -> pa.Table:
 
 
 def _feature_table(shard: Shard) -> pa.Table:
-    place, (pair, a, b) = shard.get(chunk.chunks).of_text.place, shard.get(chunk_pairs)
-    numbers = shard.get(work).pair[pair], place[a], place[b]
+    place, (pair, a, b) = shard.get(chunk.chunks).of_text.position, shard.get(chunk_pairs)
+    numbers = shard.get(canonical_pairs).pair[pair], place[a], place[b]
     columns = {
         name: pa.array(column, schemas.INDEX)
         for name, column in zip(("pair", "a_chunk", "b_chunk"), numbers, strict=True)
@@ -54,7 +54,7 @@ FEATURES = Stage(
     1,
     _feature_table,
     (PAIRS, "embed", "chunk"),
-    (taxonomy.PART, *spaces.PARTS),
+    (lexical.PART, *spaces.PARTS),
 )
 LINKS = Stage("align_chunks", 1, _align_chunks, (PAIRS, "chunk", FEATURES.name), (network.PART,))
 STAGES: tuple[Stage, ...] = (*BORROWED, FEATURES, LINKS)

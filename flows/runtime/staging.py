@@ -1,0 +1,176 @@
+"""From a file to a published run. Every flow that reads pairs begins with this."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+from prefect.futures import PrefectFuture
+from prefect.utilities.annotations import quote
+
+from pairlens.errors import InputError
+from pairlens.flows.runtime.progress import report
+from pairlens.flows.runtime.workers import THREADS_HERE, Workers, started
+from pairlens.models.folder import Model
+from pairlens.ragged import Array
+from pairlens.stages.pairs import SHARD_ROWS
+from pairlens.stages.recipes import stages_of
+from pairlens.stages.stage import PAIRS
+from pairlens.storage.reading.input_file import InputFile
+from pairlens.storage.reading.labelled import Labelled
+from pairlens.storage.results import shard_features
+from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.manifest import Run, ShardEntry, TableEntry
+from pairlens.storage.workspace.shards import Rows, cut_shards
+from pairlens.storage.workspace.store import INPUT, StageStore, key_of, stage_keys
+from pairlens.storage.workspace.under_way import Reserve, under_way
+from pairlens.tasks.ingest import ingest
+from pairlens.tasks.publish import publish
+from pairlens.tasks.shard import run_shard
+from pairlens.tasks.stage import ShardJob, computes
+
+
+def stage_file(
+    source: InputFile,
+    model: Model,
+    workspace: Workspace,
+    shard_rows: int = SHARD_ROWS,
+    workers: Workers = THREADS_HERE,
+    origin: Path | None = None,
+) -> tuple[Run, int]:
+    """Makes the file's missing stage files and publishes its run. Call it inside a flow.
+
+    Returns the run and the number of stage files that were computed. If the file is one of our
+    own making, the run is named for the user's file, `origin`.
+    """
+    with under_way(workspace):
+        run, computed = compute_run(source, model, workspace, shard_rows, workers, origin)
+        publish_run(workspace, run)
+    return run, computed
+
+
+def compute_run(
+    source: InputFile,
+    model: Model,
+    workspace: Workspace,
+    shard_rows: int = SHARD_ROWS,
+    workers: Workers = THREADS_HERE,
+    origin: Path | None = None,
+) -> tuple[Run, int]:
+    """`stage_file` without publishing. Call it and `publish_run` in one `under_way` block."""
+    store = StageStore(workspace.root)
+    content = source.content()
+    with under_way(workspace) as reserve:
+        shards, ingested = _ingest(source, model, store, shard_rows, reserve)
+        computed = _compute(shards, model, workspace, workers.check())
+        run = _run(str(origin or source.path), source, content, model, store, shards)
+    source.check_unchanged()
+    return run, ingested + computed
+
+
+def publish_run(workspace: Workspace, run: Run) -> None:
+    publish(workspace, quote(run))  # type: ignore[call-overload]
+
+
+def _run(
+    file: str,
+    source: InputFile,
+    content: str,
+    model: Model,
+    store: StageStore,
+    shards: list[ShardEntry],
+) -> Run:
+    kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages_of(model)}
+    return Run(
+        run_id=key_of(file, content, source.reading, model.version)[:16],
+        file=file,
+        content=content,
+        reading=source.reading,
+        model=model.name,
+        model_version=model.version,
+        rows=sum(shard.rows for shard in shards),
+        finished_at=datetime.now(UTC).isoformat(timespec="microseconds"),
+        tables=[
+            TableEntry(name, gives, store.columns(name, shards[0].keys[name]) if shards else [])
+            for name, gives in kinds.items()
+        ],
+        shards=shards,
+    )
+
+
+def _ingest(
+    source: InputFile, model: Model, store: StageStore, shard_rows: int, reserve: Reserve
+) -> tuple[list[ShardEntry], int]:
+    """Reads the whole file first, so that a fault at its end is met before the model's work."""
+    shards: list[ShardEntry] = []
+    offset = computed = 0
+    for number, batch in enumerate(cut_shards(source.batches(), shard_rows), 1):
+        rows = Rows(batch)
+        keys = {INPUT: rows.input_key} | stage_keys(rows.pairs_key, stages_of(model), model)
+        reserve(keys)
+        computed += computes(ingest, number, rows, store)
+        shards.append(ShardEntry(offset, len(batch.a), keys))
+        offset += len(batch.a)
+        report("Reading", offset)
+    return shards, computed
+
+
+def _compute(shards: list[ShardEntry], model: Model, workspace: Workspace, workers: Workers) -> int:
+    store, total = StageStore(workspace.root), sum(shard.rows for shard in shards)
+    report("Scoring", 0, total)
+    if workers != THREADS_HERE and all(store.has(*key) for s in shards for key in s.keys.items()):
+        workers = THREADS_HERE
+    sent: deque[tuple[ShardEntry, PrefectFuture[int]]] = deque()
+    computed = 0
+    with started(workers, model, workspace) as (runner, at_once):
+        for number, shard in enumerate(shards, 1):
+            job = ShardJob(number, shard.keys, store, model)
+            sent.append((shard, runner.submit(run_shard, {"job": job})))
+            while len(sent) >= (2 * at_once if number < len(shards) else 1):
+                oldest, future = sent.popleft()
+                computed += future.result()
+                report("Scoring", oldest.offset + oldest.rows, total)
+    return computed
+
+
+@dataclass(frozen=True)
+class Staged:
+    """`columns` are the features of the `rows` that are ok and labelled."""
+
+    runs: list[Run]
+    rows: Array
+    columns: dict[str, Array]
+    notes: list[str]
+    computed: int
+
+
+def stage_labelled(given: Labelled, model: Model, place: Workspace, workers: Workers) -> Staged:
+    store = StageStore(place.root)
+    with under_way(place):
+        staged = [compute_run(source, model, place, workers=workers) for source in given.sources]
+        for source in given.sources:
+            source.check_unchanged()
+        for run, _ in staged:
+            publish_run(place, run)
+    parts = [shard_features(store, run, shard) for run, _ in staged for shard in run.shards]
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    blank = np.isnan(given.gold)
+    unscored = np.isnan(columns["similarity"]) & ~blank
+    rows = np.flatnonzero(~(blank | unscored))
+    if len(set(given.gold[rows])) < 2:
+        raise InputError(
+            "The rows that can be scored do not have two different labels. "
+            "`pairlens score` shows each row's status."
+        )
+    notes = [
+        f"Left out, {why}: {given.named(np.flatnonzero(which).tolist())}."
+        for why, which in (("without a label", blank), ("with a status other than ok", unscored))
+        if which.any()
+    ]
+    if far := given.outliers():
+        notes.append(f"Check these labels, which lie far from the rest: {given.named(far, True)}.")
+    kept = {name: values[rows] for name, values in columns.items()}
+    return Staged([run for run, _ in staged], rows, kept, notes, sum(n for _, n in staged))

@@ -1,0 +1,110 @@
+"""Where shards are computed: in threads, in local processes, or on a Dask cluster."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Self
+
+from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner, ThreadPoolTaskRunner
+
+from pairlens.cores import THREADS, cores
+from pairlens.errors import InputError, PairlensError
+from pairlens.models.folder import Model
+from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.shards import shards_at_once
+
+
+class Crash(PairlensError):
+    """The work died, hung or failed in a way that may be the input's doing."""
+
+
+class Workers(NamedTuple):
+    """A number of processes, or a Dask scheduler's address. With neither, threads do the work."""
+
+    processes: int | None = None
+    dask: str | None = None
+
+    def check(self) -> Workers:
+        if self.processes is not None and self.dask:
+            raise InputError("Shards go to --workers or to --dask, not both. Leave one out.")
+        if self.processes is not None and self.processes < 1:
+            raise InputError("--workers must be a whole number above 0.")
+        return self
+
+
+THREADS_HERE = Workers()
+
+
+@contextmanager
+def started(
+    workers: Workers, model: Model, workspace: Workspace
+) -> Iterator[tuple[TaskRunner[Any], int]]:
+    """A task runner, and the number of shards that it computes at once."""
+    count = workers.processes or shards_at_once()
+    if workers.dask:
+        from pairlens.flows.runtime.cluster import connected
+
+        with connected(workers.dask, model, workspace) as found:
+            yield found
+    elif workers.processes and count > 1:
+        share = max(1, cores() // count)
+        try:
+            with _Processes(count, initializer=_settle, initargs=(share,)) as pool:
+                yield pool, count
+        except BrokenExecutor as error:
+            raise Crash(
+                "A worker process was killed, perhaps for lack of memory. Finished stages are "
+                "kept: run again, with fewer --workers if it recurs."
+            ) from error
+    else:
+        threads: ThreadPoolTaskRunner[Any] = ThreadPoolTaskRunner(count)
+        with threads:
+            yield threads, count
+
+
+class _Processes(ProcessPoolTaskRunner):
+    """Prefect's pool, made to end quietly whenever its workers are interrupted or killed."""
+
+    def __enter__(self) -> Self:
+        super().__enter__()
+        # A worker may die holding the lock of this queue, which Python would wait for at exit.
+        if logs := getattr(self, "_subprocess_message_queue", None):
+            logs.cancel_join_thread()
+        return self
+
+    def submit(self, *args: Any, **kwargs: Any) -> Any:
+        # Workers start from here and inherit the mask, so Ctrl-C waits until they have settled.
+        _hold_ctrl_c(True)
+        try:
+            return super().submit(*args, **kwargs)
+        finally:
+            _hold_ctrl_c(False)
+
+
+def _hold_ctrl_c(held: bool) -> None:
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, {signal.SIGINT})
+
+
+def _settle(threads: int) -> None:
+    """A worker keeps to its share of the cores, and ends at Ctrl-C or with its parent."""
+    from threadpoolctl import threadpool_limits
+
+    os.environ[THREADS] = str(threads)
+    threadpool_limits(threads)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _hold_ctrl_c(False)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,78 @@
+"""Where a pretrained network's files come from: the model's own folder, the cache, or the hub."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+from pairlens.errors import InputError, PairlensError
+
+_log = logging.getLogger("pairlens")
+# By revision, the sha256 of each file. They stand here so that they cover models of any release.
+_CHECKSUMS = Path(__file__).with_name("checksums.json")
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A pinned revision on the Hugging Face hub. An exported model has its files in `folder`."""
+
+    repository: str
+    revision: str
+    files: list[str]
+    folder: Path
+
+    @classmethod
+    def read(cls, pin: Path) -> Checkpoint:
+        return cls(**json.loads(pin.read_text(encoding="utf-8")), folder=pin.with_suffix(""))
+
+    def file(self, name: str) -> Path:
+        """The file, checked. A damaged one in the hub's cache is downloaded again."""
+        if (own := self.folder / name).is_file():
+            if not self._is_intact(own):
+                raise InputError(f"{own} is damaged. Copy or export the model again.")
+            return own
+        from huggingface_hub import try_to_load_from_cache
+
+        cached = try_to_load_from_cache(self.repository, name, revision=self.revision)
+        if isinstance(cached, str) and self._is_intact(Path(cached)):
+            return Path(cached)
+        fetched = self._download(name, damaged=isinstance(cached, str))
+        if not self._is_intact(fetched):
+            raise PairlensError(
+                f"{fetched} is damaged, and no sound copy could be downloaded. Check the network, "
+                "any mirror and the disk, and run again."
+            )
+        return fetched
+
+    def _is_intact(self, path: Path) -> bool:
+        expected = json.loads(_CHECKSUMS.read_bytes()).get(self.revision, {}).get(path.name)
+        return expected is None or sha256(path) == expected
+
+    def _download(self, name: str, damaged: bool) -> Path:
+        from huggingface_hub import constants, hf_hub_download
+
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        if name.endswith(".safetensors") and not damaged:
+            _log.warning("Downloading %s from the Hugging Face hub, once.", self.repository)
+        try:
+            path = hf_hub_download(
+                self.repository, name, revision=self.revision, force_download=damaged
+            )
+        except Exception as error:  # The hub's client lets its HTTP library's errors through.
+            why = f"The cached {name} is damaged" if damaged else "It is needed once"
+            raise PairlensError(
+                f"Could not download {self.repository} from the Hugging Face hub at "
+                f"{constants.ENDPOINT}. {why}: check the network and the disk, or "
+                "run `pairlens models export NAME DIR` on a connected machine and pass --model DIR."
+            ) from error
+        if damaged:
+            _log.warning("%s was damaged, and has been downloaded again.", path)
+        return Path(path)

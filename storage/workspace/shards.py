@@ -1,0 +1,90 @@
+"""A user's rows cut into shards, with each shard's keys and the user's own columns."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+
+import pyarrow as pa
+
+from pairlens.cores import cores
+from pairlens.stages.pairs import VERSION, ShardBudget
+from pairlens.stages.stage import PAIRS
+from pairlens.storage.reading import Batch
+from pairlens.storage.workspace.store import INPUT, key_of
+from pairlens.storage.writing import write_stream
+
+MOST_AT_ONCE = 6
+
+
+def cut_shards(batches: Iterable[Batch], max_rows: int) -> Iterator[Batch]:
+    """The same rows in shards. The cuts do not depend on where the batches end."""
+    budget = ShardBudget(max_rows)
+    pieces: list[tuple[Batch, slice]] = []
+    for batch in batches:
+        start = 0
+        for end, (a, b) in enumerate(zip(batch.a, batch.b, strict=True), 1):
+            if budget.closes_after(a, b):
+                yield _joined([*pieces, (batch, slice(start, end))])
+                pieces, start = [], end
+        if start < len(batch.a):
+            pieces.append((batch, slice(start, None)))
+    if pieces:
+        yield _joined(pieces)
+
+
+def _joined(pieces: list[tuple[Batch, slice]]) -> Batch:
+    return Batch(
+        input=pa.concat_tables(batch.input[rows] for batch, rows in pieces),
+        a=list(chain.from_iterable(batch.a[rows] for batch, rows in pieces)),
+        b=list(chain.from_iterable(batch.b[rows] for batch, rows in pieces)),
+        ids=list(chain.from_iterable(batch.ids[rows] for batch, rows in pieces)),
+        malformed=list(chain.from_iterable(batch.malformed[rows] for batch, rows in pieces)),
+    )
+
+
+def shards_at_once() -> int:
+    """One for each core that this process may use, up to a cap that bounds memory."""
+    return min(cores(), MOST_AT_ONCE)
+
+
+INPUT_SCHEMA = pa.schema({"row": pa.int32(), "input_id": pa.string(), "input": pa.string()})
+# An escaped backslash is matched too, so that the text after it is not taken for an escape.
+_LONE_SURROGATE = re.compile(r"(\\\\)|\\ud[89a-f][0-9a-f]{2}")
+
+
+class Rows:
+    """The texts have one key and the other columns another, so a new label recomputes nothing."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+
+    @cached_property
+    def pairs_key(self) -> str:
+        return key_of(PAIRS, VERSION, self.batch.a, self.batch.b, self.batch.malformed)
+
+    @cached_property
+    def input_key(self) -> str:
+        return key_of(INPUT, self.batch.ids, self._objects)
+
+    @cached_property
+    def _objects(self) -> list[str]:
+        return json_objects(self.batch.input)
+
+    def input_table(self) -> pa.Table:
+        rows = list(range(len(self.batch.ids)))
+        return pa.table([rows, self.batch.ids, self._objects], schema=INPUT_SCHEMA)
+
+
+def json_objects(table: pa.Table) -> list[str]:
+    """Each row as a JSON object, as a `.jsonl` output has it.
+
+    A lone surrogate becomes U+FFFD, since DuckDB refuses JSON that holds one.
+    """
+    lines = io.BytesIO()
+    write_stream(lines, [table], "jsonl")
+    objects = (line.decode() for line in lines.getvalue().splitlines())
+    return [_LONE_SURROGATE.sub(lambda found: found[1] or "\ufffd", text) for text in objects]

@@ -1,0 +1,67 @@
+"""Summaries for Prefect's UI. They name files, and hold none of the scored texts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from prefect.artifacts import create_markdown_artifact
+
+from pairlens.storage.inbox import Tick
+from pairlens.storage.results.summary import Summary
+
+MOST_LISTED = 100
+
+
+def code(text: str) -> str:
+    """A code span, in which Markdown reads no link, image or HTML. Not for a table's cells."""
+    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{fence} {line} {fence}"
+
+
+def show_run(summary: Summary) -> None:
+    figures = {
+        "rows": f"{summary.rows:,}",
+        "mean similarity": _mean(summary.mean),
+        **{f"status {name}": f"{count:,}" for name, count in summary.status.items()},
+        **{f"flag {name}": f"{count:,}" for name, count in summary.flags.items()},
+        "stage files computed": f"{summary.computed:,}",
+        "stage files cached": f"{summary.cached:,}",
+    }
+    places = {"File": summary.file, "Output": summary.out, "Model": summary.model}
+    lines = [f"- {name}: {code(value)}" for name, value in places.items() if value]
+    lines += [f"- In SQL: `run_id = '{summary.run_id}'`", "", "| figure | value |", "|---|--:|"]
+    lines += [f"| {name} | {value} |" for name, value in figures.items()]
+    create_markdown_artifact("\n".join(lines), "score-file", "The run in figures")
+
+
+def show_tick(tick: Tick) -> None:
+    sections = {
+        "Scored": [
+            f"{code(name)}: {run['rows']:,} rows, mean {_mean(run['mean'])}"
+            for name, run in tick.scored.items()
+        ],
+        "Unreadable": [f"{code(name)}: {code(why)}" for name, why in tick.unreadable.items()],
+        "To be tried again": [f"{code(name)}: {code(why)}" for name, why in tick.failed.items()],
+        "Still being written": [code(name) for name in tick.waiting],
+    }
+    lines = [f"From {code(tick.inbox)} to {code(tick.outbox)}. Unchanged: {tick.unchanged:,}."]
+    for title, items in sections.items():
+        if items:
+            lines += ["", f"### {title}: {len(items):,}", ""]
+            lines += [f"- {item}" for item in items[:MOST_LISTED]]
+            lines += ["- and more"] * (len(items) > MOST_LISTED)
+    create_markdown_artifact("\n".join(lines), "score-inbox", "What the run found in the inbox")
+
+
+def show_figures(key: str, subject: str, figures: Mapping[str, Mapping[str, object]]) -> None:
+    lines = [code(subject), ""]
+    for scorer, own in figures.items():
+        numbers = (f"{name} {value:.3f}" for name, value in own.items() if isinstance(value, float))
+        lines.append(f"- {code(scorer)}: {', '.join(numbers)}")
+    create_markdown_artifact("\n".join(lines), key, "Agreement with the labels")
+
+
+def _mean(value: float | None) -> str:
+    return "none" if value is None else f"{value:.3f}"
