@@ -6,13 +6,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pairlens.text.word_classes import BE
+from pairlens.text.english import NOT_WORTH_QUOTING
 
 Row = Mapping[str, Any]
 
 _MOST_PHRASES = 4
 _MOST_CHARACTERS = 60
-_EMPTY_WORDS = BE | {"a", "an", "the", "do", "does", "did", "that", "there"}
 _DIFFERENCES = {
     "OPPO": "opposed",
     "SIMI": "similar",
@@ -94,7 +93,7 @@ def _agreement(a: str, b: str, links: Sequence[Row]) -> str:
 
 
 def _gist(phrase: str) -> list[str]:
-    return [word for word in re.findall(r"\w+", phrase.casefold()) if word not in _EMPTY_WORDS]
+    return [word for word in re.findall(r"\w+", phrase.casefold()) if word not in NOT_WORTH_QUOTING]
 
 
 def _listed(phrases: list[str]) -> str:

@@ -11,8 +11,8 @@ from pairlens.alignment.grid import WordGrid
 from pairlens.alignment.words import Links, partners
 from pairlens.ragged import Array, Ragged
 from pairlens.text.chunker import Chunks, heads
+from pairlens.text.english import NEGATORS
 from pairlens.text.tagger import Tag
-from pairlens.text.word_classes import NEGATORS
 from pairlens.text.wordnet import Relation
 
 Columns = dict[str, Array]

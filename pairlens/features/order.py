@@ -6,8 +6,8 @@ import numpy as np
 
 from pairlens.alignment.phrases import AlignedWords, Columns
 from pairlens.ragged import Ragged, ratio
+from pairlens.text.english import COORDINATORS
 from pairlens.text.tagger import Tag
-from pairlens.text.word_classes import COORDINATORS
 from pairlens.text.wordnet import Relation
 
 

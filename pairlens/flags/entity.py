@@ -6,30 +6,19 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from pairlens.flags.sides import AKIN, Finding, Side
+from pairlens.text.english import DAYS_AND_SEASONS, MODALS_AS_NAMES, MONTHS, RELATIVE_DAYS, TITLES
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
-
-MONTHS = (
-    "january february march april may june july august september october november december"
-).split()
-_DAYS = frozenset(
-    (
-        "monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday "
-        "spring summer autumn winter"
-    ).split()
-)
-_NEAR_DAYS = ("today", "tomorrow", "yesterday")
-_TITLES = frozenset(("mr mrs ms dr prof inc corp ltd co jr sen gov president").split())
 
 
 def is_name(side: Side, at: int) -> bool:
     form = side.forms[at]
-    if form.mark or form.number or form.key in _TITLES or form.text == "I":
+    if form.mark or form.number or form.key in TITLES or form.text == "I":
         return False
     capital, inside = form.text[0].isupper(), at > side.sentences[at].start
     if form.function:
-        return capital and inside and form.text in ("May", "Will")
-    if form.key in _DAYS or (form.name and (capital or len(form.key) > 3)):
+        return capital and inside and form.text in MODALS_AS_NAMES
+    if form.key in DAYS_AND_SEASONS or (form.name and (capital or len(form.key) > 3)):
         return True
     if not form.key.isalpha() and any(letter.isdigit() for letter in form.key):
         return True
@@ -72,7 +61,7 @@ def _is_alias(side: Side, at: int, there: int) -> bool:
     if set(a.text + b.text) <= set("IVX"):
         return False
     if side.related(at, there, AKIN | Relation.NARROWER | Relation.BROADER):
-        return not {a.key, b.key} <= _DAYS.union(MONTHS)
+        return not {a.key, b.key} <= DAYS_AND_SEASONS.union(MONTHS)
     if _abbreviates(side, at, there) or _abbreviates(side.other, there, at):
         return True
     spelt = a.key.isalpha() and b.key.isalpha() and not (a.bases and b.bases)
@@ -90,18 +79,18 @@ def _is_common(side: Side, at: int) -> bool:
         bool(form.bases)
         and not form.name
         and at == side.sentences[at].start
-        and form.key not in _DAYS
+        and form.key not in DAYS_AND_SEASONS
     )
 
 
 def _kind(side: Side, at: int) -> str:
     """A name rivals only its own kind: "yesterday" may well be Wednesday, and is no place."""
     key = side.keys[at]
-    return "near day" if key in _NEAR_DAYS else "time" if key in _DAYS else "name"
+    return "near day" if key in RELATIVE_DAYS else "time" if key in DAYS_AND_SEASONS else "name"
 
 
 def _is_new_name(side: Side, at: int) -> bool:
-    return is_name(side, at) and not (side.restated(at) and side.keys[at] not in _DAYS)
+    return is_name(side, at) and not (side.restated(at) and side.keys[at] not in DAYS_AND_SEASONS)
 
 
 def entities(side: Side) -> Iterator[Finding]:

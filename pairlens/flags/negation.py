@@ -5,32 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pairlens.flags.sides import AGREED, Finding, Side, word
-from pairlens.text.word_classes import NEGATORS
-from pairlens.text.wordnet import Relation
-
-_BEFORE_TO = frozenset({"fail", "refuse", "unable", "decline", "neglect", "forget"})
-_DENYING = NEGATORS | _BEFORE_TO | {"nor", "lack", "hardly", "scarcely", "noone"}
-# Words that say "not" in another way. They answer a negation, and raise none themselves.
-_IMPLYING = _BEFORE_TO | frozenset(
-    (
-        "absent absence avoid ban bar barely block cease deny doubt except exclude forbid "
-        "free few instead little miss off only out prevent prohibit quit rarely rather "
-        "refrain reject seldom stop unless yet 0 false impossible dislike disagree oppose"
-    ).split()
+from pairlens.text.english import (
+    IMPLICIT_NEGATORS,
+    NEGATING_BEFORE_TO,
+    NEGATION_CUES,
+    NEGATION_IDIOMS,
+    NEGATORS,
+    PARAPHRASES_OF_NOT,
+    STRONG_IMPLICIT_NEGATORS,
 )
-_AS_NOT = (["unable", "to"], ["fail", "to"])
-_AS_GOOD_AS_NOT = frozenset("absent absence free off out forbid prohibit impossible 0".split())
-_IDIOMS = {
-    "not": {"only", "just", "until"},
-    "no": {"matter", "doubt", "wonder", "problem"},
-    "nothing": {"but"},
-    "without": {"doubt", "fail", "delay"},
-}
+from pairlens.text.wordnet import Relation
 
 
 def _denies(side: Side, at: int) -> bool:
     key, before, after = side.keys[at], side.key(at - 1), side.key(at + 1)
-    if key in _BEFORE_TO:
+    if key in NEGATING_BEFORE_TO:
         return after == "to"
     if key == "nor":
         return not NEGATORS.intersection(side.keys[side.clauses[at].start : at])
@@ -43,15 +32,15 @@ def _denies(side: Side, at: int) -> bool:
     # A tag question: "..., isn't it?"
     if side.key(at - 2) == "," and side.key(at + 2) == "?":
         return False
-    return after not in _IDIOMS.get(key, ())
+    return after not in NEGATION_IDIOMS.get(key, ())
 
 
 def negators(side: Side) -> dict[range, int]:
     """The negated clauses, each with its first negator. Two negators in a clause cancel."""
     found: dict[range, list[int]] = {}
-    if not _DENYING.isdisjoint(side.keys):
+    if not NEGATION_CUES.isdisjoint(side.keys):
         for at, key in enumerate(side.keys):
-            if key in _DENYING and _denies(side, at):
+            if key in NEGATION_CUES and _denies(side, at):
                 found.setdefault(side.clauses[at], []).append(at)
     return {
         clause: next((at for at in ats if at in side.changed_set), ats[0])
@@ -63,7 +52,7 @@ def negators(side: Side) -> dict[range, int]:
 def _implies_not(side: Side, at: int) -> bool:
     normal = side.forms[at].normal
     marked = normal.startswith(("un", "non")) and not normal.startswith(("uni", "under", "until"))
-    return side.keys[at] in _IMPLYING or marked or normal.endswith("less")
+    return side.keys[at] in IMPLICIT_NEGATORS or marked or normal.endswith("less")
 
 
 def denied(
@@ -83,7 +72,7 @@ def denied(
             yield from _put_otherwise(side, at, theirs.get(answering, there))
             continue
         if implied := [n for n in answering if n in other.changed_set and _implies_not(other, n)]:
-            if other.keys[implied[0]] in _AS_GOOD_AS_NOT:
+            if other.keys[implied[0]] in STRONG_IMPLICIT_NEGATORS:
                 yield Finding(AGREED, word(at), word(implied[0]))
             continue
         start = at - 1 if side.forms[at].text.lower() in ("n't", "n’t", "nt") and at else at
@@ -95,7 +84,7 @@ def denied(
 
 def _put_otherwise(side: Side, at: int, there: int) -> Iterator[Finding]:
     """Both sides deny: "cannot" is "unable to", and "did not" is "failed to"."""
-    if side.keys[at] == "not" and side.other.keys[there : there + 2] in _AS_NOT:
+    if side.keys[at] == "not" and side.other.keys[there : there + 2] in PARAPHRASES_OF_NOT:
         modal = side.key(at - 1) in ("can", "could")
         yield Finding(AGREED, range(at - modal, at + 1), range(there, there + 2))
     elif (

@@ -7,15 +7,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pairlens.flags.entity import MONTHS
 from pairlens.flags.sides import AGREED, Finding, Side
-from pairlens.text.word_classes import FUNCTION_WORDS
+from pairlens.text.english import (
+    APPROXIMATORS,
+    DATE_SEPARATORS,
+    FUNCTION_WORDS,
+    MONTHS,
+    REPETITIONS,
+    UNIT_SIZES,
+)
 
 Date = tuple[int, int, int]
 
 _IN_DIGITS = re.compile(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{2,4})")
 _MONTHS = {name[:size]: n for n, name in enumerate(MONTHS, 1) for size in (3, 4, None)}
-_BETWEEN = frozenset({",", ".", "of"})
 
 
 def _in_digits(side: Side) -> Iterator[tuple[range, set[Date]]]:
@@ -28,7 +33,7 @@ def _in_digits(side: Side) -> Iterator[tuple[range, set[Date]]]:
 
 
 def _in_words(side: Side) -> Iterator[tuple[range, set[Date]]]:
-    kept = [at for at, key in enumerate(side.keys) if key not in _BETWEEN]
+    kept = [at for at, key in enumerate(side.keys) if key not in DATE_SEPARATORS]
     for first, second, year in zip(kept, kept[1:], kept[2:], strict=False):
         for month, day in ((first, second), (second, first)):
             number = _MONTHS.get(side.forms[month].normal)
@@ -51,40 +56,7 @@ def same_dates(side: Side) -> Iterator[Finding]:
                 yield Finding(AGREED, here, there)
 
 
-_SCALES: dict[str, dict[str, float]] = {
-    "time": {
-        "second": 1,
-        "minute": 60,
-        "hour": 3600,
-        "day": 86_400,
-        "week": 604_800,
-        "fortnight": 1_209_600,
-        "month": 2_628_000,
-        "year": 31_536_000,
-        "decade": 315_360_000,
-        "century": 3_153_600_000,
-    },
-    "mass": {"mcg": 1e-6, "milligram": 1e-3, "g": 1, "gram": 1, "kilogram": 1e3, "tonne": 1e6},
-    "length": {
-        "millimeter": 1e-3,
-        "centimeter": 0.01,
-        "m": 1,
-        "meter": 1,
-        "kilometer": 1e3,
-        "inch": 0.0254,
-        "foot": 0.3048,
-        "yard": 0.9144,
-        "mile": 1609.344,
-    },
-    "volume": {"milliliter": 1e-3, "l": 1, "liter": 1, "gallon": 3.785},
-    "data": {"kb": 1e3, "megabyte": 1e6, "gigabyte": 1e9, "tb": 1e12},
-    "dollar": {"dollar": 1, "cent": 0.01},
-    "euro": {"euro": 1},
-    "pound": {"pound": 1},
-    "percent": {"percent": 1},
-}
-_UNITS = {unit: (kind, size) for kind, units in _SCALES.items() for unit, size in units.items()}
-_ROUGHLY = frozenset(("about around nearly almost roughly approximately some over than ~").split())
+_UNITS = {unit: (kind, size) for kind, units in UNIT_SIZES.items() for unit, size in units.items()}
 _DATE = re.compile(r"\d+[-/]\d+[-/]\d+")
 
 
@@ -114,9 +86,9 @@ def _quantities(side: Side) -> list[Quantity]:
             words, unit = range(at - 1, at + 1), side.keys[at - 1]
         elif side.key(after) in _UNITS:
             words, unit = range(at, after + 1), side.keys[after]
-        rough = side.key(words.start - 1) in _ROUGHLY
+        rough = side.key(words.start - 1) in APPROXIMATORS
         loose = not form.number or form.normal == "one"
-        counted = "time" if form.normal in ("once", "twice", "thrice") else side.key(after)
+        counted = "time" if form.normal in REPETITIONS else side.key(after)
         key = form.key if form.number else "1"
         found.append(Quantity(at, words, key, unit, counted, rough, loose))
     return found

@@ -8,11 +8,7 @@ from collections.abc import Sequence
 from pairlens.flags.roles import roles
 from pairlens.flags.sides import Finding, Side
 from pairlens.flags.swap import shared_names
-from pairlens.text.word_classes import BE
-
-FILLERS = BE | {"a", "the", "do", "does", "did", "'s", "that", "please"}
-# These come and go with a passive, a possessive or a dative.
-_MARKERS = frozenset({"by", "of", "to"})
+from pairlens.text.english import FILLERS, ROLE_MARKERS
 
 
 def _stressing(side: Side) -> set[int]:
@@ -54,7 +50,7 @@ def is_reworded(side: Side, agreed: Sequence[Finding], conversed: bool) -> bool:
         a, b = _without_emoji(a), _without_emoji(b)
     if a == b:
         return bool(a or agreed)
-    markers = _MARKERS | {"from"} if conversed else _MARKERS
+    markers = ROLE_MARKERS | {"from"} if conversed else ROLE_MARKERS
     if sorted(n for n in a if n not in markers) != sorted(n for n in b if n not in markers):
         return False
     if conversed:

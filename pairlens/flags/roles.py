@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pairlens.flags.sides import VERBS, Side
+from pairlens.text.english import (
+    BE,
+    COORDINATORS,
+    ORDERING_CONJUNCTIONS,
+    POSSESSIVE_DETERMINERS,
+    PREPOSITION_VARIANTS,
+)
 from pairlens.text.tagger import Tag
-from pairlens.text.word_classes import BE, COORDINATORS
 
 Role = tuple[str, ...]
 AGENT, PATIENT = "agent", "patient"
 
 _HEADS = frozenset({Tag.NOUN, Tag.NAME, Tag.NUMBER, Tag.PRONOUN})
 _IN_PHRASE = _HEADS | {Tag.DETERMINER, Tag.ADJECTIVE, Tag.POSSESSIVE}
-_ORDERING = frozenset(("if because before after until unless when then so therefore").split())
-_SAME_MARKER = {"into": "to", "onto": "to", "towards": "to", "toward": "to", "upon": "on"}
 
 
 def _phrases(side: Side, clause: range) -> Iterator[range]:
@@ -37,7 +41,7 @@ def _phrases(side: Side, clause: range) -> Iterator[range]:
 
 
 def _owns(side: Side, at: int) -> bool:
-    return side.keys[at] in ("my", "your", "his", "its", "our", "their") or (
+    return side.keys[at] in POSSESSIVE_DETERMINERS or (
         side.keys[at] == "her" and side.key(at + 1) != "" and side.forms[at + 1].content
     )
 
@@ -66,7 +70,7 @@ def roles(side: Side, names: list[str]) -> Iterator[tuple[int, Role]]:
     `names` says what to call each word, so that both sides use the same terms.
     """
     for clause in dict.fromkeys(side.clauses):
-        opening = _ORDERING.intersection(side.keys[clause.start : clause.start + 2])
+        opening = ORDERING_CONJUNCTIONS.intersection(side.keys[clause.start : clause.start + 2])
         marker = ("clause", min(opening, default=""))
         yield from ((at, marker) for at in clause if side.forms[at].content)
         role: Role = ()
@@ -96,14 +100,14 @@ def _role(
     if marker == "of" and previous >= 0:
         return "of", names[previous]
     if not (found := _verb(side, clause, phrase)):
-        return (_SAME_MARKER.get(marker, marker),)
+        return (PREPOSITION_VARIANTS.get(marker, marker),)
     verb, leads = found
     passive = _is_passive(side, verb, clause)
     name = "be" if side.keys[verb] in BE else names[verb]
     if marker == "by" and passive:
         return AGENT, name
-    if marker and not (leads and marker in _ORDERING):
-        return (_SAME_MARKER.get(marker, marker),)
+    if marker and not (leads and marker in ORDERING_CONJUNCTIONS):
+        return (PREPOSITION_VARIANTS.get(marker, marker),)
     if leads:
         return PATIENT if passive else AGENT, name
     return ("to",) if followed else (PATIENT, name)

@@ -8,15 +8,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pairlens.ragged import Array
+from pairlens.text.english import CLAUSE_OPENERS, DETERMINERS, NEGATORS
 from pairlens.text.lexicon import Form
 from pairlens.text.tagger import Tag
-from pairlens.text.word_classes import DETERMINERS, NEGATORS, SUBORDINATORS
 from pairlens.text.wordnet import Relation
 
 VERBS = frozenset({Tag.VERB, Tag.PARTICIPLE, Tag.AUXILIARY})
 AKIN = Relation.SAME | Relation.SYNONYM | Relation.KIN
 STOPS = frozenset(".!?;")
-_JOINTS = SUBORDINATORS | {",", ":", "and", "before", "after", "until", "since", "who", "which"}
 _FEW_WORDS = 36
 
 # Findings that raise no flag: words that differ and say the same, and a pair that only rewords.
@@ -102,11 +101,13 @@ class Side:
     def clauses(self) -> list[range]:
         """The clause of each word. A stretch without a verb is no clause of its own."""
         keys = self.keys
-        joints = [n for n in range(1, len(keys)) if keys[n] in _JOINTS or keys[n - 1] in STOPS]
+        joints = [
+            n for n in range(1, len(keys)) if keys[n] in CLAUSE_OPENERS or keys[n - 1] in STOPS
+        ]
         bounds, had_verb = [0], False
         for start, end in zip([0, *joints], [*joints, len(keys)], strict=True):
             has_verb = not VERBS.isdisjoint(self.tags[start:end])
-            stands = has_verb or (keys[start] in _JOINTS and self.key(start + 1) in NEGATORS)
+            stands = has_verb or (keys[start] in CLAUSE_OPENERS and self.key(start + 1) in NEGATORS)
             if start and (keys[start - 1] in STOPS or (had_verb and stands)):
                 bounds.append(start)
                 had_verb = False

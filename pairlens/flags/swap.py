@@ -6,29 +6,25 @@ from collections.abc import Iterator
 
 from pairlens.flags.roles import AGENT, PATIENT, Role, roles
 from pairlens.flags.sides import Finding, Side, word
-from pairlens.text.tagger import Tag
-from pairlens.text.word_classes import BE, COORDINATORS, PREPOSITIONS, SUBORDINATORS
-
-_CASES = {"me": "i", "him": "he", "her": "she", "us": "we", "them": "they"}
-# With these between them, two parties may trade places and the sense stays.
-_MUTUAL = frozenset(
-    (
-        "marry married meet equal equivalent resemble match border adjoin adjacent next near "
-        "beside alongside same similar identical different differ connect connected link "
-        "related versus vs vs. together between divorce opposite parallel sibling cousin "
-        "friend neighbor neighbour colleague partner spouse = + well"
-    ).split()
+from pairlens.text.english import (
+    BE,
+    LIST_SEPARATORS,
+    PREPOSITIONS,
+    QUANTIFIERS,
+    SUBJECT_PRONOUNS,
+    SUBORDINATORS,
+    SYMMETRIC_RELATIONS,
 )
-_LISTING = COORDINATORS | {",", ";", "/", "."}
-_QUANTIFIERS = frozenset({"all", "every", "each", "most", "only"})
+from pairlens.text.tagger import Tag
+
 _LONGEST_PARTY = 3
 
 
 def shared_names(side: Side) -> tuple[list[str], list[str]]:
     """What to call each side's words: a restated word takes the name of its partner."""
-    ours = [_CASES.get(key, key) for key in side.keys]
+    ours = [SUBJECT_PRONOUNS.get(key, key) for key in side.keys]
     other = side.other
-    theirs = [_CASES.get(key, key) for key in other.keys]
+    theirs = [SUBJECT_PRONOUNS.get(key, key) for key in other.keys]
     for at in other.changed:
         verb = other.tags[at] in (Tag.VERB, Tag.PARTICIPLE) and other.strength[at] >= 0.55
         if (other.restated(at) or verb) and theirs[at] not in ours:
@@ -41,7 +37,7 @@ def _is_mutual(side: Side, x: int, y: int, traded: set[Role]) -> bool:
     if traded == {(AGENT, "be"), (PATIENT, "be")}:
         return True
     doer = any(role[:1] == (AGENT,) for role in traded)
-    return doer and (("with",) in traded or not _MUTUAL.isdisjoint(between))
+    return doer and (("with",) in traded or not SYMMETRIC_RELATIONS.isdisjoint(between))
 
 
 def _by_role(side: Side, ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int, int, int]]:
@@ -83,9 +79,9 @@ def _by_order(
             free = {x[0], y[0]} & (PREPOSITIONS | SUBORDINATORS) or {
                 between[0],
                 between[-1],
-            } & _LISTING
-            equated = set(between) <= BE and not _QUANTIFIERS.intersection(a[:start])
-            mutual = set(between) & (_MUTUAL | {"with", "say"}) or equated
+            } & LIST_SEPARATORS
+            equated = set(between) <= BE and not QUANTIFIERS.intersection(a[:start])
+            mutual = set(between) & (SYMMETRIC_RELATIONS | {"with", "say"}) or equated
             parties = side.tags[ends[1]] < Tag.DETERMINER and all(
                 side.tags[at] != Tag.ADVERB for at in ends
             )

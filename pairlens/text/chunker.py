@@ -12,8 +12,8 @@ from safetensors.numpy import load_file
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array, Ragged, project
 from pairlens.text import tagger
+from pairlens.text.english import FUNCTION_WORDS
 from pairlens.text.tagger import Tag
-from pairlens.text.word_classes import FUNCTION_WORDS
 from pairlens.text.words import Words
 
 TREES = "chunker.txt"

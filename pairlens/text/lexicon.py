@@ -10,9 +10,9 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from pairlens.text import wordnet
+from pairlens.text.english import FUNCTION_WORDS, NOT_FUNCTION_WORDS, SHORT_FORMS
 from pairlens.text.numbers import number_key
 from pairlens.text.tokens import normal_form
-from pairlens.text.word_classes import FUNCTION_WORDS, SHORT_FORMS
 
 PART = "lexicon.parquet"
 PARTS = (PART, wordnet.PART)
@@ -66,7 +66,7 @@ class Lexicon:
             return Form(text, normal, normal, (), PENN_TAGS.index("NNP"), name=True)
         lower = self._tags.get(normal)
         penn = self._tags.get(text, lower) or self._tags.get(normal.title(), 0)
-        if short in FUNCTION_WORDS and text not in ("US", "IT", "WHO"):
+        if short in FUNCTION_WORDS and text not in NOT_FUNCTION_WORDS:
             return Form(text, normal, short, (), lower or penn, function=True)
         plain = short.replace(".", "").replace("-", "")
         bases = self.wordnet.bases(short) or self.wordnet.bases(plain)

@@ -4,37 +4,17 @@ from __future__ import annotations
 
 import re
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen "
-    "fourteen fifteen sixteen seventeen eighteen nineteen"
-).split()
-_TENS = ("twenty thirty forty fifty sixty seventy eighty ninety").split()
-_ORDINALS = (
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
-    "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth "
-    "twentieth"
-).split()
-_VALUES: dict[str, float] = {
-    **{word: value for value, word in enumerate(_SMALL)},
-    **{word: 20 + 10 * value for value, word in enumerate(_TENS)},
-    **{word: 1 + value for value, word in enumerate(_ORDINALS)},
-    **{"thirtieth": 30, "half": 0.5, "twice": 2, "thrice": 3},
-}
-_SCALES = {"dozen": 12, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
-_SCALES |= {
-    "trillion": 1e12,
-    "k": 1e3,
-    "m": 1e6,
-    "mn": 1e6,
-    "mln": 1e6,
-    "b": 1e9,
-    "bn": 1e9,
-    "bln": 1e9,
-}
-_CLOCK_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
+from pairlens.text.english import (
+    CLOCK_WORDS,
+    MULTIPLIERS,
+    NUMBER_VALUES,
+    ORDINALS,
+    TENS,
+    UNDER_TWENTY,
+)
 
-_ONES = "|".join([*_SMALL[1:10], *_ORDINALS[:9]])
-_UNDER_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{_ONES})\b)?|{'|'.join(reversed(_SMALL))})\b"
+_ONES = "|".join([*UNDER_TWENTY[1:10], *ORDINALS[:9]])
+_UNDER_100 = rf"(?:(?:{'|'.join(TENS)})(?:[- ](?:{_ONES})\b)?|{'|'.join(reversed(UNDER_TWENTY))})\b"
 _SCALE = r"(?:dozen|hundred|thousand|million|billion|trillion|mln|bln|bn)\b"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)*"
 
@@ -57,7 +37,7 @@ _FRACTION = re.compile(r"(\d)/([1-9]\d?)")
 
 def number_key(word: str) -> str | None:
     """A spelling that all ways to write this number share; None if it is no number."""
-    if clock := _CLOCK.fullmatch(_CLOCK_WORDS.get(word, word)):
+    if clock := _CLOCK.fullmatch(CLOCK_WORDS.get(word, word)):
         if clock[3]:
             return f"{int(clock[1]) % 12 + 12 * (clock[3] == 'p')}:{clock[2] or '00'}"
         return f"{int(clock[4])}:{clock[5]}"
@@ -65,25 +45,25 @@ def number_key(word: str) -> str | None:
         return f"{int(fraction[1]) / int(fraction[2]):.15g}"
     if word[0].isdigit() or (word[0] in "-−." and word[-1] != word[0]):
         plain = _PLAIN.fullmatch(word.replace(",", "").replace("−", "-"))
-        if not plain or len(plain[1]) > 15 or not set(plain[2].split()) <= _SCALES.keys():
+        if not plain or len(plain[1]) > 15 or not set(plain[2].split()) <= MULTIPLIERS.keys():
             return word
         value = float(plain[1])
         for scale in plain[2].split():
-            value *= _SCALES[scale]
+            value *= MULTIPLIERS[scale]
         return f"{value:.15g}"
     return _spelt(word)
 
 
 def _spelt(word: str) -> str | None:
     parts = [part for part in re.split(r"[- ]", word) if part != "and"]
-    if not parts or not all(p in _VALUES or (p in _SCALES and len(p) > 3) for p in parts):
+    if not parts or not all(p in NUMBER_VALUES or (p in MULTIPLIERS and len(p) > 3) for p in parts):
         return None
     total = group = 0.0
     for part in parts:
-        if part in _VALUES:
-            group += _VALUES[part]
-        elif _SCALES[part] < 1000:
-            group = (group or 1) * _SCALES[part]
+        if part in NUMBER_VALUES:
+            group += NUMBER_VALUES[part]
+        elif MULTIPLIERS[part] < 1000:
+            group = (group or 1) * MULTIPLIERS[part]
         else:
-            total, group = total + (group or 1) * _SCALES[part], 0
+            total, group = total + (group or 1) * MULTIPLIERS[part], 0
     return f"{total + group:.15g}"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import regex
 
-from pairlens.text.word_classes import FUNCTION_WORDS
+from pairlens.text.english import DISTINCTLY_ENGLISH, NAME_PARTICLES
 
 MAX_WORDS = 2000
 MAX_CHARACTERS = 40_000
@@ -39,10 +39,6 @@ _OTHER_SCRIPT = regex.compile(r"(?V1)[[\p{L}\p{M}]--\p{Latin}--\p{Inherited}--\p
 _SYMBOLS = regex.compile(r"\p{Greek}{1,2}")
 # Addresses, paths and identifiers are in no language.
 _CODE = regex.compile(r"[\d_/\\@=]|\w\.\w|\p{Ll}\p{Lu}")
-# These are common in other languages too.
-_SHARED = "a am an are as at but by do for had has have he her i in is me mine my no of on or over"
-_TELLING = FUNCTION_WORDS - {*_SHARED.split(), "per", "so", "to", "us", "via", "was", "we", "will"}
-_IN_NAMES = frozenset("al bin da das de del della der di dos du el la le van von y".split())
 _SAMPLE = 2000
 _FEW, _STRANGE_SHARE = 3, 0.3
 # The identifier's lead in log likelihood over English, as a whole and for each character.
@@ -64,7 +60,7 @@ def is_foreign(text: str) -> bool:
             return True
         text = _OTHER_SCRIPT.sub("", text)
     split = text.lower().split()
-    if sum(word in _TELLING for word in split) >= max(2, 0.15 * len(split)):
+    if sum(word in DISTINCTLY_ENGLISH for word in split) >= max(2, 0.15 * len(split)):
         return False
     if text.count(",") >= max(2, len(split) // 3):  # A list of terms.
         return False
@@ -85,7 +81,7 @@ def _has_strange_words(prose: str) -> bool:
     words = _WORD.findall(prose)
     strange = [word for word in words if word.lower() not in _english()]
     enough = max(2, len(words) if len(words) <= _FEW else _STRANGE_SHARE * len(words))
-    return len(strange) >= enough and any(w.islower() and w not in _IN_NAMES for w in strange)
+    return len(strange) >= enough and any(w.islower() and w not in NAME_PARTICLES for w in strange)
 
 
 def _is_identified(prose: str) -> bool:

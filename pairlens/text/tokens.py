@@ -6,6 +6,7 @@ import re
 import unicodedata
 
 from pairlens.text import numbers
+from pairlens.text.english import CONTRACTIONS, NOT_CONTRACTIONS
 
 _LETTER = r"[\w\u0300-\u036f\u00ad]"
 _APOSTROPHE = "['’`´]"
@@ -23,8 +24,6 @@ _WORD = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CONTRACTED = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "sha": "shall"}
-_CONTRACTED |= {"'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
 _PLAIN_MARKS = str.maketrans("’‘`´“”–—", "''''\"\"--", "\u00ad")
 
 
@@ -40,7 +39,7 @@ def normal_form(word: str) -> str:
         parts = unicodedata.normalize("NFKD", plain)
         plain = "".join(part for part in parts if not unicodedata.combining(part))
     plain = plain.casefold().strip() or "-"
-    return plain if word in ("CA", "NT") else _CONTRACTED.get(plain, plain)
+    return plain if word in NOT_CONTRACTIONS else CONTRACTIONS.get(plain, plain)
 
 
 def is_shouted(words: list[str]) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from pairlens.ragged import Array, Ragged
+from pairlens.text.english import INFLECTIONS
 
 PART = "wordnet.parquet"
 SYNSETS = 120_000
@@ -18,14 +19,9 @@ CLASSES = "nvar"
 _RELATING = ("senses", "above", "parents", "opposites", "kin")
 _FEW_WORDS = 60
 
-_ENDINGS = {
-    "n": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
-    "v": "s: ies:y es:e es: ed:e ed: ing:e ing:",
-    "a": "er: est: er:e est:e",
-}
 _RULES = [
     (1 << CLASSES.index(kind), ending, instead)
-    for kind, rules in _ENDINGS.items()
+    for kind, rules in INFLECTIONS.items()
     for ending, instead in (rule.split(":") for rule in rules.split())
 ]
 

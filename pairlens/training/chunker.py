@@ -17,9 +17,9 @@ from pairlens.ragged import Array
 from pairlens.stages import chunk, embed
 from pairlens.stages.ists import given_openings, ists_shard, line_of
 from pairlens.text import chunker, tagger
+from pairlens.text.english import AUXILIARIES
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.tagger import Tag, Tagger
-from pairlens.text.word_classes import AUXILIARIES
 from pairlens.text.words import Words, read_words
 from pairlens.training.fitting import boost, out_of_fold, ridge, save_trees, save_weights
 

@@ -18,8 +18,8 @@ from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Rated, identity
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
+from pairlens.text.english import FUNCTION_WORDS
 from pairlens.text.lexicon import Lexicon
-from pairlens.text.word_classes import FUNCTION_WORDS
 from pairlens.text.words import read_words
 from pairlens.training.fitting import SEED
 

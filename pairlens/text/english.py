@@ -1,0 +1,276 @@
+"""All the lists and tables of English words, in their normal forms unless capitals matter."""
+
+from functools import cache
+from pathlib import Path
+
+
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+# --- Closed word classes ---
+
+BE = _words("be am is are was were been being")
+AUXILIARIES = BE | _words(
+    "have has had having do does did will would shall should can could may might must 's"
+)
+DETERMINERS = _words("a an the this that these those some any each every another such")
+PRONOUNS = _words(
+    "i me my mine myself you your yours yourself he him his himself she her hers herself it its "
+    "itself we us our ours ourselves they them their theirs themselves there who whom whose which "
+    "what"
+)
+PREPOSITIONS = _words(
+    "of in on at to from by with for into onto about as over under above below between among "
+    "through during before after against across along around near behind beside within without "
+    "toward towards upon up down off out per via than since until till inside outside"
+)
+COORDINATORS = _words("and or nor & plus")
+SUBORDINATORS = _words(
+    "if because unless although though while whereas when whenever where whether so then but "
+    "how why however therefore"
+)
+NEGATORS = _words("not no never without none nobody nothing nowhere neither")
+FUNCTION_WORDS = (
+    AUXILIARIES
+    | DETERMINERS
+    | PRONOUNS
+    | PREPOSITIONS
+    | COORDINATORS
+    | SUBORDINATORS
+    | _words("not no also just very too please")
+)
+
+# --- Spellings and inflections ---
+
+# Signs and short forms, by the word that they stand for.
+SHORT_FORMS = {
+    short: word
+    for word, shorts in {
+        "percent": "% pc pct",
+        "dollar": "$ usd",
+        "euro": "€ eur",
+        "pound": "£ gbp lb lbs",
+        "and": "&",
+        "degree": "°",
+        "kilogram": "kg kilo kilos",
+        "milligram": "mg",
+        "kilometer": "km kilometre kilometres",
+        "meter": "metre metres",
+        "centimeter": "cm centimetre centimetres",
+        "millimeter": "mm millimetre millimetres",
+        "liter": "litre litres",
+        "milliliter": "ml millilitre millilitres",
+        "hour": "hr hrs",
+        "minute": "min mins",
+        "second": "sec secs seconds",
+        "foot": "ft",
+        "gigabyte": "gb",
+        "megabyte": "mb",
+        "a": "an",
+    }.items()
+    for short in shorts.split()
+} | {"per cent": "percent"}
+CONTRACTIONS = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "sha": "shall"}
+CONTRACTIONS |= {"'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
+# In capitals these are acronyms, and no contractions or function words.
+NOT_CONTRACTIONS = _words("CA NT")
+NOT_FUNCTION_WORDS = _words("IT US WHO")
+# WordNet's suffix rules for nouns, verbs and adjectives, each as `ending:replacement`.
+INFLECTIONS = {
+    "n": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
+    "v": "s: ies:y es:e es: ed:e ed: ing:e ing:",
+    "a": "er: est: er:e est:e",
+}
+
+# --- Language identification ---
+
+_IN_OTHER_LANGUAGES = (
+    "a am an are as at but by do for had has have he her i in is me mine my no of on or over"
+)
+# Function words that are not common in other languages.
+DISTINCTLY_ENGLISH = FUNCTION_WORDS - {
+    *_IN_OTHER_LANGUAGES.split(),
+    "per",
+    "so",
+    "to",
+    "us",
+    "via",
+    "was",
+    "we",
+    "will",
+}
+NAME_PARTICLES = _words("al bin da das de del della der di dos du el la le van von y")
+
+# --- Numbers and units ---
+
+UNDER_TWENTY = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen "
+    "fourteen fifteen sixteen seventeen eighteen nineteen"
+).split()
+TENS = ("twenty thirty forty fifty sixty seventy eighty ninety").split()
+ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
+    "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth "
+    "twentieth"
+).split()
+NUMBER_VALUES: dict[str, float] = {
+    **{word: value for value, word in enumerate(UNDER_TWENTY)},
+    **{word: 20 + 10 * value for value, word in enumerate(TENS)},
+    **{word: 1 + value for value, word in enumerate(ORDINALS)},
+    **{"thirtieth": 30, "half": 0.5, "twice": 2, "thrice": 3},
+}
+MULTIPLIERS = {"dozen": 12, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
+MULTIPLIERS |= {
+    "trillion": 1e12,
+    "k": 1e3,
+    "m": 1e6,
+    "mn": 1e6,
+    "mln": 1e6,
+    "b": 1e9,
+    "bn": 1e9,
+    "bln": 1e9,
+}
+CLOCK_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
+REPETITIONS = _words("once thrice twice")
+APPROXIMATORS = _words("about around nearly almost roughly approximately some over than ~")
+# The size of each unit, by what it measures.
+UNIT_SIZES: dict[str, dict[str, float]] = {
+    "time": {
+        "second": 1,
+        "minute": 60,
+        "hour": 3600,
+        "day": 86_400,
+        "week": 604_800,
+        "fortnight": 1_209_600,
+        "month": 2_628_000,
+        "year": 31_536_000,
+        "decade": 315_360_000,
+        "century": 3_153_600_000,
+    },
+    "mass": {"mcg": 1e-6, "milligram": 1e-3, "g": 1, "gram": 1, "kilogram": 1e3, "tonne": 1e6},
+    "length": {
+        "millimeter": 1e-3,
+        "centimeter": 0.01,
+        "m": 1,
+        "meter": 1,
+        "kilometer": 1e3,
+        "inch": 0.0254,
+        "foot": 0.3048,
+        "yard": 0.9144,
+        "mile": 1609.344,
+    },
+    "volume": {"milliliter": 1e-3, "l": 1, "liter": 1, "gallon": 3.785},
+    "data": {"kb": 1e3, "megabyte": 1e6, "gigabyte": 1e9, "tb": 1e12},
+    "dollar": {"dollar": 1, "cent": 0.01},
+    "euro": {"euro": 1},
+    "pound": {"pound": 1},
+    "percent": {"percent": 1},
+}
+
+# --- Dates and names ---
+
+MONTHS = (
+    "january february march april may june july august september october november december"
+).split()
+DAYS_AND_SEASONS = _words(
+    "monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday "
+    "spring summer autumn winter"
+)
+RELATIVE_DAYS = ("today", "tomorrow", "yesterday")
+DATE_SEPARATORS = frozenset({",", ".", "of"})
+TITLES = _words("mr mrs ms dr prof inc corp ltd co jr sen gov president")
+MODALS_AS_NAMES = _words("May Will")
+
+# --- Negation ---
+
+# These negate an infinitive: "failed to open".
+NEGATING_BEFORE_TO = frozenset({"fail", "refuse", "unable", "decline", "neglect", "forget"})
+NEGATION_CUES = NEGATORS | NEGATING_BEFORE_TO | {"nor", "lack", "hardly", "scarcely", "noone"}
+# These can match a negation in the other text, but raise no flag themselves.
+IMPLICIT_NEGATORS = NEGATING_BEFORE_TO | _words(
+    "absent absence avoid ban bar barely block cease deny doubt except exclude forbid "
+    "free few instead little miss off only out prevent prohibit quit rarely rather "
+    "refrain reject seldom stop unless yet 0 false impossible dislike disagree oppose"
+)
+# These say just what "not" says.
+STRONG_IMPLICIT_NEGATORS = _words("absent absence free off out forbid prohibit impossible 0")
+PARAPHRASES_OF_NOT = (["unable", "to"], ["fail", "to"])
+# A negator does not negate when one of these words follows it.
+NEGATION_IDIOMS = {
+    "not": {"only", "just", "until"},
+    "no": {"matter", "doubt", "wonder", "problem"},
+    "nothing": {"but"},
+    "without": {"doubt", "fail", "delay"},
+}
+
+# --- Opposites. More are listed in opposites.txt ---
+
+NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis")
+OPPOSED_PREFIXES = [
+    ("over", "under"),
+    ("up", "down"),
+    ("pre", "post"),
+    ("hyper", "hypo"),
+    ("in", "out"),
+]
+OPPOSED_PREFIXES += [("en", "de"), ("en", "dis"), ("endo", "exo"), ("pro", "anti"), ("max", "min")]
+# Verbs with an opposite that exchanges the roles: "A buys from B" is "B sells to A".
+CONVERSE_VERBS = _words(
+    "buy sell lend borrow give take send receive win lose beat precede follow lead trail teach "
+    "learn import export"
+)
+# Verbs that take "on" and "off".
+SWITCHING_VERBS = _words("shut switch turn")
+
+
+@cache
+def opposites() -> dict[str, set[str]]:
+    """Each word of opposites.txt, with the words that it is opposed to."""
+    opposed: dict[str, set[str]] = {}
+    for line in Path(__file__).with_name("opposites.txt").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            left, right = (half.split() for half in line.split("|"))
+            for these, those in ((left, right), (right, left)):
+                for one in these:
+                    opposed.setdefault(one, set()).update(those)
+    return opposed
+
+
+# --- Clauses and semantic roles ---
+
+CLAUSE_OPENERS = SUBORDINATORS | {
+    ",",
+    ":",
+    "and",
+    "before",
+    "after",
+    "until",
+    "since",
+    "who",
+    "which",
+}
+# These order two clauses in time or as cause and effect.
+ORDERING_CONJUNCTIONS = _words("if because before after until unless when then so therefore")
+PREPOSITION_VARIANTS = {"into": "to", "onto": "to", "towards": "to", "toward": "to", "upon": "on"}
+# "Her" is left out, because it is also an object.
+POSSESSIVE_DETERMINERS = _words("his its my our their your")
+SUBJECT_PRONOUNS = {"me": "i", "him": "he", "her": "she", "us": "we", "them": "they"}
+# With one of these between them, two parties can be exchanged and the meaning stays.
+SYMMETRIC_RELATIONS = _words(
+    "marry married meet equal equivalent resemble match border adjoin adjacent next near "
+    "beside alongside same similar identical different differ connect connected link "
+    "related versus vs vs. together between divorce opposite parallel sibling cousin "
+    "friend neighbor neighbour colleague partner spouse = + well"
+)
+LIST_SEPARATORS = COORDINATORS | {",", ";", "/", "."}
+QUANTIFIERS = frozenset({"all", "every", "each", "most", "only"})
+
+# --- Rewording ---
+
+# Words that a rewording may add or drop.
+FILLERS = BE | {"a", "the", "do", "does", "did", "'s", "that", "please"}
+# These come and go with a passive, a possessive or a dative.
+ROLE_MARKERS = frozenset({"by", "of", "to"})
+# An explanation does not mention a difference in these alone.
+NOT_WORTH_QUOTING = BE | {"a", "an", "the", "do", "does", "did", "that", "there"}
