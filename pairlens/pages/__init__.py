@@ -1,1 +1,52 @@
-"""Results as self-contained HTML. All of a user's text is escaped here. Internal."""
+"""Results as self-contained HTML, from the Jinja2 templates in `templates/`. Internal."""
+
+from __future__ import annotations
+
+import hashlib
+from base64 import b64encode
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pairlens.pages.relations import LOOKS
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+_FOLDER = Path(__file__).parent
+
+
+def render(template: str, /, **values: object) -> str:
+    """A whole page. Its template extends `base.html`, which needs a `title`."""
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def macros(template: str) -> Any:
+    """A template's macros, as functions. Templates do not escape again what these return."""
+    return _environment().get_template(template).module
+
+
+@cache
+def _environment() -> Environment:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FOLDER / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(asset=_asset, LOOKS=LOOKS)
+    environment.filters.update(formatted=format, sha256=_sha256)
+    return environment
+
+
+@cache
+def _asset(name: str) -> str:
+    return (_FOLDER / name).read_text(encoding="utf-8")
+
+
+def _sha256(text: str) -> str:
+    return b64encode(hashlib.sha256(text.encode()).digest()).decode()

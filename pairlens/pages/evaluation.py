@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,9 @@ import numpy as np
 
 from pairlens.evaluation.judgement import Judgement
 from pairlens.evaluation.measures import threshold_curve
-from pairlens.pages.card import Row, card, legend
+from pairlens.pages import render
+from pairlens.pages.card import Row, card
 from pairlens.pages.chart import BLUE, GREY, ORANGE, Axis, Chart
-from pairlens.pages.document import document
 
 _MOST_DOTS = 3000
 _MOST_STEPS = 300
@@ -28,28 +27,17 @@ def decided(in_use: Mapping[str, float]) -> str:
 
 def evaluation_page(found: Mapping[str, Any], judged: Judgement, worst: Iterable[Row]) -> str:
     """`found` is what `evaluate --json` prints."""
-    table = "<tr><th>" + "".join(f"<th>{name}" for name in found["intervals"])
-    for scorer, own in ((f"model {found['model']}", found), ("bare cosine", found["cosine"])):
-        table += f"<tr><th>{escape(scorer)}" + "".join(
-            f"<td>{own[name]:.3f} <small>({low:.3f} to {high:.3f})</small>"
-            for name, (low, high) in own["intervals"].items()
-        )
-    notes = "".join(f'<p class="notice">{escape(note)}</p>' for note in found["notes"])
-    notes += f"<p>{decided(found['in_use'])}</p>" if "in_use" in found else ""
-    body = (
-        f"<p>{found['measured']} against {found['rows']:,} labels, with 95% intervals.</p>"
-        f'<table class="figures">{table}</table>{notes}'
-        f'<div class="beside">{_against_gold(judged)}{_thresholds(judged)}</div>'
-        f"<h2>The worst disagreements</h2>{legend()}{''.join(map(card, worst)) or '<p>None.</p>'}"
+    return render(
+        "evaluation.html",
+        title=Path(found["file"]).name,
+        found=found,
+        decided=decided(found["in_use"]) if "in_use" in found else None,
+        figures=[_against_gold(judged), _thresholds(judged)],
+        cards=map(card, worst),
     )
-    return document(Path(found["file"]).name, body)
 
 
-def _figure(chart: Chart, caption: str) -> str:
-    return f"<figure>{chart.svg(caption)}<figcaption>{escape(caption)}</figcaption></figure>"
-
-
-def _against_gold(judged: Judgement) -> str:
+def _against_gold(judged: Judgement) -> tuple[Chart, str]:
     random, gold, scores = np.random.default_rng(0), judged.gold, judged.scores
     shown = random.permutation(len(gold))[:_MOST_DOTS]
     spread = np.diff(np.unique(gold)).min() / 5
@@ -63,10 +51,10 @@ def _against_gold(judged: Judgement) -> str:
     jittered = gold[shown] + random.uniform(-spread, spread, len(shown))
     chart.dots(zip(jittered, scores[shown], strict=True), BLUE, opacity=0.4)
     sample = f" This is a sample of {_MOST_DOTS:,} rows." * (len(gold) > _MOST_DOTS)
-    return _figure(chart, f"Predicted against gold. Equal labels are spread a little.{sample}")
+    return chart, f"Predicted against gold. Equal labels are spread a little.{sample}"
 
 
-def _thresholds(judged: Judgement) -> str:
+def _thresholds(judged: Judgement) -> tuple[Chart, str]:
     middle = (judged.gold.min() + judged.gold.max()) / 2
     curve = threshold_curve(judged.scores, (judged.gold > middle).astype(float))
     at, best = curve.pop("threshold"), int(np.argmax(curve["f1"]))
@@ -77,8 +65,7 @@ def _thresholds(judged: Judgement) -> str:
         chart.line(zip(at[steps], curve[name][steps], strict=True), *style)
     chart.dots([(at[best], curve["f1"][best])], BLUE, 5)
     yes = "" if judged.binary else f" A label above {middle:g} counts as yes."
-    return _figure(
-        chart,
+    return chart, (
         "The threshold curve: F1 (solid), precision (dashed) and recall (dotted). "
-        f"The best F1 is {curve['f1'][best]:.3f}, at {at[best]:.3f}.{yes}",
+        f"The best F1 is {curve['f1'][best]:.3f}, at {at[best]:.3f}.{yes}"
     )

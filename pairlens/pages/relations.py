@@ -1,4 +1,4 @@
-"""How each relation is shown. Its sign and its words say all that its colour does."""
+"""How each relation is shown. A sign and words go with each colour, so colour is optional."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def look(link: Alignment) -> Look:
 def segments(
     text: str, links: Sequence[Alignment], side: Literal["a", "b"]
 ) -> Iterator[tuple[str, int | None]]:
-    """The whole text in order, each piece with the index of the link that it belongs to."""
+    """The whole text in order, each segment with the index of the link that it belongs to."""
     spans = sorted(
         (start, end, index)
         for index, link in enumerate(links)
