@@ -1,4 +1,4 @@
-"""Typed chunk alignment: which chunks answer each other, in what relation, and how strongly."""
+"""Typed chunk alignment: which chunks correspond, in what relation, and how strongly."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ ADDED_ABOVE = 0.42
 
 @dataclass(frozen=True)
 class Groups:
-    """Sets of chunks that answer each other. `lead` is each group's surest candidate."""
+    """Sets of chunks that are aligned. `lead` is the candidate that each group started from."""
 
     pair: Array
     a: Ragged
@@ -31,19 +31,19 @@ class Groups:
     lead: Array
 
 
-def choose_links(candidates: Candidates, chance: Array) -> Groups:
+def choose_links(candidates: Candidates, probability: Array) -> Groups:
     """The best one-to-one links; a likely further link brings a free chunk into one of them."""
     cells = candidates.cells
     weights = np.zeros(cells.offsets[-1])
-    weights[candidates.cell] = np.where(chance > MATCHED_ABOVE, chance, 0)
+    weights[candidates.cell] = np.where(probability > MATCHED_ABOVE, probability, 0)
     links = match(cells, weights)
     lead = np.searchsorted(candidates.cell, cells.at(links.pair, links.a, links.b))
     pairs, ends = candidates.pair.tolist(), (candidates.a.tolist(), candidates.b.tolist())
     members = [[[side[n]] for n in lead.tolist()] for side in ends]
     taken = [{(pairs[n], side[n]): g for g, n in enumerate(lead.tolist())} for side in ends]
-    likely = chance > ADDED_ABOVE
+    likely = probability > ADDED_ABOVE
     likely[lead] = False
-    for n in np.flatnonzero(likely)[np.argsort(-chance[likely], kind="stable")].tolist():
+    for n in np.flatnonzero(likely)[np.argsort(-probability[likely], kind="stable")].tolist():
         found = [taken[side].get((pairs[n], ends[side][n])) for side in (0, 1)]
         for side in (0, 1):
             if found[side] is None and (group := found[1 - side]) is not None:
@@ -52,19 +52,19 @@ def choose_links(candidates: Candidates, chance: Array) -> Groups:
     return Groups(links.pair, Ragged.of(members[0]), Ragged.of(members[1]), lead)
 
 
-def group_features(evidence: AlignedWords, candidates: Candidates, groups: Groups) -> Columns:
-    a, b = evidence.chunks.words.merge(groups.a), evidence.chunks.words.merge(groups.b)
+def group_features(aligned: AlignedWords, candidates: Candidates, groups: Groups) -> Columns:
+    a, b = aligned.chunks.words.merge(groups.a), aligned.chunks.words.merge(groups.b)
     context = {name: values[groups.lead] for name, values in candidates.features.items()}
     sizes = {"a_chunks": groups.a.lengths, "b_chunks": groups.b.lengths}
-    return context | phrase_features(evidence, groups.pair, a, b) | sizes
+    return context | phrase_features(aligned, groups.pair, a, b) | sizes
 
 
-def difference(evidence: AlignedWords, groups: Groups) -> Array:
+def difference(aligned: AlignedWords, groups: Groups) -> Array:
     """The vectors that the relation probe reads: how the two sides differ, and what they share."""
-    vectors = evidence.grid.vectors
+    vectors = aligned.grid.vectors
     sides = []
     for chunks in (groups.a, groups.b):
-        words = evidence.chunks.words.merge(chunks)
+        words = aligned.chunks.words.merge(chunks)
         weight = vectors.weight[words.values]
         sides.append(words.pool(vectors.middle, ratio(weight, words.sum(weight)[words.owner])))
     a, b = sides
@@ -78,10 +78,10 @@ class ChunkAligner:
         )
         self._probe = load_file(folder / PROBE)["weights"]
 
-    def align(self, evidence: AlignedWords) -> tuple[Groups, Array, Array]:
-        """The groups, the chance of each relation for each, and their strengths."""
-        candidates = find_candidates(evidence)
+    def align(self, aligned: AlignedWords) -> tuple[Groups, Array, Array]:
+        """The groups, the probability of each relation for each, and their strengths."""
+        candidates = find_candidates(aligned)
         groups = choose_links(candidates, self._link.predict(as_rows(candidates.features)))
-        probed = project(difference(evidence, groups), self._probe)
-        rows = np.hstack([as_rows(group_features(evidence, candidates, groups)), probed])
+        probed = project(difference(aligned, groups), self._probe)
+        rows = np.hstack([as_rows(group_features(aligned, candidates, groups)), probed])
         return groups, self._relation.predict(rows), self._strength.predict(rows)

@@ -37,7 +37,7 @@ def _quoted(phrase: str) -> str:
     return f"“{cut}”"
 
 
-def _alone(links: Sequence[Row], side: str, text: str) -> list[str]:
+def _unaligned(links: Sequence[Row], side: str, text: str) -> list[str]:
     """A side's unlinked phrases. Neighbours are read as one."""
     spans: list[list[int]] = []
     for link in links:
@@ -50,7 +50,7 @@ def _alone(links: Sequence[Row], side: str, text: str) -> list[str]:
     return [
         _quoted(text[start:end])
         for start, end in spans
-        if _gist(text[start:end]) or not text[start:end].isascii()
+        if _content_words(text[start:end]) or not text[start:end].isascii()
     ]
 
 
@@ -72,9 +72,9 @@ def explain(a: str, b: str, links: Sequence[Row], findings: Sequence[Row]) -> st
             for link in links
             if link["relation"] == relation and not link["flags"]
         ]
-    parts["only A"], parts["only B"] = _alone(links, "a", a), _alone(links, "b", b)
-    told = [f"{label}: {_listed(phrases)}" for label, phrases in parts.items() if phrases]
-    return "; ".join(told) or _agreement(a, b, links)
+    parts["only A"], parts["only B"] = _unaligned(links, "a", a), _unaligned(links, "b", b)
+    clauses = [f"{label}: {_listed(phrases)}" for label, phrases in parts.items() if phrases]
+    return "; ".join(clauses) or _agreement(a, b, links)
 
 
 def _agreement(a: str, b: str, links: Sequence[Row]) -> str:
@@ -83,7 +83,7 @@ def _agreement(a: str, b: str, links: Sequence[Row]) -> str:
     reworded = [
         f"{_quoted(link['a'])} as {_quoted(link['b'])}"
         for link in links
-        if link["a"] and link["b"] and _gist(link["a"]) != _gist(link["b"])
+        if link["a"] and link["b"] and _content_words(link["a"]) != _content_words(link["b"])
     ]
     return (
         f"Every phrase has a match, with {_listed(reworded)}"
@@ -92,7 +92,7 @@ def _agreement(a: str, b: str, links: Sequence[Row]) -> str:
     )
 
 
-def _gist(phrase: str) -> list[str]:
+def _content_words(phrase: str) -> list[str]:
     return [word for word in re.findall(r"\w+", phrase.casefold()) if word not in NOT_WORTH_QUOTING]
 
 

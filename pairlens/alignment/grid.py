@@ -78,10 +78,10 @@ def word_grid(words: Words, vectors: Vectors, wordnet: WordNet, a: Array, b: Arr
     bases = [form.bases for form in words.forms]
     relation = wordnet.relations(bases, words.form[left], words.form[right])
     relation[words.key[left] == words.key[right]] = Relation.SAME
-    # The encoder gives one vector to all that it cannot spell.
-    unread = (vectors.unknown[left] | vectors.unknown[right]) & (relation != Relation.SAME)
+    # The encoder gives one vector to all words outside its vocabulary.
+    unknown_word = (vectors.unknown[left] | vectors.unknown[right]) & (relation != Relation.SAME)
     for cosines in similarity.values():
-        cosines[unread] = 0
+        cosines[unknown_word] = 0
     similarity["lexical"] = np.maximum(similarity["table"], _FLOORS[relation])
     similarity["blend"] = (similarity["lexical"] + similarity["middle"] + similarity["top"]) / 3
     cosine = np.einsum("ij,ij->i", vectors.sentence[a], vectors.sentence[b])

@@ -1,4 +1,4 @@
-"""A pair's chunk links as users get them: in agreement with its flags, and with the leftovers."""
+"""A pair's chunk links as users get them: consistent with its flags, unaligned chunks added."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ import numpy as np
 from pairlens.ragged import Array
 from pairlens.records import RELATIONS
 
-# The relation across each flag, and the most strength that it may have.
-_ACROSS = {"negation": ("OPPO", 4.0), "antonym": ("OPPO", 4.0), "swap": ("REL", 3.0)}
-_OTHERWISE = ("SIMI", 3.0)
+# The relation of a link that carries each flag, and its greatest strength.
+_RELATION_OF_FLAG = {"negation": ("OPPO", 4.0), "antonym": ("OPPO", 4.0), "swap": ("REL", 3.0)}
+_DEFAULT_RELATION = ("SIMI", 3.0)
 
 
 @dataclass(slots=True)
@@ -25,9 +25,9 @@ class Link:
     flags: list[str] = field(default_factory=list)
 
 
-def typed(chances: Array, strengths: Array) -> tuple[list[str], list[float]]:
+def typed(probabilities: Array, strengths: Array) -> tuple[list[str], list[float]]:
     """Each link's likeliest relation, and its strength: 5 for `EQUI`, else a whole 1 to 4."""
-    likeliest = chances.argmax(axis=1)
+    likeliest = probabilities.argmax(axis=1)
     strength = np.where(likeliest == 0, 5, np.clip(np.round(strengths), 1, 4))
     return [RELATIONS[n] for n in likeliest.tolist()], strength.tolist()
 
@@ -48,7 +48,9 @@ def obey(links: list[Link], flag: str, a: set[int], b: set[int]) -> None:
             links.remove(other)
     link.a, link.b = sorted(a.union(link.a)), sorted(b.union(link.b))
     link.flags += [flag] * (flag not in link.flags)
-    link.relation, most = next((_ACROSS[f] for f in _ACROSS if f in link.flags), _OTHERWISE)
+    link.relation, most = next(
+        (_RELATION_OF_FLAG[f] for f in _RELATION_OF_FLAG if f in link.flags), _DEFAULT_RELATION
+    )
     link.strength = min(link.strength, most)
 
 

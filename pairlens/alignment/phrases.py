@@ -31,7 +31,7 @@ WORD_CLASSES = {
 
 
 class AlignedWords:
-    """All that is known of a shard's pairs once their words are linked."""
+    """The word similarities, chunks and word links of a shard's pairs."""
 
     def __init__(self, grid: WordGrid, chunks: Chunks, links: Links) -> None:
         self.grid, self.chunks, self.links = grid, chunks, links
@@ -43,11 +43,11 @@ class AlignedWords:
         return found | {"negator": self.grid.words.each(lambda form: form.normal in NEGATORS)}
 
     def agreeing(self, pair: Array, a: Ragged, b: Ragged) -> AlignedWords:
-        """This evidence, with each of the phrases `a` taken to be the same as its `b`."""
+        """A copy in which each phrase of `a` counts as identical to its phrase of `b`."""
         if not len(pair):
             return self
         grid, links = self.grid, self.links
-        cells, relation = Facing(self, pair, a, b, side=0).cell, grid.relation.copy()
+        cells, relation = PhraseComparison(self, pair, a, b, side=0).cell, grid.relation.copy()
         relation[cells] = Relation.SAME
         similarity = {name: values.copy() for name, values in grid.similarity.items()}
         for values in similarity.values():
@@ -56,15 +56,19 @@ class AlignedWords:
         grid = replace(grid, similarity=similarity, relation=relation)
         return AlignedWords(grid, self.chunks, replace(links, weight=weight))
 
-    def facing(self, pair: Array, a: Ragged, b: Ragged) -> tuple[Facing, Facing]:
-        return Facing(self, pair, a, b, side=0), Facing(self, pair, b, a, side=1)
+    def facing(
+        self, pair: Array, a: Ragged, b: Ragged
+    ) -> tuple[PhraseComparison, PhraseComparison]:
+        return PhraseComparison(self, pair, a, b, side=0), PhraseComparison(
+            self, pair, b, a, side=1
+        )
 
 
-class Facing:
-    """The words of phrases, each seen against the phrase that it is compared with."""
+class PhraseComparison:
+    """For each word of the phrases `own`, how well the paired phrase of `other` matches it."""
 
-    def __init__(self, evidence: AlignedWords, pair: Array, own: Ragged, other: Ragged, side: int):
-        self.evidence, self.own, grid = evidence, own, evidence.grid
+    def __init__(self, aligned: AlignedWords, pair: Array, own: Ragged, other: Ragged, side: int):
+        self.aligned, self.own, grid = aligned, own, aligned.grid
         self.across = other.take(own.owner)
         mine, theirs = own.values[self.across.owner], self.across.values
         ends = (theirs, mine) if side else (mine, theirs)
@@ -73,13 +77,13 @@ class Facing:
         self.content = grid.words.content[own.values]
         self.relation = self.across.reduce(np.bitwise_or, grid.relation[self.cell])
         self.new = (self.relation & Relation.SAME == 0) & ~grid.words.mark[own.values]
-        at = evidence.partners[side].at(pair[own.owner], own.values)
-        self.partner = evidence.partners[side].word[at]
-        self.link_weight = evidence.partners[side].weight[at]
+        at = aligned.partners[side].at(pair[own.owner], own.values)
+        self.partner = aligned.partners[side].word[at]
+        self.link_weight = aligned.partners[side].weight[at]
 
     def best(self, measure: str) -> Array:
         """For each word, its similarity to the closest word of the other phrase."""
-        return self.across.max(self.evidence.grid.similarity[measure][self.cell])
+        return self.across.max(self.aligned.grid.similarity[measure][self.cell])
 
     def features(self) -> Columns:
         own, weight, blend = self.own, self.weight, self.best("blend")
@@ -105,18 +109,18 @@ class Facing:
             "new_linked_here": own.sum(fresh & inside),
             "missing": own.sum(weight * (1 - blend)),
         }
-        for name, member in self.evidence.classes.items():
+        for name, member in self.aligned.classes.items():
             columns[f"new_{name}"] = own.sum(self.new & member[own.values])
         for relation in list(Relation)[1:]:
             columns[relation.name.lower()] = own.sum(fresh & (self.relation & relation > 0))
         return columns
 
 
-def phrase_features(evidence: AlignedWords, pair: Array, a: Ragged, b: Ragged) -> Columns:
-    grid, tags, words = evidence.grid, evidence.chunks.tags, evidence.grid.words
+def phrase_features(aligned: AlignedWords, pair: Array, a: Ragged, b: Ragged) -> Columns:
+    grid, tags, words = aligned.grid, aligned.chunks.tags, aligned.grid.words
     columns: Columns = {}
     ends = heads(a, tags), heads(b, tags)
-    for side, facing, head in zip("ab", evidence.facing(pair, a, b), ends, strict=True):
+    for side, facing, head in zip("ab", aligned.facing(pair, a, b), ends, strict=True):
         columns |= {f"{side}_{name}": values for name, values in facing.features().items()}
         columns[f"{side}_head_tag"] = tags[head]
         columns[f"{side}_head_penn"] = words.penn[head]

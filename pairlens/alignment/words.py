@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from pairlens.alignment.grid import Cells, WordGrid
 from pairlens.ragged import Array, Ragged
@@ -25,6 +24,8 @@ class Links:
 
 def match(cells: Cells, weights: Array) -> Links:
     """The best one-to-one links of each pair. Cells of weight 0 are never linked."""
+    from scipy.optimize import linear_sum_assignment  # Slow to import.
+
     found = [linear_sum_assignment(matrix, maximize=True) for matrix in cells.matrices(weights)]
     pair = np.repeat(np.arange(len(found)), np.minimum(cells.a.lengths, cells.b.lengths))
     a, b = (
@@ -37,13 +38,15 @@ def match(cells: Cells, weights: Array) -> Links:
 
 
 def align_words(grid: WordGrid) -> Links:
-    """Links all but punctuation. Of two equally good partners, the one in the same place wins."""
+    """Links all but punctuation. Ties go to the word at the nearest relative position."""
     words, blend = grid.words, grid.similarity["blend"]
     _, a, b = grid.cells.items()
-    place = words.of_text.position / words.of_text.lengths[words.of_text.owner]
+    position = words.of_text.position / words.of_text.lengths[words.of_text.owner]
     allowed = (blend >= THRESHOLD) & ~words.mark[a] & ~words.mark[b]
     # Squaring keeps one exact match from being traded for two loose ones.
-    links = match(grid.cells, allowed * (blend**2 + 0.03 - 0.03 * np.abs(place[a] - place[b])))
+    links = match(
+        grid.cells, allowed * (blend**2 + 0.03 - 0.03 * np.abs(position[a] - position[b]))
+    )
     return Links(links.pair, links.a, links.b, blend[grid.cells.at(links.pair, links.a, links.b)])
 
 

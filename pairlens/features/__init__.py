@@ -1,4 +1,4 @@
-"""Numbers that describe a pair, a named column each. Internal."""
+"""The features of a pair, as named columns. Internal."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the typed chunk links and the flags add up to."""
+"""Pair-level features from the typed chunk links and the flags."""
 
 from __future__ import annotations
 
@@ -26,11 +26,11 @@ def interpretable(links: pa.Table, count: int) -> tuple[Array, Array]:
     return ratio(each.sum(strength), 5 * each.lengths), ratio(each.sum(alone), each.lengths)
 
 
-def link_features(evidence: AlignedWords, links: pa.Table, texts: tuple[Array, Array]) -> Columns:
-    chunks, count = evidence.chunks, len(texts[0])
+def link_features(aligned: AlignedWords, links: pa.Table, texts: tuple[Array, Array]) -> Columns:
+    chunks, count = aligned.chunks, len(texts[0])
     pair, strength = links["pair"].to_numpy(), links["strength"].to_numpy() / 5
     relation = pc.index_in(links["relation"], pa.array(RELATIONS)).to_numpy()
-    each, chunk_weight = Ragged.groups(pair, count), chunks.words.sum(evidence.grid.vectors.weight)
+    each, chunk_weight = Ragged.groups(pair, count), chunks.words.sum(aligned.grid.vectors.weight)
     sides, weights = [], []
     for side, text, specific in zip("ab", texts, ("SPE1", "SPE2"), strict=True):
         members = _lists(links[f"{side}_chunks"])
@@ -58,15 +58,15 @@ def link_features(evidence: AlignedWords, links: pa.Table, texts: tuple[Array, A
     return columns
 
 
-def flag_features(evidence: AlignedWords, flags: pa.Table) -> Columns:
-    """Which flags stand, and the coverages: a flagged word is not said by the other side."""
-    grid, pair = evidence.grid, flags["pair"].to_numpy()
+def flag_features(aligned: AlignedWords, flags: pa.Table) -> Columns:
+    """Which flags are raised, and each side's coverage. A flagged word is not covered."""
+    grid, pair = aligned.grid, flags["pair"].to_numpy()
     count, raised = len(grid.cosine), pc.index_in(flags["flag"], pa.array(FLAGS)).to_numpy()
     columns = {
         f"flag_{flag}": np.bincount(pair[raised == number], minlength=count) > 0
         for number, flag in enumerate(FLAGS)
     }
-    facings = evidence.facing(np.arange(count), grid.cells.a, grid.cells.b)
+    facings = aligned.facing(np.arange(count), grid.cells.a, grid.cells.b)
     for side, facing in zip("ab", facings, strict=True):
         closeness = np.maximum(facing.link_weight, 0.9 * facing.best("blend"))
         closeness *= ~grid.words.mark[facing.own.values]

@@ -11,18 +11,18 @@ from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
 
-def order_features(evidence: AlignedWords) -> Columns:
-    grid, links, tags = evidence.grid, evidence.links, evidence.chunks.tags
+def order_features(aligned: AlignedWords) -> Columns:
+    grid, links, tags = aligned.grid, aligned.links, aligned.chunks.tags
     words, cells = grid.words, grid.cells
     each = Ragged.groups(links.pair, len(grid.cosine))
     cell, weight = cells.at(links.pair, links.a, links.b), grid.vectors.weight[links.a]
-    place, ones = words.of_text.position, np.ones(len(cell))
+    position, ones = words.of_text.position, np.ones(len(cell))
     follows = each.position > 0
     step_a, step_b = links.a - np.roll(links.a, 1), links.b - np.roll(links.b, 1)
     longest = np.maximum(cells.a.lengths, cells.b.lengths)
     columns = {
         # Crossing score (Maharjan et al. 2017, 3.3.1).
-        "crossing": each.mean(np.abs(place[links.a] - place[links.b]), ones) / longest,
+        "crossing": each.mean(np.abs(position[links.a] - position[links.b]), ones) / longest,
         "order_kept": ratio(each.sum(follows & (step_a == 1) & (step_b == 1)), longest - 1),
         "order_turns": np.log1p(each.sum(follows & (step_b < 0))),
     }
@@ -41,8 +41,8 @@ def order_features(evidence: AlignedWords) -> Columns:
     )
     moved = same & before & after
     named = np.isin(tags[links.a], (Tag.NAME, Tag.NUMBER))
-    kinds = evidence.chunks.kind[evidence.chunks.words.owner]
-    openers = words.key[evidence.chunks.words.first][evidence.chunks.words.owner]
+    kinds = aligned.chunks.kind[aligned.chunks.words.owner]
+    openers = words.key[aligned.chunks.words.first][aligned.chunks.words.owner]
     governed = (kinds[links.a] != kinds[links.b]) | (openers[links.a] != openers[links.b])
     for name, found in (
         ("moved", moved & ~listed),

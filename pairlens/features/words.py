@@ -1,4 +1,4 @@
-"""How well each side's words, and its letters, are covered by the other's."""
+"""How well each side's words, and its character trigrams, are covered by the other's."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pairlens.alignment.phrases import AlignedWords, Columns, Facing
+from pairlens.alignment.phrases import AlignedWords, Columns, PhraseComparison
 from pairlens.alignment.words import match
 from pairlens.features import either_way
 from pairlens.flags.sides import REWORDED
@@ -16,14 +16,15 @@ from pairlens.ragged import Array, Ragged, ratio, unit
 from pairlens.text.wordnet import Relation
 from pairlens.text.words import Words
 
+# The `_pull` features weigh each word by its salience to the encoder.
 DIRECTED = ("words", "cover_blend", "cover_same", "cover_pull", "missing", "worst")
 _CLASSES = ("noun", "name", "verb", "adjective", "number", "pronoun")
 
 
-def _one_side(facing: Facing) -> Columns:
-    own, weight, evidence = facing.own, facing.weight, facing.evidence
-    salience, content = evidence.grid.vectors.salience[own.values], facing.content
-    best = {measure: facing.best(measure) for measure in evidence.grid.similarity}
+def _one_side(facing: PhraseComparison) -> Columns:
+    own, weight, aligned = facing.own, facing.weight, facing.aligned
+    salience, content = aligned.grid.vectors.salience[own.values], facing.content
+    best = {measure: facing.best(measure) for measure in aligned.grid.similarity}
     blend, linked = best["blend"], facing.link_weight
     columns = {f"cover_{measure}": own.mean(values, weight) for measure, values in best.items()}
     opening = content & (
@@ -43,18 +44,18 @@ def _one_side(facing: Facing) -> Columns:
         "missing": np.log1p(own.sum(weight * (1 - linked))),
         "new_content": np.log1p(own.sum(facing.new & content)),
         "new_cover": own.mean(blend, weight * (facing.new & content), 1),
-        "negators": np.minimum(own.sum(evidence.classes["negator"][own.values] & facing.new), 2),
+        "negators": np.minimum(own.sum(aligned.classes["negator"][own.values] & facing.new), 2),
     }
     for name in _CLASSES:
-        member = evidence.classes[name][own.values]
+        member = aligned.classes[name][own.values]
         columns[f"cover_{name}"] = own.mean(linked, weight * member, 1)
         columns[f"missing_{name}"] = np.log1p(own.sum(member * (1 - linked)))
     return columns
 
 
-def _matching(evidence: AlignedWords, measure: str) -> Array:
+def _matching(aligned: AlignedWords, measure: str) -> Array:
     """Hungarian alignment score (Maharjan et al. 2017, 3.2.1), with words weighed by rarity."""
-    grid = evidence.grid
+    grid = aligned.grid
     cells, weight = grid.cells, grid.vectors.weight
     links = match(cells, np.maximum(grid.similarity[measure], 0))
     gained = np.bincount(
@@ -63,9 +64,9 @@ def _matching(evidence: AlignedWords, measure: str) -> Array:
     return np.asarray(gained / sum(side.sum(weight[side.values]) for side in (cells.a, cells.b)))
 
 
-def _leftover_cosines(a: Facing, b: Facing) -> Columns:
+def _pooled_cosines(a: PhraseComparison, b: PhraseComparison) -> Columns:
     """How alike the words are that only one side has, and how alike all content words are."""
-    vectors, columns = a.evidence.grid.vectors, {}
+    vectors, columns = a.aligned.grid.vectors, {}
     for name, depth, only_new in (
         ("cosine_table", vectors.table, False),
         ("cosine_middle", vectors.middle, False),
@@ -77,28 +78,28 @@ def _leftover_cosines(a: Facing, b: Facing) -> Columns:
     return columns
 
 
-def _count_ratios(evidence: AlignedWords) -> Columns:
+def _count_ratios(aligned: AlignedWords) -> Columns:
     """Min-max ratios of the word classes' counts (Maharjan et al. 2017, 3.4)."""
-    cells, content, columns = evidence.grid.cells, evidence.grid.words.content, {}
-    classes = {name: evidence.classes[name] for name in ("verb", "adjective", "adverb")}
-    classes["noun"] = evidence.classes["noun"] | evidence.classes["name"]
+    cells, content, columns = aligned.grid.cells, aligned.grid.words.content, {}
+    classes = {name: aligned.classes[name] for name in ("verb", "adjective", "adverb")}
+    classes["noun"] = aligned.classes["noun"] | aligned.classes["name"]
     for name, member in classes.items():
         a, b = (side.sum((member & content)[side.values]) for side in (cells.a, cells.b))
         columns[f"{name}_ratio"] = ratio(np.minimum(a, b), np.maximum(a, b), 1)
     return columns
 
 
-def word_features(evidence: AlignedWords) -> Columns:
-    grid, links = evidence.grid, evidence.links
+def word_features(aligned: AlignedWords) -> Columns:
+    grid, links = aligned.grid, aligned.links
     cells, count = grid.cells, len(grid.cosine)
-    a, b = evidence.facing(np.arange(count), cells.a, cells.b)
+    a, b = aligned.facing(np.arange(count), cells.a, cells.b)
     sides = _one_side(a), _one_side(b)
-    columns = {"cosine": grid.cosine, **_leftover_cosines(a, b), **either_way(*sides)}
+    columns = {"cosine": grid.cosine, **_pooled_cosines(a, b), **either_way(*sides)}
     columns |= {
-        f"matching_{measure}": _matching(evidence, measure) for measure in ("lexical", "top")
+        f"matching_{measure}": _matching(aligned, measure) for measure in ("lexical", "top")
     }
     columns["length_ratio"] = np.exp(columns["words_min"] - columns["words_max"])
-    columns |= _count_ratios(evidence)
+    columns |= _count_ratios(aligned)
     relation = grid.relation[cells.at(links.pair, links.a, links.b)]
     content = np.bincount(links.pair, grid.words.content[links.a], count)
     for name, bits in (

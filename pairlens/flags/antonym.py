@@ -71,7 +71,7 @@ def antonyms(side: Side) -> Iterator[Finding]:
     for at in side.changed:
         if side.keys[at] in NEGATORS - {"no"} or side.forms[at].number or at in ours:
             continue
-        for there in side.rivals(at):
+        for there in side.counterparts(at):
             if there not in used and _opposed(side, at, there):
                 ours, theirs = _switching(side, at), _switching(side.other, there)
                 used.update(theirs)

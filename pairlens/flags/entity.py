@@ -84,7 +84,7 @@ def _is_common(side: Side, at: int) -> bool:
 
 
 def _kind(side: Side, at: int) -> str:
-    """A name rivals only its own kind: "yesterday" may well be Wednesday, and is no place."""
+    """Only names of one kind conflict: "yesterday" may well be Wednesday, and is no place."""
     key = side.keys[at]
     return "near day" if key in RELATIVE_DAYS else "time" if key in DAYS_AND_SEASONS else "name"
 
@@ -98,7 +98,7 @@ def entities(side: Side) -> Iterator[Finding]:
     for at in side.changed:
         if at < done or not _is_new_name(side, at):
             continue
-        for there in side.rivals(at):
+        for there in side.counterparts(at):
             if there in used or not _is_new_name(other, there):
                 continue
             if _is_common(side, at) and _is_common(other, there):

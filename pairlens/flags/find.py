@@ -17,12 +17,12 @@ from pairlens.records import FLAGS
 
 # Shares of the sentence around a finding that the other side must also say: on the side that
 # is better covered, and on the other.
-_MOST, _LEAST = 0.6, 0.25
+_BETTER_COVERAGE, _WORSE_COVERAGE = 0.6, 0.25
 _UNRELATED_COSINE = 0.2
 # The cosine says little about texts of a word or two.
 _SHORT = 9
 # "Not very happy" agrees with "unhappy" if the negator is at most this many words ahead.
-_REACH = 2
+_NEGATION_WINDOW = 2
 
 
 def _findings(a: Side) -> list[Finding]:
@@ -30,38 +30,43 @@ def _findings(a: Side) -> list[Finding]:
     opposites = list(antonym.antonyms(a))
     ours, theirs = negation.negators(a), negation.negators(b)
     found = list(negation.denied(a, ours, theirs, {f.a.start for f in opposites}))
-    found += [f.turned() for f in negation.denied(b, theirs, ours, {f.b.start for f in opposites})]
-    conversed = False
+    found += [
+        f.mirrored() for f in negation.denied(b, theirs, ours, {f.b.start for f in opposites})
+    ]
+    has_converse = False
     for opposite in opposites:
         here, there = opposite.a.start, opposite.b.start
         negated = ours.get(a.clauses[here], here), theirs.get(b.clauses[there], there)
         if antonym.is_converse(a, opposite):
-            conversed = True
+            has_converse = True
             found.append(opposite._replace(flag=AGREED))
         elif (negated[0] < here) == (negated[1] < there):
             found.append(opposite)
             found += [opposite._replace(flag="negation")] * antonym.is_prefixed(a, opposite)
-        elif here - negated[0] <= _REACH and there - negated[1] <= _REACH:
+        elif here - negated[0] <= _NEGATION_WINDOW and there - negated[1] <= _NEGATION_WINDOW:
             spans = range(min(negated[0], here), here + 1), range(min(negated[1], there), there + 1)
             found.append(Finding(AGREED, *spans))
-    found += [*numbers(a), *entities(a), *(() if conversed else swaps(a))]
+    found += [*numbers(a), *entities(a), *(() if has_converse else swaps(a))]
     agreed = [finding for finding in found if finding.flag == AGREED]
-    flagged = _that_matter(a, [finding for finding in found if finding.flag != AGREED])
-    if not flagged and is_reworded(a, agreed, conversed):
+    flagged = _in_matching_sentences(a, [finding for finding in found if finding.flag != AGREED])
+    if not flagged and is_reworded(a, agreed, has_converse):
         agreed.append(Finding(REWORDED, word(0), word(0)))
     return flagged + agreed
 
 
-def _that_matter(a: Side, found: list[Finding]) -> list[Finding]:
+def _in_matching_sentences(a: Side, found: list[Finding]) -> list[Finding]:
     """The findings whose sentences otherwise match, in the order of `FLAGS`."""
-    apart = {n for f in found for n in f.a}, {n for f in found for n in f.b}
+    flagged = {n for f in found for n in f.a}, {n for f in found for n in f.b}
 
     def matters(finding: Finding) -> bool:
         shares = [
-            side.echoed(side.sentences[words.start], set() if finding.flag == "swap" else skipped)
-            for side, words, skipped in ((a, finding.a, apart[0]), (a.other, finding.b, apart[1]))
+            side.coverage(side.sentences[words.start], set() if finding.flag == "swap" else skipped)
+            for side, words, skipped in (
+                (a, finding.a, flagged[0]),
+                (a.other, finding.b, flagged[1]),
+            )
         ]
-        return max(shares) >= _MOST and min(shares) >= _LEAST
+        return max(shares) >= _BETTER_COVERAGE and min(shares) >= _WORSE_COVERAGE
 
     kept = [finding for finding in found if matters(finding)]
     if sum(finding.flag == "swap" for finding in kept) == 1:
@@ -69,12 +74,12 @@ def _that_matter(a: Side, found: list[Finding]) -> list[Finding]:
     return sorted(kept, key=lambda finding: FLAGS.index(finding.flag))
 
 
-def find_flags(evidence: AlignedWords) -> Iterator[tuple[int, Finding]]:
+def find_flags(aligned: AlignedWords) -> Iterator[tuple[int, Finding]]:
     """Each finding, with its pair."""
-    grid, words = evidence.grid, evidence.grid.words
-    tags, weights = evidence.chunks.tags.tolist(), grid.vectors.weight.tolist()
+    grid, words = aligned.grid, aligned.grid.words
+    tags, weights = aligned.chunks.tags.tolist(), grid.vectors.weight.tolist()
     cells, sides = grid.cells, []
-    for linked, other in zip(evidence.partners, (cells.b, cells.a), strict=True):
+    for linked, other in zip(aligned.partners, (cells.b, cells.a), strict=True):
         partner = np.maximum(linked.word - other.first[linked.words.owner], -1).tolist()
         bounds = linked.words.offsets.tolist()
         sides.append((linked.words.first.tolist(), bounds, partner, linked.weight.tolist()))

@@ -17,7 +17,7 @@ from pairlens.text.english import (
 from pairlens.text.wordnet import Relation
 
 
-def _denies(side: Side, at: int) -> bool:
+def _negates(side: Side, at: int) -> bool:
     key, before, after = side.keys[at], side.key(at - 1), side.key(at + 1)
     if key in NEGATING_BEFORE_TO:
         return after == "to"
@@ -40,7 +40,7 @@ def negators(side: Side) -> dict[range, int]:
     found: dict[range, list[int]] = {}
     if not NEGATION_CUES.isdisjoint(side.keys):
         for at, key in enumerate(side.keys):
-            if key in NEGATION_CUES and _denies(side, at):
+            if key in NEGATION_CUES and _negates(side, at):
                 found.setdefault(side.clauses[at], []).append(at)
     return {
         clause: next((at for at in ats if at in side.changed_set), ats[0])
@@ -58,31 +58,33 @@ def _implies_not(side: Side, at: int) -> bool:
 def denied(
     side: Side, own: dict[range, int], theirs: dict[range, int], opposed: set[int]
 ) -> Iterator[Finding]:
-    """What this side negates and the other says. "Not open" is no denial of "closed"."""
+    """What this side negates and the other affirms. "Not open" is no denial of "closed"."""
     other = side.other
     for clause, at in own.items():
         scope = [n for n in range(at + 1, clause.stop) if side.forms[n].content]
         scope = scope or [n for n in reversed(clause) if n != at and side.partner[n] >= 0]
-        echoes = [n for n in scope[:2] if _echoed(side, n)]
-        if not echoes or opposed.intersection(scope[:3]):
+        matched = [n for n in scope[:2] if _has_match(side, n)]
+        if not matched or opposed.intersection(scope[:3]):
             continue
-        there = side.partner[echoes[0]]
-        answering = other.clauses[there]
-        if any(other.clauses[side.partner[n]] in theirs for n in echoes):
-            yield from _put_otherwise(side, at, theirs.get(answering, there))
+        there = side.partner[matched[0]]
+        other_clause = other.clauses[there]
+        if any(other.clauses[side.partner[n]] in theirs for n in matched):
+            yield from _equivalent_negations(side, at, theirs.get(other_clause, there))
             continue
-        if implied := [n for n in answering if n in other.changed_set and _implies_not(other, n)]:
+        if implied := [
+            n for n in other_clause if n in other.changed_set and _implies_not(other, n)
+        ]:
             if other.keys[implied[0]] in STRONG_IMPLICIT_NEGATORS:
                 yield Finding(AGREED, word(at), word(implied[0]))
             continue
         start = at - 1 if side.forms[at].text.lower() in ("n't", "n’t", "nt") and at else at
         start -= side.key(at - 1) == "can" and start == at
-        span = range(min(start, echoes[0]), max(at, echoes[0]) + 1)
+        span = range(min(start, matched[0]), max(at, matched[0]) + 1)
         said = [side.partner[n] for n in span if side.partner[n] in range(there - 3, there + 1)]
         yield Finding("negation", span, range(min(n for n in said if n >= 0), there + 1))
 
 
-def _put_otherwise(side: Side, at: int, there: int) -> Iterator[Finding]:
+def _equivalent_negations(side: Side, at: int, there: int) -> Iterator[Finding]:
     """Both sides deny: "cannot" is "unable to", and "did not" is "failed to"."""
     if side.keys[at] == "not" and side.other.keys[there : there + 2] in PARAPHRASES_OF_NOT:
         modal = side.key(at - 1) in ("can", "could")
@@ -94,7 +96,7 @@ def _put_otherwise(side: Side, at: int, there: int) -> Iterator[Finding]:
         yield Finding(AGREED, word(at), word(there))
 
 
-def _echoed(side: Side, at: int) -> bool:
+def _has_match(side: Side, at: int) -> bool:
     there = side.partner[at]
     close = side.related(at, there, Relation.NARROWER | Relation.BROADER)
     return side.restated(at) or close or side.strength[at] >= 0.66

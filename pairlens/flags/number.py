@@ -68,7 +68,7 @@ class Quantity(NamedTuple):
     key: str
     unit: str
     counted: str
-    rough: bool
+    approximate: bool
     loose: bool
 
 
@@ -86,11 +86,11 @@ def _quantities(side: Side) -> list[Quantity]:
             words, unit = range(at - 1, at + 1), side.keys[at - 1]
         elif side.key(after) in _UNITS:
             words, unit = range(at, after + 1), side.keys[after]
-        rough = side.key(words.start - 1) in APPROXIMATORS
+        approximate = side.key(words.start - 1) in APPROXIMATORS
         loose = not form.number or form.normal == "one"
         counted = "time" if form.normal in REPETITIONS else side.key(after)
         key = form.key if form.number else "1"
-        found.append(Quantity(at, words, key, unit, counted, rough, loose))
+        found.append(Quantity(at, words, key, unit, counted, approximate, loose))
     return found
 
 
@@ -107,7 +107,7 @@ def _equal(a: Quantity, b: Quantity) -> bool:
     except ValueError:
         return _readings(a.key, b.key)
     converted = 0.02 * (a_size != b_size)
-    return math.isclose(x, y, rel_tol=0.1 if a.rough or b.rough else converted or 1e-12)
+    return math.isclose(x, y, rel_tol=0.1 if a.approximate or b.approximate else converted or 1e-12)
 
 
 def _readings(a: str, b: str) -> bool:
@@ -126,7 +126,7 @@ def _comparable(side: Side, a: Quantity, b: Quantity) -> bool:
     if a.counted == b.counted and a.counted.isalpha() and a.counted not in FUNCTION_WORDS:
         return True
     written = side.forms[a.at].number and side.other.forms[b.at].number
-    return written and (side.partner[a.at] == b.at or b.at in side.rivals(a.at))
+    return written and (side.partner[a.at] == b.at or b.at in side.counterparts(a.at))
 
 
 def numbers(side: Side) -> Iterator[Finding]:
@@ -150,11 +150,11 @@ def numbers(side: Side) -> Iterator[Finding]:
                     yield Finding(AGREED, a.words, b.words)
     for a in ours:
         nearest = sorted(theirs.values(), key=lambda b: b.at != side.partner[a.at])
-        if rival := next((b for b in nearest[:20] if _comparable(side, a, b)), None):
-            del theirs[rival.at]
-            yield Finding("number", a.words, rival.words)
-            if _is_date(side, a) and _is_date(other, rival):
-                yield Finding("entity", a.words, rival.words)
+        if counterpart := next((b for b in nearest[:20] if _comparable(side, a, b)), None):
+            del theirs[counterpart.at]
+            yield Finding("number", a.words, counterpart.words)
+            if _is_date(side, a) and _is_date(other, counterpart):
+                yield Finding("entity", a.words, counterpart.words)
 
 
 def _is_date(side: Side, quantity: Quantity) -> bool:

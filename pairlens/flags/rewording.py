@@ -1,4 +1,4 @@
-"""A pair that says the same with the same words: a passive, a reordered list, `5` for `five`."""
+"""A paraphrase with the same content words: a passive, a reordered list, `5` for `five`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pairlens.flags.swap import shared_names
 from pairlens.text.english import FILLERS, ROLE_MARKERS
 
 
-def _stressing(side: Side) -> set[int]:
+def _emphasis_words(side: Side) -> set[int]:
     """The words that "not only this but also that" adds to "this and that"."""
     for at, key in enumerate(side.keys):
         if key == "not" and side.key(at + 1) in ("only", "just") and "but" in side.keys[at:]:
@@ -19,10 +19,10 @@ def _stressing(side: Side) -> set[int]:
     return set()
 
 
-def _said(side: Side, names: list[str], agreed: set[int]) -> list[str]:
+def _compared_words(side: Side, names: list[str], agreed: set[int]) -> list[str]:
     # "No seats" is "not any seats".
     fillers = FILLERS | {"any"} if "not" in side.keys else FILLERS
-    plain = {"no": "not", "but": "and"} if _stressing(side) else {"no": "not"}
+    plain = {"no": "not", "but": "and"} if _emphasis_words(side) else {"no": "not"}
     return [
         plain.get(name, name)
         for at, (form, name) in enumerate(zip(side.forms, names, strict=True))
@@ -34,29 +34,29 @@ def _without_emoji(names: list[str]) -> list[str]:
     return [name for name in names if unicodedata.category(name[0]) != "So"]
 
 
-def is_reworded(side: Side, agreed: Sequence[Finding], conversed: bool) -> bool:
+def is_reworded(side: Side, agreed: Sequence[Finding], has_converse: bool) -> bool:
     """Whether the same words stand in the same order or the same roles, or around a converse."""
     other = side.other
-    settled = (
-        {n for f in agreed for n in f.a} | _stressing(side),
-        {n for f in agreed for n in f.b} | _stressing(other),
+    ignored = (
+        {n for f in agreed for n in f.a} | _emphasis_words(side),
+        {n for f in agreed for n in f.b} | _emphasis_words(other),
     )
-    for one, own in zip((side, other), settled, strict=True):
+    for one, own in zip((side, other), ignored, strict=True):
         if any(one.forms[n].content and one.keys[n].isalnum() for n in one.changed_set - own):
             return False
     names = shared_names(side)
-    a, b = _said(side, names[0], settled[0]), _said(other, names[1], settled[1])
+    a, b = _compared_words(side, names[0], ignored[0]), _compared_words(other, names[1], ignored[1])
     if _without_emoji(a) == a or _without_emoji(b) == b:
         a, b = _without_emoji(a), _without_emoji(b)
     if a == b:
         return bool(a or agreed)
-    markers = ROLE_MARKERS | {"from"} if conversed else ROLE_MARKERS
+    markers = ROLE_MARKERS | {"from"} if has_converse else ROLE_MARKERS
     if sorted(n for n in a if n not in markers) != sorted(n for n in b if n not in markers):
         return False
-    if conversed:
+    if has_converse:
         return True
-    played = [
+    word_roles = [
         {(own[at], role) for at, role in roles(one, own) if at not in skipped}
-        for one, own, skipped in zip((side, other), names, settled, strict=True)
+        for one, own, skipped in zip((side, other), names, ignored, strict=True)
     ]
-    return played[0] == played[1]
+    return word_roles[0] == word_roles[1]

@@ -1,4 +1,4 @@
-"""The part that each word plays in its clause, read from tags and word order."""
+"""The semantic role of each word in its clause, read from tags and word order."""
 
 from __future__ import annotations
 
@@ -28,10 +28,10 @@ def _phrases(side: Side, clause: range) -> Iterator[range]:
         tag = side.tags[at]
         inside = tag in _IN_PHRASE or side.keys[at] == "-"
         if start is not None:
-            after_head = side.tags[at - 1] in _HEADS and not _owns(side, at - 1)
+            after_head = side.tags[at - 1] in _HEADS and not _is_possessive(side, at - 1)
             fresh = tag in (Tag.DETERMINER, Tag.PRONOUN)
             alone = side.tags[at - 1] == Tag.PRONOUN or (side.keys[at - 1] == "her" and fresh)
-            if not inside or (after_head and fresh) or (alone and not _owns(side, at - 1)):
+            if not inside or (after_head and fresh) or (alone and not _is_possessive(side, at - 1)):
                 yield range(start, at)
                 start = None
         if inside and start is None:
@@ -40,7 +40,7 @@ def _phrases(side: Side, clause: range) -> Iterator[range]:
         yield range(start, clause.stop)
 
 
-def _owns(side: Side, at: int) -> bool:
+def _is_possessive(side: Side, at: int) -> bool:
     return side.keys[at] in POSSESSIVE_DETERMINERS or (
         side.keys[at] == "her" and side.key(at + 1) != "" and side.forms[at + 1].content
     )
@@ -59,9 +59,9 @@ def _is_passive(side: Side, verb: int, clause: range) -> bool:
     if side.tags[verb] == Tag.AUXILIARY or side.forms[verb].normal.endswith("ing"):
         return False
     before = side.keys[clause.start : verb]
-    helped = any(key in BE or key == "get" for key in before[-4:])
+    has_auxiliary = any(key in BE or key == "get" for key in before[-4:])
     past = side.tags[verb] == Tag.PARTICIPLE or side.forms[verb].normal.endswith("ed")
-    return (helped and past) or (side.key(verb + 1) == "by" and "have" not in before)
+    return (has_auxiliary and past) or (side.key(verb + 1) == "by" and "have" not in before)
 
 
 def roles(side: Side, names: list[str]) -> Iterator[tuple[int, Role]]:

@@ -29,7 +29,7 @@ class Finding(NamedTuple):
     a: range
     b: range
 
-    def turned(self) -> Finding:
+    def mirrored(self) -> Finding:
         return Finding(self.flag, self.b, self.a)
 
 
@@ -73,8 +73,8 @@ class Side:
             if not form.mark and (there < 0 or theirs[there] != form.key)
         ]
 
-    def rivals(self, at: int) -> list[int]:
-        """The other side's changed words that may stand in this word's place, likeliest first."""
+    def counterparts(self, at: int) -> list[int]:
+        """The other side's changed words that may replace this word, likeliest first."""
         changed = self.other.changed
         found = [self.partner[at]]
         for step in (-1, 1):
@@ -95,35 +95,35 @@ class Side:
     def sentences(self) -> list[range]:
         """The sentence of each word."""
         stops = [at + 1 for at, key in enumerate(self.keys[:-1]) if key in STOPS]
-        return _spread([0, *stops, len(self.keys)])
+        return _span_of_each_word([0, *stops, len(self.keys)])
 
     @cached_property
     def clauses(self) -> list[range]:
         """The clause of each word. A stretch without a verb is no clause of its own."""
         keys = self.keys
-        joints = [
+        openers = [
             n for n in range(1, len(keys)) if keys[n] in CLAUSE_OPENERS or keys[n - 1] in STOPS
         ]
         bounds, had_verb = [0], False
-        for start, end in zip([0, *joints], [*joints, len(keys)], strict=True):
+        for start, end in zip([0, *openers], [*openers, len(keys)], strict=True):
             has_verb = not VERBS.isdisjoint(self.tags[start:end])
             stands = has_verb or (keys[start] in CLAUSE_OPENERS and self.key(start + 1) in NEGATORS)
             if start and (keys[start - 1] in STOPS or (had_verb and stands)):
                 bounds.append(start)
                 had_verb = False
             had_verb |= has_verb
-        return _spread([*bounds, len(keys)])
+        return _span_of_each_word([*bounds, len(keys)])
 
-    def echoed(self, within: range, apart_from: set[int]) -> float:
+    def coverage(self, within: range, excluded: set[int]) -> float:
         """The share of these words, by weight, that the other side also says."""
-        said = total = 0.0
+        covered = total = 0.0
         for at in within:
-            if at not in apart_from and not self.forms[at].mark:
+            if at not in excluded and not self.forms[at].mark:
                 total += self.weights[at]
-                said += self.weights[at] * min(1.0, max(0.0, (self.strength[at] - 0.35) / 0.35))
-        return said / total if total else 1.0
+                covered += self.weights[at] * min(1.0, max(0.0, (self.strength[at] - 0.35) / 0.35))
+        return covered / total if total else 1.0
 
 
-def _spread(bounds: list[int]) -> list[range]:
+def _span_of_each_word(bounds: list[int]) -> list[range]:
     spans = (range(start, end) for start, end in pairwise(bounds))
     return [span for span in spans for _ in span]

@@ -1,4 +1,4 @@
-"""Two parties that trade places: who did what to whom, from and to."""
+"""Two arguments that exchange semantic roles: who did what to whom, from and to."""
 
 from __future__ import annotations
 
@@ -32,34 +32,34 @@ def shared_names(side: Side) -> tuple[list[str], list[str]]:
     return ours, theirs
 
 
-def _is_mutual(side: Side, x: int, y: int, traded: set[Role]) -> bool:
+def _is_symmetric(side: Side, x: int, y: int, exchanged: set[Role]) -> bool:
     between = side.keys[min(x, y) + 1 : max(x, y)]
-    if traded == {(AGENT, "be"), (PATIENT, "be")}:
+    if exchanged == {(AGENT, "be"), (PATIENT, "be")}:
         return True
-    doer = any(role[:1] == (AGENT,) for role in traded)
-    return doer and (("with",) in traded or not SYMMETRIC_RELATIONS.isdisjoint(between))
+    has_agent = any(role[:1] == (AGENT,) for role in exchanged)
+    return has_agent and (("with",) in exchanged or not SYMMETRIC_RELATIONS.isdisjoint(between))
 
 
 def _by_role(side: Side, ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    played: list[dict[str, dict[Role, int]]] = [{}, {}]
-    for parts, one, names in zip(played, (side, side.other), (ours, theirs), strict=True):
+    word_roles: list[dict[str, dict[Role, int]]] = [{}, {}]
+    for parts, one, names in zip(word_roles, (side, side.other), (ours, theirs), strict=True):
         for at, role in roles(one, names):
             parts.setdefault(names[at], {})[role] = at
     moves: dict[tuple[Role, Role], tuple[int, int]] = {}
-    for name, was in played[0].items():
-        now = played[1].get(name, {})
+    for name, was in word_roles[0].items():
+        now = word_roles[1].get(name, {})
         for old in (role for role in was if role not in now):
             for new in (role for role in now if role not in was):
                 here, there = moves[old, new] = was[old], now[new]
                 back = moves.get((new, old))
-                if back and not _is_mutual(side, here, back[0], {old, new}):
+                if back and not _is_symmetric(side, here, back[0], {old, new}):
                     yield here, there, *back
 
 
 def _by_order(
     side: Side, ours: list[str], theirs: list[str]
 ) -> Iterator[tuple[int, int, int, int]]:
-    """The same words but for two stretches that are exchanged. It needs no tags."""
+    """Finds two spans that are exchanged in texts whose words are otherwise the same."""
     kept = [
         [at for at, form in enumerate(one.forms) if form.key != "the" and form.text != "a"]
         for one in (side, side.other)
@@ -81,11 +81,11 @@ def _by_order(
                 between[-1],
             } & LIST_SEPARATORS
             equated = set(between) <= BE and not QUANTIFIERS.intersection(a[:start])
-            mutual = set(between) & (SYMMETRIC_RELATIONS | {"with", "say"}) or equated
+            symmetric = set(between) & (SYMMETRIC_RELATIONS | {"with", "say"}) or equated
             parties = side.tags[ends[1]] < Tag.DETERMINER and all(
                 side.tags[at] != Tag.ADVERB for at in ends
             )
-            if parties and not (free or mutual):
+            if parties and not (free or symmetric):
                 yield ends[0], kept[1][end - 1], ends[1], kept[1][start + second - 1]
             return
 

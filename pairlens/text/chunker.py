@@ -47,20 +47,20 @@ class Chunks:
 
     @cached_property
     def kind(self) -> Array:
-        """Each chunk's place in `KINDS`."""
+        """Each chunk's index in `KINDS`."""
         kind = _KIND_OF_HEAD[self.tags[self.head]]
         governed = (self.tags[self.words.first] == Tag.PREPOSITION) & np.isin(kind, (0, 3))
         return np.where(governed, KINDS.index("PP"), kind)
 
 
 def heads(phrases: Ragged, tags: Array) -> Array:
-    """The word that each phrase is about: its last verb, else its last noun, and so on."""
+    """The head word of each phrase: its last verb, else its last noun, and so on."""
     rank = _HEAD_RANK[tags[phrases.values]] + phrases.position * 1e-5
     return np.asarray(phrases.values[phrases.argmax(rank)])
 
 
 def probe_opening(words: Words, vectors: Array, tags: Array, weights: dict[str, Array]) -> Array:
-    """A linear guess whether each word opens a chunk, from it and the word before."""
+    """A linear probe's score of whether each word opens a chunk, from it and the word before."""
     own, before = project(vectors, weights["opening"]).T
     by_tags = weights["opening_tags"][words.shifted(tags, -1, Tag.MARK), tags]
     return np.asarray(own + words.shifted(before, -1, 0) + by_tags)
@@ -69,12 +69,12 @@ def probe_opening(words: Words, vectors: Array, tags: Array, weights: dict[str, 
 def opening_features(words: Words, vectors: Array, tags: Array, probes: list[Array]) -> Array:
     closed = words.each(lambda form: _CLOSED.get(form.normal, 0))
     near = np.einsum("ij,ij->i", vectors, words.shifted(vectors, -1, 0))
-    place, size = words.of_text.position, words.of_text.lengths[words.of_text.owner]
+    position, size = words.of_text.position, words.of_text.lengths[words.of_text.owner]
     verbs = np.cumsum(np.isin(tags, (Tag.VERB, Tag.AUXILIARY)))
     columns = [words.shifted(tags, by) for by in range(-3, 3)]
-    for facts in (words.penn, closed, words.capital.astype(int), near, *probes):
-        columns += [words.shifted(facts, by) for by in (-1, 0, 1)]
-    columns += [place, size - place, verbs - verbs[words.of_text.first][words.of_text.owner]]
+    for values in (words.penn, closed, words.capital.astype(int), near, *probes):
+        columns += [words.shifted(values, by) for by in (-1, 0, 1)]
+    columns += [position, size - position, verbs - verbs[words.of_text.first][words.of_text.owner]]
     return np.stack(columns, axis=1, dtype=np.float32)
 
 

@@ -40,9 +40,9 @@ _SYMBOLS = regex.compile(r"\p{Greek}{1,2}")
 # Addresses, paths and identifiers are in no language.
 _CODE = regex.compile(r"[\d_/\\@=]|\w\.\w|\p{Ll}\p{Lu}")
 _SAMPLE = 2000
-_FEW, _STRANGE_SHARE = 3, 0.3
-# The identifier's lead in log likelihood over English, as a whole and for each character.
-_LEAD, _LEAD_EACH = 20, 0.4
+_FEW, _UNKNOWN_SHARE = 3, 0.3
+# The identifier's margin in log likelihood over English, as a whole and for each character.
+_MARGIN, _MARGIN_PER_CHARACTER = 20, 0.4
 
 
 @cache
@@ -66,7 +66,7 @@ def is_foreign(text: str) -> bool:
         return False
     prose = " ".join(w for w in text[:_SAMPLE].split() if len(w) < 40 and not _CODE.search(w))
     prose = prose.lower() if prose.isupper() else prose
-    return _has_strange_words(prose) and _is_identified(prose)
+    return _has_unknown_words(prose) and _is_identified_as_foreign(prose)
 
 
 def _in_another_script(text: str) -> bool:
@@ -76,17 +76,17 @@ def _in_another_script(text: str) -> bool:
     return len(other) + 2 * wide > sum(map(len, _WORD.findall(text))) - len(other)
 
 
-def _has_strange_words(prose: str) -> bool:
+def _has_unknown_words(prose: str) -> bool:
     """Whether English lacks many of the words, or all of a few, and they are not just names."""
     words = _WORD.findall(prose)
-    strange = [word for word in words if word.lower() not in _english()]
-    enough = max(2, len(words) if len(words) <= _FEW else _STRANGE_SHARE * len(words))
-    return len(strange) >= enough and any(w.islower() and w not in NAME_PARTICLES for w in strange)
+    unknown = [word for word in words if word.lower() not in _english()]
+    enough = max(2, len(words) if len(words) <= _FEW else _UNKNOWN_SHARE * len(words))
+    return len(unknown) >= enough and any(w.islower() and w not in NAME_PARTICLES for w in unknown)
 
 
-def _is_identified(prose: str) -> bool:
+def _is_identified_as_foreign(prose: str) -> bool:
     import py3langid  # Takes most of a second, which plain English is spared.
 
     ranked = dict(py3langid.rank(prose))
-    lead = max(ranked.values()) - max(ranked["en"], ranked["pcm"])  # Pidgin looks like headlines.
-    return bool(lead > max(_LEAD, _LEAD_EACH * len(prose)))
+    margin = max(ranked.values()) - max(ranked["en"], ranked["pcm"])  # Pidgin looks like headlines.
+    return bool(margin > max(_MARGIN, _MARGIN_PER_CHARACTER * len(prose)))

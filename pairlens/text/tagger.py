@@ -37,7 +37,7 @@ CLUES = 3 * len(PENN_TAGS) + 8
 
 
 def clues(words: Words) -> Ragged:
-    """For each word, which of `CLUES` facts hold: lexicon tags around it, and its shape."""
+    """Which of `CLUES` binary features each word has: nearby lexicon tags, and its shape."""
     size = len(PENN_TAGS)
     shape = (
         words.capital * 4 + (words.of_text.position == 0) * 2 + words.each(lambda form: form.name)
@@ -56,6 +56,6 @@ class Tagger:
         self.weights = load_file(folder / PART)
 
     def tag(self, words: Words, vectors: Array) -> Array:
-        odds = project(vectors, self.weights["vector"]) + clues(words).pool(self.weights["clues"])
-        odds[:, Tag.MARK] = np.where(words.mark, np.inf, -np.inf)
-        return np.asarray(odds.argmax(axis=1))
+        logits = project(vectors, self.weights["vector"]) + clues(words).pool(self.weights["clues"])
+        logits[:, Tag.MARK] = np.where(words.mark, np.inf, -np.inf)
+        return np.asarray(logits.argmax(axis=1))

@@ -1,4 +1,4 @@
-"""Where a text's words stand, and how each is spelt once case and accents are set aside."""
+"""Tokenization: the spans of a text's words, and their normal forms."""
 
 from __future__ import annotations
 
@@ -42,8 +42,8 @@ def normal_form(word: str) -> str:
     return plain if word in NOT_CONTRACTIONS else CONTRACTIONS.get(plain, plain)
 
 
-def is_shouted(words: list[str]) -> bool:
-    """Whether capitals say nothing here, as in a headline or a text in upper case."""
+def is_title_or_upper_case(words: list[str]) -> bool:
+    """Whether the text is a headline or in upper case, so that capitals do not mark names."""
     capitals = 0
     for word in words:
         if word[0].isupper():

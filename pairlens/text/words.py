@@ -10,7 +10,7 @@ import numpy as np
 
 from pairlens.ragged import Array, Ragged
 from pairlens.text.lexicon import Form, Lexicon
-from pairlens.text.tokens import is_shouted, word_spans
+from pairlens.text.tokens import is_title_or_upper_case, word_spans
 
 _BLANK = Form(" ", " ", " ", (), 0)
 
@@ -26,10 +26,10 @@ class Words:
     form: Array
     forms: list[Form]
 
-    def each(self, fact: Callable[[Form], object]) -> Array:
-        """A fact about spellings, for each word."""
-        forms = self.forms or [_BLANK]  # With no words, the result still has the fact's type.
-        return np.asarray(np.array([fact(form) for form in forms])[self.form])
+    def each(self, attribute: Callable[[Form], object]) -> Array:
+        """For each word, an attribute of its form. It is computed once per distinct form."""
+        forms = self.forms or [_BLANK]  # With no words, the result still has the right dtype.
+        return np.asarray(np.array([attribute(form) for form in forms])[self.form])
 
     @cached_property
     def listed(self) -> list[Form]:
@@ -57,12 +57,12 @@ class Words:
     def capital(self) -> Array:
         return self.each(lambda form: form.text[0].isupper())
 
-    def shifted(self, facts: Array, by: int, beyond: float = -1) -> Array:
-        """For each word, the fact about the word `by` places on, or `beyond` outside its text."""
-        place = self.of_text.position + by
-        inside = (place >= 0) & (place < self.of_text.lengths[self.of_text.owner])
-        moved = np.roll(facts, -by, axis=0)
-        moved[~inside] = beyond
+    def shifted(self, values: Array, by: int, fill: float = -1) -> Array:
+        """For each word, the value of the word `by` positions later, or `fill` outside its text."""
+        target = self.of_text.position + by
+        inside = (target >= 0) & (target < self.of_text.lengths[self.of_text.owner])
+        moved = np.roll(values, -by, axis=0)
+        moved[~inside] = fill
         return moved
 
 
@@ -78,7 +78,7 @@ def read_words(texts: Sequence[str], lexicon: Lexicon) -> Words:
     for text in texts:
         found = word_spans(text)
         words = [text[start:end] for start, end in found]
-        if is_shouted(words):
+        if is_title_or_upper_case(words):
             words = [word.lower() for word in words]
         if "A" in words:
             words = [_article(words, at) for at in range(len(words))]
