@@ -51,19 +51,19 @@ def _from_pandas(column: Any) -> pa.Array:
     try:
         return pa.array(column, from_pandas=True)
     except (pa.ArrowException, UnicodeError, OverflowError):
-        values = [None if gone else v for v, gone in zip(column, column.isna(), strict=True)]
+        values = [None if missing else v for v, missing in zip(column, column.isna(), strict=True)]
     if not any(isinstance(value, list | tuple) for value in values):
         return pa.array(map(as_text, values), pa.string())
     lists = [v if v is None or isinstance(v, list | tuple) else [v] for v in values]
     return pa.array([v and list(map(as_text, v)) for v in lists], pa.list_(pa.string()))
 
 
-def _table(name: str, own: pa.Schema, batches: Callable[[], Iterable[pa.RecordBatch]]) -> Table:
-    schema = pa.schema(map(pa.Field.with_name, own, unique_names(own.names)))
+def _table(name: str, source: pa.Schema, batches: Callable[[], Iterable[pa.RecordBatch]]) -> Table:
+    schema = pa.schema(map(pa.Field.with_name, source, unique_names(source.names)))
 
     def blocks() -> Iterator[Block]:
         for batch in batches():
             if batch.num_rows:
                 yield Block(schema, batch.columns, [Fit.WHOLE] * batch.num_rows)
 
-    return Table(name, own.names, schema, blocks)
+    return Table(name, source.names, schema, blocks)

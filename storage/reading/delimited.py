@@ -13,10 +13,9 @@ import pyarrow as pa
 
 from pairlens.storage.cells import unguard
 from pairlens.storage.reading import names, streams
-from pairlens.storage.reading.dialect import Dialect, Records
+from pairlens.storage.reading.dialect import Dialect, Records, sniff
 from pairlens.storage.reading.header import SAMPLE_ROWS, Header, find_header, is_blank
 from pairlens.storage.reading.layout import ReadOptions
-from pairlens.storage.reading.sniffing import sniff
 from pairlens.storage.reading.table import Fit, Row, Table, in_blocks, unique_names
 
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
@@ -39,7 +38,7 @@ def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
         first = islice(streams.read_lines(text, path), _SNIFFED_LINES)
         head = [line[:_SNIFFED_CHARACTERS] for line in first]
     fenced = bool(head and streams.OPENING_FENCE.fullmatch(head[0]))
-    head = list(streams.unfenced(head))
+    head = list(streams.without_code_fence(head))
     hint = _SEPARATOR_HINT.fullmatch(head[0]) if head else None
     if hint:
         options = replace(options, delimiter=options.delimiter or hint[1])
@@ -49,7 +48,7 @@ def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
         with streams.open_text(path, encoding) as text:
             yield from islice(streams.read_lines(text, path), skipped, None)
 
-    dialect = sniff(head[bool(hint) :], streams.ending(path), options)
+    dialect = sniff(head[bool(hint) :], streams.format_suffix(path), options)
     if dialect.delimiter == "\t" and dialect.quoted and _quotes_are_text(lines(), dialect):
         dialect = replace(dialect, quoted=False)
 
@@ -61,8 +60,8 @@ def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
         return islice(filter(is_row, Records(lines(), dialect)), start, None)
 
     header = find_header(list(islice(records(0), SAMPLE_ROWS)), options)
-    surveyed = Records(lines(), dialect)
-    shape = _survey(islice(filter(is_row, surveyed), header.start, None), header)
+    scanned = Records(lines(), dialect)
+    shape = _measure_shape(islice(filter(is_row, scanned), header.start, None), header)
     headers = (header.cells + [""] * shape.width)[: shape.width] + ["overflow"] * shape.overflows
     guarded = bool(names.result_positions(headers))
     if guarded:
@@ -71,7 +70,7 @@ def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
 
     def rows() -> Iterator[Row]:
         for cells in records(header.start):
-            yield _fit(list(map(unguard, cells)) if guarded else cells, shape, dialect)
+            yield _fit_to_width(list(map(unguard, cells)) if guarded else cells, shape, dialect)
 
     return Table(
         str(path),
@@ -80,16 +79,16 @@ def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
         lambda: in_blocks(rows(), schema),
         encoding,
         dialect.delimiter,
-        header.notes + _quote_notes(surveyed.doubtful, skipped),
+        header.notes + _quote_notes(scanned.ambiguous, skipped),
     )
 
 
-def _quote_notes(doubtful: list[tuple[int, int]], skipped: int) -> tuple[str, ...]:
-    if not doubtful:
+def _quote_notes(ambiguous: list[tuple[int, int]], skipped: int) -> tuple[str, ...]:
+    if not ambiguous:
         return ()
-    first, last = (number + skipped for number in doubtful[0])
+    first, last = (number + skipped for number in ambiguous[0])
     note = f"a quote on line {first} closes on line {last}, so these lines are read as one row"
-    return (note + (f", and {len(doubtful) - 1:,} more like it" if doubtful[1:] else ""),)
+    return (note + (f", and {len(ambiguous) - 1:,} more like it" if ambiguous[1:] else ""),)
 
 
 def _quotes_are_text(lines: Iterable[str], dialect: Dialect) -> bool:
@@ -97,37 +96,38 @@ def _quotes_are_text(lines: Iterable[str], dialect: Dialect) -> bool:
     records = Records(lines, dialect)
     for _ in records:
         pass
-    return records.signs["text"] + records.signs["bare"] > records.signs["syntax"]
+    counts = records.quote_counts
+    return counts["stray"] + counts["literal"] > counts["syntax"]
 
 
-def _reach(cells: list[str]) -> int:
-    """The count of cells, less the blank ones at the end."""
+def _filled_width(cells: list[str]) -> int:
+    """The number of cells, not counting trailing blank ones."""
     count = len(cells)
     while count and not cells[count - 1].strip():
         count -= 1
     return count
 
 
-def _survey(records: Iterable[list[str]], header: Header) -> _Shape:
-    """One pass over the whole file, since the columns must be known before the first row."""
-    sizes = Counter((len(cells), _reach(cells)) for cells in records)
+def _measure_shape(records: Iterable[list[str]], header: Header) -> _Shape:
+    """Scan the whole file, since the columns must be known before the first row."""
+    sizes = Counter((len(cells), _filled_width(cells)) for cells in records)
     lengths: Counter[int] = Counter()
     for (length, _), count in sizes.items():
         lengths[length] += count
     usual = lengths.most_common(1)[0][0] if lengths else len(header.cells)
-    longest = max((reach for _, reach in sizes), default=0)
+    longest = max((filled for _, filled in sizes), default=0)
     if header.start:
-        width = max(_reach(header.cells), min(len(header.cells), longest))
+        width = max(_filled_width(header.cells), min(len(header.cells), longest))
     elif header.cells:
         width = min(len(header.cells), longest)
     else:
         usual = max(lengths, key=lambda length: (length > 1, lengths[length]), default=0)
         width = max(min(usual, longest), min(usual, 2))
-    optional = any(length == usual and reach < width for length, reach in sizes)
+    optional = any(length == usual and filled < width for length, filled in sizes)
     return _Shape(width, max(usual, len(header.cells)), longest > width, optional)
 
 
-def _fit(cells: list[str], shape: _Shape, dialect: Dialect) -> Row:
+def _fit_to_width(cells: list[str], shape: _Shape, dialect: Dialect) -> Row:
     """Pad a short row with None, and keep a long row's surplus in one last cell."""
     width = shape.width
     if len(cells) <= width:
@@ -136,5 +136,5 @@ def _fit(cells: list[str], shape: _Shape, dialect: Dialect) -> Row:
     if not is_blank(cells[width:]):
         return [*cells[:width], (dialect.delimiter or "").join(cells[width:])], Fit.BROKEN
     # A blank surplus may be an empty last cell, pushed along by a delimiter within a text.
-    shifted = len(cells) > shape.usual and shape.last_is_optional and _reach(cells) == width
+    shifted = len(cells) > shape.usual and shape.last_is_optional and _filled_width(cells) == width
     return [*cells[:width], *[None] * shape.overflows], Fit.BROKEN if shifted else Fit.WHOLE

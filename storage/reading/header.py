@@ -12,7 +12,7 @@ from pairlens.storage.reading.layout import ReadOptions
 from pairlens.storage.reading.numbers import looks_numeric
 
 SAMPLE_ROWS = 200
-_MAX_TITLES = 20
+_MAX_TITLE_ROWS = 20
 _STS_BENCHMARK = [
     "genre",
     "file",
@@ -50,7 +50,7 @@ def is_sts_benchmark(rows: Rows) -> bool:
 def find_header(rows: Rows, options: ReadOptions) -> Header:
     if is_sts_benchmark(rows) and not options.header:
         return Header(_STS_BENCHMARK, 0, ("STS Benchmark's layout",))
-    position = None if options.header is False else _position(rows, options)
+    position = None if options.header is False else _header_index(rows, options)
     if position is None:
         return Header([], 0, ("no header",))
     notes = tuple(
@@ -62,24 +62,24 @@ def find_header(rows: Rows, options: ReadOptions) -> Header:
     return Header([cell.strip().lstrip("\ufeff") for cell in rows[position]], position + 1, notes)
 
 
-def _position(rows: Rows, options: ReadOptions) -> int | None:
+def _header_index(rows: Rows, options: ReadOptions) -> int | None:
     asked = {names.plain(name) for name in options.column_names()}
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     usual = median(filled) if filled else 0
-    for position, row in enumerate(rows[:_MAX_TITLES]):
+    for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
         if names.known_pairs(row) or (asked and asked <= set(map(names.plain, row))):
-            # What stands above must be able to pass for titles: full rows of prose are data.
+            # Only titles may precede the header: a full row of prose is data.
             above = zip(rows[:position], filled, strict=False)
             if not any(n >= filled[position] and _is_prose(title) for title, n in above):
                 return position
-    if rows and max(filled) == 1 and _usual_words([" ".join(row) for row in rows]) > 2:
+    if rows and max(filled) == 1 and _median_words([" ".join(row) for row in rows]) > 2:
         # A list of sentences, perhaps with a title or two above its header.
         for position, row in enumerate(rows[:4]):
             if names.is_usual("".join(row)) and options.header is None:
                 return position
-    for position, row in enumerate(rows[:_MAX_TITLES]):
+    for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
         if filled[position] > 1 or max(filled) == 1:
-            if options.header or _names_columns(row, rows[position + 1 :]):
+            if options.header or _looks_like_header(row, rows[position + 1 :]):
                 return position
             if filled[position] >= usual:
                 break
@@ -92,8 +92,8 @@ def _is_prose(row: Sequence[str]) -> bool:
     )
 
 
-def _names_columns(row: Sequence[str], body: Rows) -> bool:
-    """Is `row` unlike the rows below it in the way that a header is? In doubt it is data."""
+def _looks_like_header(row: Sequence[str], body: Rows) -> bool:
+    """Whether `row` reads as column names beside the rows below it. If in doubt, it is data."""
     cells = {index: cell.strip() for index, cell in enumerate(row) if cell.strip()}
     if len(cells) > 1 and list(cells.values()) == [str(n) for n in range(len(cells))]:
         return True  # What pandas writes for a frame without names.
@@ -108,24 +108,24 @@ def _names_columns(row: Sequence[str], body: Rows) -> bool:
     if any(re.search(r"[.!?]$", cell) and " " in cell for cell in cells.values()):
         return False
     usual = [names.is_usual(cell) and cell not in below[i] for i, cell in cells.items()]
-    sizes = [(len(cells[i].split()), _usual_words(below[i])) for i in cells]
+    sizes = [(len(cells[i].split()), _median_words(below[i])) for i in cells]
     if all(usual) or (any(usual) and all(own <= 3 for own, _ in sizes)):
         return True
     prose = [
         (cells[i], own, words) for i, (own, words) in zip(cells, sizes, strict=True) if words > 2
     ]
-    return bool(prose) and all(_is_name(*column) for column in prose) and len(cells) > 1
+    return bool(prose) and all(_is_column_name(*column) for column in prose) and len(cells) > 1
 
 
-def _usual_words(column: Sequence[str]) -> float:
+def _median_words(column: Sequence[str]) -> float:
     return median(len(cell.split()) for cell in column) if column else 0
 
 
-def _is_name(cell: str, own_words: int, usual_words: float) -> bool:
+def _is_column_name(cell: str, cell_words: int, median_words: float) -> bool:
     if re.match(r"(?i)(an?|the|i|it|he|she|we|they|yes|no|ok|hi|hello|thanks?)\b(?!$)", cell):
         return False
     if re.fullmatch(r"(?i)yes|no|ok|hi|hello|thanks|true|false|.*[.!?]", cell):
         return False
     if names.has_usual_word(cell):
-        return own_words <= 4 and own_words < usual_words
-    return own_words == 1 or (own_words == 2 and usual_words >= 5 and cell.istitle())
+        return cell_words <= 4 and cell_words < median_words
+    return cell_words == 1 or (cell_words == 2 and median_words >= 5 and cell.istitle())

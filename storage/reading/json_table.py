@@ -1,18 +1,26 @@
-"""JSON records as a table whose values keep their JSON types."""
+"""JSON and JSON Lines files as tables whose values keep their JSON types."""
 
 from __future__ import annotations
 
+import json
 import math
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 
+from pairlens.errors import InputError
 from pairlens.storage.cells import SURROGATE, WHOLE_AS_INTEGER, as_json, well_formed
-from pairlens.storage.reading.json_values import Unparsed, json_values
+from pairlens.storage.reading import streams
 from pairlens.storage.reading.table import Fit, Row, Table, in_blocks, unique_names
 
+_DECODER = json.JSONDecoder(strict=False)
+_CHUNK = 1 << 18
+_WHITESPACE = re.compile(r"\s*")
 _TYPES = {
     "text": pa.string(),
     "texts": pa.list_(pa.string()),
@@ -23,17 +31,24 @@ _TYPES = {
 }
 
 
+@dataclass(frozen=True)
+class _Unparsed:
+    """A line of a JSON Lines file that is not valid JSON."""
+
+    line: str
+
+
 def open_json(path: Path, encoding: str) -> Table:
     kinds: dict[str | int, set[str]] = {}
-    shape: type | None = None
+    row_type: type | None = None
     broken = False
-    for value in json_values(path, encoding):
-        # Rows are objects if any is. Otherwise they are like the first: arrays, or lone texts.
-        if isinstance(value, dict) and shape is not dict:
-            broken, shape, kinds = broken or shape is not None, dict, {}
-        elif shape is None and isinstance(value, list | str):
-            shape = type(value)
-        record = _record(value, shape)
+    for value in _read_values(path, encoding):
+        # Rows are objects if any is. Otherwise they are like the first: arrays, or strings.
+        if isinstance(value, dict) and row_type is not dict:
+            broken, row_type, kinds = broken or row_type is not None, dict, {}
+        elif row_type is None and isinstance(value, list | str):
+            row_type = type(value)
+        record = _record(value, row_type)
         broken |= record is None
         for key, cell in (record or {}).items():
             seen = kinds.setdefault(key, set())
@@ -43,10 +58,10 @@ def open_json(path: Path, encoding: str) -> Table:
     schema = pa.schema(map(_field, unique_names(headers), [*kinds.values(), {"text"}]))
 
     def rows() -> Iterator[Row]:
-        for value in json_values(path, encoding):
-            record = _record(value, shape)
+        for value in _read_values(path, encoding):
+            record = _record(value, row_type)
             if record is None:
-                line = value.line if isinstance(value, Unparsed) else as_json(value)
+                line = value.line if isinstance(value, _Unparsed) else as_json(value)
                 yield [None] * len(kinds) + [well_formed(line)], Fit.BROKEN
             else:
                 yield [*map(record.get, kinds), *[None] * broken], Fit.WHOLE
@@ -54,8 +69,9 @@ def open_json(path: Path, encoding: str) -> Table:
     return Table(str(path), headers, schema, lambda: in_blocks(rows(), schema), encoding)
 
 
-def _record(value: Any, shape: type | None) -> dict[Any, Any] | None:
-    if type(value) is not shape:
+def _record(value: Any, row_type: type | None) -> dict[Any, Any] | None:
+    """A row's cells by key or by index, or None if it is not of the file's row type."""
+    if type(value) is not row_type:
         return None
     if isinstance(value, dict):
         return value
@@ -86,3 +102,111 @@ def _field(name: str, kinds: set[str]) -> pa.Field:
     if "other" in kinds or len(types) > 1:
         return pa.field(name, pa.json_())
     return pa.field(name, types.pop() if types else pa.string())
+
+
+def _read_values(path: Path, encoding: str) -> Iterator[Any]:
+    """One value per row: each line, each item of an array, or the rows inside an object."""
+    with streams.open_text(path, encoding, newline=None) as text:
+        starts = iter(lambda: text.readline(_CHUNK), "")
+        head = list(islice(filter(None, map(str.strip, starts)), 2))
+        text.seek(0)
+        lines = streams.read_lines(text, path)
+        if _is_json_lines(head, streams.format_suffix(path)):
+            yield from (
+                _parse_line(line) for line in streams.without_code_fence(lines) if line.strip()
+            )
+            return
+        try:
+            if head[0].startswith("["):
+                yield from _array_items(text)
+            else:
+                yield from _object_rows(_DECODER.decode("".join(lines)))
+        except (UnicodeError, InputError):
+            raise
+        except (ValueError, RecursionError) as error:
+            raise InputError(
+                f"{path} has no JSON rows that can be read ({error}). "
+                "Mend it, or save one object a line as .jsonl."
+            ) from error
+
+
+def _parse_line(line: str) -> Any:
+    try:
+        return _DECODER.decode(line.strip().lstrip("\ufeff").removesuffix(","))
+    except (ValueError, RecursionError):
+        return _Unparsed(line.rstrip("\n"))
+
+
+def _is_json_lines(head: list[str], suffix: str) -> bool:
+    if not head or (len(head) > 1 and isinstance(_parse_line(head[0]), dict | list)):
+        return True
+    if head[0] in ("[", "{") or re.match(r"\[\s*[{\[\]]", head[0]):
+        return False
+    return suffix in (".jsonl", ".ndjson") or (len(head) > 1 and head[1].startswith("{"))
+
+
+def _array_items(text: IO[str]) -> Iterator[Any]:
+    """Stream the items of a top-level array, each parsed by the standard library's decoder.
+
+    ijson and json-stream reject or alter values that `json` reads, such as NaN or lone surrogates.
+    """
+    buffer, pos, count = "", 0, 0
+
+    def peek() -> str:
+        """Skip white space, and return the next character, or "" at the end of the file."""
+        nonlocal buffer, pos
+        while (pos := _WHITESPACE.match(buffer, pos).end()) == len(buffer):  # type: ignore[union-attr]
+            buffer, pos = text.read(_CHUNK), 0
+            if not buffer:
+                break
+        return buffer[pos : pos + 1]
+
+    peek()
+    pos += 1
+    while peek() != "]":
+        try:
+            value, end = _DECODER.raw_decode(buffer, pos)
+            complete = buffer[end : end + 1] in tuple(",] \t\n")
+            fault = "" if complete else "no comma or closing bracket"
+        except json.JSONDecodeError as error:
+            fault = error.msg
+        if fault:
+            size = len(buffer) - pos
+            if size > streams.MAX_LINE:
+                limit = f"the limit of {streams.MAX_LINE:,} characters"
+                raise ValueError(f"item {count + 1}: {fault}, or it is longer than {limit}")
+            if not (more := text.read(max(_CHUNK, min(3 * size, streams.MAX_LINE - size)))):
+                raise ValueError(f"item {count + 1}: {fault}")
+            buffer, pos = buffer[pos:] + more, 0
+            continue
+        yield value
+        pos, count = end, count + 1
+        if peek() == ",":
+            pos += 1
+    pos += 1
+    if peek():
+        raise ValueError("text follows the closing bracket")
+
+
+def _object_rows(document: Any) -> list[Any]:
+    """The rows of `{"data": [...]}`, of an object of columns, or of a single record."""
+    if not isinstance(document, dict) or not document:
+        return [document]
+    values = list(document.values())
+    if {"columns", "data"} <= document.keys() <= {"columns", "data", "index"}:
+        return [dict(zip(map(str, document["columns"]), r, strict=True)) for r in document["data"]]
+    tables = [v for v in values if isinstance(v, list) and v and isinstance(v[0], dict | list)]
+    same_length = all(isinstance(v, list) and len(v) == len(values[0]) for v in values)
+    if same_length and len(values) > max(1, len(tables)):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    if len(tables) > 1:
+        raise ValueError("it holds several arrays of rows, where one is needed")
+    if tables or values == [[]]:
+        return tables[0] if tables else []
+    if all(isinstance(v, dict) for v in values):
+        if all(key.isdecimal() and key in v for v in values for key in values[0]):
+            keys = dict.fromkeys(key for v in values for key in v)
+            return [{name: column.get(key) for name, column in document.items()} for key in keys]
+        name = "key" if all("key" not in row for row in values) else "_key"
+        return [{name: key} | row for key, row in document.items()]
+    return [document]

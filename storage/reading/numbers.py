@@ -19,7 +19,7 @@ def looks_numeric(text: str) -> bool:
 def parse_number(value: object) -> float | None:
     """A label's number, or None if it is blank or no finite number. `4,2` is 4.2.
 
-    Raises `InputError` for a value such as `1,234`, which has two readings.
+    Raises `InputError` for a value such as `1,234`, which is ambiguous.
     """
     if isinstance(value, str):
         text = value.strip().replace("\u2212", "-")

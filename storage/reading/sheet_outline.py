@@ -1,6 +1,6 @@
-"""Where a sheet's cells lie, found by streaming a workbook's XML.
+"""A sheet's used range, found by streaming a workbook's XML.
 
-The workbook reader sets memory aside for the whole rectangle around a sheet's cells, and aborts the
+Calamine allocates memory for the whole rectangle around a sheet's cells, and aborts the
 process if there is not enough. So the rectangle is measured first.
 """
 
@@ -18,7 +18,7 @@ from zipfile import ZipFile
 # The first and the last cell of a merged range, each as (row, column) from 0.
 Merge = tuple[tuple[int, int], tuple[int, int]]
 
-_FREE_CELLS = 5_000_000
+_BASE_CELL_LIMIT = 5_000_000
 _CELLS_PER_VALUE = 30
 # XML forbids most control characters, but some programs write them and the reader takes them.
 _CONTROL = re.compile(rb"&#(?:[12]?\d|3[01]|x0*1?[\da-fA-F]);")
@@ -26,7 +26,7 @@ _CONTROL_BYTES = bytes([*range(1, 9), 11, 12, *range(14, 32)])
 
 
 @dataclass
-class Outline:
+class UsedRange:
     """The rectangle around a sheet's values. Rows and columns count from 1."""
 
     values: int = 0
@@ -44,38 +44,36 @@ class Outline:
     @property
     def too_sparse(self) -> bool:
         area = (self.bottom - self.top + 1) * (self.right - self.left + 1) if self.values else 0
-        return area > _FREE_CELLS + _CELLS_PER_VALUE * self.values
+        return area > _BASE_CELL_LIMIT + _CELLS_PER_VALUE * self.values
 
     @property
-    def corner(self) -> str:
+    def last_cell(self) -> str:
         """The last cell of the rectangle, such as `XFD1048576`."""
-        letters, number = "", self.right
-        while number:
-            number, letter = divmod(number - 1, 26)
-            letters = chr(ord("A") + letter) + letters
-        return f"{letters}{self.bottom}"
+        from xlsxwriter.utility import xl_col_to_name  # Slow to import, and only errors need it.
+
+        return f"{xl_col_to_name(self.right - 1)}{self.bottom}"
 
 
 def _scan(archive: ZipFile, part: str, on_element: Callable[[str, dict[str, str]], None]) -> None:
     names = {name.replace("\\", "/").casefold(): name for name in archive.namelist()}
     parser = expat.ParserCreate()
-    parser.StartElementHandler = lambda tag, given: on_element(tag.rpartition(":")[2], given)
+    parser.StartElementHandler = lambda tag, attrs: on_element(tag.rpartition(":")[2], attrs)
     with archive.open(names[part.casefold()]) as stream:
-        held = b""
+        tail = b""
         while chunk := stream.read(1 << 18):
-            text = _CONTROL.sub(b"", held + chunk.translate(None, _CONTROL_BYTES))
+            text = _CONTROL.sub(b"", tail + chunk.translate(None, _CONTROL_BYTES))
             parser.Parse(text[:-8])
-            held = text[-8:]  # It may be the start of a reference such as `&#12;`.
-        parser.Parse(held, True)
+            tail = text[-8:]  # It may be the start of a reference such as `&#12;`.
+        parser.Parse(tail, True)
 
 
 def _elements(archive: ZipFile, part: str, wanted: str) -> list[dict[str, str]]:
     found: list[dict[str, str]] = []
-    _scan(archive, part, lambda tag, given: found.append(given) if tag == wanted else None)
+    _scan(archive, part, lambda tag, attrs: found.append(attrs) if tag == wanted else None)
     return found
 
 
-def _links(archive: ZipFile, part: str) -> list[dict[str, str]]:
+def _relationships(archive: ZipFile, part: str) -> list[dict[str, str]]:
     """The relationships of a part of an .xlsx file, each with the `part` that it leads to."""
     folder, name = posixpath.split(part)
     links = _elements(archive, posixpath.join(folder, "_rels", f"{name}.rels"), "Relationship")
@@ -90,53 +88,59 @@ def _column_number(letters: str) -> int:
     return sum((ord(c) - ord("A") + 1) * 26**n for n, c in enumerate(reversed(letters.upper())))
 
 
-def xlsx_outline(archive: ZipFile, sheet: str) -> Outline:
-    """From the cells themselves, since a sheet's own `<dimension>` may be wrong or missing."""
-    book = next(x["part"] for x in _links(archive, "") if x["Type"].endswith("/officeDocument"))
+def xlsx_used_range(archive: ZipFile, sheet: str) -> UsedRange:
+    """Measured from the cells, since a sheet's own `<dimension>` may be wrong or missing."""
+    book = next(
+        x["part"] for x in _relationships(archive, "") if x["Type"].endswith("/officeDocument")
+    )
     if book.endswith(".bin"):  # An .xlsb file, which has no XML.
-        return Outline()
+        return UsedRange()
     entry = next(x for x in _elements(archive, book, "sheet") if x["name"] == sheet)
     link = next(value for name, value in entry.items() if name.endswith(":id"))
-    outline, row, column = Outline(), 0, 0
+    used, row, column = UsedRange(), 0, 0
 
-    def on_element(tag: str, given: dict[str, str]) -> None:
+    def on_element(tag: str, attrs: dict[str, str]) -> None:
         nonlocal row, column
         if tag == "row":
-            row, column = int(given.get("r", row + 1)), 0
-        elif tag == "c" and "r" in given:
-            letters = given["r"].rstrip("0123456789")
-            row, column = int(given["r"][len(letters) :]), _column_number(letters)
+            row, column = int(attrs.get("r", row + 1)), 0
+        elif tag == "c" and "r" in attrs:
+            letters = attrs["r"].rstrip("0123456789")
+            row, column = int(attrs["r"][len(letters) :]), _column_number(letters)
         elif tag == "c":
             column += 1
         elif tag in ("v", "is"):
-            outline.add(row, column)
+            used.add(row, column)
 
-    _scan(archive, next(x["part"] for x in _links(archive, book) if x["Id"] == link), on_element)
-    return outline
+    _scan(
+        archive,
+        next(x["part"] for x in _relationships(archive, book) if x["Id"] == link),
+        on_element,
+    )
+    return used
 
 
-def ods_outlines(archive: ZipFile) -> dict[str, Outline]:
-    """Each sheet's outline, with its merged cells, which the reader gives only for Excel files."""
-    outlines: dict[str, Outline] = {}
-    outline, row, last_row, last_column = Outline(), 0, 0, 0
+def ods_used_ranges(archive: ZipFile) -> dict[str, UsedRange]:
+    """Each sheet's used range, with its merged cells, which Calamine gives only for Excel."""
+    ranges: dict[str, UsedRange] = {}
+    used, row, last_row, last_column = UsedRange(), 0, 0, 0
 
-    def on_element(tag: str, given: dict[str, str]) -> None:
-        nonlocal outline, row, last_row, last_column
+    def on_element(tag: str, attrs: dict[str, str]) -> None:
+        nonlocal used, row, last_row, last_column
         if tag == "table":
-            outline = outlines[given.get("table:name", "")] = Outline()
+            used = ranges[attrs.get("table:name", "")] = UsedRange()
             last_row = 0
         elif tag == "table-row":
             row, last_column = last_row + 1, 0
-            last_row += int(given.get("table:number-rows-repeated", 1))
+            last_row += int(attrs.get("table:number-rows-repeated", 1))
         elif tag in ("table-cell", "covered-table-cell"):
             column = last_column + 1
-            last_column += int(given.get("table:number-columns-repeated", 1))
-            if "office:value-type" in given:
-                outline.add(row, column)
+            last_column += int(attrs.get("table:number-columns-repeated", 1))
+            if "office:value-type" in attrs:
+                used.add(row, column)
                 if (last_row, last_column) != (row, column):
-                    outline.add(last_row, last_column)
-                if (rows := int(given.get("table:number-rows-spanned", 1))) > 1:
-                    outline.merges.append(((row - 1, column - 1), (row + rows - 2, column - 1)))
+                    used.add(last_row, last_column)
+                if (rows := int(attrs.get("table:number-rows-spanned", 1))) > 1:
+                    used.merges.append(((row - 1, column - 1), (row + rows - 2, column - 1)))
 
     _scan(archive, "content.xml", on_element)
-    return outlines
+    return ranges

@@ -1,4 +1,4 @@
-"""A file's bytes and text, whether or not it is compressed."""
+"""Opens a file as bytes or text, with decompression and encoding detection."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ import charset_normalizer
 
 from pairlens.errors import InputError
 
-_PACKINGS: dict[bytes, Callable[..., Any]] = {
+_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d(1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ": lzma.open,
@@ -32,8 +32,8 @@ CLOSING_FENCE = "```"
 _SURROGATE_PAIR = re.compile(rb"(?s).[\xd8-\xdb].[\xdc-\xdf]|[\xd8-\xdb].[\xdc-\xdf].")
 
 
-def ending(path: Path) -> str:
-    """The ending that names the format: `.csv` for `Pairs.CSV.gz`."""
+def format_suffix(path: Path) -> str:
+    """The suffix that names the format: `.csv` for `Pairs.CSV.gz`."""
     return Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
 
 
@@ -42,8 +42,10 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     try:
         with path.open("rb") as raw:
             magic = raw.peek(10)
-            unpack = next((f for mark, f in _PACKINGS.items() if re.match(mark, magic)), None)
-            yield unpack(raw) if unpack else raw
+            decompress = next(
+                (f for pattern, f in _DECOMPRESSORS.items() if re.match(pattern, magic)), None
+            )
+            yield decompress(raw) if decompress else raw
     except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
         raise InputError(f"{path} is damaged or cut short ({error}). Copy it again.") from error
     except OSError as error:
@@ -67,7 +69,7 @@ def open_text(path: Path, encoding: str, newline: str | None = "") -> Iterator[I
 
 
 def read_lines(text: IO[str], path: Path) -> Iterator[str]:
-    """Lines of a bounded length, less the Ctrl-Z that ends a DOS file."""
+    """The lines, without the Ctrl-Z that ends a DOS file. One over `MAX_LINE` is an error."""
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
         if len(line) > MAX_LINE:
             raise InputError(
@@ -78,8 +80,8 @@ def read_lines(text: IO[str], path: Path) -> Iterator[str]:
             yield line
 
 
-def unfenced(lines: Iterable[str]) -> Iterator[str]:
-    """Lines, less the fence lines if they start with a Markdown fence."""
+def without_code_fence(lines: Iterable[str]) -> Iterator[str]:
+    """The lines, without the Markdown code fence around them, if there is one."""
     fenced = False
     for number, line in enumerate(lines):
         if number == 0 and OPENING_FENCE.fullmatch(line):
@@ -99,15 +101,15 @@ def mixed_encoding_notes(path: Path) -> tuple[str, ...]:
     return ()
 
 
-def find_encoding(path: Path, named: str | None) -> str:
+def detect_encoding(path: Path, named: str | None) -> str:
     if named:
         try:
             "".encode(named)
             return codecs.lookup(named).name
         except LookupError:
             raise InputError(f"{named!r} is no encoding. Try utf-8 or cp1252.") from None
-    sample = _telling_bytes(path)
-    wide = _is_wide(sample)
+    sample = _encoding_sample(path)
+    wide = _is_utf16_or_32(sample)
     allowed = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
     matches = charset_normalizer.from_bytes(
         sample, cp_isolation=allowed, threshold=0.2 if wide else 100, preemptive_behaviour=False
@@ -119,19 +121,19 @@ def find_encoding(path: Path, named: str | None) -> str:
     return "utf-8" if best.encoding == "ascii" else codecs.lookup(best.encoding).name
 
 
-def _is_wide(start: bytes) -> bool:
+def _is_utf16_or_32(start: bytes) -> bool:
     return start.count(0) * 5 > len(start) or start[:2] in (b"\xff\xfe", b"\xfe\xff")
 
 
-def _telling_bytes(path: Path) -> bytes:
-    """The start of a UTF-16 file. Of others, the first line past ASCII, however late it comes."""
+def _encoding_sample(path: Path) -> bytes:
+    """The start of a UTF-16 or UTF-32 file. Otherwise the first non-ASCII text, however late."""
     with open_bytes(path) as raw:
         chunk = raw.read(_CHUNK)
-        if _is_wide(chunk):
+        if _is_utf16_or_32(chunk):
             return chunk[: 4098 if _SURROGATE_PAIR.match(chunk, 4094) else 4096]
-        unbroken = 0
-        while chunk and chunk.isascii() and unbroken <= MAX_LINE:
-            unbroken = 0 if b"\n" in chunk or b"\r" in chunk else unbroken + len(chunk)
+        line_length = 0
+        while chunk and chunk.isascii() and line_length <= MAX_LINE:
+            line_length = 0 if b"\n" in chunk or b"\r" in chunk else line_length + len(chunk)
             chunk = raw.read(_CHUNK)
         line = re.search(rb"[\x80-\xff][^\n]{0,2000}[\x80-\xbf]{0,3}", chunk + raw.read(2004))
         return line[0].replace(b"\0", b"") if line else b""

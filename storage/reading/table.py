@@ -28,7 +28,7 @@ Row = tuple[Sequence[Any], Fit]
 
 @dataclass(frozen=True)
 class Block:
-    """Some rows. Python values become Arrow only on demand, since that imports pandas."""
+    """A batch of rows, by column. Python values become Arrow only on demand: it imports pandas."""
 
     schema: pa.Schema
     columns: Sequence[Sequence[Any] | pa.Array]
@@ -57,7 +57,7 @@ class Table:
     """`blocks()` starts again from the first row at each call.
 
     `headers` are the names as the file spells them, blank where it has none; `schema` has them
-    made unique. `notes` say what was assumed or passed over.
+    made unique. `notes` say what was assumed or skipped.
     """
 
     name: str
@@ -76,11 +76,11 @@ class Table:
 def unique_names(headers: Sequence[str]) -> list[str]:
     """A name for each column: `column_3` for a blank header, `text_2` for a second `text`."""
     names: dict[str, None] = {}
-    spelt = set(headers)
+    original = set(headers)
     for number, header in enumerate(headers, 1):
         name = stem = well_formed(header) or f"column_{number}"
         copy = 1
-        while name in names or (name != header and name in spelt):
+        while name in names or (name != header and name in original):
             copy += 1
             name = f"{stem}_{copy}"
         names[name] = None
@@ -88,15 +88,16 @@ def unique_names(headers: Sequence[str]) -> list[str]:
 
 
 def in_blocks(rows: Iterable[Row], schema: pa.Schema) -> Iterator[Block]:
-    held: list[Sequence[Any]] = []
+    """Group rows into blocks, each limited in rows and in characters."""
+    pending: list[Sequence[Any]] = []
     fits: list[Fit] = []
     characters = 0
     for cells, fit in rows:
-        held.append(cells)
+        pending.append(cells)
         fits.append(fit)
         characters += sum(len(cell) for cell in cells if isinstance(cell, str))
-        if len(held) == BLOCK_ROWS or characters > BLOCK_CHARACTERS:
-            yield Block(schema, list(zip(*held, strict=True)), fits)
-            held, fits, characters = [], [], 0
-    if held:
-        yield Block(schema, list(zip(*held, strict=True)), fits)
+        if len(pending) == BLOCK_ROWS or characters > BLOCK_CHARACTERS:
+            yield Block(schema, list(zip(*pending, strict=True)), fits)
+            pending, fits, characters = [], [], 0
+    if pending:
+        yield Block(schema, list(zip(*pending, strict=True)), fits)

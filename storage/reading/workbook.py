@@ -22,10 +22,15 @@ from pairlens.storage.cells import WHOLE_AS_INTEGER, as_text
 from pairlens.storage.reading import names, streams
 from pairlens.storage.reading.header import SAMPLE_ROWS, find_header
 from pairlens.storage.reading.layout import ReadOptions
-from pairlens.storage.reading.sheet_outline import Merge, Outline, ods_outlines, xlsx_outline
+from pairlens.storage.reading.sheet_outline import (
+    Merge,
+    UsedRange,
+    ods_used_ranges,
+    xlsx_used_range,
+)
 from pairlens.storage.reading.table import Fit, Table, in_blocks, unique_names
 
-_DAMAGE = (CalamineError, BadZipFile, ExpatError, zlib.error, KeyError, StopIteration, ValueError)
+_ERRORS = (CalamineError, BadZipFile, ExpatError, zlib.error, KeyError, StopIteration, ValueError)
 _TYPES = {
     bool: pa.bool_(),
     int: pa.int64(),
@@ -37,9 +42,9 @@ _TYPES = {
 
 
 class _TooSparse(InputError):
-    def __init__(self, path: Path, sheet: str, outline: Outline) -> None:
+    def __init__(self, path: Path, sheet: str, used: UsedRange) -> None:
         super().__init__(
-            f"Sheet {sheet!r} of {path} reaches to cell {outline.corner}, but is nearly empty. "
+            f"Sheet {sheet!r} of {path} reaches to cell {used.last_cell}, but is nearly empty. "
             "Delete the stray cells far from the table, or copy the table to a new workbook."
         )
 
@@ -56,18 +61,18 @@ class _Sheet:
         return [list(map(_text, row)) for row in islice(self.rows.values(), SAMPLE_ROWS)]
 
 
-class _Book:
+class _Workbook:
     def __init__(self, path: Path) -> None:
         with streams.open_bytes(path) as raw:
             content = raw.read()
         self.path = path
         self._archive = ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
-        self._ods: dict[str, Outline] = {}
+        self._ods: dict[str, UsedRange] = {}
         if self._archive and "content.xml" in self._archive.namelist():
-            self._ods = ods_outlines(self._archive)
-            for name, outline in self._ods.items():  # The reader loads them all as it opens.
-                if outline.too_sparse:
-                    raise _TooSparse(path, name, outline)
+            self._ods = ods_used_ranges(self._archive)
+            for name, used in self._ods.items():  # The reader loads them all as it opens.
+                if used.too_sparse:
+                    raise _TooSparse(path, name, used)
         self._reader = CalamineWorkbook.from_filelike(io.BytesIO(content))
         self.names = self._reader.sheet_names
         self.visible = [
@@ -76,14 +81,14 @@ class _Book:
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         ]
 
-    def load(self, name: str, most_rows: int | None = None) -> _Sheet:
-        outline = self._ods.get(name) or (self._archive and xlsx_outline(self._archive, name))
-        if outline and outline.too_sparse:
-            raise _TooSparse(self.path, name, outline)
+    def load(self, name: str, max_rows: int | None = None) -> _Sheet:
+        used = self._ods.get(name) or (self._archive and xlsx_used_range(self._archive, name))
+        if used and used.too_sparse:
+            raise _TooSparse(self.path, name, used)
         sheet = self._reader.get_sheet_by_name(name)
         top, left = sheet.start or (0, 0)
-        rows = enumerate(sheet.to_python(nrows=most_rows), top)
-        merges = sheet.merged_cell_ranges or (outline.merges if outline else [])
+        rows = enumerate(sheet.to_python(nrows=max_rows), top)
+        merges = sheet.merged_cell_ranges or (used.merges if used else [])
         return _Sheet({number: row for number, row in rows if not _is_blank(row)}, left, merges)
 
 
@@ -93,12 +98,12 @@ def _is_blank(row: list[Any]) -> bool:
 
 def open_workbook(path: Path, options: ReadOptions) -> Table:
     try:
-        book = _Book(path)
+        book = _Workbook(path)
         name, notes = _choose_sheet(book, options)
         sheet = book.load(name)
     except InputError:
         raise
-    except _DAMAGE as error:
+    except _ERRORS as error:
         raise InputError(
             f"{path} is no workbook that can be read: it may be damaged, protected by a password, "
             "or a zip archive. Unpack it, or save it again as .xlsx or .csv."
@@ -106,7 +111,7 @@ def open_workbook(path: Path, options: ReadOptions) -> Table:
     return _read(sheet, path, options, (f"sheet {name!r}", *notes))
 
 
-def _choose_sheet(book: _Book, options: ReadOptions) -> tuple[str, list[str]]:
+def _choose_sheet(book: _Workbook, options: ReadOptions) -> tuple[str, list[str]]:
     """The sheet that was asked for, or else the only one that may hold the rows, and notes."""
     sheets, path = book.names, book.path
     listed = ", ".join(map(repr, sheets))
@@ -160,7 +165,7 @@ def _read(sheet: _Sheet, path: Path, options: ReadOptions, notes: tuple[str, ...
     )
 
 
-def _narrow(cell: Any) -> Any:
+def _normalize(cell: Any) -> Any:
     """A sheet stores 7 as 7.0, and an empty cell as an empty text."""
     if isinstance(cell, float) and cell.is_integer() and abs(cell) <= 2**53:
         return int(cell)
@@ -168,16 +173,16 @@ def _narrow(cell: Any) -> Any:
 
 
 def _text(cell: Any) -> str:
-    cell = _narrow(cell)
+    cell = _normalize(cell)
     if isinstance(cell, float):
         shown = cell if cell.is_integer() else f"{cell:.15g}"  # Excel shows 15 digits.
         return f"{Decimal(shown):f}"
     return str(cell) if isinstance(cell, datetime.datetime) else as_text(cell) or ""
 
 
-def _column(name: str, given: Sequence[Any]) -> tuple[pa.Field, list[Any]]:
+def _column(name: str, values: Sequence[Any]) -> tuple[pa.Field, list[Any]]:
     """The cells with the one type that they share, or else as text."""
-    cells = list(map(_narrow, given))
+    cells = list(map(_normalize, values))
     kinds = {type(cell) for cell in cells if cell is not None}
     if float in kinds and kinds <= {int, float}:
         return pa.field(name, pa.float64(), metadata=WHOLE_AS_INTEGER), cells

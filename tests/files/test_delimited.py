@@ -1,4 +1,6 @@
 import gzip
+import subprocess
+import sys
 
 import pytest
 
@@ -82,6 +84,22 @@ def test_an_encoding_that_shows_late(read):
 def test_nuls_and_long_cells_are_kept(read):
     long = "word, " * 100_000
     assert read(f'a,b\n"{long}",x\0y\n').pairs == [(long, "x\0y")]
+
+
+def test_importing_and_reading_leave_the_csv_field_size_limit_alone(tmp_path):
+    path = tmp_path / "pairs.csv"
+    path.write_text(f'a,b\n"{"word, " * 100_000}",x\n')
+    code = """
+import csv, pathlib, sys
+csv.field_size_limit(1000)
+from pairlens.storage.reading import ReadOptions, open_table
+assert csv.field_size_limit() == 1000
+for block in open_table(pathlib.Path(sys.argv[1]), ReadOptions()).blocks():
+    assert csv.field_size_limit() == 1000
+assert block.values(0) == ["word, " * 100_000]
+assert csv.field_size_limit() == 1000
+"""
+    subprocess.run([sys.executable, "-c", code, path], check=True)
 
 
 @pytest.mark.parametrize(
