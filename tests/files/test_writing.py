@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pairlens.errors import InputError, PairlensError
-from pairlens.stages.schemas import SCORE
+from pairlens.stages.score import SCHEMA
 from pairlens.storage.writing import (
     ENDINGS,
     check_output,
@@ -20,7 +20,7 @@ from pairlens.storage.writing import (
     write_stream,
 )
 
-RESULTS = pa.schema(f for f in SCORE if f.name not in ("row", "pair", "reference_index"))
+RESULTS = pa.schema(f for f in SCHEMA if f.name not in ("row", "pair", "reference_index"))
 RESULT = {"similarity": 4.25, "status": "ok", "flags": ["number", "swap"], "alignments": []}
 
 
