@@ -1,4 +1,4 @@
-"""Processor time of each stage of a model, and how long the quick doors take."""
+"""Processor time of each stage of a model, and how long the quick commands take."""
 
 from __future__ import annotations
 
@@ -14,8 +14,7 @@ from benchmarks.corpus import semeval_pairs, write_pairs
 from benchmarks.processes import PAIRLENS, measure
 from pairlens.models.folder import find_model
 from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.recipes import stages_of
-from pairlens.stages.shard import Shard
+from pairlens.stages.recipes import shard_of, stages_of
 
 
 def main() -> None:
@@ -36,7 +35,7 @@ def main() -> None:
     spent: Counter[str] = Counter()
     for rows in shard_cuts(a, b):
         last = time.process_time_ns()
-        shard = Shard(model, number_pairs(a[rows], b[rows]))
+        shard = shard_of(model, number_pairs(a[rows], b[rows]))
         for name in ("pairs", *(stage.name for stage in stages_of(model))):
             shard.table(name)
             spent[name] -= last - (last := time.process_time_ns())

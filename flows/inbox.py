@@ -193,11 +193,11 @@ def _rule_out_other_causes(box: Inbox, receipt: Receipt, parameters: dict[str, A
 
 def _score_a_pair(model: str, workspace: str) -> None:
     from pairlens.stages.pairs import number_pairs
-    from pairlens.stages.shard import Shard, results
+    from pairlens.stages.recipes import shard_of
 
     get_client(sync_client=True).hello()
     found = find_scorer(model, Workspace.locate(workspace).models)
-    results(Shard(found, number_pairs(["A dog barks."], ["A dog is barking."], [False])))
+    shard_of(found, number_pairs(["A dog barks."], ["A dog is barking."], [False])).results()
 
 
 def _mark_crashed(why: str) -> None:

@@ -21,8 +21,7 @@ from pairlens.storage.workspace.store import StageStore, key_of, stage_keys
 from pairlens.storage.workspace.under_way import Reserve, under_way
 from pairlens.tasks.ingest import ingest_lines
 from pairlens.tasks.publish import publish
-from pairlens.tasks.shard import run_shard
-from pairlens.tasks.stage import OpenShard, ShardJob
+from pairlens.tasks.stage import OpenShard, ShardJob, run_shard
 
 
 def stage_lines(lines: Lines, model: Model, workspace: Workspace) -> list[WaPair]:

@@ -32,10 +32,9 @@ from pairlens.storage.workspace.shards import Rows, cut_shards
 from pairlens.storage.workspace.store import INPUT, StageStore, stage_keys
 from pairlens.storage.workspace.under_way import Reserve, under_way
 from pairlens.storage.writing import check_output, is_page, write_page
-from pairlens.tasks.embed import embed
 from pairlens.tasks.ingest import ingest
 from pairlens.tasks.publish import write_output
-from pairlens.tasks.stage import OpenShard, ShardJob, computes, run_step
+from pairlens.tasks.stage import OpenShard, ShardJob, computes, run_stage, run_step
 from pairlens.text.screening import screen
 
 
@@ -86,7 +85,9 @@ def match_lists(
             page = matches_page(store, runs[-1], found, lists, chosen)
             run_step("write page", write_page, target, page)
         else:
-            write_output(target, matched_rows(store, runs[-1], lists, chosen), guard_formulas)
+            write_output(
+                target, matched_rows(store, runs[-1], found, lists, chosen), guard_formulas
+            )
     about = {"run_id": runs[-1].run_id, "out": out, "rows": [len(given.texts) for given in lists]}
     return {**about, **chosen.counts(), "left_out": list(left_out)}
 
@@ -110,7 +111,7 @@ def encode(
         keys = stage_keys(rows.pairs_key, [embed_stage.STAGE], model)
         reserve(keys | {INPUT: rows.input_key})
         computes(ingest, number, rows, store)
-        computes(embed, OpenShard(ShardJob(number, keys, store, model)), "embed")
+        run_stage(OpenShard(ShardJob(number, keys, store, model)), embed_stage.STAGE)
         flat = store.read("embed", keys["embed"])["vector"].combine_chunks().flatten()
         vectors.append(flat.to_numpy().reshape(len(batch.a), -1))
     left_out = {status: [at + 1 for at in rows] for status, rows in by_status.items()}

@@ -89,7 +89,7 @@ def score_file(
                 source.check_unchanged()
                 run_step("write page", write_page, target, page)
             else:
-                write_output(target, scored_rows(store, run, source), guard_formulas)
+                write_output(target, scored_rows(store, run, source, found), guard_formulas)
         # Last, since writing reads the input again and may find it changed.
         publish_run(place, run)
         summary = summarise(store, run, computed, str(target) if target else None)

@@ -15,6 +15,7 @@ from pairlens.errors import InputError
 if TYPE_CHECKING:
     import duckdb
     import polars as pl
+    import pyarrow as pa
 
     from pairlens.models.folder import Model
     from pairlens.result import Result
@@ -36,17 +37,16 @@ def compare(
     from pairlens.result import Result
     from pairlens.stages.pairs import number_pairs
     from pairlens.stages.predict import row_features
-    from pairlens.stages.recipes import stages_of
-    from pairlens.stages.shard import Shard, results
+    from pairlens.stages.recipes import result_schema, shard_of
 
     for text in [a, *b] if isinstance(b, list | tuple) else [a, b]:
         _check_text(text)
-    shard = Shard(_model(model, workspace), number_pairs([a], [b]))
-    (row,) = results(shard).to_pylist()
-    features = [shard.table(s.name) for s in stages_of(shard.model) if s.gives == "features"]
+    shard = shard_of(_model(model, workspace), number_pairs([a], [b]))
+    (row,) = shard.results().select(result_schema(shard.model).names).to_pylist()
+    features = [shard.table(s.name) for s in shard.stages.values() if s.gives == "features"]
     (why,) = reasons(shard.model, row_features(shard.table("score"), features))
-    best = shard.pairs["b"][row["pair"]].as_py()
-    return Result.from_row(row | {"a": a, "b": best, "reasons": why})
+    (best,) = shard.pairs["b"].take(shard.table("score")["pair"]).to_pylist()
+    return Result.from_row(row | {"a": a, "b": best}, why)
 
 
 def score(
@@ -64,11 +64,10 @@ def score(
     """
     from concurrent.futures import ThreadPoolExecutor
 
-    import polars as pl
     import pyarrow as pa
 
     from pairlens.stages.pairs import SHARD_ROWS, number_pairs
-    from pairlens.stages.shard import Shard, results
+    from pairlens.stages.recipes import shard_of
     from pairlens.storage.reading import Batch, from_frame
     from pairlens.storage.reading.input_file import read_options
     from pairlens.storage.results import no_rows, public_columns
@@ -87,12 +86,12 @@ def score(
         raise InputError(re.sub(r"(?<= )--([ab])\b|^--(a)\b", r"\1\2=", str(error))) from None
 
     def scored(batch: Batch) -> pa.Table:
-        table = results(Shard(found, number_pairs(batch.a, batch.b, batch.malformed)))
-        return with_results(batch.input, public_columns(table, file.layout.has_references))
+        table = shard_of(found, number_pairs(batch.a, batch.b, batch.malformed)).results()
+        return with_results(batch.input, public_columns(table, found, file.layout.has_references))
 
     with ThreadPoolExecutor(shards_at_once()) as pool:
         tables = list(pool.map(scored, cut_shards(file.batches(), SHARD_ROWS)))
-    return pl.DataFrame(pa.concat_tables(tables or [no_rows(file)]))
+    return _frame(pa.concat_tables(tables or [no_rows(file, found)]))
 
 
 def connect(workspace: str | Path | None = None) -> duckdb.DuckDBPyConnection:
@@ -111,6 +110,13 @@ def _model(name: str | Path, workspace: str | Path | None) -> Model:
     from pairlens.storage.workspace import Workspace
 
     return find_scorer(name, Workspace.locate(workspace).models)
+
+
+def _frame(table: pa.Table) -> pl.DataFrame:
+    """A column at a time: polars's threads, which convert a whole table, do not survive a fork."""
+    import polars as pl
+
+    return pl.DataFrame([pl.Series(n, table[n].combine_chunks()) for n in table.column_names])
 
 
 def _check_text(text: object) -> None:

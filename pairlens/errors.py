@@ -1,4 +1,4 @@
-"""Errors that a user can act on. The doors show their message and no traceback."""
+"""Errors that a user can act on. Commands show their message and no traceback."""
 
 
 class PairlensError(Exception):
@@ -11,3 +11,7 @@ class InputError(PairlensError, ValueError):
     """The call is wrong, or the input cannot be read."""
 
     exit_status = 2
+
+
+class TransientError(PairlensError):
+    """A failure that may pass, such as a download's. A task that meets one is tried again."""

@@ -10,11 +10,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 Array = NDArray[Any]
 
@@ -60,7 +62,7 @@ class Ragged:
 
     @classmethod
     def groups(cls, owners: Array, count: int) -> Ragged:
-        """For each of `count` owners, the places in `owners` that name it."""
+        """For each of `count` owners, the positions in `owners` that name it."""
         sizes = np.bincount(owners, minlength=count)
         return cls(np.argsort(owners, kind="stable"), offsets_of(sizes))
 
@@ -78,7 +80,7 @@ class Ragged:
 
     @cached_property
     def position(self) -> Array:
-        """The place of each value within its row."""
+        """The position of each value within its row."""
         return np.asarray(np.arange(len(self.values)) - self.offsets[self.owner])
 
     @property
@@ -90,8 +92,8 @@ class Ragged:
         return np.asarray(self.values[self.offsets[1:] - 1])
 
     def take(self, rows: Array) -> Ragged:
-        places = Ragged.ranges(self.offsets[rows], self.lengths[rows])
-        return Ragged(self.values[places.values], places.offsets)
+        positions = Ragged.ranges(self.offsets[rows], self.lengths[rows])
+        return Ragged(self.values[positions.values], positions.offsets)
 
     def merge(self, groups: Ragged) -> Ragged:
         """One row for each group of rows."""
@@ -122,12 +124,14 @@ class Ragged:
         return self.reduce(np.minimum, each, empty)
 
     def argmax(self, each: Array) -> Array:
-        """The flat place of each row's first greatest number. No row may be empty."""
+        """The flat position of each row's first greatest number. No row may be empty."""
         top = each == self.max(each)[self.owner]
         return self.min(np.where(top, np.arange(len(each)), len(each)))
 
     def matrix(self, columns: int, weights: Array | None = None) -> sparse.csr_array:
         """The rows as a sparse matrix, with the values as column numbers."""
+        from scipy import sparse
+
         data = np.ones(len(self.values)) if weights is None else weights
         parts = (data.astype(np.float32), self.values, self.offsets)
         return sparse.csr_array(parts, shape=(len(self), columns))

@@ -1,27 +1,22 @@
-"""The result of comparing two texts, as typed records."""
+"""The names and small types that all layers share."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol
 
 FLAGS = ("negation", "number", "antonym", "swap", "entity")
 RELATIONS = ("EQUI", "OPPO", "SPE1", "SPE2", "SIMI", "REL", "NOALI")
 STATUSES = ("ok", "empty", "too_long", "unsupported_language", "malformed")
-RESULT_COLUMNS = (
-    "similarity",
-    "coverage_a",
-    "coverage_b",
-    "status",
-    "flags",
-    "explanation",
-    "alignments",
-    "reference_index",
-    "predicted_label",
-    "probability",
-)
 
 Span = tuple[int, int]
+
+
+class Folder(Protocol):
+    """Where a model's files are found by name: a path, or a model."""
+
+    def __truediv__(self, name: str, /) -> Path: ...
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,10 @@ _OPTIONAL = ("reference_index", "predicted_label", "probability")
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """Two texts and their result columns. It shows itself in a terminal and in a notebook."""
+    """Two texts and their result columns. It shows itself in a terminal and in a notebook.
+
+    The usual columns are typed fields. Any other that a stage declares is an attribute too.
+    """
 
     a: str | None
     b: str | None
@@ -31,19 +34,27 @@ class Result:
     predicted_label: float | bool | str | None = None
     probability: float | None = None
     _reasons: dict[str, float] = field(default_factory=dict, compare=False)
+    _further: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_row(cls, row: dict[str, Any]) -> Result:
-        values: dict[str, Any] = {own.name: row.get(own.name.lstrip("_")) for own in fields(cls)}
-        values["flags"] = row["flags"] or []
-        values["alignments"] = [Alignment.from_row(link) for link in row["alignments"] or ()]
-        return cls(**values)
+    def from_row(cls, row: dict[str, Any], reasons: dict[str, float]) -> Result:
+        values = row | {
+            "flags": row["flags"] or [],
+            "alignments": [Alignment.from_row(link) for link in row["alignments"] or ()],
+        }
+        typed = {own.name: values.pop(own.name) for own in fields(cls) if own.name in values}
+        return cls(**typed, _reasons=reasons, _further=values)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("_further", ()):
+            raise AttributeError(f"A result has no attribute {name!r}.")
+        return self._further[name]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values, without the optional columns that do not apply."""
         values = {k: v for k, v in asdict(self).items() if v is not None or k not in _OPTIONAL}
-        values.pop("_reasons")
-        return dict(json.loads(json.dumps(values)))
+        del values["_reasons"], values["_further"]
+        return dict(json.loads(json.dumps(values | self._further)))
 
     def __repr__(self) -> str:
         from pairlens.report.console import plain
@@ -53,7 +64,7 @@ class Result:
     def __rich__(self) -> RenderableType:
         from pairlens.report.pair import pair_view
 
-        return pair_view(self)
+        return pair_view(self.to_dict(), self._further)
 
     def _repr_html_(self) -> str:
         from pairlens.pages.card import in_notebook

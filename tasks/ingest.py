@@ -6,7 +6,6 @@ import pyarrow as pa
 from prefect import State, task
 
 from pairlens.papers.fbk.lines import Lines, pair_table
-from pairlens.stages.pairs import number_pairs
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.reading import Batch
 from pairlens.storage.workspace.shards import Rows
@@ -22,8 +21,7 @@ def ingest(number: int, rows: Rows, store: StageStore) -> State[None]:
         store.write(INPUT, rows.input_key, rows.input_table())
     if store.has(PAIRS, rows.pairs_key):
         return outcome(computed=False)
-    batch = rows.batch
-    store.write(PAIRS, rows.pairs_key, number_pairs(batch.a, batch.b, batch.malformed))
+    store.write(PAIRS, rows.pairs_key, rows.pairs_table())
     return outcome(computed=True)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cache, cached_property
 from typing import Any, ParamSpec, TypeVar
 
 import pyarrow as pa
@@ -11,58 +11,73 @@ from prefect import State, Task, task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
+from pairlens.errors import TransientError
 from pairlens.models.folder import Model
 from pairlens.stages.recipes import stages_of
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import PAIRS, Stage
+from pairlens.stages.stage import PAIRS, Shard, Stage
 from pairlens.storage.workspace.store import Keys, StageStore
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 CACHED = "Cached"
+
+
+def _may_pass(task: object, run: object, state: State[Any]) -> bool:
+    return isinstance(state.result(raise_on_failure=False), TransientError)
+
+
 # Prefect's own cache would miss a deleted file or a changed one, so the store's keys decide.
 OPTIONS: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
-# Tables that this process computed before their flow began, by key.
-AHEAD: dict[str, pa.Table] = {}
+RETRIED: dict[str, Any] = OPTIONS | {
+    "retries": 2,
+    "retry_delay_seconds": [1, 3],
+    "retry_condition_fn": _may_pass,
+}
 
 
 class ShardJob:
-    """One shard's work. It names its files and holds no rows, so it can go to any worker.
+    """One shard's work. It names its files, so it can go to any worker.
 
-    It is no dataclass because Prefect would walk, and copy, the fields of one.
+    `precomputed` holds tables that were computed before the flow began, by key. It is no
+    dataclass because Prefect would walk, and copy, the fields of one.
     """
 
-    def __init__(self, number: int, keys: Keys, store: StageStore, model: Model) -> None:
-        self.number = number
-        self.keys = keys
-        self.store = store
-        self.model = model
+    def __init__(
+        self,
+        number: int,
+        keys: Keys,
+        store: StageStore,
+        model: Model,
+        precomputed: dict[str, pa.Table] | None = None,
+    ) -> None:
+        self.number, self.keys, self.store, self.model = number, keys, store, model
+        self.precomputed = precomputed or {}
+
+    def read(self, name: str) -> pa.Table:
+        return self.store.read(name, self.keys[name])
 
 
 class OpenShard:
     """A job under way in one process. The shard is read only if some stage is missing."""
 
     def __init__(self, job: ShardJob) -> None:
-        self.number = job.number
-        self.job = job
+        self.number, self.job = job.number, job
+        self.stages = {stage.name: stage for stage in stages_of(job.model)}
 
     @cached_property
     def shard(self) -> Shard:
-        fetch = partial(_fetch, self.job)
-        return Shard(self.job.model, fetch(PAIRS), fetch)
+        return Shard(self.job.model, self.job.read(PAIRS), fetch=self.job.read)
 
-    def make(self, stage: Stage) -> State[None]:
-        store, key = self.job.store, self.job.keys[stage.name]
-        if store.has(stage.name, key):
+    def make(self, name: str) -> State[None]:
+        store, key = self.job.store, self.job.keys[name]
+        if store.has(name, key):
             return outcome(computed=False)
-        ahead = AHEAD.pop(key, None)
-        table = self.shard.tables[stage.name] = (
-            stage.compute(self.shard) if ahead is None else ahead
-        )
-        store.write(stage.name, key, table)
+        ready = self.job.precomputed.pop(key, None)
+        table = self.stages[name].compute(self.shard) if ready is None else ready
+        self.shard.tables[name] = table
+        store.write(name, key, table)
         return outcome(computed=True)
-
-
-def _fetch(job: ShardJob, name: str) -> pa.Table:
-    return job.store.read(name, job.keys[name])
 
 
 def outcome(computed: bool) -> State[None]:
@@ -77,23 +92,32 @@ def computes(task: Task[..., Any], *args: object) -> bool:
     return bool(state.name != CACHED)
 
 
-def stage_task(name: str, description: str | None = None) -> Task[..., Any]:
-    """A task of that name which makes the stage's file if it is missing."""
+@cache
+def stage_task(name: str, description: str | None) -> Task[..., Any]:
+    """A task of the stage's name, which makes its file if that is missing."""
 
-    def run(shard: OpenShard, stage: str) -> State[None]:
-        return shard.make(next(s for s in stages_of(shard.job.model) if s.name == stage))
+    def run(shard: OpenShard) -> State[None]:
+        return shard.make(name)
 
     run.__qualname__ = name  # Prefect tells tasks apart by their function's name.
     label = name + " {shard.number}"
-    return task(name=name, description=description, task_run_name=label, **OPTIONS)(run)
+    return task(name=name, description=description, task_run_name=label, **RETRIED)(run)
 
 
-P = ParamSpec("P")
-T = TypeVar("T")
+def run_stage(shard: OpenShard, stage: Stage) -> bool:
+    """Runs the stage's task, and says whether it had work to do."""
+    return computes(stage_task(stage.name, stage.run.__doc__), shard)
+
+
+@task(name="shard", task_run_name="shard {job.number}", **OPTIONS)
+def run_shard(job: ShardJob) -> int:
+    """Makes a shard's missing stage files and counts them. Its token vectors end with the task."""
+    shard = OpenShard(job)
+    return sum(run_stage(shard, stage) for stage in shard.stages.values())
 
 
 def run_step(name: str, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Arguments and result go round Prefect, which would walk and copy them."""
+    """Runs any function as a task. Prefect sees no argument or result, which it would copy."""
     made: list[T] = []
-    task(name=name, **OPTIONS)(lambda: made.append(step(*args, **kwargs)))()
+    task(name=name, **RETRIED)(lambda: made.append(step(*args, **kwargs)))()
     return made[0]

@@ -9,11 +9,11 @@ from prefect import flow
 
 from pairlens.evaluation.measures import Figure
 from pairlens.flows.runtime.progress import report
-from pairlens.models.folder import open_model
+from pairlens.models.folder import SHIPPED, open_model
 from pairlens.stages.recipes import FAST
 from pairlens.tasks.stage import run_step
 from pairlens.training import accurate, shipped
-from pairlens.training.cards import copy_parts, new_model, record_figures
+from pairlens.training.cards import copy_parts, new_model, record_figures, share_parts
 from pairlens.training.fitting import SEED
 
 
@@ -25,7 +25,10 @@ def reproduce(data: Path, out: Path) -> list[Figure]:
         figures = _make(folder, data, shipped.STEPS)
     with new_model(out / "accurate", "accurate", data=accurate.DATA, seed=SEED) as folder:
         copy_parts(open_model(out / "fast"), FAST, folder)
-        return figures + _make(folder, data, accurate.STEPS)
+        figures += _make(folder, data, accurate.STEPS)
+    if out == SHIPPED.resolve():  # Anywhere else, each model is whole in itself.
+        share_parts(out / "accurate", open_model(out / "fast"))
+    return figures
 
 
 def _make(folder: Path, data: Path, steps: Sequence[Callable[[Path, Path], None]]) -> list[Figure]:

@@ -12,6 +12,7 @@ from prefect.futures import PrefectFuture
 from prefect.utilities.annotations import quote
 
 from pairlens.errors import InputError
+from pairlens.flows.runtime.head_start import precomputed
 from pairlens.flows.runtime.progress import report
 from pairlens.flows.runtime.workers import THREADS_HERE, Workers, started
 from pairlens.models.folder import Model
@@ -29,8 +30,7 @@ from pairlens.storage.workspace.store import INPUT, StageStore, key_of, stage_ke
 from pairlens.storage.workspace.under_way import Reserve, under_way
 from pairlens.tasks.ingest import ingest
 from pairlens.tasks.publish import publish
-from pairlens.tasks.shard import run_shard
-from pairlens.tasks.stage import ShardJob, computes
+from pairlens.tasks.stage import ShardJob, computes, run_shard
 
 
 def stage_file(
@@ -127,7 +127,7 @@ def _compute(shards: list[ShardEntry], model: Model, workspace: Workspace, worke
     computed = 0
     with started(workers, model, workspace) as (runner, at_once):
         for number, shard in enumerate(shards, 1):
-            job = ShardJob(number, shard.keys, store, model)
+            job = ShardJob(number, shard.keys, store, model, precomputed())
             sent.append((shard, runner.submit(run_shard, {"job": job})))
             while len(sent) >= (2 * at_once if number < len(shards) else 1):
                 oldest, future = sent.popleft()

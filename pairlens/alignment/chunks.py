@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -13,6 +12,7 @@ from pairlens.alignment.phrases import AlignedWords, Columns, as_rows, phrase_fe
 from pairlens.alignment.words import match
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array, Ragged, project, ratio
+from pairlens.records import Folder
 
 LINK, RELATION, STRENGTH = "link.txt", "relation.txt", "strength.txt"
 PROBE = "relation.safetensors"
@@ -72,7 +72,7 @@ def difference(aligned: AlignedWords, groups: Groups) -> Array:
 
 
 class ChunkAligner:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         self._link, self._relation, self._strength = (
             Trees(folder / part) for part in (LINK, RELATION, STRENGTH)
         )

@@ -4,13 +4,25 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
-from pairlens.api import compare
-from pairlens.models.trees import import_lightgbm_alone
+from pairlens.cli import options
+
+if TYPE_CHECKING:
+    pass
+
+
+def declare(commands: options.Commands) -> None:
+    parser = options.command(commands, "compare", run, "score and explain one pair")
+    parser.add_argument("a", metavar="A", help="the first text: the answer")
+    parser.add_argument("b", metavar="B", help="the second text: the reference")
+    options.add_json(parser)
+    options.add_model(parser)
 
 
 def run(args: Namespace) -> int:
-    import_lightgbm_alone()
+    from pairlens.api import compare
+
     result = compare(args.a, args.b, model=args.model, workspace=args.workspace)
     if args.json:
         print(json.dumps(result.to_dict()))

@@ -4,12 +4,33 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from pairlens.cli import options
 from pairlens.errors import PairlensError
-from pairlens.storage.downloads import data_sets, lexical
+
+if TYPE_CHECKING:
+    from pairlens.storage.downloads import data_sets
+
+
+def declare(commands: options.Commands) -> None:
+    summary = "the public data that `reproduce` reads"
+    parent = commands.add_parser("datasets", help=summary, description=f"Get {summary}.")
+    actions = parent.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    fetching = options.command(
+        actions, "fetch", fetch, "download the data sets and the lexical resources"
+    )
+    fetching.add_argument("--data", default="data", metavar="DIR", help="(default: ./data)")
+    fetching.add_argument("--mirror", metavar="URL", help="a server with a copy of the data folder")
+    fetching.add_argument("--nltk-index", metavar="URL", help="another index of NLTK's packages")
+    fetching.add_argument(
+        "--full-vectors", action="store_true", help="also the Google News and GloVe vectors (2 GB)"
+    )
 
 
 def fetch(args: argparse.Namespace) -> int:
+    from pairlens.storage.downloads import data_sets, lexical
+
     data, problems = Path(args.data), []
     for source in data_sets.data_sets():
         print(f"{source.title} ({source.credit}). Terms: {source.terms}.", flush=True)

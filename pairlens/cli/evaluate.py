@@ -5,20 +5,37 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pairlens.cli.parsers.options import READING
-from pairlens.cli.running import flow_of, say_columns
-from pairlens.cli.terminal import say
-from pairlens.models.folder import find_scorer
-from pairlens.report.agreement import evaluation_view
-from pairlens.report.console import show
-from pairlens.storage.reading.input_file import read_options
-from pairlens.storage.reading.labelled import Labelled
-from pairlens.storage.workspace import Workspace
-from pairlens.storage.writing import check_page
+from pairlens.cli import options
+from pairlens.cli.options import READING
+from pairlens.report.terminal import say
+
+if TYPE_CHECKING:
+    pass
+
+
+def declare(commands: options.Commands) -> None:
+    summary = "measure a model against your labels"
+    parser = options.command(commands, "evaluate", run, summary)
+    parser.add_argument("file", metavar="FILE", help="pairs with a label for each")
+    parser.add_argument("--out", metavar="PAGE", help="also write an .html page with plots")
+    options.add_json(parser, "the figures")
+    options.add_reading(parser, label=True)
+    options.add_model(parser)
+    options.add_workers(parser)
 
 
 def run(args: Namespace) -> int:
+    from pairlens.cli.running import flow_session, say_columns
+    from pairlens.models.folder import find_scorer
+    from pairlens.report.agreement import evaluation_view
+    from pairlens.report.console import show
+    from pairlens.storage.reading.input_file import read_options
+    from pairlens.storage.reading.labelled import Labelled
+    from pairlens.storage.workspace import Workspace
+    from pairlens.storage.writing import check_page
+
     reading = {name: getattr(args, name) for name in (*READING, "label")}
     model = find_scorer(args.model, Workspace.locate(args.workspace).models)
     (source,) = Labelled([args.file], read_options(**reading), model).sources
@@ -26,8 +43,10 @@ def run(args: Namespace) -> int:
     if out:
         check_page(out, [source.path])
     say_columns([source])
-    with flow_of("evaluate:evaluate_model", args) as evaluate:
-        found = evaluate(path=str(source.path), out=out and str(out), **reading)
+    with flow_session(args) as call:
+        from pairlens.flows.evaluate import evaluate_model
+
+        found = call(evaluate_model, path=str(source.path), out=out and str(out), **reading)
     for note in found["notes"]:
         say(note)
     if args.json:

@@ -6,10 +6,14 @@ import argparse
 import json
 from dataclasses import fields
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pairlens.cli.terminal import printable
-from pairlens.storage.reading import Layout, ReadOptions, open_pairs
-from pairlens.storage.reading.pair_file import References
+from pairlens.cli import options
+from pairlens.report.terminal import printable
+
+if TYPE_CHECKING:
+    from pairlens.storage.reading import Layout
+    from pairlens.storage.reading.pair_file import References
 
 _PAIRS_IN_JSON = 20
 _PAIRS_SHOWN = 5
@@ -17,7 +21,17 @@ _CHARACTERS_SHOWN = 160
 _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon"}
 
 
+def declare(commands: options.Commands) -> None:
+    parser = options.command(commands, "inspect", run, "show how a file will be read")
+    parser.add_argument("file", metavar="FILE")
+    options.add_json(parser)
+    options.add_reading(parser, label=True)
+    options.add_workspace(parser)
+
+
 def run(args: argparse.Namespace) -> int:
+    from pairlens.storage.reading import ReadOptions, open_pairs
+
     options = ReadOptions(**{f.name: getattr(args, f.name, None) for f in fields(ReadOptions)})
     file = open_pairs(Path(args.file), options)
     pairs: list[tuple[str | None, References]] = []

@@ -6,16 +6,39 @@ import argparse
 import json
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from pairlens.cli import options
 from pairlens.errors import InputError
-from pairlens.evaluation.ists import ists_scores, mismatches
-from pairlens.evaluation.wa import WaPair, chunks_of, format_wa, read_lines, read_wa
-from pairlens.models.folder import Model, find_model
-from pairlens.storage.atomic import replacing
-from pairlens.storage.workspace import Workspace
+
+if TYPE_CHECKING:
+    from pairlens.evaluation.wa import WaPair
+    from pairlens.models.folder import Model
+    from pairlens.storage.workspace import Workspace
+
+
+def declare(commands: options.Commands) -> None:
+    summary = "SemEval's interpretable STS: align chunks, or score alignments"
+    parent = commands.add_parser("ists", help=summary, description=f"{summary}.")
+    actions = parent.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    aligning = options.command(actions, "align", align, "align two line files into a .wa file")
+    aligning.add_argument("sent1", metavar="SENT1", help="tokenised sentences, one on each line")
+    aligning.add_argument("sent2", metavar="SENT2", help="their partners, line by line")
+    aligning.add_argument("--out", required=True, metavar="X.wa", help="the file to write")
+    aligning.add_argument("--chunked", action="store_true", help="the lines hold [ given chunks ]")
+    domains = "headlines, images or answers-students"
+    aligning.add_argument("--domain", metavar="NAME", help=f"for FBK's models: {domains}")
+    options.add_model(aligning)
+
+    scoring = options.command(actions, "evaluate", evaluate, "score a .wa file")
+    scoring.add_argument("gold", metavar="GOLD.wa")
+    scoring.add_argument("system", metavar="SYSTEM.wa")
+    options.add_json(scoring, "the figures")
 
 
 def _lines(path: Path, chunked: bool) -> list[str]:
+    from pairlens.evaluation.wa import chunks_of, read_lines
     from pairlens.stages.ists import line_of
 
     lines = read_lines(path)
@@ -30,7 +53,7 @@ def _lines(path: Path, chunked: bool) -> list[str]:
 def _as_a_run(
     args: argparse.Namespace, a: list[str], b: list[str], model: Model, workspace: Workspace
 ) -> list[WaPair]:
-    from pairlens.cli.progress import progress_bar
+    from pairlens.cli.running import progress_bar
     from pairlens.flows.runtime.session import prefect_session
     from pairlens.papers.fbk.lines import Lines, known_domain
 
@@ -42,7 +65,11 @@ def _as_a_run(
 
 
 def align(args: argparse.Namespace) -> int:
+    from pairlens.evaluation.wa import format_wa
+    from pairlens.models.folder import find_model
     from pairlens.stages.ists import align_lines
+    from pairlens.storage.atomic import replacing
+    from pairlens.storage.workspace import Workspace
 
     paths, out = (Path(args.sent1), Path(args.sent2)), Path(args.out)
     a, b = (_lines(path, args.chunked) for path in paths)
@@ -65,6 +92,9 @@ def align(args: argparse.Namespace) -> int:
 
 
 def evaluate(args: argparse.Namespace) -> int:
+    from pairlens.evaluation.ists import ists_scores, mismatches
+    from pairlens.evaluation.wa import read_wa
+
     gold, system = read_wa(Path(args.gold)), read_wa(Path(args.system))
     for what, ids in mismatches(gold, system).items():
         print(

@@ -6,18 +6,46 @@ import argparse
 import gc
 import io
 import os
-import pkgutil
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from pairlens.cli.interrupts import plain_interrupts
-from pairlens.cli.terminal import printable
+from pairlens.cli import (
+    clean,
+    compare,
+    datasets,
+    evaluate,
+    inspect,
+    ists,
+    match,
+    models,
+    reproduce,
+    runs,
+    score,
+    serve,
+    sql,
+    train,
+)
 from pairlens.embedding import device
 from pairlens.errors import PairlensError
+from pairlens.report.terminal import printable
 
-# Modules of `pairlens.cli.parsers`.
 COMMANDS = (
-    "score compare inspect sql train evaluate match serve models runs ists datasets reproduce"
+    score,
+    compare,
+    inspect,
+    sql,
+    train,
+    evaluate,
+    match,
+    serve,
+    models,
+    runs,
+    clean,
+    ists,
+    datasets,
+    reproduce,
 )
 INTERRUPTED = 130
 
@@ -31,8 +59,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="store_true", help="print the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name in COMMANDS.split():
-        pkgutil.resolve_name(f"pairlens.cli.parsers.{name}:declare")(commands)
+    for command in COMMANDS:
+        command.declare(commands)
     return parser
 
 
@@ -49,15 +77,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "run" not in args:
         parser.print_help(sys.stderr)
         return 2
-    gc.set_threshold(
-        100_000
-    )  # By default, walking Prefect's and the model's objects costs seconds.
+    # By default, walking Prefect's and the model's objects costs seconds.
+    gc.set_threshold(100_000)
     try:
         with plain_interrupts():
             if getattr(args, "device", None):
                 os.environ[device.VARIABLE] = args.device  # Worker processes read it too.
                 device.chosen_device()
-            status = int(pkgutil.resolve_name(f"pairlens.cli.{args.run}")(args))
+            status = int(args.run(args))
         sys.stdout.flush()
     except PairlensError as error:
         return _fail(str(error), error.exit_status)
@@ -75,3 +102,30 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _fail(message: str, status: int) -> int:
     print("pairlens:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
     return status
+
+
+@contextmanager
+def plain_interrupts() -> Iterator[None]:
+    """After Ctrl-C, any error leaves this block as `KeyboardInterrupt`.
+
+    Pydantic and DuckDB turn an interrupt into errors of their own, and a pool of processes may
+    report its interrupted workers as killed.
+    """
+    pressed = False
+
+    def press(*_: object) -> None:
+        nonlocal pressed
+        pressed = True
+        raise KeyboardInterrupt
+
+    before = signal.getsignal(signal.SIGINT)
+    if before is signal.default_int_handler:  # A script's background job ignores the signal.
+        signal.signal(signal.SIGINT, press)
+    try:
+        yield
+    except Exception as error:
+        if pressed:
+            raise KeyboardInterrupt from error
+        raise
+    finally:
+        signal.signal(signal.SIGINT, before)

@@ -5,21 +5,59 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pairlens.cli.parsers.options import READING
-from pairlens.cli.running import flow_of
-from pairlens.cli.terminal import printable, say
-from pairlens.models.folder import find_scorer
-from pairlens.report.run import shortest
-from pairlens.storage.reading.input_file import read_options
-from pairlens.storage.reading.text_list import read_lists
-from pairlens.storage.workspace import Workspace
-from pairlens.storage.writing import check_output
+from pairlens.cli import options
+from pairlens.cli.options import READING
+from pairlens.report.terminal import printable, say
+
+if TYPE_CHECKING:
+    pass
 
 _NAMED_ROWS = 8
 
 
+def declare(commands: options.Commands) -> None:
+    summary = "find the duplicates in one list of texts, or the best matches between two"
+    parser = options.command(commands, "match", run, summary)
+    parser.add_argument("file", metavar="FILE", help="a text on each line, or in the column --a")
+    parser.add_argument("other", nargs="?", metavar="FILE2", help="likewise, with the column --b")
+    parser.add_argument("--out", required=True, metavar="PATH", help="the suffix gives the format")
+    parser.add_argument(
+        "--top",
+        type=options.positive,
+        metavar="N",
+        help="neighbours of each text (default: 3 in one list, 1 between two)",
+    )
+    parser.add_argument(
+        "--min-similarity",
+        type=options.similarity,
+        metavar="X",
+        help="leave out pairs under X (default: 3 in one list, 0 between two)",
+    )
+    parser.add_argument(
+        "--duplicate-similarity",
+        type=options.similarity,
+        default=4,
+        metavar="X",
+        help="a pair without a flag joins a group from X on (default: %(default)s)",
+    )
+    options.add_json(parser, "the summary")
+    options.add_reading(parser)
+    options.add_model(parser)
+    options.add_workers(parser)
+    options.add_guard(parser)
+
+
 def run(args: Namespace) -> int:
+    from pairlens.cli.running import flow_session
+    from pairlens.models.folder import find_scorer
+    from pairlens.report.run import shortest
+    from pairlens.storage.reading.input_file import read_options
+    from pairlens.storage.reading.text_list import read_lists
+    from pairlens.storage.workspace import Workspace
+    from pairlens.storage.writing import check_output
+
     reading = {name: getattr(args, name) for name in READING}
     lists = read_lists([f for f in (args.file, args.other) if f], read_options(**reading))
     out, names = Path(args.out).expanduser().absolute(), [shortest(str(g.path)) for g in lists]
@@ -30,8 +68,11 @@ def run(args: Namespace) -> int:
         say(f"{name}: {len(given.texts):,} texts in {given.column!r}{notes}")
     top, least = (1, 0) if args.other else (3, 3)
     least = least if args.min_similarity is None else args.min_similarity
-    with flow_of("match:match_lists", args) as match:
-        found = match(
+    with flow_session(args) as call:
+        from pairlens.flows.match import match_lists
+
+        found = call(
+            match_lists,
             paths=[str(given.path) for given in lists],
             out=str(out),
             top=args.top or top,

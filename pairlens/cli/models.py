@@ -8,16 +8,37 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pairlens.cli.terminal import printable
+from pairlens.cli import options
 from pairlens.errors import InputError
-from pairlens.models.export import export
-from pairlens.models.folder import SHIPPED, find_model, model_names, open_model
-from pairlens.storage.workspace import Workspace
+from pairlens.report.terminal import printable
+
+if TYPE_CHECKING:
+    pass
+
+
+def declare(commands: options.Commands) -> None:
+    summary = "list the models, or export one for use without a network"
+    parent = commands.add_parser("models", help=summary, description=f"{summary.capitalize()}.")
+    actions = parent.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    listing = options.command(
+        actions, "list", show_all, "show the shipped models and those of the workspace"
+    )
+    options.add_json(listing, "their cards")
+    options.add_workspace(listing)
+    export = options.command(
+        actions, "export", export_one, "copy a model with its encoder, for --model DIR"
+    )
+    export.add_argument("name", metavar="NAME", help="a model's name or folder")
+    export.add_argument("folder", metavar="DIR", help="a new or empty folder")
+    options.add_workspace(export)
 
 
 def show_all(args: Namespace) -> int:
+    from pairlens.models.folder import SHIPPED, model_names, open_model
+    from pairlens.storage.workspace import Workspace
+
     cards = []
     for name, folder in model_names(Workspace.locate(args.workspace).models).items():
         try:
@@ -35,6 +56,10 @@ def show_all(args: Namespace) -> int:
 
 
 def export_one(args: Namespace) -> int:
+    from pairlens.models.export import export
+    from pairlens.models.folder import find_model
+    from pairlens.storage.workspace import Workspace
+
     model = find_model(args.name, Workspace.locate(args.workspace).models)
     folder = Path(args.folder).expanduser().absolute()
     size = export(model, folder)

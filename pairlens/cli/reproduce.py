@@ -7,18 +7,51 @@ import json
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pairlens.cli.progress import progress_bar
+from pairlens.cli import options
 from pairlens.errors import InputError
-from pairlens.flows.runtime.session import prefect_session
-from pairlens.report.console import show
-from pairlens.report.figures import figure_tables
-from pairlens.storage.workspace import Workspace
+
+if TYPE_CHECKING:
+    pass
 
 _RESOURCES = {"dt-team": ("vectors", "ppdb"), "fbk": ("vectors", "glove"), "shipped": ()}
 
 
+def declare(commands: options.Commands) -> None:
+    summary = "train a published system or the shipped model, and print its figures"
+    parser = options.command(commands, "reproduce", run, summary)
+    parser.add_argument("what", choices=("dt-team", "fbk", "shipped"))
+    parser.add_argument("--data", required=True, metavar="DIR", help="the folder of data sets")
+    parser.add_argument(
+        "--out", metavar="DIR", help="write the model folders here (default: the workspace)"
+    )
+    parser.add_argument(
+        "--vectors",
+        metavar="FILE",
+        help="dt-team, fbk: word2vec or GloVe vectors (default: NLTK's Google News sample)",
+    )
+    parser.add_argument(
+        "--glove",
+        metavar="FILE",
+        help="fbk: the third vector space (default: the encoder's word table)",
+    )
+    parser.add_argument(
+        "--ppdb",
+        metavar="FILE",
+        help="dt-team: PPDB, or a list of word pairs (default: the one in --data)",
+    )
+    options.add_json(parser, "the figures")
+    options.add_workspace(parser)
+
+
 def run(args: argparse.Namespace) -> int:
+    from pairlens.cli.running import progress_bar
+    from pairlens.flows.runtime.session import prefect_session
+    from pairlens.report.agreement import figure_tables
+    from pairlens.report.console import show
+    from pairlens.storage.workspace import Workspace
+
     data = Path(args.data).resolve()
     if not data.is_dir():
         raise InputError(

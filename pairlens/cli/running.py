@@ -1,18 +1,22 @@
-"""What the commands that run a flow have in common."""
+"""What the commands that run a flow have in common: the server, and a progress bar."""
 
 from __future__ import annotations
 
+import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from pkgutil import resolve_name
 from typing import Any
 
-from pairlens.cli.progress import progress_bar
-from pairlens.cli.terminal import say
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from pairlens.flows.runtime.head_start import HeadStart
+from pairlens.flows.runtime.progress import listening
 from pairlens.flows.runtime.session import prefect_session
+from pairlens.report.console import console
 from pairlens.report.run import shortest
+from pairlens.report.terminal import say
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace import Workspace
 
@@ -23,19 +27,59 @@ def say_columns(sources: Iterable[InputFile]) -> None:
 
 
 @contextmanager
-def flow_of(
-    name: str, args: Namespace, meanwhile: Callable[[], object] | None = None
+def flow_session(
+    args: Namespace, head_start: HeadStart | None = None
 ) -> Iterator[Callable[..., dict[str, Any]]]:
-    """The flow `module:function`, with a server, a progress bar and the shared options."""
+    """Starts the server. Yields a function that calls a flow, with the shared options added.
+
+    Import the flow inside the block: Prefect must not be imported before its settings are made.
+    """
     with ExitStack() as stack:
+        meanwhile = None
+        if head_start and not args.dask and (args.workers or 1) == 1:
+            stack.enter_context(head_start.offered())
+            meanwhile = head_start.compute
         with progress_bar("Starting"):
-            elsewhere = args.dask or (args.workers or 1) > 1
-            stack.enter_context(prefect_session(None if elsewhere else meanwhile))
-            flow = resolve_name(f"pairlens.flows.{name}")
+            stack.enter_context(prefect_session(meanwhile))
         shared = {option: getattr(args, option) for option in ("model", "workers", "dask")}
-        yield partial(_call, flow, workspace=str(Workspace.locate(args.workspace).root), **shared)
+        yield partial(_call, workspace=str(Workspace.locate(args.workspace).root), **shared)
 
 
 def _call(flow: Callable[..., dict[str, Any]], /, **parameters: Any) -> dict[str, Any]:
     with progress_bar("Reading"):
         return flow(**parameters)
+
+
+LOG_SECONDS = 30
+
+
+@contextmanager
+def progress_bar(step: str) -> Iterator[None]:
+    """Shows what flows report. Where standard error is a log, a line now and then stands in."""
+    screen = console(stderr=True)
+    bar = Progress(
+        SpinnerColumn(),
+        TextColumn("{task.description}"),
+        BarColumn(),
+        TextColumn("{task.fields[rows]}"),
+        TimeElapsedColumn(),
+        console=screen,
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
+        disable=not screen.is_interactive,
+    )
+    line = bar.add_task(step, total=None, rows="")
+    logged = time.monotonic()
+
+    def show(step: str, done: int, total: int | None) -> None:
+        nonlocal logged
+        rows = f"{done:,} rows" if total is None else f"{done:,} of {total:,} rows"
+        rows = rows if done or total else ""
+        bar.update(line, description=step, completed=done, total=total, rows=rows)
+        if bar.disable and time.monotonic() - logged > LOG_SECONDS:
+            screen.print(f"{step}: {rows}" if rows else step)
+            logged = time.monotonic()
+
+    with bar, listening(show):
+        yield

@@ -1,27 +1,47 @@
-"""`pairlens runs` and `pairlens clean`."""
+"""`pairlens runs`."""
 
 from __future__ import annotations
 
 import json
 import sys
-from argparse import Namespace
+from argparse import SUPPRESS, Namespace
 from dataclasses import asdict
 from datetime import datetime
+from typing import TYPE_CHECKING
 
-from rich import box, filesize
-from rich.table import Table
+from pairlens.cli import options
+from pairlens.report.terminal import printable
 
-from pairlens.cli.terminal import printable
-from pairlens.report.console import cell, show
-from pairlens.report.run import shortest
-from pairlens.storage.workspace import Workspace
-from pairlens.storage.workspace.housekeeping import clean, remove_run, verify_runs
-from pairlens.storage.workspace.manifest import Run, readable_runs
+if TYPE_CHECKING:
+    from rich.table import Table
+
+    from pairlens.storage.workspace.manifest import Run
 
 FIELDS = ("run_id", "file", "model", "model_version", "rows", "finished_at")
 
 
+def declare(commands: options.Commands) -> None:
+    runs = options.command(commands, "runs", listing, "list, verify or remove runs")
+    options.add_json(runs, "the runs")
+    options.add_workspace(runs)
+    actions = runs.add_subparsers(title="commands", metavar="[COMMAND]")
+    removing = options.command(actions, "remove", remove, "take a run out of the views")
+    removing.add_argument("run_id", metavar="RUN_ID", help="a run's id, or a unique start of it")
+    # Without a default, so that a --workspace before `remove` holds.
+    removing.add_argument(
+        "--workspace", metavar="DIR", default=SUPPRESS, help="the run's workspace"
+    )
+
+    verifying = options.command(actions, "verify", verify, "find damaged stage files")
+    verifying.add_argument("--workspace", metavar="DIR", default=SUPPRESS, help="the workspace")
+    verifying.add_argument("--json", action="store_true", default=SUPPRESS, help="print it as JSON")
+
+
 def listing(args: Namespace) -> int:
+    from pairlens.report.console import show
+    from pairlens.storage.workspace import Workspace
+    from pairlens.storage.workspace.manifest import readable_runs
+
     runs, problems = readable_runs(Workspace.locate(args.workspace).existing())
     for problem in problems:
         print("pairlens:", printable(problem), file=sys.stderr)
@@ -35,6 +55,12 @@ def listing(args: Namespace) -> int:
 
 
 def _table(runs: list[Run]) -> Table:
+    from rich import box
+    from rich.table import Table
+
+    from pairlens.report.console import cell
+    from pairlens.report.run import shortest
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     table.add_column("run_id", no_wrap=True)
     table.add_column("finished", no_wrap=True)
@@ -49,6 +75,9 @@ def _table(runs: list[Run]) -> Table:
 
 
 def remove(args: Namespace) -> int:
+    from pairlens.storage.workspace import Workspace
+    from pairlens.storage.workspace.housekeeping import remove_run
+
     run_id = remove_run(Workspace.locate(args.workspace), args.run_id)
     said = f"Removed run {run_id}. `pairlens clean` frees the files that no other run shares."
     print(printable(said), file=sys.stderr)
@@ -56,6 +85,9 @@ def remove(args: Namespace) -> int:
 
 
 def verify(args: Namespace) -> int:
+    from pairlens.storage.workspace import Workspace
+    from pairlens.storage.workspace.housekeeping import verify_runs
+
     found = verify_runs(Workspace.locate(args.workspace))
     if args.json:
         print(json.dumps(asdict(found)))
@@ -65,16 +97,3 @@ def verify(args: Namespace) -> int:
         for problem in found.problems:
             print(printable(problem))
     return 1 if found.problems else 0
-
-
-def free(args: Namespace) -> int:
-    freed = clean(Workspace.locate(args.workspace), args.dry_run)
-    if args.json:
-        print(json.dumps(asdict(freed)))
-        return 0
-    files = f"{freed.files:,} file{'s' * (freed.files != 1)} ({filesize.decimal(freed.bytes)})"
-    verb = "Would free" if freed.dry_run else "Freed"
-    print(f"{verb} {files}." if freed.files else "Nothing to free.")
-    if count := freed.runs_under_way:
-        print(f"The files of {count} run{'s' * (count > 1)} under way are kept.")
-    return 0

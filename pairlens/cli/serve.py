@@ -6,6 +6,7 @@ pipe closes. So Ctrl-C, SIGTERM and `kill -9` all end in the same orderly stop.
 
 from __future__ import annotations
 
+import argparse
 import json
 import os
 import signal
@@ -15,17 +16,56 @@ import threading
 import time
 from argparse import Namespace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pairlens.cli.parsers.options import READING
-from pairlens.cli.terminal import say
+from pairlens.cli import options
+from pairlens.cli.options import READING
 from pairlens.errors import PairlensError
-from pairlens.flows.runtime.serve import serve
-from pairlens.flows.runtime.server import DETACHED, take_stdin
+from pairlens.report.terminal import say
+
+if TYPE_CHECKING:
+    pass
+
+
+def declare(commands: options.Commands) -> None:
+    summary = "watch an inbox and serve the deployments, with Prefect's server and UI"
+    parser = options.command(commands, "serve", run, summary)
+    parser.add_argument(
+        "--inbox", default="inbox", metavar="DIR", help="the folder to watch (default: ./inbox)"
+    )
+    parser.add_argument(
+        "--outbox", default="outbox", metavar="DIR", help="gets the results (default: ./outbox)"
+    )
+    parser.add_argument(
+        "--cron",
+        default="* * * * *",
+        metavar="EXPR",
+        help="when to look in the inbox, in UTC (default: '%(default)s', every minute)",
+    )
+    parser.add_argument(
+        "--port",
+        type=_port,
+        default=4200,
+        metavar="N",
+        help="the port on 127.0.0.1, or 0 for a free one (default: %(default)s). "
+        "Unused if Prefect is configured for a server",
+    )
+    options.add_reading(parser)
+    options.add_model(parser)
+    options.add_workers(parser)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
 
 
 def run(args: Namespace) -> int:
-    command = [sys.executable, "-P", "-m", __name__, json.dumps(vars(args))]
+    from pairlens.flows.runtime.server import DETACHED
+
+    given = {name: value for name, value in vars(args).items() if name != "run"}
+    command = [sys.executable, "-P", "-m", __name__, json.dumps(given)]
     child = subprocess.Popen(command, stdin=subprocess.PIPE, **DETACHED)
 
     def stop(*_: object) -> None:
@@ -42,6 +82,7 @@ def run(args: Namespace) -> int:
 
 def _serve(args: Namespace) -> None:
     """Checks the whole call first: a mistake should not wait for the first scheduled run."""
+    from pairlens.flows.runtime.serve import serve
     from pairlens.models.folder import find_scorer, model_names
     from pairlens.storage.inbox import make_folders
     from pairlens.storage.reading.input_file import read_options
@@ -90,6 +131,8 @@ def _follow_parent(pipe: int) -> None:
 
 
 if __name__ == "__main__":
+    from pairlens.flows.runtime.server import take_stdin
+
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # Until the runner sets its own.
     threading.Thread(target=_follow_parent, args=(take_stdin(),), daemon=True).start()
     try:

@@ -4,24 +4,46 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
-import numpy as np
+from pairlens.cli import options
+from pairlens.cli.options import READING
+from pairlens.report.terminal import say
 
-from pairlens.cli.parsers.options import READING
-from pairlens.cli.running import flow_of, say_columns
-from pairlens.cli.terminal import say
-from pairlens.models.folder import find_scorer
-from pairlens.report.agreement import training_view
-from pairlens.report.console import show
-from pairlens.storage.reading.input_file import read_options
-from pairlens.storage.reading.labelled import Labelled
-from pairlens.storage.workspace import Workspace
-from pairlens.training.cards import check_name
-from pairlens.training.labels import check_rows
+if TYPE_CHECKING:
+    pass
+
+
+def declare(commands: options.Commands) -> None:
+    parser = options.command(commands, "train", run, "learn a model from your own labels")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="pairs with a label for each")
+    parser.add_argument("--name", required=True, help="the new model's name, for --model")
+    parser.add_argument(
+        "--group",
+        metavar="COL",
+        help="keep rows with one value here, such as a question, in one fold",
+    )
+    parser.add_argument("--replace", action="store_true", help="replace a model of that name")
+    options.add_json(parser, "the figures")
+    options.add_reading(parser, label=True)
+    options.add_model(parser, "the model to build on")
+    options.add_workers(parser)
 
 
 def run(args: Namespace) -> int:
     """Checks the name and the labels first: a mistake should not cost the server's start."""
+    import numpy as np
+
+    from pairlens.cli.running import flow_session, say_columns
+    from pairlens.models.folder import find_scorer
+    from pairlens.report.agreement import training_view
+    from pairlens.report.console import show
+    from pairlens.storage.reading.input_file import read_options
+    from pairlens.storage.reading.labelled import Labelled
+    from pairlens.storage.workspace import Workspace
+    from pairlens.training.cards import check_name
+    from pairlens.training.labels import check_rows
+
     reading = {name: getattr(args, name) for name in (*READING, "label")}
     models = Workspace.locate(args.workspace).models
     check_name(args.name, models, args.replace)
@@ -30,9 +52,18 @@ def run(args: Namespace) -> int:
     known = ~np.isnan(given.gold)
     check_rows(given.gold[known], given.groups[known], given.words is not None)
     say_columns(given.sources)
-    with flow_of("train:train_model", args) as train:
+    with flow_session(args) as call:
+        from pairlens.flows.train import train_model
+
         paths = [str(source.path) for source in given.sources]
-        found = train(path=paths, name=args.name, group=args.group, replace=args.replace, **reading)
+        found = call(
+            train_model,
+            path=paths,
+            name=args.name,
+            group=args.group,
+            replace=args.replace,
+            **reading,
+        )
     for note in found["notes"]:
         say(note)
     if not found["helped"]:

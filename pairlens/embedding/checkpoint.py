@@ -7,8 +7,12 @@ import json
 import logging
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from pairlens.errors import InputError, PairlensError
+from pairlens.errors import InputError, PairlensError, TransientError
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 _log = logging.getLogger("pairlens")
 # By revision, the sha256 of each file. They stand here so that they cover models of any release.
@@ -52,6 +56,18 @@ class Checkpoint:
             )
         return fetched
 
+    def config(self) -> dict[str, Any]:
+        return dict(json.loads(self.file("config.json").read_bytes()))
+
+    def tokenizer(self) -> Tokenizer:
+        """It neither pads nor truncates."""
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(self.file("tokenizer.json")))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return tokenizer
+
     def _is_intact(self, path: Path) -> bool:
         expected = json.loads(_CHECKSUMS.read_bytes()).get(self.revision, {}).get(path.name)
         return expected is None or sha256(path) == expected
@@ -68,7 +84,7 @@ class Checkpoint:
             )
         except Exception as error:  # The hub's client lets its HTTP library's errors through.
             why = f"The cached {name} is damaged" if damaged else "It is needed once"
-            raise PairlensError(
+            raise (PairlensError if constants.HF_HUB_OFFLINE else TransientError)(
                 f"Could not download {self.repository} from the Hugging Face hub at "
                 f"{constants.ENDPOINT}. {why}: check the network and the disk, or "
                 "run `pairlens models export NAME DIR` on a connected machine and pass --model DIR."

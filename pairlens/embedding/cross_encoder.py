@@ -4,44 +4,42 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path
 from threading import Lock
 
 import numpy as np
-from scipy.special import expit
-from tokenizers import Tokenizer
 
 from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.embedding.device import chosen_device
 from pairlens.embedding.network import Network
 from pairlens.ragged import Array, Ragged
+from pairlens.records import Folder
 
 PIN = "cross-encoder.json"
 RANGES = "cross-encoder-ranges.safetensors"
 PARTS = (PIN, RANGES)
 # It was trained on sentences. A longer pair is not cut to fit: it is not rated at all.
-MOST_PIECES = 256
+MAX_TOKENS = 256
 
 
 class CrossEncoder:
     """The network is loaded when the first pair needs it."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         self._folder, self.checkpoint = folder, Checkpoint.read(folder / PIN)
-        self._tokenizer = Tokenizer.from_file(str(self.checkpoint.file("tokenizer.json")))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        self._tokenizer = self.checkpoint.tokenizer()
         self._tokenizer.encode_special_tokens = True  # A user's "</s>" is text.
         self._loading = Lock()
 
-    def pieces(self, pairs: Sequence[tuple[str, str]]) -> Ragged:
+    def token_ids(self, pairs: Sequence[tuple[str, str]]) -> Ragged:
         tidy = ((" ".join(a.split()), " ".join(b.split())) for a, b in pairs)
         return Ragged.of([self._tokenizer.encode(a, b).ids for a, b in tidy])
 
     def rate(self, pairs: Sequence[tuple[str, str]]) -> Array:
         """NaN for a pair that is too long."""
-        sequences, ratings = self.pieces(pairs), np.full(len(pairs), np.nan)
-        short = np.flatnonzero(sequences.lengths <= MOST_PIECES)
+        from scipy.special import expit
+
+        sequences, ratings = self.token_ids(pairs), np.full(len(pairs), np.nan)
+        short = np.flatnonzero(sequences.lengths <= MAX_TOKENS)
         if len(short):
             with self._loading:
                 logits = self._logits

@@ -4,27 +4,31 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.embedding.network import Network
 from pairlens.ragged import Array, Ragged, offsets_of, unit
+from pairlens.records import Folder
 from pairlens.text.words import Words
 
 PIN = "encoder.json"
 RANGES = "encoder-ranges.safetensors"
 PARTS = (PIN, RANGES)
 DEPTHS = ("table", "middle", "top")
-WIDTH = 384
+# The most tokens that are encoded together. Sentence encoders are trained on no more.
 WINDOW = 254
+# Zipf-Mandelbrot: a word's frequency falls with its rank plus this. The first few weigh the same.
+_RANK_OFFSET, _LEAST_RANK = 46, 50
 
 
 @dataclass(frozen=True)
 class Vectors:
-    """All of length 1. `weight` is a word's rarity; `salience` is its share of the sentence vector."""
+    """Unit vectors. `table` is the embedding table's, `middle` and `top` are those layers'.
+
+    `weight` is a word's rarity, and `salience` is its share of the sentence vector.
+    """
 
     table: Array
     middle: Array
@@ -36,43 +40,43 @@ class Vectors:
 
 
 class WordTokenizer:
-    """Words to the encoder's pieces."""
+    """Words to the encoder's tokens."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self._tokenizer = Tokenizer.from_file(str(checkpoint.file("tokenizer.json")))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self._opening, self._closing, self.unknown = (
-            self._tokenizer.token_to_id(piece) or 0 for piece in ("[CLS]", "[SEP]", "[UNK]")
-        )
-        self._pieces = lru_cache(maxsize=100_000)(self._spell)
+        self._tokenizer = tokenizer = checkpoint.tokenizer()
+        self._start_id, self._end_id = tokenizer.encode("").ids
+        self.unknown = tokenizer.token_to_id(tokenizer.model.unk_token)
+        # After special tokens and single characters, a vocabulary lists words by frequency.
+        vocabulary = map(tokenizer.id_to_token, range(tokenizer.get_vocab_size()))
+        self.first_word = next(n for n, t in enumerate(vocabulary) if len(t) > 1 and t.isalpha())
+        self._token_ids = lru_cache(maxsize=100_000)(self._tokenize)
 
-    def _spell(self, word: str) -> list[int]:
+    def _tokenize(self, word: str) -> list[int]:
         if (whole := self._tokenizer.token_to_id(word)) is not None:
             return [whole]
-        pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
-        return list(pieces[:WINDOW] or [self.unknown])
+        tokens = self._tokenizer.encode(word, add_special_tokens=False).ids
+        return list(tokens[:WINDOW] or [self.unknown])
 
     def windows(self, words: Words) -> tuple[Ragged, Ragged, Array]:
-        """The sequences to encode, the places of each word's pieces in them, and their texts."""
-        pieces = Ragged.of([self._pieces(form.normal) for form in words.forms]).take(words.form)
+        """The sequences to encode, the positions of each word's tokens in them, and their texts."""
+        tokens = Ragged.of([self._token_ids(form.normal) for form in words.forms]).take(words.form)
         opens = words.of_text.position == 0
-        for text in np.flatnonzero(words.of_text.sum(pieces.lengths) > WINDOW).tolist():
-            opens[_cuts(words, pieces, text)] = True
+        for text in np.flatnonzero(words.of_text.sum(tokens.lengths) > WINDOW).tolist():
+            opens[_cuts(words, tokens, text)] = True
         window = np.cumsum(opens) - 1
-        places = Ragged.ranges(pieces.offsets[:-1] + 2 * window + 1, pieces.lengths)
-        offsets = offsets_of(np.bincount(window, pieces.lengths).astype(int) + 2)
-        values = np.full(offsets[-1], self._closing)
-        values[offsets[:-1]], values[places.values] = self._opening, pieces.values
-        return Ragged(values, offsets), places, words.of_text.owner[opens]
+        positions = Ragged.ranges(tokens.offsets[:-1] + 2 * window + 1, tokens.lengths)
+        offsets = offsets_of(np.bincount(window, tokens.lengths).astype(int) + 2)
+        values = np.full(offsets[-1], self._end_id)
+        values[offsets[:-1]], values[positions.values] = self._start_id, tokens.values
+        return Ragged(values, offsets), positions, words.of_text.owner[opens]
 
 
-def _cuts(words: Words, pieces: Ragged, text: int) -> list[int]:
+def _cuts(words: Words, tokens: Ragged, text: int) -> list[int]:
     """The words at which a long text's windows open: after a sentence's end where there is one."""
     start, end = words.of_text.offsets[text : text + 2]
     cuts = []
-    while pieces.offsets[end] - pieces.offsets[start] > WINDOW:
-        limit = int(np.searchsorted(pieces.offsets, pieces.offsets[start] + WINDOW, "right")) - 1
+    while tokens.offsets[end] - tokens.offsets[start] > WINDOW:
+        limit = int(np.searchsorted(tokens.offsets, tokens.offsets[start] + WINDOW, "right")) - 1
         late = range(limit, (start + limit) // 2, -1)
         start = next((at for at in late if words.listed[at - 1].normal in ".!?"), limit)
         cuts.append(start)
@@ -80,37 +84,45 @@ def _cuts(words: Words, pieces: Ragged, text: int) -> list[int]:
 
 
 class Encoder:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         checkpoint = Checkpoint.read(folder / PIN)
         self._tokenizer = WordTokenizer(checkpoint)
+        config = checkpoint.config()
+        self.width, middle = int(config["hidden_size"]), config["num_hidden_layers"] // 2
         self._network = Network.quantised(
             checkpoint,
             folder / RANGES,
-            lambda graph: [graph.table, graph.layers[3], graph.layers[-1]],
+            lambda graph: [graph.table, graph.layers[middle], graph.layers[-1]],
         )
 
     def encode(self, words: Words) -> Vectors:
-        sequences, places, texts = self._tokenizer.windows(words)
-        table, middle, top = depths = np.empty((len(DEPTHS), len(places), WIDTH), np.float32)
-        length, sums = np.empty(len(places), np.float32), np.empty((len(texts), WIDTH), np.float32)
-        first = places.first
+        width = self.width
+        sequences, positions, texts = self._tokenizer.windows(words)
+        table, middle, top = depths = np.empty((len(DEPTHS), len(positions), width), np.float32)
+        length, sums = (
+            np.empty(len(positions), np.float32),
+            np.empty((len(texts), width), np.float32),
+        )
+        first = positions.first
         inside = Ragged.groups(sequences.owner[first], len(texts))
 
         def keep(rows: Array, outputs: list[Array]) -> None:
-            """Pools pieces into words at once, while they are in the processor's cache."""
+            """Pools tokens into words at once, while they are in the processor's cache."""
             held, (_, size, _) = inside.take(rows), outputs[0].shape
             shift = np.arange(len(rows)) * size - sequences.offsets[rows]
             starts = first[held.values] + shift[held.owner]
-            pooling = Ragged.ranges(starts, places.lengths[held.values]).matrix(len(rows) * size)
+            pooling = Ragged.ranges(starts, positions.lengths[held.values]).matrix(len(rows) * size)
             for depth, output in zip(depths, outputs, strict=True):
-                depth[held.values], length[held.values] = unit(pooling @ output.reshape(-1, WIDTH))
+                depth[held.values], length[held.values] = unit(pooling @ output.reshape(-1, width))
             sums[rows] = outputs[-1].sum(axis=1)
 
         self._network.run(sequences, keep)
         sentence, _ = unit(Ragged.groups(texts, len(words.texts)).pool(sums))
-        # The vocabulary lists whole words from the commonest on, so a piece's number is its rank.
-        rank = places.max(sequences.values[places.values]) * np.minimum(places.lengths, 2)
-        rarity = np.log(np.maximum(rank - 1950, 50)) / 10
+        # A token's id gives its frequency rank. A word of several tokens counts as twice as rare.
+        rank = positions.max(sequences.values[positions.values]) * np.minimum(positions.lengths, 2)
+        rarity = (
+            np.log(np.maximum(rank - self._tokenizer.first_word + _RANK_OFFSET, _LEAST_RANK)) / 10
+        )
         weight = np.where(words.content, rarity, np.where(words.mark, 1e-3, 0.12))
         salience = length * np.maximum(
             np.einsum("ij,ij->i", top, sentence[words.of_text.owner]), 0.01

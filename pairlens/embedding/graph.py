@@ -33,25 +33,29 @@ class Graph:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
         self.taps: dict[str, str] = {}
-        self.table = self._op("Gather", weights["embeddings.word_embeddings.weight"], "pieces")
-        places = weights["embeddings.position_embeddings.weight"]
-        # RoBERTa numbers its places from after the padding's number.
-        places = places[config["pad_token_id"] + 1 if config["model_type"] == "roberta" else 0 :]
-        places = places + weights["embeddings.token_type_embeddings.weight"][0]
-        self.layers = [self._norm("embeddings", self.table, self._op("Gather", places, "places"))]
+        self.table = self._op("Gather", weights["embeddings.word_embeddings.weight"], "token_ids")
+        positions = weights["embeddings.position_embeddings.weight"]
+        # RoBERTa numbers its positions from after the padding's number.
+        positions = positions[
+            config["pad_token_id"] + 1 if config["model_type"] == "roberta" else 0 :
+        ]
+        positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
+        self.layers = [
+            self._norm("embeddings", self.table, self._op("Gather", positions, "position_ids"))
+        ]
         for layer in range(config["num_hidden_layers"]):
             last = layer + 1 == config["num_hidden_layers"] and "classifier.dense.bias" in weights
             self.layers.append(self._layer(f"encoder.layer.{layer}", self.layers[-1], last))
 
     def logit(self) -> str:
-        """The output of a classifier, which reads only the first piece of the last layer."""
+        """The output of a classifier, which reads only the first token of the last layer."""
         hidden = self._op("Tanh", self._exact(self.layers[-1], "classifier.dense"))
         return self._exact(hidden, "classifier.out_proj")
 
     def serialised(self, outputs: list[str]) -> bytes:
         inputs = [
-            helper.make_tensor_value_info("pieces", TensorProto.INT64, ["texts", "length"]),
-            helper.make_tensor_value_info("places", TensorProto.INT64, ["length"]),
+            helper.make_tensor_value_info("token_ids", TensorProto.INT64, ["texts", "length"]),
+            helper.make_tensor_value_info("position_ids", TensorProto.INT64, ["length"]),
         ]
         results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
         graph = helper.make_graph(self._nodes, "encoder", inputs, results, self._constants)

@@ -1,9 +1,8 @@
-"""Runs an ONNX network over sequences of word pieces, on all the cores that are ours."""
+"""Runs an ONNX network over sequences of tokens, on all the cores that are ours."""
 
 from __future__ import annotations
 
 import hashlib
-import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import onnxruntime
 from safetensors.numpy import load_file
 
 from pairlens.cores import cores
@@ -23,9 +21,9 @@ from pairlens.ragged import Array, Ragged
 if TYPE_CHECKING:
     from pairlens.embedding.graph import Graph
 
-GRAPH_VERSION = 2
-# A batch of this many pieces keeps its activations in a core's cache.
-_BATCH_PIECES = 512
+GRAPH_VERSION = 3
+# A batch of this many tokens keeps its activations in a core's cache.
+_BATCH_TOKENS = 512
 
 
 @cache
@@ -40,12 +38,13 @@ if hasattr(os, "register_at_fork"):  # A forked child inherits the pool, but non
 def graph_of(checkpoint: Checkpoint, ranges: Mapping[str, Array]) -> Graph:
     from pairlens.embedding.graph import Graph
 
-    config = json.loads(checkpoint.file("config.json").read_text(encoding="utf-8"))
-    return Graph(load_file(checkpoint.file("model.safetensors")), config, ranges)
+    return Graph(load_file(checkpoint.file("model.safetensors")), checkpoint.config(), ranges)
 
 
 class Network:
     def __init__(self, graph: bytes | Path) -> None:
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
@@ -65,6 +64,8 @@ class Network:
         """
         from huggingface_hub.constants import HF_ASSETS_CACHE
 
+        if checkpoint.folder.is_dir():  # A damaged export must not seem sound where it was made.
+            checkpoint.file("model.safetensors")
         key = hashlib.sha256(
             f"{checkpoint.revision} {GRAPH_VERSION}".encode() + ranges.read_bytes()
         )
@@ -87,15 +88,15 @@ class Network:
         """Gives `keep` each batch's sequence numbers and outputs. A batch is of one length."""
 
         def run_batch(rows: Array) -> None:
-            pieces = sequences.take(rows).values.reshape(len(rows), -1)
-            feed = {"pieces": pieces, "places": np.arange(pieces.shape[1])}
+            tokens = sequences.take(rows).values.reshape(len(rows), -1)
+            feed = {"token_ids": tokens, "position_ids": np.arange(tokens.shape[1])}
             keep(rows, self._session.run(None, feed))
 
-        list(_pool().map(run_batch, batches(sequences.lengths, _BATCH_PIECES)))
+        list(_pool().map(run_batch, batches(sequences.lengths, _BATCH_TOKENS)))
 
 
-def batches(lengths: Array, pieces: int) -> Iterator[Array]:
-    """The sequences' numbers, in batches of one length and of about this many pieces."""
+def batches(lengths: Array, tokens: int) -> Iterator[Array]:
+    """The sequences' numbers, in batches of one length and of about this many tokens."""
     for length in np.unique(lengths)[::-1]:
         rows = np.flatnonzero(lengths == length)
-        yield from np.array_split(rows, min(len(rows), 1 + len(rows) * length // pieces))
+        yield from np.array_split(rows, min(len(rows), 1 + len(rows) * length // tokens))

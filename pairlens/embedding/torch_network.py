@@ -13,7 +13,7 @@ from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.embedding.network import batches
 from pairlens.ragged import Array, Ragged
 
-_BATCH_PIECES = 16_384
+_BATCH_TOKENS = 16_384
 
 
 class TorchNetwork:
@@ -29,9 +29,9 @@ class TorchNetwork:
     def logits(self, sequences: Ragged) -> Array:
         found = np.empty(len(sequences))
         with torch.inference_mode():
-            for rows in batches(sequences.lengths, _BATCH_PIECES):
-                pieces = torch.from_numpy(sequences.take(rows).values.reshape(len(rows), -1))
+            for rows in batches(sequences.lengths, _BATCH_TOKENS):
+                tokens = torch.from_numpy(sequences.take(rows).values.reshape(len(rows), -1))
                 found[rows] = (
-                    self._model(pieces.to(self._device)).logits[:, 0].float().cpu().numpy()
+                    self._model(tokens.to(self._device)).logits[:, 0].float().cpu().numpy()
                 )
         return found

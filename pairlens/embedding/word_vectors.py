@@ -14,6 +14,7 @@ from safetensors.numpy import load_file, save
 
 from pairlens.errors import InputError
 from pairlens.ragged import Array
+from pairlens.records import Folder
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -96,7 +97,7 @@ class WordVectors:
         return cls(vectors.index_to_key, vectors.vectors)
 
     @classmethod
-    def load(cls, folder: Path, stem: str) -> WordVectors:
+    def load(cls, folder: Folder, stem: str) -> WordVectors:
         matrix, words = (folder / name for name in parts(stem))
         return cls(json.loads(words.read_bytes()), load_file(matrix)["vectors"])
 

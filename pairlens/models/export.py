@@ -15,11 +15,7 @@ def export(model: Model, folder: Path) -> int:
     """Fills a new or empty folder, and returns the bytes written. The version stays the same."""
     if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise InputError(f"{folder} is not an empty folder. Name a new one, or empty it.")
-    files = {
-        path.relative_to(model.path): path
-        for path in model.path.rglob("[!.]*")
-        if path.is_file() and not any(p[0] == "." for p in path.relative_to(model.path).parts)
-    }
+    files = model.all_files()
     for checkpoint in _pinned(model):
         for name in checkpoint.files:
             if Path(name).is_absolute() or ".." in Path(name).parts:
@@ -44,7 +40,7 @@ def export(model: Model, folder: Path) -> int:
 
 def _pinned(model: Model) -> list[Checkpoint]:
     checkpoints = []
-    for path in sorted(model.path.glob("[!.]*.json")):
+    for path in (path for path in model.parts.values() if path.suffix == ".json"):
         try:
             checkpoints.append(Checkpoint.read(path))
         except (TypeError, ValueError):

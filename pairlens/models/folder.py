@@ -14,7 +14,9 @@ from typing import Any, TypeVar, cast
 
 from safetensors import SafetensorError
 
+from pairlens.embedding.checkpoint import sha256
 from pairlens.errors import InputError
+from pairlens.records import Folder
 
 FORMAT = 1
 CARD = "card.json"
@@ -26,10 +28,14 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Model:
-    """A model folder. Each file at its top level is a part, known by its content."""
+    """A model folder. Each file at its top level is a part, known by its content.
+
+    A shipped model may leave out the parts that it shares with the one that its card says it
+    `builds_on`. So loaders get the model in place of a path, and ask for `model / name`.
+    """
 
     path: Path
-    _loaded: dict[Callable[[Path], Any], Any] = field(default_factory=dict, compare=False)
+    _loaded: dict[Callable[[Folder], Any], Any] = field(default_factory=dict, compare=False)
     _reported: set[str] = field(default_factory=set, compare=False)
     _lock: RLock = field(default_factory=RLock, compare=False)
 
@@ -38,7 +44,7 @@ class Model:
 
     @cached_property
     def card(self) -> dict[str, Any]:
-        return dict(json.loads(self.file(CARD).read_text(encoding="utf-8")))
+        return dict(json.loads((self.path / CARD).read_text(encoding="utf-8")))
 
     @property
     def name(self) -> str:
@@ -54,11 +60,25 @@ class Model:
         return dict(self.card.get("columns", {}))
 
     @cached_property
+    def parts(self) -> dict[str, Path]:
+        found = {path.name: path for path in _parts(self.path)}
+        if CARD in found and (base := self.card.get("builds_on")):
+            found = {name: SHIPPED / base / name for name in self.card["sha256"]} | found
+        return {name: found[name] for name in sorted(found) if found[name].is_file()}
+
+    @cached_property
     def digests(self) -> dict[str, str]:
         """The sha256 of each part, by file name."""
-        return {
-            part.name: hashlib.sha256(part.read_bytes()).hexdigest() for part in _parts(self.path)
-        }
+        return {name: sha256(path) for name, path in self.parts.items()}
+
+    def all_files(self) -> dict[Path, Path]:
+        """What a whole copy holds, by relative path: the parts, and any exported networks."""
+        inside = (path.relative_to(self.path) for path in self.path.glob("[!.]*/[!.]*"))
+        networks = {path: self.path / path for path in inside if (self.path / path).is_file()}
+        return {Path(name): path for name, path in self.parts.items()} | networks
+
+    def __truediv__(self, name: str) -> Path:
+        return self.file(name)
 
     @cached_property
     def version(self) -> str:
@@ -66,7 +86,7 @@ class Model:
         return hashlib.sha256(json.dumps(self.digests).encode()).hexdigest()[:12]
 
     def file(self, name: str) -> Path:
-        path = self.path / name
+        path = self.parts.get(name, self.path / name)
         if not path.is_file():
             raise InputError(
                 f"The model in {self.path} lacks {name}. Copy, export or train it again."
@@ -76,12 +96,12 @@ class Model:
     def digest(self, name: str) -> str:
         return self.digests[self.file(name).name]
 
-    def load(self, loader: Callable[[Path], T]) -> T:
+    def load(self, loader: Callable[[Folder], T]) -> T:
         """What `loader` makes of this folder, made once for each process."""
         with self._lock:
             if loader not in self._loaded:
                 try:
-                    self._loaded[loader] = loader(self.path)
+                    self._loaded[loader] = loader(self)
                 except InputError:
                     raise
                 except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from pairlens.ragged import Array, project
+from pairlens.records import Folder
 
 PART = "gmm.json"
 LEVELS = 6
@@ -45,7 +46,7 @@ class Mixture:
         )
 
     @classmethod
-    def load(cls, folder: Path) -> Mixture:
+    def load(cls, folder: Folder) -> Mixture:
         saved = json.loads((folder / PART).read_text(encoding="utf-8"))
         return cls(saved.pop("features"), **{name: np.array(v) for name, v in saved.items()})
 

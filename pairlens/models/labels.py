@@ -12,6 +12,7 @@ import numpy as np
 
 from pairlens.models.regressor import linear, logistic
 from pairlens.ragged import Array
+from pairlens.records import Folder
 
 PART = "labels.json"
 
@@ -30,7 +31,7 @@ class Labeller:
     threshold: float | None = None
 
     @classmethod
-    def load(cls, folder: Path) -> Labeller:
+    def load(cls, folder: Folder) -> Labeller:
         return cls(**json.loads((folder / PART).read_text(encoding="utf-8")))
 
     def save(self, folder: Path) -> None:

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 
 from pairlens.models.gmm import stacked
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array
+from pairlens.records import Folder
 
 LINEAR, TREES, ORDER = "regressor.json", "regressor.txt", "order.json"
 # The features' means in training, from which contributions are counted.
@@ -61,7 +61,7 @@ def disorder(columns: Mapping[str, Array], weights: Mapping[str, float]) -> Arra
 
 
 class Regressor:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         self.weights, self.order, self.typical = (
             json.loads((folder / part).read_bytes()) for part in (LINEAR, ORDER, TYPICAL)
         )
@@ -86,7 +86,7 @@ def is_stacked(columns: Mapping[str, Array]) -> Array:
 
 
 class Stack:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         self.weights: dict[str, float] = json.loads((folder / STACK).read_text(encoding="utf-8"))
 
     def raw(self, columns: Mapping[str, Array]) -> Array:

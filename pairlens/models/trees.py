@@ -1,10 +1,16 @@
-"""Boosted trees in LightGBM's text format."""
+"""Boosted trees in LightGBM's text format, run through LightGBM's C API.
+
+Its Python package imports scikit-learn, which takes a second that only training has to spend.
+"""
 
 from __future__ import annotations
 
+import ctypes
+import ctypes.util
 import re
-import sys
-from importlib import import_module
+import weakref
+from functools import cache
+from importlib.metadata import files
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +18,19 @@ import numpy as np
 from pairlens.errors import InputError, PairlensError
 from pairlens.ragged import Array
 
+# Constants of the C API.
+_FLOAT64, _PREDICTIONS, _CONTRIBUTIONS = 1, 0, 3
 
-def require_lightgbm() -> None:
-    """Imports LightGBM, whose wheels need the system's OpenMP library and do not bring it."""
+
+@cache
+def lightgbm_library() -> ctypes.CDLL:
+    """A wheel holds the library, which needs the system's OpenMP. conda installs it apart."""
+    held = [file.locate() for file in files("lightgbm") or () if file.stem == "lib_lightgbm"]
+    found = [str(path) for path in held if Path(path).suffix in (".so", ".dylib", ".dll")]
     try:
-        import_module("lightgbm")
+        return ctypes.CDLL(
+            found[0] if found else ctypes.util.find_library("_lightgbm") or "lib_lightgbm"
+        )
     except OSError as error:
         raise PairlensError(
             f"LightGBM cannot be loaded ({str(error).splitlines()[0]}). It needs the OpenMP "
@@ -25,43 +39,50 @@ def require_lightgbm() -> None:
         ) from error
 
 
-def import_lightgbm_alone() -> None:
-    """For our commands: LightGBM would import scikit-learn for a wrapper that they never use."""
-    if "sklearn" not in sys.modules:
-        sys.modules["sklearn"] = None  # type: ignore[assignment]
-        try:
-            require_lightgbm()
-        finally:
-            del sys.modules["sklearn"]
-
-
-def _is_whole(text: str) -> bool:
+def _is_whole(text: bytes) -> bool:
     """LightGBM trusts the sizes in a file's header, and crashes if the trees do not fit them."""
-    sizes = re.search(r"^tree_sizes=([\d ]*)\n\n", text, re.MULTILINE)
-    if not sizes or "\0" in text or "end of parameters" not in text:
+    sizes = re.search(rb"^tree_sizes=([\d ]*)\n\n", text, re.MULTILINE)
+    if not sizes or b"\0" in text or b"end of parameters" not in text:
         return False
-    return text.startswith("end of trees", sizes.end() + sum(map(int, sizes[1].split())))
+    return text.startswith(b"end of trees", sizes.end() + sum(map(int, sizes[1].split())))
 
 
 class Trees:
     def __init__(self, path: Path) -> None:
-        require_lightgbm()  # Takes a second, which a fully cached run is spared.
-        import lightgbm
-
-        try:
-            if not _is_whole(text := path.read_text(encoding="utf-8")):
-                raise ValueError("its trees do not fit its header")
-            self._booster = lightgbm.Booster(model_str=text)
-        except (lightgbm.basic.LightGBMError, ValueError) as error:
-            raise InputError(f"{path} is damaged. Copy, export or train it again.") from error
-        self.features: list[str] = self._booster.feature_name()
+        library, text = lightgbm_library(), path.read_bytes().replace(b"\r\n", b"\n")
+        self._path, self._booster, iterations = path, ctypes.c_void_p(), ctypes.c_int()
+        if not _is_whole(text) or library.LGBM_BoosterLoadModelFromString(
+            text, ctypes.byref(iterations), ctypes.byref(self._booster)
+        ):
+            raise InputError(f"{path} is damaged. Copy, export or train it again.")
+        weakref.finalize(self, library.LGBM_BoosterFree, self._booster).atexit = False
+        header = dict(re.findall(r"(\w+)=(.*)", text.partition(b"\n\n")[0].decode()))
+        self.features: list[str] = header["feature_names"].split()
+        self._classes = int(header["num_class"])
 
     def predict(self, rows: Array) -> Array:
-        if not len(rows):
-            classes = self._booster.num_model_per_iteration()
-            return np.zeros((0, classes) if classes > 1 else 0)
-        return np.asarray(self._booster.predict(rows, num_threads=1))
+        found = self._run(rows, _PREDICTIONS, self._classes)
+        return found if self._classes > 1 else found[:, 0]
 
     def contributions(self, rows: Array) -> Array:
         """What each feature adds to each row's prediction. The last column is the base."""
-        return np.asarray(self._booster.predict(rows, pred_contrib=True, num_threads=1))
+        return self._run(rows, _CONTRIBUTIONS, self._classes * (len(self.features) + 1))
+
+    def _run(self, rows: Array, kind: int, width: int) -> Array:
+        given, found = np.ascontiguousarray(rows, np.float64), np.zeros((len(rows), width))
+        row_major, first_iteration, all_iterations = 1, 0, -1
+        if len(rows) and lightgbm_library().LGBM_BoosterPredictForMat(
+            self._booster,
+            given.ctypes.data_as(ctypes.c_void_p),
+            _FLOAT64,
+            *given.shape,
+            row_major,
+            kind,
+            first_iteration,
+            all_iterations,
+            b"num_threads=1 verbosity=-1",
+            ctypes.byref(ctypes.c_int64()),
+            found.ctypes.data_as(ctypes.c_void_p),
+        ):
+            raise InputError(f"{self._path} does not fit the model's other parts. Train it again.")
+        return found

@@ -7,7 +7,7 @@ import io
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from pairlens.cli.terminal import printable
+from pairlens.report.terminal import printable
 
 PIPED_WIDTH = 160
 

@@ -8,12 +8,9 @@ import pyarrow as pa
 from pairlens.embedding import cross_encoder
 from pairlens.models import regressor
 from pairlens.ragged import Array
-from pairlens.stages import gmm
 from pairlens.stages.canonical import canonical_pairs, feature_columns, feature_table
-from pairlens.stages.recipes import EXPLAINED
-from pairlens.stages.score import EXPLAINED_BY, score_table
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import PAIRS, Stage
+from pairlens.stages.score import score_stage, score_table
+from pairlens.stages.stage import PAIRS, Shard, Stage
 
 # A rating is checked with the texts in the other order if it is this far from the score of `fast`,
 # or in the middle of the scale, where the order moves it most.
@@ -48,9 +45,5 @@ def score(shard: Shard) -> pa.Table:
 
 
 _PARTS = (*regressor.PARTS, *cross_encoder.PARTS)
-STAGES = (
-    *EXPLAINED,
-    gmm.STAGE,
-    Stage("cross", 1, cross, (PAIRS, "features", "gmm"), _PARTS, "features"),
-    Stage("score", 1, score, (*EXPLAINED_BY, "cross"), (regressor.STACK,), "results"),
-)
+CROSS = Stage("cross", 1, cross, (PAIRS, "features", "gmm"), _PARTS, "features")
+SCORE = score_stage(1, score, ("cross",), (regressor.STACK,))

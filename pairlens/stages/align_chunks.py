@@ -11,13 +11,27 @@ from pairlens.alignment import chunks as method
 from pairlens.alignment.links import Link, obey, reconcile, typed, with_leftovers
 from pairlens.flags.sides import AGREED, REWORDED
 from pairlens.ragged import Ragged
-from pairlens.stages import schemas
 from pairlens.stages.canonical import as_computed, as_stored, canonical_pairs
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words
 from pairlens.stages.flags import with_equivalents
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import PAIRS, Stage
+from pairlens.stages.stage import INDEX, PAIRS, SPANS, STRINGS, Shard, Stage
+
+# A chunk that the other side does not answer has a row too: `NOALI`, with one side empty.
+SCHEMA = pa.schema(
+    {
+        "pair": INDEX,
+        "a_chunks": pa.list_(INDEX),
+        "b_chunks": pa.list_(INDEX),
+        "a_spans": SPANS,
+        "b_spans": SPANS,
+        "a": pa.string(),
+        "b": pa.string(),
+        "relation": pa.string(),
+        "strength": pa.float64(),
+        "flags": STRINGS,
+    }
+)
 
 
 def _links(shard: Shard) -> list[list[Link]]:
@@ -25,13 +39,13 @@ def _links(shard: Shard) -> list[list[Link]]:
     groups, chances, strengths = shard.model.load(method.ChunkAligner).align(
         shard.get(with_equivalents)
     )
-    place = cut.of_text.position
-    a, b = (Ragged(place[side.values], side.offsets).lists() for side in (groups.a, groups.b))
+    position = cut.of_text.position
+    a, b = (Ragged(position[side.values], side.offsets).lists() for side in (groups.a, groups.b))
     links: list[list[Link]] = [[] for _ in pairs.pair]
     found = map(Link, a, b, *typed(chances, strengths))
     for pair, link in zip(groups.pair.tolist(), found, strict=True):
         links[pair].append(link)
-    chunk_of, first = place[cut.words.owner], read.of_text.first
+    chunk_of, first = position[cut.words.owner], read.of_text.first
     for row in as_computed(shard, "flags").to_pylist():
         at = row["pair"]
         ours, theirs = first[pairs.a[at]] + row["a_words"], first[pairs.b[at]] + row["b_words"]
@@ -49,9 +63,9 @@ def _links(shard: Shard) -> list[list[Link]]:
 def link_table(shard: Shard, links: list[list[Link]]) -> pa.Table:
     """The stage's table, from each ok pair's links."""
     rows = list(_rows(shard, links))
-    columns = zip(*rows, strict=True) if rows else [()] * len(schemas.ALIGN_CHUNKS)
-    named = dict(zip(schemas.ALIGN_CHUNKS.names, map(list, columns), strict=True))
-    return as_stored(shard, named, schemas.ALIGN_CHUNKS)
+    columns = zip(*rows, strict=True) if rows else [()] * len(SCHEMA)
+    named = dict(zip(SCHEMA.names, map(list, columns), strict=True))
+    return as_stored(shard, named, SCHEMA)
 
 
 def _rows(shard: Shard, links: list[list[Link]]) -> Iterator[tuple[Any, ...]]:
@@ -79,8 +93,9 @@ def _rows(shard: Shard, links: list[list[Link]]) -> Iterator[tuple[Any, ...]]:
 
 
 def align_chunks(shard: Shard) -> pa.Table:
+    """Links phrases, and gives each link a relation and a strength."""
     return link_table(shard, _links(shard))
 
 
 NEEDS = (PAIRS, "embed", "chunk", "align_words", "flags")
-STAGE = Stage("align_chunks", 1, align_chunks, NEEDS, method.PARTS)
+STAGE = Stage("align_chunks", 1, align_chunks, NEEDS, method.PARTS, schema=SCHEMA)

@@ -8,13 +8,25 @@ import pyarrow as pa
 from pairlens.alignment import words as method
 from pairlens.alignment.grid import WordGrid, word_grid
 from pairlens.alignment.phrases import AlignedWords
-from pairlens.stages import schemas
 from pairlens.stages.canonical import as_computed, as_stored, canonical_pairs
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import vectors, words
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import PAIRS, Stage
+from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
 from pairlens.text.lexicon import Lexicon
+
+# `a_word` and `b_word` count from 0 within the text.
+SCHEMA = pa.schema(
+    {
+        "pair": INDEX,
+        "a_word": INDEX,
+        "b_word": INDEX,
+        "a_start": INDEX,
+        "a_end": INDEX,
+        "b_start": INDEX,
+        "b_end": INDEX,
+        "similarity": pa.float32(),
+    }
+)
 
 
 def grid(shard: Shard) -> WordGrid:
@@ -23,12 +35,13 @@ def grid(shard: Shard) -> WordGrid:
 
 
 def align_words(shard: Shard) -> pa.Table:
+    """Matches the words of each pair by the Hungarian method."""
     links, read = method.align_words(shard.get(grid)), shard.get(words)
     columns = {"pair": links.pair, "similarity": links.weight.astype(np.float32)}
     for side, at in (("a", links.a), ("b", links.b)):
         columns[f"{side}_word"] = read.of_text.position[at]
         columns[f"{side}_start"], columns[f"{side}_end"] = read.start[at], read.end[at]
-    return as_stored(shard, columns, schemas.ALIGN_WORDS)
+    return as_stored(shard, columns, SCHEMA)
 
 
 def aligned_words(shard: Shard) -> AlignedWords:
@@ -39,4 +52,4 @@ def aligned_words(shard: Shard) -> AlignedWords:
     return AlignedWords(shard.get(grid), shard.get(chunks), links)
 
 
-STAGE = Stage("align_words", 1, align_words, (PAIRS, "embed"))
+STAGE = Stage("align_words", 1, align_words, (PAIRS, "embed"), schema=SCHEMA)

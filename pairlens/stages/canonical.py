@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pairlens.ragged import Array
-from pairlens.stages.shard import Shard
+from pairlens.stages.stage import Shard, table_of
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def _mirrored(table: pa.Table, swapped: Array) -> pa.Table:
 def as_stored(shard: Shard, columns: Mapping[str, Any], schema: pa.Schema) -> pa.Table:
     """A stage's table, from columns whose `pair` counts the ok pairs, in canonical order."""
     done, at = shard.get(canonical_pairs), np.asarray(columns["pair"], np.int64)
-    return _mirrored(pa.table({**columns, "pair": done.pair[at]}, schema=schema), done.swapped[at])
+    return _mirrored(table_of({**columns, "pair": done.pair[at]}, schema), done.swapped[at])
 
 
 def as_computed(shard: Shard, name: str) -> pa.Table:

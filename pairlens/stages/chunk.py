@@ -6,13 +6,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pairlens.stages import schemas
 from pairlens.stages.embed import vectors, words
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import PAIRS, Stage
+from pairlens.stages.stage import INDEX, PAIRS, STRINGS, Shard, Stage, table_of
 from pairlens.text import chunker
 from pairlens.text.chunker import KINDS, Chunks
 from pairlens.text.tagger import TAG_NAMES
+
+SCHEMA = pa.schema(
+    {
+        "text": INDEX,
+        "chunk": INDEX,
+        "start": INDEX,
+        "end": INDEX,
+        "kind": pa.string(),
+        "tags": STRINGS,
+        "lemmas": STRINGS,
+    }
+)
 
 
 def chunk_table(shard: Shard, found: Chunks) -> pa.Table:
@@ -27,10 +37,11 @@ def chunk_table(shard: Shard, found: Chunks) -> pa.Table:
         "tags": pa.ListArray.from_arrays(offsets, pa.array(TAG_NAMES).take(found.tags)),
         "lemmas": pa.ListArray.from_arrays(offsets, lemmas),
     }
-    return pa.table(columns, schema=schemas.CHUNK)
+    return table_of(columns, SCHEMA)
 
 
 def chunk(shard: Shard) -> pa.Table:
+    """Cuts each text into phrases, with tags and lemmas."""
     model = shard.model.load(chunker.Chunker)
     return chunk_table(shard, model.chunk(shard.get(words), shard.get(vectors).middle))
 
@@ -45,4 +56,4 @@ def chunks(shard: Shard) -> Chunks:
     return Chunks.starting_at(opens, tags, shard.get(words))
 
 
-STAGE = Stage("chunk", 1, chunk, (PAIRS, "embed"), chunker.PARTS)
+STAGE = Stage("chunk", 1, chunk, (PAIRS, "embed"), chunker.PARTS, schema=SCHEMA)

@@ -7,12 +7,12 @@ import pyarrow as pa
 
 from pairlens.embedding import encoder
 from pairlens.embedding.encoder import Encoder, Vectors
-from pairlens.stages import schemas
 from pairlens.stages.canonical import canonical_pairs
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import Stage
+from pairlens.stages.stage import INDEX, Shard, Stage, table_of
 from pairlens.text import lexicon
 from pairlens.text.words import Words, read_words
+
+SCHEMA = pa.schema({"text": INDEX, "words": INDEX, "vector": pa.list_(pa.float16())})
 
 
 def words(shard: Shard) -> Words:
@@ -24,6 +24,7 @@ def vectors(shard: Shard) -> Vectors:
 
 
 def embed(shard: Shard) -> pa.Table:
+    """Encodes each distinct text once, and keeps its sentence vector."""
     sentence = shard.get(vectors).sentence.astype(np.float16)
     offsets = np.arange(len(sentence) + 1) * sentence.shape[1]
     columns = {
@@ -31,7 +32,7 @@ def embed(shard: Shard) -> pa.Table:
         "words": shard.get(words).of_text.lengths,
         "vector": pa.ListArray.from_arrays(offsets, sentence.ravel()),
     }
-    return pa.table(columns, schema=schemas.EMBED)
+    return table_of(columns, SCHEMA)
 
 
-STAGE = Stage("embed", 2, embed, parts=encoder.PARTS + lexicon.PARTS)
+STAGE = Stage("embed", 2, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)

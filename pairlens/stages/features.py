@@ -10,11 +10,11 @@ from pairlens.features.words import letter_features, word_features, wording_feat
 from pairlens.stages import align_chunks
 from pairlens.stages.canonical import as_computed, canonical_pairs, feature_table
 from pairlens.stages.flags import raised, with_equivalents
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import Stage
+from pairlens.stages.stage import Shard, Stage
 
 
 def features(shard: Shard) -> pa.Table:
+    """Computes the model's features of each pair."""
     known, pairs = shard.get(with_equivalents), shard.get(canonical_pairs)
     findings = as_computed(shard, "flags")
     columns = word_features(known) | order_features(known)

@@ -10,14 +10,25 @@ from pairlens.flags.find import find_flags
 from pairlens.flags.sides import AGREED
 from pairlens.ragged import Ragged
 from pairlens.records import FLAGS
-from pairlens.stages import schemas
 from pairlens.stages.align_words import aligned_words
 from pairlens.stages.canonical import as_computed, as_stored
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import PAIRS, Stage
+from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
+
+# A swap takes two rows, one for each party. `flag` may also be "agreed" or "reworded".
+SCHEMA = pa.schema(
+    {
+        "pair": INDEX,
+        "flag": pa.string(),
+        "a": pa.string(),
+        "b": pa.string(),
+        "a_words": pa.list_(INDEX),
+        "b_words": pa.list_(INDEX),
+    }
+)
 
 
 def flags(shard: Shard) -> pa.Table:
+    """Finds the negations, numbers, antonyms, swaps and names that set two texts apart."""
     known = shard.get(aligned_words)
     words, cells = known.grid.words, known.grid.cells
     firsts, rows = (cells.a.first, cells.b.first), []
@@ -30,8 +41,8 @@ def flags(shard: Shard) -> pa.Table:
             ]
             row[f"{side}_words"] = list(span)
         rows.append(row)
-    columns = {name: [row[name] for row in rows] for name in schemas.FLAGS.names}
-    return as_stored(shard, columns, schemas.FLAGS)
+    columns = {name: [row[name] for row in rows] for name in SCHEMA.names}
+    return as_stored(shard, columns, SCHEMA)
 
 
 def raised(table: pa.Table) -> pa.Table:
@@ -50,4 +61,4 @@ def with_equivalents(shard: Shard) -> AlignedWords:
     return known.agreeing(pair, *sides)
 
 
-STAGE = Stage("flags", 4, flags, (PAIRS, "embed", "chunk", "align_words"))
+STAGE = Stage("flags", 4, flags, (PAIRS, "embed", "chunk", "align_words"), schema=SCHEMA)

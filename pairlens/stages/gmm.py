@@ -6,11 +6,11 @@ import pyarrow as pa
 
 from pairlens.models import gmm as method
 from pairlens.stages.canonical import feature_columns, feature_table
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import PAIRS, Stage
+from pairlens.stages.stage import PAIRS, Shard, Stage
 
 
 def gmm(shard: Shard) -> pa.Table:
+    """Gives each pair its membership of the levels 0 to 5."""
     mixture = shard.model.load(method.Mixture.load)
     return feature_table(shard, mixture.predict(feature_columns(shard, "features")))
 

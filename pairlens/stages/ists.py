@@ -15,7 +15,8 @@ from pairlens.ragged import Array
 from pairlens.stages.chunk import chunk_table
 from pairlens.stages.embed import vectors, words
 from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.shard import Shard
+from pairlens.stages.recipes import shard_of
+from pairlens.stages.stage import Shard
 from pairlens.text.chunker import Chunks
 from pairlens.text.tagger import Tagger
 
@@ -30,8 +31,10 @@ def line_of(chunks: Sequence[Sequence[str]]) -> str:
 def given_openings(shard: Shard) -> Array:
     """Which words follow a `BOUNDARY`."""
     read = shard.get(words)
-    places = zip(read.of_text.owner.tolist(), read.start.tolist(), strict=True)
-    return np.array([not at or read.texts[text][at - 1] == BOUNDARY for text, at in places], bool)
+    positions = zip(read.of_text.owner.tolist(), read.start.tolist(), strict=True)
+    return np.array(
+        [not at or read.texts[text][at - 1] == BOUNDARY for text, at in positions], bool
+    )
 
 
 def given_chunks(shard: Shard) -> pa.Table:
@@ -43,7 +46,7 @@ def given_chunks(shard: Shard) -> pa.Table:
 
 def ists_shard(model: Model, a: Sequence[str], b: Sequence[str], chunked: bool) -> Shard:
     """With `chunked`, the lines come from `line_of` and stand in for the chunker."""
-    shard = Shard(model, number_pairs(a, b, english=True))
+    shard = shard_of(model, number_pairs(a, b, english=True))
     if chunked:
         shard.tables["chunk"] = given_chunks(shard)
     return shard
@@ -58,8 +61,8 @@ def token_chunks(shard: Shard) -> list[list[int]]:
     found = []
     for line, opening in zip(texts, starts, strict=True):
         tokens = line.split()
-        places = zip(accumulate((len(t) + 1 for t in tokens), initial=0), tokens, strict=False)
-        firsts = (at + next((n for n, c in enumerate(t) if c.isalnum()), 0) for at, t in places)
+        positions = zip(accumulate((len(t) + 1 for t in tokens), initial=0), tokens, strict=False)
+        firsts = (at + next((n for n, c in enumerate(t) if c.isalnum()), 0) for at, t in positions)
         found.append([max(bisect_right(opening, first) - 1, 0) for first in firsts])
     return found
 

@@ -7,8 +7,25 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from pairlens.stages import schemas
+from pairlens.stages.stage import INDEX
 from pairlens.text.screening import MAX_CHARACTERS, screen
+
+# An input row gives one pair, or one for each of its references. `a_text` and `b_text` number
+# the shard's distinct texts, and are null unless the status is ok. `swapped` pairs are computed
+# with B first.
+SCHEMA = pa.schema(
+    {
+        "pair": INDEX,
+        "row": INDEX,
+        "reference_index": INDEX,
+        "a": pa.string(),
+        "b": pa.string(),
+        "status": pa.string(),
+        "a_text": INDEX,
+        "b_text": INDEX,
+        "swapped": pa.bool_(),
+    }
+)
 
 VERSION = 2
 SHARD_ROWS = 1000
@@ -81,8 +98,8 @@ def number_pairs(
                     _order(answer) > _order(reference),
                 )
             rows.append((len(rows), row, index, answer, reference, status, *sides))
-    columns = zip(*rows, strict=True) if rows else [()] * len(schemas.PAIRS)
-    return pa.table([list(column) for column in columns], schema=schemas.PAIRS)
+    columns = zip(*rows, strict=True) if rows else [()] * len(SCHEMA)
+    return pa.table([list(column) for column in columns], schema=SCHEMA)
 
 
 def _order(text: str) -> tuple[str, str]:

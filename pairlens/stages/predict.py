@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from pairlens.models import labels
 from pairlens.ragged import Array
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import Stage
+from pairlens.stages.stage import INDEX, Shard, Stage
+
+PUBLIC = ("predicted_label", "probability")
 
 
 def row_features(scores: pa.Table, features: Sequence[pa.Table]) -> dict[str, Array]:
@@ -40,8 +42,19 @@ def _predict(names: Sequence[str], shard: Shard) -> pa.Table:
     return pa.table({"row": scores["row"], **columns, "predicted_number": number})
 
 
-def after(stages: Sequence[Stage]) -> Stage:
-    """The stage that reads every feature of these stages."""
+def after(stages: Sequence[Stage], learnt: Mapping[str, Any]) -> Stage:
+    """The stage that reads every feature of these stages. `learnt` is the card's `labels`."""
     names = [stage.name for stage in stages if stage.gives == "features"]
-    run = partial(_predict, names)
-    return Stage("predict", 1, run, ("score", *names), (labels.PART,), "results")
+    columns = {"predicted_label": pa.float64()}
+    if learnt["threshold"] is not None:
+        columns = {"predicted_label": pa.array(learnt["scale"]).type, "probability": pa.float64()}
+    return Stage(
+        "predict",
+        1,
+        partial(_predict, names),
+        ("score", *names),
+        (labels.PART,),
+        "results",
+        pa.schema({"row": INDEX, **columns, "predicted_number": pa.float64()}),
+        sql_only=("predicted_number",),
+    )

@@ -1,12 +1,15 @@
-"""The stages of each kind of model, in order. The flow and the Python API both follow this."""
+"""The stages of each kind of model, in order. Flows, views and the Python API all follow this."""
 
 from __future__ import annotations
 
 from pkgutil import resolve_name
 
+import pyarrow as pa
+
 from pairlens.errors import InputError
 from pairlens.models.folder import Model
 from pairlens.stages import (
+    accurate,
     align_chunks,
     align_words,
     chunk,
@@ -17,7 +20,7 @@ from pairlens.stages import (
     predict,
     score,
 )
-from pairlens.stages.stage import Stage
+from pairlens.stages.stage import Shard, Stage
 
 EXPLAINED = (
     embed.STAGE,
@@ -28,21 +31,40 @@ EXPLAINED = (
     features.STAGE,
 )
 FAST = (*EXPLAINED, gmm.STAGE, score.STAGE)
-
-# By name, so that a recipe's code is imported only for its own models.
-_RECIPES = {
-    "fast": f"{__name__}:FAST",
-    "accurate": "pairlens.stages.accurate:STAGES",
+RECIPES = {
+    "fast": FAST,
+    "accurate": (*EXPLAINED, gmm.STAGE, accurate.CROSS, accurate.SCORE),
+}
+# The papers build on this module, and are imported only for their own models.
+_PAPERS = {
     "dt-team": "pairlens.papers.dt_team.recipe:STAGES",
     "fbk": "pairlens.papers.fbk.recipe:STAGES",
 }
 
 
 def stages_of(model: Model) -> tuple[Stage, ...]:
-    if model.recipe not in _RECIPES:
+    if model.recipe not in RECIPES | _PAPERS:
         raise InputError(
             f"The model in {model.path} follows the recipe '{model.recipe}', which this pairlens "
             "does not know. Upgrade pairlens."
         )
-    stages = tuple(resolve_name(_RECIPES[model.recipe]))
-    return (*stages, predict.after(stages)) if "labels" in model.card else stages
+    stages = RECIPES.get(model.recipe) or tuple(resolve_name(_PAPERS[model.recipe]))
+    if "labels" in model.card:
+        return (*stages, predict.after(stages, model.card["labels"]))
+    return stages
+
+
+def shard_of(model: Model, pairs: pa.Table) -> Shard:
+    """A shard that computes each table in memory, when it is first asked for."""
+    return Shard(model, pairs, stages_of(model))
+
+
+def result_schema(model: Model) -> pa.Schema:
+    """The result columns that a model gives."""
+    fields = {field.name: field for stage in stages_of(model) for field in stage.public}
+    return pa.schema(fields.values())
+
+
+def result_names(recipe: str = "fast") -> set[str]:
+    """The names that result columns of this recipe may have, those of a trained model included."""
+    return {field.name for stage in RECIPES[recipe] for field in stage.public} | {*predict.PUBLIC}

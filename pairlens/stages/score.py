@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,35 @@ import pyarrow as pa
 from pairlens.alignment.explanation import explain, unscored
 from pairlens.models import regressor
 from pairlens.ragged import Array, Ragged, offsets_of
-from pairlens.stages import flags, schemas
+from pairlens.stages import flags
 from pairlens.stages.canonical import canonical_pairs, feature_columns
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import PAIRS, Stage
+from pairlens.stages.stage import INDEX, PAIRS, SPANS, STRINGS, Shard, Stage, table_of
+
+ALIGNMENT = pa.struct(
+    {
+        "a": pa.string(),
+        "b": pa.string(),
+        "a_spans": SPANS,
+        "b_spans": SPANS,
+        "relation": pa.string(),
+        "strength": pa.float64(),
+    }
+)
+# One row for each input row. `pair` is the pair whose result it is: the best reference's.
+SCHEMA = pa.schema(
+    {
+        "row": INDEX,
+        "pair": INDEX,
+        "similarity": pa.float64(),
+        "coverage_a": pa.float64(),
+        "coverage_b": pa.float64(),
+        "status": pa.string(),
+        "flags": STRINGS,
+        "explanation": pa.string(),
+        "alignments": pa.list_(ALIGNMENT),
+        "reference_index": INDEX,
+    }
+)
 
 EXPLAINED_BY = (PAIRS, "flags", "align_chunks", "features")
 
@@ -44,8 +70,8 @@ def score_table(shard: Shard, similarity: Array) -> pa.Table:
         for row in kept.select(["pair", "a", "b", "status"]).to_pylist()
     ]
     chosen = Ragged.groups(links["pair"].to_numpy(), count).take(best)
-    fields = [links[field.name].take(chosen.values).combine_chunks() for field in schemas.ALIGNMENT]
-    alignments = pa.StructArray.from_arrays(fields, fields=list(schemas.ALIGNMENT))
+    fields = [links[field.name].take(chosen.values).combine_chunks() for field in ALIGNMENT]
+    alignments = pa.StructArray.from_arrays(fields, fields=list(ALIGNMENT))
     columns = {name: kept[name] for name in ("row", "pair", "status")}
     for name, values in zip(("similarity", "coverage_a", "coverage_b"), numbers, strict=True):
         columns[name] = pa.array(values[best], mask=unranked)
@@ -58,15 +84,23 @@ def score_table(shard: Shard, similarity: Array) -> pa.Table:
                 None if out else n
                 for n, out in zip(kept["reference_index"].to_pylist(), unranked, strict=True)
             ],
-            schemas.INDEX,
+            INDEX,
         ),
     }
-    return pa.table(columns, schema=schemas.SCORE)
+    return table_of(columns, SCHEMA)
 
 
 def score(shard: Shard) -> pa.Table:
+    """Scores and explains each row."""
     columns = feature_columns(shard, "features", "gmm")
     return score_table(shard, shard.model.load(regressor.Regressor).predict(columns))
 
 
-STAGE = Stage("score", 2, score, (*EXPLAINED_BY, "gmm"), regressor.PARTS, "results")
+def score_stage(
+    version: int, run: Callable[[Shard], pa.Table], needs: tuple[str, ...], parts: tuple[str, ...]
+) -> Stage:
+    """A recipe's `score` stage. `run` ends in `score_table`, and reads `needs` besides."""
+    return Stage("score", version, run, (*EXPLAINED_BY, *needs), parts, "results", SCHEMA)
+
+
+STAGE = score_stage(2, score, ("gmm",), regressor.PARTS)

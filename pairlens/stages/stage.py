@@ -1,29 +1,43 @@
-"""What a stage is."""
+"""A stage, and the shard of pairs that it works on.
+
+In every table, `row`, `pair` and `text` count from 0 within a shard. Sides are the user's A and B,
+and offsets are `[start, end)` in code points of the text as the user gave it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal, TypeVar, cast
 
 import pyarrow as pa
 
-if TYPE_CHECKING:
-    from pairlens.stages.shard import Shard
+from pairlens.models.folder import Model
+
+T = TypeVar("T")
 
 PAIRS = "pairs"
+# The columns that tie a table of results to its shard. Users never see them.
+INDEX_COLUMNS = ("row", "pair")
+INDEX = pa.int32()
+SPANS = pa.list_(pa.list_(INDEX))
+STRINGS = pa.list_(pa.string())
 
 
 @dataclass(frozen=True)
 class Stage:
-    """One step from a shard's tables to a new table.
+    """One step from a shard's tables to a new table. Its task, columns and views derive from this.
 
     `needs` names the tables that it reads and `parts` the model files. With `version` they
     decide its cache key, so raise `version` whenever the same input gives another output.
 
-    `gives` says how the table is published. A "features" table has a `pair` column and a column
-    for each feature. A "results" table has a `row` column and result columns, for each input row
-    in order. A "detail" table has a view of its own, or none.
+    `gives` says how the table is published:
+    - "results": a `row` column and result columns, for each input row in order. They appear in
+      output files, SQL and Python, except that those in `sql_only` appear in SQL alone.
+    - "features": a `pair` column and a float column for each feature, in the view `features`.
+      Only such a table may go without a `schema`.
+    - "detail": in whichever views have a template that names the stage.
     """
 
     name: str
@@ -32,8 +46,91 @@ class Stage:
     needs: tuple[str, ...] = (PAIRS,)
     parts: tuple[str, ...] = ()
     gives: Literal["detail", "features", "results"] = "detail"
+    schema: pa.Schema | None = None
+    sql_only: tuple[str, ...] = ()
+
+    @property
+    def public(self) -> list[pa.Field]:
+        """The result columns that this stage adds."""
+        if self.gives != "results":
+            return []
+        if self.schema is None:
+            raise TypeError(f"The stage {self.name} gives results, so it needs a schema.")
+        return [field for field in self.schema if field.name not in INDEX_COLUMNS + self.sql_only]
 
     def compute(self, shard: Shard) -> pa.Table:
-        table = self.run(shard)
+        with shard.reading() as read:
+            table = self.run(shard)
+        if undeclared := read - {PAIRS, *self.needs}:
+            raise LookupError(
+                f"The stage {self.name} reads {', '.join(sorted(undeclared))}. "
+                "Add that to its `needs`, or its cache key would miss a change."
+            )
         shard.model.warn_of_changes(self.parts)
-        return table
+        if self.schema is None:
+            return table
+        return table_of(dict(zip(table.column_names, table.columns, strict=True)), self.schema)
+
+
+def table_of(columns: Mapping[str, Any], schema: pa.Schema) -> pa.Table:
+    """Arrow would drop a column that the schema lacks, in silence."""
+    if differing := {*columns} ^ {*schema.names}:
+        raise TypeError(f"The columns and the schema differ in {', '.join(sorted(differing))}.")
+    return pa.table(dict(columns), schema=schema)
+
+
+class Shard:
+    """Some pairs, the tables made of them so far, and what is too large to store.
+
+    A table that is not yet here is loaded by `fetch`, or without that computed by its stage.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        pairs: pa.Table,
+        stages: Iterable[Stage] = (),
+        fetch: Callable[[str], pa.Table] | None = None,
+    ) -> None:
+        self.model, self.pairs, self._fetch = model, pairs, fetch
+        self.stages = {stage.name: stage for stage in stages}
+        self.tables: dict[str, pa.Table] = {PAIRS: pairs}
+        self._made: dict[Callable[[Shard], Any], tuple[Any, set[str]]] = {}
+        self._read: set[str] = set()
+
+    def table(self, name: str) -> pa.Table:
+        self._read.add(name)
+        if name not in self.tables:
+            fetch = self._fetch
+            self.tables[name] = fetch(name) if fetch else self.stages[name].compute(self)
+        return self.tables[name]
+
+    def get(self, make: Callable[[Shard], T]) -> T:
+        """What `make` makes of this shard, such as token vectors: made once, and never stored."""
+        if make not in self._made:
+            with self.reading() as read:
+                self._made[make] = make(self), read
+        value, read = self._made[make]
+        self._read |= read
+        return cast(T, value)
+
+    def forget(self, make: Callable[[Shard], Any]) -> None:
+        self._made.pop(make, None)
+
+    @contextmanager
+    def reading(self) -> Iterator[set[str]]:
+        """Collects the names of the tables that are read inside the block."""
+        outer, self._read = self._read, set()
+        try:
+            yield self._read
+        finally:
+            self._read = outer
+
+    def results(self) -> pa.Table:
+        """All columns of the stages that give results. A later stage overrides an earlier."""
+        columns: dict[str, pa.ChunkedArray] = {}
+        for stage in self.stages.values():
+            if stage.gives == "results":
+                table = self.table(stage.name)
+                columns |= dict(zip(table.column_names, table.columns, strict=True))
+        return pa.table(columns)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
 
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array, Ragged, project
+from pairlens.records import Folder
 from pairlens.text import tagger
 from pairlens.text.english import FUNCTION_WORDS
 from pairlens.text.tagger import Tag
@@ -82,7 +82,7 @@ CATEGORICAL = list(range(12))
 
 
 class Chunker:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         self._tagger = tagger.Tagger(folder)
         self._probe = load_file(folder / PROBE)
         self._trees = Trees(folder / TREES)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import unicodedata
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
+from pairlens.records import Folder
 from pairlens.text import wordnet
 from pairlens.text.english import FUNCTION_WORDS, NOT_FUNCTION_WORDS, SHORT_FORMS
 from pairlens.text.numbers import number_key
@@ -47,7 +47,7 @@ class Form(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         table = pq.ParquetFile(folder / PART).read(use_threads=False)
         self._tags = dict(zip(table["word"].to_pylist(), table["tag"].to_pylist(), strict=True))
         self.wordnet = wordnet.WordNet(folder)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
 
 from pairlens.ragged import Array, Ragged, project
+from pairlens.records import Folder
 from pairlens.text.lexicon import PENN_TAGS
 from pairlens.text.words import Words
 
@@ -52,7 +52,7 @@ def clues(words: Words) -> Ragged:
 
 
 class Tagger:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         self.weights = load_file(folder / PART)
 
     def tag(self, words: Words, vectors: Array) -> Array:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
 
 from pairlens.ragged import Array, Ragged
+from pairlens.records import Folder
 from pairlens.text.english import INFLECTIONS
 
 PART = "wordnet.parquet"
@@ -39,7 +39,7 @@ class Relation(IntEnum):
 
 
 class WordNet:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         table = pq.ParquetFile(folder / PART).read(use_threads=False).combine_chunks()
         self.words: list[str] = table["word"].to_pylist()
         self._rows = {word: row for row, word in enumerate(self.words)}

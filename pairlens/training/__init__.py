@@ -1,5 +1,5 @@
 """Fits the parts of a model, and writes them to its folder. Internal."""
 
-from pairlens.models.trees import require_lightgbm
+from pairlens.models.trees import lightgbm_library
 
-require_lightgbm()  # Before the modules here import it, so that a failure names its remedy.
+lightgbm_library()  # Before the modules here import it, so that a failure names its remedy.

@@ -33,7 +33,7 @@ def cross_encoder_step(folder: Path, data: Path) -> None:
     runs = (zip(*pairs[at : at + 4], strict=True) for at in range(0, len(pairs), 40))
     pairs += [(" ".join(a), " ".join(b)) for a, b in runs]
     network = cross_encoder.CrossEncoder(folder)
-    measure_ranges(network.checkpoint, network.pieces(pairs), folder / cross_encoder.RANGES)
+    measure_ranges(network.checkpoint, network.token_ids(pairs), folder / cross_encoder.RANGES)
 
 
 def stack_step(folder: Path, data: Path) -> None:

@@ -19,7 +19,7 @@ from pairlens.records import RELATIONS
 from pairlens.stages.align_words import aligned_words
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words
-from pairlens.stages.shard import Shard
+from pairlens.stages.stage import Shard
 from pairlens.training.fitting import boost, out_of_fold, ridge, save_trees, save_weights
 from pairlens.training.gold_links import GoldLink, gold_links, shard_as_given, turned
 from pairlens.training.made_links import made_links

@@ -35,6 +35,14 @@ def copy_parts(model: Model, stages: Sequence[Stage], folder: Path) -> None:
         shutil.copyfile(model.file(part), folder / part)
 
 
+def share_parts(folder: Path, base: Model) -> None:
+    """Removes a shipped model's copies of the parts of `base`. Its card must list them already."""
+    for name, digest in Model(folder).digests.items():
+        if base.digests.get(name) == digest:
+            (folder / name).unlink()
+    update_card(folder, builds_on=base.name)
+
+
 def record_figures(folder: Path, figures: Sequence[Figure]) -> None:
     listed: dict[str, dict[str, float]] = {}
     for figure in figures:
@@ -83,9 +91,8 @@ def check_name(name: str, models: Path, replace: bool) -> None:
 def save_model(target: Path, base: Model, labeller: Labeller, **facts: Any) -> None:
     origin = {"name": base.name, "version": base.version}
     with new_model(target, base.recipe, base=origin, **facts) as folder:
-        for part in base.path.rglob("[!.]*"):
-            if part.is_file() and part != base.path / CARD:
-                copy = folder / part.relative_to(base.path)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(part, copy)
+        for relative, path in base.all_files().items():
+            if relative != Path(CARD):
+                (folder / relative).parent.mkdir(exist_ok=True)
+                shutil.copyfile(path, folder / relative)
         labeller.save(folder)

@@ -10,7 +10,7 @@ import lightgbm
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from pairlens.embedding.encoder import WIDTH, Encoder
+from pairlens.embedding.encoder import Encoder
 from pairlens.evaluation.datasets import Aligned
 from pairlens.models.folder import open_model
 from pairlens.ragged import Array
@@ -85,7 +85,7 @@ def fit_tagger(folder: Path) -> None:
     fit = LogisticRegression(C=0.5, fit_intercept=False, max_iter=120, tol=1e-3).fit(rows, tags)
     weights = np.ascontiguousarray(fit.coef_.T, np.float32)
     opening = fit_opening(opening_rows(words, vectors, fit.predict(rows)), np.array(opens))
-    probe = {"vector": 4 * weights[:WIDTH], "clues": 0.4 * weights[WIDTH:]}
+    probe = {"vector": 4 * weights[: -tagger.CLUES], "clues": 0.4 * weights[-tagger.CLUES :]}
     save_weights(probe | opening, folder / tagger.PART)
 
 
@@ -100,8 +100,8 @@ def opening_rows(words: Words, vectors: Array, tags: Array) -> Array:
 def fit_opening(rows: Array, opens: Array) -> dict[str, Array]:
     weights = ridge(rows, opens.astype(np.float32), 1.0)
     return {
-        "opening": np.ascontiguousarray(weights[: 2 * WIDTH].reshape(2, WIDTH).T),
-        "opening_tags": weights[2 * WIDTH :].reshape(len(Tag), len(Tag)),
+        "opening": np.ascontiguousarray(weights[: -(len(Tag) ** 2)].reshape(2, -1).T),
+        "opening_tags": weights[-(len(Tag) ** 2) :].reshape(len(Tag), len(Tag)),
     }
 
 

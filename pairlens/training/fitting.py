@@ -15,7 +15,8 @@ from pairlens.models.folder import Model
 from pairlens.ragged import Array
 from pairlens.stages.canonical import canonical_pairs, feature_columns
 from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.shard import Shard
+from pairlens.stages.recipes import shard_of
+from pairlens.stages.stage import Shard
 
 Columns = dict[str, Array]
 
@@ -24,7 +25,7 @@ def shards_of(model: Model, pairs: Sequence[Rated]) -> Iterator[tuple[Shard, Arr
     """Each shard, with the gold values of its ok pairs."""
     a, b, gold = zip(*pairs, strict=True)
     for rows in shard_cuts(a, b):
-        shard = Shard(model, number_pairs(a[rows], b[rows], english=True))
+        shard = shard_of(model, number_pairs(a[rows], b[rows], english=True))
         yield shard, np.array(gold[rows])[shard.get(canonical_pairs).pair]
 
 

@@ -18,7 +18,7 @@ from pairlens.records import RELATIONS
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.chunk import chunks
 from pairlens.stages.ists import ists_shard, line_of, token_chunks
-from pairlens.stages.shard import Shard
+from pairlens.stages.stage import Shard
 
 _MIRRORED = {"SPE1": "SPE2", "SPE2": "SPE1"}
 
@@ -58,7 +58,7 @@ def shard_as_given(model: Model, pairs: Sequence[Aligned], chunked: bool) -> Sha
     shard = ists_shard(model, *lines(pairs, chunked), chunked)
     at = shard.pairs.schema.get_field_index("swapped")
     shard.pairs = shard.pairs.set_column(at, "swapped", pa.array([False] * len(pairs)))
-    shard.private.pop(canonical_pairs, None)
+    shard.forget(canonical_pairs)
     return shard
 
 

@@ -32,7 +32,9 @@ def open_parquet(path: Path) -> Table:
 def open_frame(frame: Any) -> Table:
     library = type(frame).__module__.partition(".")[0]
     if library == "polars" and hasattr(frame, "lazy"):
-        table = frame.lazy().collect().to_arrow()
+        # A column at a time: polars's threads, which convert a whole frame, do not survive a fork.
+        eager = frame.collect() if hasattr(frame, "collect") else frame
+        table = pa.table({column.name: column.to_arrow() for column in eager.get_columns()})
     elif library == "pandas" and hasattr(frame, "columns"):
         columns = [_from_pandas(column) for _, column in frame.items()]
         table = pa.Table.from_arrays(columns, [str(name) for name in frame.columns])

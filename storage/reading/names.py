@@ -6,8 +6,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from pairlens.records import RESULT_COLUMNS
-
 
 def _set(names: str) -> frozenset[str]:
     return frozenset(names.split())
@@ -102,4 +100,7 @@ def result_positions(headers: Sequence[str]) -> set[int]:
     """Where the result columns stand, if this is a file that pairlens wrote."""
     if not {"similarity", "status", "explanation"} <= set(headers):
         return set()
-    return {index for index, header in enumerate(headers) if header in RESULT_COLUMNS}
+    from pairlens.stages.recipes import result_names
+
+    names = result_names()
+    return {index for index, header in enumerate(headers) if header in names}

@@ -11,9 +11,9 @@ import pyarrow as pa
 from pairlens.models.folder import Model
 from pairlens.models.reasons import reasons
 from pairlens.ragged import Array
-from pairlens.records import RESULT_COLUMNS
-from pairlens.stages import schemas
+from pairlens.stages import score
 from pairlens.stages.predict import row_features
+from pairlens.stages.recipes import result_schema
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.reading import PairFile
 from pairlens.storage.reading.input_file import InputFile
@@ -22,34 +22,34 @@ from pairlens.storage.workspace.store import INPUT, StageStore
 from pairlens.storage.writing import with_results
 
 
-def public_columns(results: pa.Table, has_references: bool) -> pa.Table:
-    """The result columns that users see, in the contract's order."""
-    names = [name for name in RESULT_COLUMNS if name in results.column_names]
+def public_columns(results: pa.Table, model: Model, has_references: bool) -> pa.Table:
+    """The result columns that users see, in the order that the stages declare."""
+    names = result_schema(model).names
     return results.select([name for name in names if has_references or name != "reference_index"])
 
 
-def no_rows(file: PairFile) -> pa.Table:
+def no_rows(file: PairFile, model: Model) -> pa.Table:
     """The output of a file without rows: its columns and the result columns."""
-    results = public_columns(schemas.SCORE.empty_table(), file.layout.has_references)
+    results = public_columns(result_schema(model).empty_table(), model, file.layout.has_references)
     return with_results(file.schema.empty_table(), results)
 
 
 def shard_results(
-    store: StageStore, run: Run, shard: ShardEntry, names: tuple[str, ...] = RESULT_COLUMNS
+    store: StageStore, run: Run, shard: ShardEntry, names: Sequence[str] = ()
 ) -> pa.Table:
-    """Those of the named result columns that the run has. A later stage overrides an earlier."""
+    """The run's result columns, or those of them in `names`. A later stage overrides an earlier."""
     columns: dict[str, pa.ChunkedArray] = {}
     for entry in run.giving("results"):
-        wanted = [name for name in entry.columns if name in names]
+        wanted = [name for name in entry.columns if name in names or not names]
         table = store.read(entry.name, shard.keys[entry.name], wanted)
         columns |= {name: table[name] for name in wanted}
     return pa.table(columns)
 
 
-def scored_rows(store: StageStore, run: Run, source: InputFile) -> Iterator[pa.Table]:
+def scored_rows(store: StageStore, run: Run, source: InputFile, model: Model) -> Iterator[pa.Table]:
     """Every input row with its results, a shard at a time. There is at least one table."""
     if not run.shards:
-        yield no_rows(source.file)
+        yield no_rows(source.file, model)
         return
     batches = source.batches()
     waiting = source.file.schema.empty_table()
@@ -60,7 +60,9 @@ def scored_rows(store: StageStore, run: Run, source: InputFile) -> Iterator[pa.T
             # Reading to the end is what checks that the file has stayed the same.
             for _ in batches:
                 pass
-        results = public_columns(shard_results(store, run, shard), source.layout.has_references)
+        results = public_columns(
+            shard_results(store, run, shard), model, source.layout.has_references
+        )
         yield with_results(waiting[: shard.rows], results)
         waiting = waiting[shard.rows :]
 
@@ -70,7 +72,7 @@ def rows_at(store: StageStore, run: Run, wanted: Sequence[int]) -> list[dict[str
     found: dict[int, dict[str, Any]] = {}
     for shard in run.shards:
         if inside := [at for at in wanted if 0 <= at - shard.offset < shard.rows]:
-            results = shard_results(store, run, shard, ("pair", *RESULT_COLUMNS))
+            results = shard_results(store, run, shard)
             results = results.take([at - shard.offset for at in inside])
             texts = store.read(PAIRS, shard.keys[PAIRS], ["a", "b"]).take(results["pair"])
             rows = zip(inside, texts.to_pylist(), results.to_pylist(), strict=True)
@@ -90,7 +92,7 @@ _OVERVIEW = ("similarity", "status", "flags")
 
 def overview(store: StageStore, run: Run) -> pa.Table:
     tables = [shard_results(store, run, shard, _OVERVIEW) for shard in run.shards]
-    return pa.concat_tables(tables or [schemas.SCORE.empty_table().select(_OVERVIEW)])
+    return pa.concat_tables(tables or [score.SCHEMA.empty_table().select(_OVERVIEW)])
 
 
 def page_rows(

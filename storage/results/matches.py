@@ -13,7 +13,7 @@ from pairlens.matching.candidates import Pair
 from pairlens.matching.selection import Selection
 from pairlens.models.folder import Model
 from pairlens.pages.scores import MOST_PAIRS, scores_page
-from pairlens.stages import schemas
+from pairlens.stages.recipes import result_schema
 from pairlens.storage.reading.text_list import TextList
 from pairlens.storage.results import overview, page_rows, public_columns, shard_results
 from pairlens.storage.workspace.manifest import Run
@@ -38,10 +38,11 @@ def write_pairs(path: Path, lists: Sequence[TextList], pairs: Sequence[Pair]) ->
 
 
 def matched_rows(
-    store: StageStore, run: Run, lists: Sequence[TextList], chosen: Selection
+    store: StageStore, run: Run, model: Model, lists: Sequence[TextList], chosen: Selection
 ) -> Iterator[pa.Table]:
     parts = [shard_results(store, run, shard) for shard in run.shards]
-    results = public_columns(pa.concat_tables(parts or [schemas.SCORE.empty_table()]), False)
+    results = pa.concat_tables(parts or [result_schema(model).empty_table()])
+    results = public_columns(results, model, has_references=False)
     table = with_results(pair_table(lists, chosen.pairs), results).take(np.array(chosen.kept, int))
     if (ids := chosen.group_ids()) is not None:
         table = table.append_column("group_id", pa.array(map(ids.get, chosen.kept), pa.int64()))

@@ -9,8 +9,9 @@ from functools import partial
 import duckdb
 import pyarrow as pa
 
-from pairlens.stages import schemas
-from pairlens.stages.stage import PAIRS
+from pairlens.stages import pairs, score
+from pairlens.stages.recipes import RECIPES
+from pairlens.stages.stage import INDEX, PAIRS
 from pairlens.storage.cells import well_formed
 from pairlens.storage.views.templates import (
     OVER_STAGES,
@@ -39,17 +40,19 @@ _RUNS = pa.schema(
 _SHARDS = pa.schema(
     {"scan": pa.int32(), "file_no": pa.uint64(), "run_id": pa.string(), "row_offset": pa.int64()}
 )
-# The tables that views name. Empty ones give each view its columns before the first run.
-_COMMON = {
-    INPUT: INPUT_SCHEMA,
-    PAIRS: schemas.PAIRS,
-    "embed": schemas.EMBED.set(2, pa.field("vector", pa.list_(pa.float32()))),
-    "chunk": schemas.CHUNK,
-    "align_words": schemas.ALIGN_WORDS,
-    "align_chunks": schemas.ALIGN_CHUNKS,
-    "chunk_pair_features": pa.schema(dict.fromkeys(("pair", "a_chunk", "b_chunk"), schemas.INDEX)),
-    "score": schemas.SCORE,
-}
+
+
+def _schemas() -> dict[str, pa.Schema]:
+    """The tables that views may name. Empty ones give each view its columns before any run."""
+    found = {s.name: s.schema for stages in RECIPES.values() for s in stages if s.schema}
+    vectors = found["embed"].set(2, pa.field("vector", pa.list_(pa.float32())))  # No float16 here.
+    of_fbk = pa.schema(dict.fromkeys(("pair", "a_chunk", "b_chunk"), INDEX))
+    return found | {
+        INPUT: INPUT_SCHEMA,
+        PAIRS: pairs.SCHEMA,
+        "embed": vectors,
+        "chunk_pair_features": of_fbk,
+    }
 
 
 def create_views(
@@ -76,7 +79,7 @@ def create_views(
                 left_out[run.run_id].append(view)
             elif run.shards:
                 alike[repr(run.tables)].append(run)
-        empty = [TableEntry("score", "results", schemas.SCORE.names)]
+        empty = [TableEntry("score", "results", score.SCHEMA.names)]
         parts = [select(view, empty, lambda name: f"internal.no_{name}")]
         parts += [select(view, g[0].tables, partial(scans.of, g)) for g in alike.values()]
         queries[view] = "\nUNION ALL BY NAME\n".join(f"({part})" for part in parts)
@@ -86,7 +89,7 @@ def create_views(
         "runs": pa.Table.from_pylist(listed, _RUNS),
         "shards": pa.Table.from_pylist(scans.shards, _SHARDS),
     }
-    for name, schema in _COMMON.items():
+    for name, schema in _schemas().items():
         placed = pa.schema([*schema, _SHARDS.field("run_id"), _SHARDS.field("row_offset")])
         tables[f"no_{name}"] = placed.empty_table()
 
@@ -94,7 +97,7 @@ def create_views(
     for name, table in tables.items():
         db.from_arrow(table).create(f"internal.{name}")
     db.execute("CREATE VIEW runs AS FROM internal.runs")
-    for view, query in (*queries.items(), ("latest_scores", template("latest_scores"))):
+    for view, query in (*queries.items(), ("latest_scores", template("parts/latest_scores"))):
         db.execute(f"CREATE VIEW {view} AS {query}")
     return dict(left_out)
 

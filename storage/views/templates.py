@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from pairlens.records import RESULT_COLUMNS
+from pairlens.stages.stage import INDEX_COLUMNS
 from pairlens.storage.workspace.manifest import TableEntry
 from pairlens.storage.workspace.store import INPUT
 
-FOLDER = Path(__file__).parent
-OVER_STAGES = (
-    "pairs",
-    "embeddings",
-    "chunks",
-    "word_alignments",
-    "chunk_alignments",
-    "chunk_pair_features",
-    "features",
-    "scores",
-)
+# Each file here is a view over the stage files, and those in `parts` are shared by the views.
+FOLDER = Path(__file__).with_name("sql")
+OVER_STAGES = sorted(path.stem for path in FOLDER.glob("*.sql"))
 
 
 def quoted(name: str) -> str:
@@ -49,14 +41,11 @@ class _Fields(dict[str, str]):
             case "scored" if not self.results:
                 return self["unscored"]
             case "scored" | "unscored" | "sides":
-                return f"({template(field).format_map(self)})"
+                return f"({template(f'parts/{field}').format_map(self)})"
             case "feature_columns":
-                owners = _owners(self.features)
-                return _columns({name: owners[name] for name in owners if name != "pair"})
+                return _columns(self.features)
             case "result_columns":
-                owners = _owners(self.results)
-                names = (*RESULT_COLUMNS, "predicted_number")
-                return _columns({name: owners[name] for name in names if name in owners})
+                return _columns(self.results)
             case "feature_joins":
                 return self._joins(self.features, "pair")
             case "result_joins":
@@ -71,11 +60,9 @@ class _Fields(dict[str, str]):
         )
 
 
-def _owners(tables: list[TableEntry]) -> dict[str, str]:
-    return {column: table.name for table in tables for column in table.columns}
-
-
-def _columns(owners: Mapping[str, str]) -> str:
+def _columns(tables: list[TableEntry]) -> str:
+    """A later table's column overrides an earlier one's of the same name."""
+    owners = {c: table.name for table in tables for c in table.columns if c not in INDEX_COLUMNS}
     return "".join(f", {quoted(table)}.{quoted(column)}" for column, table in owners.items())
 
 

@@ -11,7 +11,7 @@ from itertools import chain
 import pyarrow as pa
 
 from pairlens.cores import cores
-from pairlens.stages.pairs import VERSION, ShardBudget
+from pairlens.stages.pairs import VERSION, ShardBudget, number_pairs
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.reading import Batch
 from pairlens.storage.workspace.store import INPUT, key_of
@@ -23,26 +23,26 @@ MOST_AT_ONCE = 6
 def cut_shards(batches: Iterable[Batch], max_rows: int) -> Iterator[Batch]:
     """The same rows in shards. The cuts do not depend on where the batches end."""
     budget = ShardBudget(max_rows)
-    pieces: list[tuple[Batch, slice]] = []
+    slices: list[tuple[Batch, slice]] = []
     for batch in batches:
         start = 0
         for end, (a, b) in enumerate(zip(batch.a, batch.b, strict=True), 1):
             if budget.closes_after(a, b):
-                yield _joined([*pieces, (batch, slice(start, end))])
-                pieces, start = [], end
+                yield _joined([*slices, (batch, slice(start, end))])
+                slices, start = [], end
         if start < len(batch.a):
-            pieces.append((batch, slice(start, None)))
-    if pieces:
-        yield _joined(pieces)
+            slices.append((batch, slice(start, None)))
+    if slices:
+        yield _joined(slices)
 
 
-def _joined(pieces: list[tuple[Batch, slice]]) -> Batch:
+def _joined(slices: list[tuple[Batch, slice]]) -> Batch:
     return Batch(
-        input=pa.concat_tables(batch.input[rows] for batch, rows in pieces),
-        a=list(chain.from_iterable(batch.a[rows] for batch, rows in pieces)),
-        b=list(chain.from_iterable(batch.b[rows] for batch, rows in pieces)),
-        ids=list(chain.from_iterable(batch.ids[rows] for batch, rows in pieces)),
-        malformed=list(chain.from_iterable(batch.malformed[rows] for batch, rows in pieces)),
+        input=pa.concat_tables(batch.input[rows] for batch, rows in slices),
+        a=list(chain.from_iterable(batch.a[rows] for batch, rows in slices)),
+        b=list(chain.from_iterable(batch.b[rows] for batch, rows in slices)),
+        ids=list(chain.from_iterable(batch.ids[rows] for batch, rows in slices)),
+        malformed=list(chain.from_iterable(batch.malformed[rows] for batch, rows in slices)),
     )
 
 
@@ -73,6 +73,9 @@ class Rows:
     @cached_property
     def _objects(self) -> list[str]:
         return json_objects(self.batch.input)
+
+    def pairs_table(self) -> pa.Table:
+        return number_pairs(self.batch.a, self.batch.b, self.batch.malformed)
 
     def input_table(self) -> pa.Table:
         rows = list(range(len(self.batch.ids)))

@@ -25,7 +25,7 @@ _outer: ContextVar[tuple[Workspace, Reserve] | None] = ContextVar("pairlens_mark
 
 @contextmanager
 def under_way(workspace: Workspace) -> Iterator[Reserve]:
-    """Yields a function that reserves a shard's files. Reservations last until the outermost block ends.
+    """Yields a function that reserves a shard's files. They last until the outermost block ends.
 
     So a caller that reads a run's files after it is published opens a block around both.
     """

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 
-from pairlens.records import RESULT_COLUMNS
+from pairlens.stages.recipes import result_names
 from pairlens.storage.cells import WHOLE_AS_INTEGER, as_json, as_text, guard, python_values
 
 _ROWS_AT_ONCE = 1000
@@ -17,11 +17,12 @@ _ROWS_AT_ONCE = 1000
 
 def with_results(input: pa.Table, results: pa.Table) -> pa.Table:
     """An input column that has a result's name gets `_input` appended until it is unique."""
-    taken = {name.casefold() for name in (*input.column_names, *RESULT_COLUMNS)}
+    reserved = result_names() | {*results.column_names}
+    taken = {name.casefold() for name in (*input.column_names, *reserved)}
     fields = []
     for field in input.schema:
         name = field.name
-        if name.casefold() in RESULT_COLUMNS:
+        if name.casefold() in reserved:
             while name.casefold() in taken:
                 name += "_input"
             taken.add(name.casefold())

@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
 from huggingface_hub import constants
 
@@ -72,10 +73,9 @@ def larger_than_the_encoder(folder, names):
 
 
 @pytest.mark.parametrize("name", ["tokenizer.json", "model.safetensors"])
-def test_a_damaged_file_of_an_export_is_named(cli, here, name, monkeypatch):
+def test_a_damaged_file_of_an_export_is_named(cli, here, name):
     assert cli("models", "export", "fast", "export").status == 0
     zero(here / "export/encoder" / name, 100_000, 1_000)
-    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(here / "assets"))
     call = cli("compare", *PAIR, "--model", "export")
     assert call.status == 2 and f"{name} is damaged" in call.err
 
@@ -102,5 +102,12 @@ def test_an_unusable_openmp_library_is_named_with_its_remedy(process, here, grad
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
 def test_a_forked_child_scores_as_its_parent_does():
     expected = pairlens.compare(*PAIR)
+    frame = pl.concat([pl.DataFrame({"a": [PAIR[0]], "b": [PAIR[1]]})] * 2)
+    assert similarities(frame) == [expected.similarity] * 2
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(pairlens.compare, PAIR).get(timeout=120) == expected
+        assert pool.apply_async(pairlens.compare, PAIR).get(timeout=60) == expected
+        assert pool.apply_async(similarities, [frame]).get(timeout=60) == similarities(frame)
+
+
+def similarities(frame):
+    return pairlens.score(frame)["similarity"].to_list()

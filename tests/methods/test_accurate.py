@@ -58,7 +58,9 @@ def test_the_eight_bit_network_agrees_with_the_one_in_torch(examples):
 
     network = find_model("accurate").load(CrossEncoder)
     pairs = pl.read_csv(examples).select("answer", "reference").drop_nulls().rows()
-    exact = 5 / (1 + np.exp(-TorchNetwork(network.source, "cpu").logits(network.pieces(pairs))))
+    exact = 5 / (
+        1 + np.exp(-TorchNetwork(network.checkpoint, "cpu").logits(network.token_ids(pairs)))
+    )
     assert np.abs(network.rate(pairs) - exact).max() < TOLERANCE
 
 

@@ -32,7 +32,10 @@ def test_vectors_are_the_same_to_the_bit_in_any_batch(fast):
 
 def test_the_8_bit_network_stays_close_to_the_float_one(fast):
     checkpoint = Checkpoint.read(fast.file(encoder.PIN))
-    graph, exact = graph_of(checkpoint, {}), np.zeros((len(TEXTS), encoder.WIDTH))
+    graph, exact = (
+        graph_of(checkpoint, {}),
+        np.zeros((len(TEXTS), fast.load(encoder.Encoder).width)),
+    )
     sequences, _, _ = encoder.WordTokenizer(checkpoint).windows(
         read_words(TEXTS, fast.load(Lexicon))
     )

@@ -12,8 +12,7 @@ import pyarrow as pa
 
 from pairlens.models.folder import find_model
 from pairlens.stages import pairs
-from pairlens.stages.recipes import stages_of
-from pairlens.stages.shard import Shard
+from pairlens.stages.recipes import shard_of, stages_of
 from pairlens.storage.workspace.store import stage_keys
 
 RECORD = Path(__file__).with_name("stage_outputs.json")
@@ -29,7 +28,7 @@ PAIRS = [
 def outputs():
     """By stage key: a hash of the exact columns, and the mean of each float column."""
     model = find_model("fast")
-    shard = Shard(model, pairs.number_pairs(*zip(*PAIRS, strict=True)))
+    shard = shard_of(model, pairs.number_pairs(*zip(*PAIRS, strict=True)))
     found = {}
     for name, key in stage_keys(f"pairs {pairs.VERSION}", stages_of(model), model).items():
         table = shard.table(name)

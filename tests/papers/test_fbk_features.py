@@ -15,7 +15,7 @@ from pairlens.papers.fbk.lines import pair_table
 from pairlens.papers.fbk.network import Odds
 from pairlens.records import RELATIONS
 from pairlens.stages.ists import line_of
-from pairlens.stages.shard import Shard
+from pairlens.stages.recipes import shard_of
 from pairlens.training.cards import update_card
 from pairlens.training.lexicon import has_nltk
 
@@ -31,7 +31,7 @@ def shard(tmp_path_factory, write_taxonomy):
     write_taxonomy(folder)
     vectors = np.pad([[1, 0], [0.6, 0.8], [0, 3]], ((0, 0), (0, 98)))
     WordVectors(["dog", "cat", "big"], vectors).save(folder, "word2vec")
-    return lambda *sides: Shard(
+    return lambda *sides: shard_of(
         open_model(folder), pair_table(*([line_of(chunks_of(s))] for s in sides), True, "images")
     )
 

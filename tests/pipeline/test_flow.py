@@ -18,8 +18,8 @@ import pairlens
 from pairlens.errors import PairlensError
 from pairlens.flows.runtime.session import prefect_session
 from pairlens.models.folder import find_model
-from pairlens.stages.recipes import stages_of
-from pairlens.stages.stage import Stage
+from pairlens.stages.recipes import RECIPES, stages_of
+from pairlens.stages.stage import INDEX, Stage
 from pairlens.storage.reading import Batch, ReadOptions
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace.shards import cut_shards
@@ -149,13 +149,12 @@ def test_a_recipe_with_more_stages_needs_no_change_to_the_pipeline(score, pairs_
         return pa.table({"row": rows, "predicted_label": [7.0] * len(rows)})
 
     plain = score(pairs_file)
+    schema = pa.schema({"row": INDEX, "predicted_label": pa.float64()})
     stages = (
-        *stages_of(find_model("fast")),
         Stage("lengths", 1, lengths, gives="features"),
-        Stage("label", 1, labels, needs=("score",), gives="results"),
+        Stage("label", 1, labels, needs=("score",), gives="results", schema=schema),
     )
-    for module in ("flows.staging", "tasks.shard", "tasks.stage"):
-        monkeypatch.setattr(f"pairlens.{module}.stages_of", lambda model: stages)
+    monkeypatch.setitem(RECIPES, "fast", (*RECIPES["fast"], *stages))
     longer = score(pairs_file.rename("other.csv"), "--out", "out.parquet")
 
     assert longer["computed"] == 2

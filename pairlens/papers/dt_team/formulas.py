@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import numpy as np
 from safetensors.numpy import load_file
 from scipy.special import log_softmax, softmax
 
 from pairlens.ragged import Array, project, ratio
+from pairlens.records import Folder
 
 THRESHOLD = 0.5
 
@@ -93,5 +92,5 @@ def fit_logistic(rows: Array, gold: Array, strength: float) -> Array:
     return np.asarray(weights, np.float32)
 
 
-def load_tuned(folder: Path) -> dict[str, Array]:
+def load_tuned(folder: Folder) -> dict[str, Array]:
     return load_file(folder / PART)

@@ -13,6 +13,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from pairlens.ragged import Array, Ragged, project, unit
+from pairlens.records import Folder
 from pairlens.text.words import Words
 
 TRIGRAMS = "trigrams.json"
@@ -56,7 +57,7 @@ class Networks:
     weights: dict[str, dict[str, Array]]
 
     @classmethod
-    def load(cls, folder: Path) -> Networks:
+    def load(cls, folder: Folder) -> Networks:
         saved = {name: load_file(folder / f"{name}.safetensors") for name in NETWORKS}
         weights = {n: {k: v.astype(np.float32) for k, v in w.items()} for n, w in saved.items()}
         return cls(Hasher(json.loads((folder / TRIGRAMS).read_bytes())), weights)

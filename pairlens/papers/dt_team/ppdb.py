@@ -15,6 +15,7 @@ from scipy import sparse
 
 from pairlens.errors import InputError
 from pairlens.ragged import Array, Ragged
+from pairlens.records import Folder
 
 PART = "ppdb.parquet"
 PAIR_LIST = "ppdb/ppdb-1.0-xxxl-lexical.extended.synonyms.uniquepairs"
@@ -44,7 +45,7 @@ def save_ppdb(pairs: Sequence[tuple[str, str]], folder: Path) -> None:
 
 
 class Paraphrases:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         table = pq.ParquetFile(folder / PART).read(use_threads=False)
         words = pc.unique(pa.chunked_array(table["a"].chunks + table["b"].chunks))
         self._rows = {word: row for row, word in enumerate(words.to_pylist())}

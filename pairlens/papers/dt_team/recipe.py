@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pairlens.embedding import word_vectors
-from pairlens.embedding.encoder import WIDTH
+from pairlens.embedding.encoder import Encoder
 from pairlens.embedding.word_vectors import WordVectors
 from pairlens.models import gmm
 from pairlens.papers.dt_team import formulas, lexical, networks, ppdb, runs
 from pairlens.ragged import Array
+from pairlens.records import Folder
 from pairlens.stages.canonical import canonical_pairs, feature_columns, feature_table
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words
 from pairlens.stages.recipes import EXPLAINED
-from pairlens.stages.score import EXPLAINED_BY, score_table
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import PAIRS, Stage
+from pairlens.stages.score import score_stage, score_table
+from pairlens.stages.stage import PAIRS, Shard, Stage
 from pairlens.text.lexicon import Lexicon
 
 VECTORS = "word2vec"
 
 
-def _word2vec(folder: Path) -> WordVectors:
+def _word2vec(folder: Folder) -> WordVectors:
     return WordVectors.load(folder, VECTORS)
 
 
@@ -46,7 +44,8 @@ def tuned_rows(shard: Shard) -> dict[str, Array]:
         pc.list_flatten(shard.table("embed")["vector"]).to_numpy(),
         shard.get(canonical_pairs),
     )
-    vectors = shard.get(_composed)["dssm"], stored.reshape(-1, WIDTH).astype(np.float32)
+    width = shard.model.load(Encoder).width
+    vectors = shard.get(_composed)["dssm"], stored.reshape(-1, width).astype(np.float32)
     return {
         name: formulas.pair_rows(own[pairs.a], own[pairs.b])
         for name, own in zip(formulas.TUNED, vectors, strict=True)
@@ -104,5 +103,5 @@ STAGES = (
     *EXPLAINED,
     *UNSUPERVISED,
     *_SUPERVISED,
-    Stage("score", 1, score, (*EXPLAINED_BY, *_OWN), (runs.PART,), "results"),
+    score_stage(1, score, _OWN, (runs.PART,)),
 )

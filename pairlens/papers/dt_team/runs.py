@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from pairlens.models.regressor import linear
 from pairlens.models.trees import Trees
 from pairlens.papers.dt_team.lexical import CLASSES, COUNTED
 from pairlens.ragged import Array
+from pairlens.records import Folder
 
 PART = "run.txt"
 _R2 = "dssm cdssm gmm res_vec encoder_lr sim_vec align noun_wa".split()
@@ -29,7 +29,7 @@ MIXED += [f"{measure}_{name}" for measure in ("abs_diff", "mmr") for name in COU
 class RunRegressor:
     """The part holds a linear model's weights as JSON, or trees as LightGBM's text."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         text = (folder / PART).read_text(encoding="utf-8")
         self.model: dict[str, float] | Trees = (
             json.loads(text) if text.startswith("{") else Trees(folder / PART)

@@ -50,7 +50,7 @@ def check(data: Path, vectors: Path | None, paraphrases: Path | None) -> Splits:
     """Names whatever is missing before any work is done."""
     if not find_spec("torch"):
         raise InputError(
-            "Training DSSM and CDSSM needs torch. RunRegressor `pip install '.[torch]'` in a clone of "
+            "Training DSSM and CDSSM needs torch. Run `pip install '.[torch]'` in a clone of "
             "pairlens."
         )
     splits = Splits.read(data)

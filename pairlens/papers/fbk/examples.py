@@ -15,7 +15,7 @@ from pairlens.papers.fbk.links import alignable
 from pairlens.papers.fbk.recipe import features
 from pairlens.ragged import Array
 from pairlens.records import RELATIONS
-from pairlens.stages.shard import Shard
+from pairlens.stages.recipes import shard_of
 from pairlens.training.gold_links import gold_links, lines
 
 
@@ -30,7 +30,7 @@ class Examples(NamedTuple):
 
 def examples_of(model: Model, pairs: Sequence[Aligned]) -> Examples:
     """From the given chunks of pairs of one domain. A link of several chunks links each to each."""
-    shard = Shard(model, pair_table(*lines(pairs, True), True, pairs[0].domain))
+    shard = shard_of(model, pair_table(*lines(pairs, True), True, pairs[0].domain))
     gold = {
         cell: (1, link.relation, round(link.strength))
         for link in gold_links(shard, pairs)

@@ -17,7 +17,7 @@ from pairlens.papers.fbk.lines import chunk_pairs, domain_of, is_chunked
 from pairlens.ragged import Array, unit
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import vectors, words
-from pairlens.stages.shard import Shard
+from pairlens.stages.stage import Shard
 from pairlens.text.chunker import KINDS, Chunker, Chunks
 from pairlens.text.lexicon import PENN_TAGS, Lexicon
 from pairlens.text.words import Words

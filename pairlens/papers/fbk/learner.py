@@ -1,4 +1,4 @@
-"""Sections 2.3 and 2.5: the multitask network in torch, its training schedules and the three runs."""
+"""Sections 2.3 and 2.5: the network in torch, its training schedules and the three runs."""
 
 from __future__ import annotations
 

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pairlens.ragged import Array, Ragged
+from pairlens.records import Folder
 from pairlens.text.wordnet import Relation, WordNet
 from pairlens.text.words import Words
 
@@ -40,7 +41,7 @@ def is_part(a: Noun, b: Noun) -> bool:
 
 
 class Taxonomy:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         self._table = pq.ParquetFile(folder / PART).read(use_threads=False)
         self._rows = {word: row for row, word in enumerate(self._table["word"].to_pylist())}
         self.noun = lru_cache(maxsize=50_000)(self._noun)

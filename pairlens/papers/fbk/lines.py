@@ -16,7 +16,7 @@ from pairlens.ragged import Array
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.chunk import chunks
 from pairlens.stages.pairs import number_pairs
-from pairlens.stages.shard import Shard
+from pairlens.stages.stage import Shard
 
 
 class Lines(NamedTuple):

@@ -14,7 +14,7 @@ from pairlens.stages.align_chunks import link_table
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words
-from pairlens.stages.shard import Shard
+from pairlens.stages.stage import Shard
 
 NAMES = ("baseline_aligned", "baseline_a_unaligned", "baseline_b_unaligned")
 
@@ -63,8 +63,8 @@ def baseline_links(shard: Shard) -> pa.Table:
 
 
 def _table(shard: Shard, linked: Array, relations: list[str], strengths: list[float]) -> pa.Table:
-    place, (pair, a, b) = shard.get(chunks).of_text.position, shard.get(chunk_pairs)
-    ours, theirs = (place[side[linked], None].tolist() for side in (a, b))
+    position, (pair, a, b) = shard.get(chunks).of_text.position, shard.get(chunk_pairs)
+    ours, theirs = (position[side[linked], None].tolist() for side in (a, b))
     links: list[list[Link]] = [[] for _ in shard.get(canonical_pairs).pair]
     for at, link in zip(pair[linked], map(Link, ours, theirs, relations, strengths), strict=True):
         links[at].append(link)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from safetensors.numpy import load_file
 from scipy.special import expit
 
 from pairlens.ragged import Array, project
-from pairlens.records import RELATIONS
+from pairlens.records import RELATIONS, Folder
 
 PART = "network.safetensors"
 WIDTH = 250
@@ -63,7 +62,7 @@ def flattened(networks: Networks) -> Weights:
     return {f"{of}/{name}": array for of, one in networks.items() for name, array in one.items()}
 
 
-def load_networks(folder: Path) -> Networks:
+def load_networks(folder: Folder) -> Networks:
     networks: Networks = {}
     for key, array in load_file(folder / PART).items():
         of, name = key.split("/")

@@ -12,11 +12,10 @@ from pairlens.papers.fbk.features import NAMES, feature_matrix
 from pairlens.papers.fbk.lines import chunk_pairs, domain_of, is_chunked
 from pairlens.papers.fbk.links import network_links
 from pairlens.ragged import Array
-from pairlens.stages import chunk, embed, schemas
+from pairlens.stages import align_chunks, chunk, embed
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.ists import given_chunks
-from pairlens.stages.shard import Shard
-from pairlens.stages.stage import PAIRS, Stage
+from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
 
 
 def _chunk(shard: Shard) -> pa.Table:
@@ -24,10 +23,10 @@ def _chunk(shard: Shard) -> pa.Table:
 
 
 def _feature_table(shard: Shard) -> pa.Table:
-    place, (pair, a, b) = shard.get(chunk.chunks).of_text.position, shard.get(chunk_pairs)
-    numbers = shard.get(canonical_pairs).pair[pair], place[a], place[b]
+    position, (pair, a, b) = shard.get(chunk.chunks).of_text.position, shard.get(chunk_pairs)
+    numbers = shard.get(canonical_pairs).pair[pair], position[a], position[b]
     columns = {
-        name: pa.array(column, schemas.INDEX)
+        name: pa.array(column, INDEX)
         for name, column in zip(("pair", "a_chunk", "b_chunk"), numbers, strict=True)
     }
     return pa.table(columns | dict(zip(NAMES, feature_matrix(shard).T, strict=True)))
@@ -56,5 +55,11 @@ FEATURES = Stage(
     (PAIRS, "embed", "chunk"),
     (lexical.PART, *spaces.PARTS),
 )
-LINKS = Stage("align_chunks", 1, _align_chunks, (PAIRS, "chunk", FEATURES.name), (network.PART,))
+LINKS = replace(
+    align_chunks.STAGE,
+    version=1,
+    run=_align_chunks,
+    needs=(PAIRS, "chunk", FEATURES.name),
+    parts=(network.PART,),
+)
 STAGES: tuple[Stage, ...] = (*BORROWED, FEATURES, LINKS)

@@ -9,6 +9,7 @@ import numpy as np
 
 from pairlens.embedding.word_vectors import WordVectors, load_vectors, parts
 from pairlens.ragged import Array, Ragged, ratio
+from pairlens.records import Folder
 from pairlens.text.words import Words
 
 SIZE = 100
@@ -17,7 +18,7 @@ PARTS = tuple(part for name in NAMES for part in parts(name))
 
 
 class Spaces:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         self._spaces = [WordVectors.load(folder, name) for name in NAMES]
 
     def of(self, words: Words, table: Array) -> list[Array]:

@@ -1,4 +1,4 @@
-"""Training FBK's runs on one set of features, testing them beside Tables 2 and 3, and saving them."""
+"""Training FBK's runs, testing them beside Tables 2 and 3, and saving them as models."""
 
 from __future__ import annotations
 
@@ -23,7 +23,8 @@ from pairlens.papers.fbk.links import baseline_links
 from pairlens.papers.fbk.network import SHARED, Weights
 from pairlens.papers.fbk.recipe import BORROWED, FEATURES, LINKS, links_by
 from pairlens.stages.ists import wa_pairs
-from pairlens.stages.shard import Shard
+from pairlens.stages.recipes import shard_of
+from pairlens.stages.stage import Shard
 from pairlens.training.cards import copy_parts, new_model, record_figures
 from pairlens.training.fitting import SEED, save_weights
 from pairlens.training.gold_links import ists_figures
@@ -75,7 +76,9 @@ class Bench:
 
         def align(a: list[str], b: list[str], chunked: bool, domain: str) -> list[WaPair]:
             if (chunked, domain) not in self._shards:
-                self._shards[chunked, domain] = Shard(self.model, pair_table(a, b, chunked, domain))
+                self._shards[chunked, domain] = shard_of(
+                    self.model, pair_table(a, b, chunked, domain)
+                )
             shard = self._shards[chunked, domain]
             shard.tables[LINKS.name] = links(shard)
             return wa_pairs(shard)

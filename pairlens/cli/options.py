@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import math
 import sys
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 # What `add_reading` adds, by the names that the flows take.
@@ -32,7 +33,9 @@ class _StoreLast(argparse.Action):
         setattr(namespace, self.dest, values)
 
 
-def command(commands: Commands, name: str, run: str, summary: str) -> argparse.ArgumentParser:
+def command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], int], summary: str
+) -> argparse.ArgumentParser:
     description = f"{summary[0].upper()}{summary[1:]}."
     # An abbreviation that works today could become ambiguous with tomorrow's options.
     parser = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
