@@ -38,7 +38,7 @@ class Result:
 
     @classmethod
     def from_row(cls, row: dict[str, Any], reasons: dict[str, float]) -> Result:
-        values = row | {
+        values: dict[str, Any] = row | {
             "flags": row["flags"] or [],
             "alignments": [Alignment.from_row(link) for link in row["alignments"] or ()],
         }

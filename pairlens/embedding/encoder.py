@@ -45,9 +45,9 @@ class WordTokenizer:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._tokenizer = tokenizer = checkpoint.tokenizer()
         self._start_id, self._end_id = tokenizer.encode("").ids
-        self.unknown = tokenizer.token_to_id(tokenizer.model.unk_token)
+        self.unknown = tokenizer.token_to_id(tokenizer.model.unk_token) or 0
         # After special tokens and single characters, a vocabulary lists words by frequency.
-        vocabulary = map(tokenizer.id_to_token, range(tokenizer.get_vocab_size()))
+        vocabulary = (tokenizer.id_to_token(n) or "" for n in range(tokenizer.get_vocab_size()))
         self.first_word = next(n for n, t in enumerate(vocabulary) if len(t) > 1 and t.isalpha())
         self._token_ids = lru_cache(maxsize=100_000)(self._tokenize)
 

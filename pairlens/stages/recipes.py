@@ -36,19 +36,19 @@ RECIPES = {
     "accurate": (*EXPLAINED, gmm.STAGE, accurate.CROSS, accurate.SCORE),
 }
 # The papers build on this module, and are imported only for their own models.
-_PAPERS = {
+PAPERS = {
     "dt-team": "pairlens.papers.dt_team.recipe:STAGES",
     "fbk": "pairlens.papers.fbk.recipe:STAGES",
 }
 
 
 def stages_of(model: Model) -> tuple[Stage, ...]:
-    if model.recipe not in RECIPES | _PAPERS:
+    if model.recipe not in RECIPES | PAPERS:
         raise InputError(
             f"The model in {model.path} follows the recipe '{model.recipe}', which this pairlens "
             "does not know. Upgrade pairlens."
         )
-    stages = RECIPES.get(model.recipe) or tuple(resolve_name(_PAPERS[model.recipe]))
+    stages = RECIPES.get(model.recipe) or tuple(resolve_name(PAPERS[model.recipe]))
     if "labels" in model.card:
         return (*stages, predict.after(stages, model.card["labels"]))
     return stages

@@ -6,14 +6,24 @@ After a deliberate change, raise the stage's version and run this file to write 
 import hashlib
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from safetensors.numpy import save_file
 
-from pairlens.models.folder import find_model
+from pairlens.embedding.word_vectors import WordVectors
+from pairlens.models.folder import find_model, open_model
+from pairlens.models.gmm import Mixture
+from pairlens.models.labels import Labeller
+from pairlens.papers.dt_team import formulas, networks, ppdb, runs
+from pairlens.papers.fbk import features, lexical, lines, network, spaces
 from pairlens.stages import pairs
-from pairlens.stages.recipes import shard_of, stages_of
+from pairlens.stages.recipes import EXPLAINED, FAST, PAPERS, RECIPES, shard_of
 from pairlens.storage.workspace.store import stage_keys
+from pairlens.training.cards import copy_parts, update_card
 
 RECORD = Path(__file__).with_name("stage_outputs.json")
 PAIRS = [
@@ -25,13 +35,62 @@ PAIRS = [
 ]
 
 
-def outputs():
-    """By stage key: a hash of the exact columns, and the mean of each float column."""
-    model = find_model("fast")
-    shard = shard_of(model, pairs.number_pairs(*zip(*PAIRS, strict=True)))
+def made_model(folder, recipe):
+    """A model of a recipe that is not shipped, with seeded weights in place of learnt ones."""
+    random, words = np.random.default_rng(0), ["bus", "dog", "cat", "open", "tablets", "Oslo"]
+
+    def weights(*shape):
+        return random.normal(0, 0.3, shape).astype(np.float32)
+
+    copy_parts(find_model("fast"), FAST if recipe == "trained" else EXPLAINED, folder)
+    update_card(folder, format=1, name=recipe, recipe=recipe)
+    if recipe == "trained":
+        Labeller({"similarity": 1, "1": -3}, {"similarity": [0, 5]}, ["no", "yes"], 0.5).save(
+            folder
+        )
+        update_card(folder, recipe="fast", labels={"scale": ["no", "yes"], "threshold": 0.5})
+        return open_model(folder)
+    for name in spaces.NAMES:
+        WordVectors(words, weights(len(words), spaces.SIZE)).save(folder, name)
+    if recipe == "fbk":
+        dog = {"word": "dog", "senses": [2], "wholes": [1], "lineage": [2], "information": [6.0]}
+        pq.write_table(pa.Table.from_pylist([dog]), folder / lexical.PART)
+        layers = {}
+        for name in sorted({name for path in network.PATHS.values() for name in path}):
+            shape = len(features.NAMES) if name == "L1" else 8, network.CLASSES.get(name, 8)
+            layers |= {f"{name}.weight": weights(*shape), f"{name}.bias": 9 * weights(shape[1])}
+        layers["alignment.bias"] = np.array([0, 9], np.float32)
+        save_file(network.flattened({network.SHARED: layers}), folder / network.PART)
+        return open_model(folder)
+    ppdb.save_ppdb([("cat", "dog")], folder)
+    (hasher := networks.Hasher([])).save(folder)
+    for name, window in (("dssm", 1), ("cdssm", networks.WINDOW)):
+        layers = {"trigrams": weights(hasher.size, 8 * window), "bias": weights(8)}
+        for n in (0, 1):
+            layers |= {f"layers.{n}.weight": weights(8, 8), f"layers.{n}.bias": weights(8)}
+        save_file(layers, folder / f"{name}.safetensors")
+    save_file({"dssm_lr": weights(17, 6), "encoder_lr": weights(769, 6)}, folder / formulas.PART)
+    Mixture(["noun_wa"], np.ones(6) / 6, weights(6, 1), np.ones((6, 1, 1))).save(folder)
+    (folder / runs.PART).write_text(json.dumps({"1": 1, "overlap": 2, "dssm": 1}))
+    return open_model(folder)
+
+
+def outputs(recipe):
+    with TemporaryDirectory() as scratch:
+        shipped = recipe in RECIPES
+        return _outputs(find_model(recipe) if shipped else made_model(Path(scratch), recipe))
+
+
+def _outputs(model):
+    """For each stage: its key, a hash of the exact columns, and the mean of each float column."""
+    a, b = zip(*PAIRS, strict=True)
+    given = lines.pair_table(a, b, False, "images") if model.recipe == "fbk" else None
+    shard = shard_of(model, given or pairs.number_pairs(a, b))
     found = {}
-    for name, key in stage_keys(f"pairs {pairs.VERSION}", stages_of(model), model).items():
+    for name, key in stage_keys(f"pairs {pairs.VERSION}", shard.stages.values(), model).items():
         table = shard.table(name)
+        if model.name not in RECIPES:  # The bytes of its parts depend on the libraries' versions.
+            key = shard.stages[name].version if name in shard.stages else pairs.VERSION
         floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
         exact = table.drop_columns([n for n in table.column_names if n in (*floats, "vector")])
         found[name] = {
@@ -42,13 +101,17 @@ def outputs():
     return found
 
 
-def test_each_stage_gives_its_recorded_output():
-    recorded = json.loads(RECORD.read_text())
-    for name, found in outputs().items():
+ALL = [*RECIPES, *PAPERS, "trained"]
+
+
+@pytest.mark.parametrize("recipe", ALL)
+def test_each_stage_gives_its_recorded_output(recipe):
+    recorded = json.loads(RECORD.read_text())[recipe]
+    for name, found in outputs(recipe).items():
         assert found["key"] == recorded[name]["key"], f"{name} has a new key: run this file"
         assert found["exact"] == recorded[name]["exact"], f"{name} changed: raise its version"
         assert np.allclose(found["means"], recorded[name]["means"], atol=0.05), name
 
 
 if __name__ == "__main__":
-    RECORD.write_text(json.dumps(outputs()) + "\n")
+    RECORD.write_text(json.dumps({recipe: outputs(recipe) for recipe in ALL}) + "\n")
