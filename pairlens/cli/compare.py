@@ -4,12 +4,8 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
 from pairlens.cli import options
-
-if TYPE_CHECKING:
-    pass
 
 
 def declare(commands: options.Commands) -> None:

@@ -5,14 +5,10 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pairlens.cli import options
 from pairlens.cli.options import READING
 from pairlens.report.terminal import printable, say
-
-if TYPE_CHECKING:
-    pass
 
 _NAMED_ROWS = 8
 

@@ -8,14 +8,11 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pairlens.cli import options
 from pairlens.errors import InputError
 from pairlens.report.terminal import printable
-
-if TYPE_CHECKING:
-    pass
 
 
 def declare(commands: options.Commands) -> None:

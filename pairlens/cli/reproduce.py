@@ -7,13 +7,9 @@ import json
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pairlens.cli import options
 from pairlens.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 _RESOURCES = {"dt-team": ("vectors", "ppdb"), "fbk": ("vectors", "glove"), "shipped": ()}
 

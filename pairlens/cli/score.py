@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from pairlens.storage.reading.input_file import InputFile
     from pairlens.storage.results.summary import Summary
     from pairlens.storage.workspace import Workspace
-    from pairlens.storage.workspace.housekeeping import remove_run
 
 SHOWN_ROWS = 10
 UNDER_THE_BAR = 3
@@ -106,6 +105,7 @@ def _show(
     from pairlens.report.console import console, show
     from pairlens.report.run import rows_view, shortest, summary_view
     from pairlens.storage.results import rows_at, scored_rows
+    from pairlens.storage.workspace.housekeeping import remove_run
     from pairlens.storage.workspace.manifest import read_run
     from pairlens.storage.workspace.store import StageStore
     from pairlens.storage.writing import write_stream

@@ -16,15 +16,12 @@ import threading
 import time
 from argparse import Namespace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pairlens.cli import options
 from pairlens.cli.options import READING
 from pairlens.errors import PairlensError
 from pairlens.report.terminal import say
-
-if TYPE_CHECKING:
-    pass
 
 
 def declare(commands: options.Commands) -> None:

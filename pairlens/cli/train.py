@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
 from pairlens.cli import options
 from pairlens.cli.options import READING
 from pairlens.report.terminal import say
-
-if TYPE_CHECKING:
-    pass
 
 
 def declare(commands: options.Commands) -> None:
