@@ -9,7 +9,7 @@ from typing import Any
 from prefect import flow
 
 from pairlens.flows.runtime.progress import notify, notify_failure, report
-from pairlens.flows.runtime.staging import compute_run, publish_run
+from pairlens.flows.runtime.staging import stage_file
 from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_scorer
 from pairlens.pages.scores import MOST_PAIRS, scores_page
@@ -18,6 +18,7 @@ from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.results import overview, page_rows, scored_rows
 from pairlens.storage.results.summary import summarise
 from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
 from pairlens.storage.workspace.store import StageStore
 from pairlens.storage.workspace.under_way import under_way
 from pairlens.storage.writing import check_output, is_page, write_page
@@ -80,18 +81,17 @@ def score_file(
     store = StageStore(place.create().root)
 
     with under_way(place):
-        run, computed = compute_run(source, found, place, shard_rows, Workers(workers, dask))
+        run, computed = stage_file(source, found, place, shard_rows, Workers(workers, dask))
         if target:
-            report("Writing", run.rows, run.rows)
-            if is_page(target):
-                rows = page_rows(store, run, found, range(min(run.rows, MOST_PAIRS)))
-                page = scores_page(source.path.name, found.name, overview(store, run), rows)
-                source.check_unchanged()
-                run_step("write page", write_page, target, page)
-            else:
-                write_output(target, scored_rows(store, run, source, found), guard_formulas)
-        # Last, since writing reads the input again and may find it changed.
-        publish_run(place, run)
+            with withdrawn_if_changed(place, run, source):
+                report("Writing", run.rows, run.rows)
+                if is_page(target):
+                    rows = page_rows(store, run, found, range(min(run.rows, MOST_PAIRS)))
+                    page = scores_page(source.path.name, found.name, overview(store, run), rows)
+                    source.check_unchanged()
+                    run_step("write page", write_page, target, page)
+                else:
+                    write_output(target, scored_rows(store, run, source, found), guard_formulas)
         summary = summarise(store, run, computed, str(target) if target else None)
     show_run(summary)
     notify(f"Scored {summary.rows:,} rows of {summary.file}.")

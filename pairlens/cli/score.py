@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from pairlens.cli import options
 from pairlens.cli.options import READING
-from pairlens.errors import InputError, PairlensError
+from pairlens.errors import InputError
 from pairlens.report.terminal import say
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ def _show(
     from pairlens.report.console import console, show
     from pairlens.report.run import rows_view, shortest, summary_view
     from pairlens.storage.results import rows_at, scored_rows
-    from pairlens.storage.workspace.housekeeping import remove_run
+    from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
     from pairlens.storage.workspace.manifest import read_run
     from pairlens.storage.workspace.store import StageStore
     from pairlens.storage.writing import write_stream
@@ -120,11 +120,8 @@ def _show(
     screen = console(stderr=args.out == STANDARD_OUTPUT)
     if args.out == STANDARD_OUTPUT:
         tables = scored_rows(store, run, source, model)
-        try:
+        with withdrawn_if_changed(workspace, run, source):
             write_stream(sys.stdout.buffer, tables, args.format or "csv", args.guard_formulas)
-        except PairlensError:  # The input has changed, and a failed command leaves no run.
-            remove_run(workspace, run.run_id)
-            raise
         sys.stdout.flush()
     elif args.out is None and summary.rows:
         rows = rows_at(store, run, range(SHOWN_ROWS))

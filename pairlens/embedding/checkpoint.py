@@ -50,7 +50,7 @@ class Checkpoint:
             return Path(cached)
         fetched = self._download(name, damaged=isinstance(cached, str))
         if not self._is_intact(fetched):
-            raise PairlensError(
+            raise TransientError(
                 f"{fetched} is damaged, and no sound copy could be downloaded. Check the network, "
                 "any mirror and the disk, and run again."
             )
@@ -73,7 +73,7 @@ class Checkpoint:
         return expected is None or sha256(path) == expected
 
     def _download(self, name: str, damaged: bool) -> Path:
-        from huggingface_hub import constants, hf_hub_download
+        from huggingface_hub import constants, errors, hf_hub_download
 
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         if name.endswith(".safetensors") and not damaged:
@@ -84,7 +84,9 @@ class Checkpoint:
             )
         except Exception as error:  # The hub's client lets its HTTP library's errors through.
             why = f"The cached {name} is damaged" if damaged else "It is needed once"
-            raise (PairlensError if constants.HF_HUB_OFFLINE else TransientError)(
+            # The client has already tried several times to reach a hub that does not answer.
+            unreachable = isinstance(error, errors.LocalEntryNotFoundError) or damaged
+            raise (PairlensError if unreachable else TransientError)(
                 f"Could not download {self.repository} from the Hugging Face hub at "
                 f"{constants.ENDPOINT}. {why}: check the network and the disk, or "
                 "run `pairlens models export NAME DIR` on a connected machine and pass --model DIR."

@@ -41,6 +41,8 @@ SCHEMA = pa.schema(
     }
 )
 
+# Every recipe's `score` stage adds this to its own version. Raise it when `score_table` changes.
+TABLE_VERSION = 0
 EXPLAINED_BY = (PAIRS, "flags", "align_chunks", "features")
 
 
@@ -100,6 +102,7 @@ def score_stage(
     version: int, run: Callable[[Shard], pa.Table], needs: tuple[str, ...], parts: tuple[str, ...]
 ) -> Stage:
     """A recipe's `score` stage. `run` ends in `score_table`, and reads `needs` besides."""
+    version += TABLE_VERSION
     return Stage("score", version, run, (*EXPLAINED_BY, *needs), parts, "results", SCHEMA)
 
 

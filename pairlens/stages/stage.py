@@ -80,7 +80,7 @@ def table_of(columns: Mapping[str, Any], schema: pa.Schema) -> pa.Table:
 
 
 class Shard:
-    """Some pairs, the tables made of them so far, and what is too large to store.
+    """Some pairs, the tables made of them so far, and unstored values such as token vectors.
 
     A table that is not yet here is loaded by `fetch`, or without that computed by its stage.
     """

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pairlens.errors import InputError, PairlensError
 from pairlens.storage.atomic import temporary_of
+from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.views.catalog import write_catalog
 from pairlens.storage.workspace import Workspace
-from pairlens.storage.workspace.manifest import manifest_path, read_run, readable_runs, run_ids
+from pairlens.storage.workspace.manifest import Run, manifest_path, read_run, readable_runs, run_ids
 from pairlens.storage.workspace.store import StageStore
 from pairlens.storage.workspace.under_way import gate, reserved
 
@@ -69,6 +70,19 @@ def remove_run(workspace: Workspace, prefix: str) -> str:
     manifest_path(workspace, found[0]).unlink(missing_ok=True)
     _update_catalog(workspace, f"Run {found[0]} was removed")
     return found[0]
+
+
+@contextmanager
+def withdrawn_if_changed(workspace: Workspace, run: Run, source: InputFile) -> Iterator[None]:
+    """Writing an output reads the input again. If that has changed, the run must not stay."""
+    try:
+        yield
+    except PairlensError:
+        try:
+            source.check_unchanged()
+        except PairlensError:
+            remove_run(workspace, run.run_id)
+        raise
 
 
 def _update_catalog(workspace: Workspace, done: str) -> None:

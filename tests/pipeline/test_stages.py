@@ -5,6 +5,7 @@ import pyarrow as pa
 import pytest
 
 import pairlens
+from pairlens.errors import PairlensError, TransientError
 from pairlens.stages.flags import with_equivalents
 from pairlens.stages.recipes import RECIPES
 from pairlens.stages.stage import INDEX, Stage
@@ -58,3 +59,21 @@ def test_a_column_that_the_schema_lacks_is_not_dropped_in_silence(add):
     add(lambda shard: count_links(shard).append_column("more", [[1]]), ("score",))
     with pytest.raises(TypeError, match="differ in more"):
         pairlens.compare("A dog barks", "A cat sleeps")
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "tries"), [(TransientError, 0, 2), (PairlensError, 1, 1)]
+)
+def test_only_a_fault_that_may_pass_is_tried_again(
+    add, cli, server, pairs_file, fault, status, tries
+):
+    tried = []
+
+    def fails_once(shard):
+        tried.append(shard)
+        if len(tried) == 1:
+            raise fault("The download broke off.")
+        return count_links(shard)
+
+    add(fails_once, ("score",))
+    assert (cli("score", pairs_file).status, len(tried)) == (status, tries)
