@@ -1,5 +1,5 @@
 # The deployments, for a worker of the process work pool `pairlens`. See docs/unattended.md.
-# `pairlens serve` declares the same ones in flows/deployments.py.
+# `pairlens serve` declares the same ones in flows/runtime/deployments.py.
 name: pairlens
 
 # Runs start in the folder that `prefect deploy` was called in, so relative paths begin there.
@@ -37,4 +37,8 @@ deployments:
 
   - name: default
     entrypoint: pairlens.flows.evaluate.evaluate_model
+    work_pool: *pool
+
+  - name: default
+    entrypoint: pairlens.flows.check.check_file
     work_pool: *pool

@@ -33,6 +33,22 @@ def cross_encoder(a: list[str], b: list[str]) -> Any:
     return model.predict(list(zip(a, b, strict=True)))
 
 
+def entailment(answers: list[str], sources: list[str]) -> Any:
+    """The model of `check`, on each sentence with its source, as far as 512 tokens go."""
+    import numpy as np
+    from sentence_transformers import CrossEncoder
+
+    from pairlens.text.sentences import split_sentences
+
+    name = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    model = CrossEncoder(name, device="cpu", model_kwargs={"dtype": "float32"})
+    claims = [(n, a[s.start : s.end]) for n, a in enumerate(answers) for s in split_sentences(a)]
+    chances = model.predict([(sources[n], claim) for n, claim in claims], apply_softmax=True)
+    worst = np.ones(len(answers))
+    np.minimum.at(worst, [n for n, _ in claims], np.asarray(chances)[:, 0])
+    return worst
+
+
 def our_encoder(a: list[str], b: list[str]) -> Any:
     """The encoder of `fast` and nothing else: the limit for `fast`."""
     import numpy as np
@@ -57,6 +73,7 @@ PEERS: dict[str, Callable[[list[str], list[str]], Any]] = {
     "cosine-onnx-int8": lambda a, b: onnx_cosine(a, b, "model_quantized.onnx"),
     "cosine-mpnet": lambda a, b: cosine(a, b, "sentence-transformers/all-mpnet-base-v2"),
     "cross-encoder": cross_encoder,
+    "entailment": entailment,
     "our-encoder": our_encoder,
 }
 

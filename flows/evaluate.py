@@ -7,17 +7,19 @@ from typing import Any
 
 from prefect import flow
 
+from pairlens.checking.verdict import THRESHOLD
 from pairlens.evaluation.judgement import Judgement
-from pairlens.evaluation.measures import decisions
+from pairlens.evaluation.measures import decisions, pass_or_fail
 from pairlens.flows.runtime.progress import notify_failure, report
 from pairlens.flows.runtime.staging import Staged, stage_labelled
 from pairlens.flows.runtime.workers import Workers
-from pairlens.models.folder import Model, find_scorer
+from pairlens.models.folder import Model, find_for
 from pairlens.models.labels import Labeller
 from pairlens.pages.evaluation import evaluation_page
 from pairlens.storage.reading.input_file import read_options
 from pairlens.storage.reading.labelled import Labelled
 from pairlens.storage.results import page_rows
+from pairlens.storage.results.checks import checked_rows
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.store import StageStore
 from pairlens.storage.workspace.under_way import under_way
@@ -26,7 +28,7 @@ from pairlens.tasks.artifacts import show_figures
 from pairlens.tasks.stage import run_step
 
 WORST = 10
-_UNLISTED = ("pair", "alignments", "reference_index", "reasons", "columns")
+_UNLISTED = ("pair", "alignments", "reference_index", "reasons", "columns", "texts", "row")
 
 
 @flow(
@@ -50,6 +52,10 @@ def evaluate_model(
     encoding: str | None = None,
     workers: int | None = None,
     dask: str | None = None,
+    source: str | int | list[str | int] | None = None,
+    reference: str | int | list[str | int] | None = None,
+    points: str | int | list[str | int] | None = None,
+    question: str | int | None = None,
 ) -> dict[str, Any]:
     """Scores a labelled file, and returns how well the scores agree with the labels.
 
@@ -57,12 +63,15 @@ def evaluate_model(
         path: The labelled file of pairs.
         label: The column of labels: numbers on any scale, or yes and no.
         out: Where to write a page with the figures and plots. It ends in `.html`.
-        model: The model to judge. This and the rest are as in `score-file`.
+        model: The model to judge. This and what follows are as in `score-file`.
+        source: With this, `reference` or `points`, the support of `check-file` is judged.
     """
     place = Workspace.locate(workspace)
-    found = find_scorer(model, place.models)
     reading = {"a": a, "b": b, "id": id, "sheet": sheet, "delimiter": delimiter}
-    given = Labelled([path], read_options(header, label=label, encoding=encoding, **reading), found)
+    against = {"source": source, "reference": reference, "points": points, "question": question}
+    options = read_options(header, label=label, encoding=encoding, **reading, **against)
+    found = find_for(options.check, model, place.models)
+    given = Labelled([path], options, found)
     target = Path(out).expanduser().absolute() if out else None
     if target:
         check_page(target, [given.sources[0].path])
@@ -71,17 +80,24 @@ def evaluate_model(
         report("Measuring")
         judged, notes = _judge(staged, given, found)
         (run,), rows = staged.runs, staged.rows[judged.worst(WORST)].tolist()
-        worst = list(page_rows(StageStore(place.root), run, found, rows))
+        store = StageStore(place.root)
+        worst = list(
+            checked_rows(store, run, rows) if options.check else page_rows(store, run, found, rows)
+        )
         worst.sort(key=lambda row: rows.index(row["row_no"] - 1))
     figures = run_step("measure", judged.figures)
     for row, at in zip(worst, rows, strict=True):
         row["label"] = given.words[int(given.gold[at])] if given.words else float(given.gold[at])
-    show_figures("evaluate-model", run.file, {found.name: figures, "cosine": figures["cosine"]})
+    baseline = "word_overlap" if options.check else "cosine"
+    show_figures("evaluate-model", run.file, {found.name: figures, baseline: figures[baseline]})
     about = {"run_id": run.run_id, "file": run.file, "model": found.name, "rows": len(judged.gold)}
     shown = [{k: v for k, v in row.items() if k not in _UNLISTED} for row in worst]
     if judged.measured == "probability":
         threshold = found.card["labels"]["threshold"]
         figures["in_use"] = decisions(judged.scores, judged.gold, threshold)
+    elif options.check and judged.binary:
+        figures["in_use"] = decisions(judged.scores, judged.gold, THRESHOLD)
+        figures |= pass_or_fail(judged.scores, judged.gold, THRESHOLD)
     outcome = about | {"measured": judged.measured} | figures | {"notes": notes, "worst": shown}
     if target:
         run_step("write page", write_page, target, evaluation_page(outcome, judged, worst))

@@ -1,4 +1,4 @@
-"""The flow `score-inbox`: the new and changed files of a folder, each as a `score-file` run."""
+"""The flow `score-inbox`: the new and changed files of a folder, each scored or checked."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from pairlens.errors import InputError, PairlensError
 from pairlens.flows.runtime.isolated import isolated
 from pairlens.flows.runtime.progress import notify, notify_failure, report
 from pairlens.flows.runtime.workers import Crash, Workers
-from pairlens.models.folder import find_scorer
+from pairlens.models.folder import find_for
 from pairlens.storage.cells import well_formed
 from pairlens.storage.inbox import Inbox, Tick, make_folders, stamp
 from pairlens.storage.reading.input_file import read_options
@@ -56,6 +56,11 @@ def score_inbox(
     workers: int | None = None,
     dask: str | None = None,
     stall_seconds: float = STALL_SECONDS,
+    check: bool = False,
+    source: str | int | list[str | int] | None = None,
+    reference: str | int | list[str | int] | None = None,
+    points: str | int | list[str | int] | None = None,
+    question: str | int | None = None,
 ) -> dict[str, Any]:
     """Scores the files of a folder that are new or changed, and returns what it found.
 
@@ -75,14 +80,18 @@ def score_inbox(
         workers: Compute shards in this many local processes.
         dask: Compute shards on the Dask cluster whose scheduler has this address.
         stall_seconds: A try at a file is given up after this long without progress.
+        check: Check the files in place of scoring them. Any of the next three implies it.
+        source: This and the rest are as in `check-file`.
     """
     reading: dict[str, Any] = {"a": a, "b": b, "id": id, "sheet": sheet}
     reading |= {"delimiter": delimiter, "header": header, "encoding": encoding}
-    place = Workspace.locate(workspace)
-    settings = key_of(find_scorer(model, place.models).version, asdict(read_options(**reading)))
+    against = {"source": source, "reference": reference, "points": points, "question": question}
+    reading |= {name: value for name, value in against.items() if value is not None}
+    place, options = Workspace.locate(workspace), read_options(check=check, **reading)
+    settings = key_of(find_for(options.check, model, place.models).version, options.recorded())
     box = Inbox(*make_folders(inbox, outbox, place), place.create(), settings)
     parameters = reading | {"model": model, "workspace": str(place.root)}
-    parameters |= {"workers": workers, "dask": dask}
+    parameters |= {"workers": workers, "dask": dask, "check": options.check}
     Workers(workers, dask).check()
     tick = Tick(str(box.folder), str(box.outbox))
     try:
@@ -172,32 +181,33 @@ def _try(box: Inbox, receipt: Receipt, parameters: dict[str, Any], stall: float)
     return summary
 
 
-def _score(**parameters: Any) -> dict[str, Any]:
-    from pairlens.flows.score import score_file  # Slow, and most runs find nothing new.
+def _score(check: bool, **parameters: Any) -> dict[str, Any]:
+    from pairlens.flows.check import check_file  # Slow, and most runs find nothing new.
+    from pairlens.flows.score import score_file
 
     report("Opening")
-    summary: dict[str, Any] = score_file(**parameters)
+    summary: dict[str, Any] = (check_file if check else score_file)(**parameters)
     return summary
 
 
 def _rule_out_other_causes(box: Inbox, receipt: Receipt, parameters: dict[str, Any]) -> None:
     """A file is blamed only if Prefect answers and a harmless pair can be scored."""
     try:
-        isolated(
-            partial(_score_a_pair, parameters["model"], parameters["workspace"]), STALL_SECONDS
-        )
+        given = (parameters[name] for name in ("check", "model", "workspace"))
+        isolated(partial(_score_a_pair, *given), STALL_SECONDS)
     except PairlensError as error:
         box.receipts.set_tries(receipt, 0)
         raise PairlensError(f"No pair can be scored at present. {error}") from error
 
 
-def _score_a_pair(model: str, workspace: str) -> None:
-    from pairlens.stages.pairs import number_pairs
+def _score_a_pair(check: bool, model: str, workspace: str) -> None:
+    from pairlens.stages.pairs import number_checks, number_pairs
     from pairlens.stages.recipes import shard_of
 
     get_client(sync_client=True).hello()
-    found = find_scorer(model, Workspace.locate(workspace).models)
-    shard_of(found, number_pairs(["A dog barks."], ["A dog is barking."], [False])).results()
+    found = find_for(check, model, Workspace.locate(workspace).models)
+    a, b = ["A dog barks."], ["A dog is barking."]
+    shard_of(found, number_checks(a, b, "source") if check else number_pairs(a, b)).results()
 
 
 def _mark_crashed(why: str) -> None:

@@ -2,29 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from prefect import flow
 
-from pairlens.flows.runtime.progress import notify, notify_failure, report
-from pairlens.flows.runtime.staging import stage_file
+from pairlens.flows.runtime.progress import notify, notify_failure
+from pairlens.flows.runtime.staging import deliver_file
 from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_scorer
-from pairlens.pages.scores import MOST_PAIRS, scores_page
 from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.storage.reading.input_file import InputFile, read_options
-from pairlens.storage.results import overview, page_rows, scored_rows
-from pairlens.storage.results.summary import summarise
 from pairlens.storage.workspace import Workspace
-from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
-from pairlens.storage.workspace.store import StageStore
-from pairlens.storage.workspace.under_way import under_way
-from pairlens.storage.writing import check_output, is_page, write_page
 from pairlens.tasks.artifacts import show_run
-from pairlens.tasks.publish import write_output
-from pairlens.tasks.stage import run_step
 
 
 @flow(
@@ -75,24 +64,8 @@ def score_file(
     place = Workspace.locate(workspace)
     found = find_scorer(model, place.models)
     source = InputFile(path, options, found)
-    target = Path(out).expanduser().absolute() if out else None
-    if target:
-        check_output(target, [source.path])
-    store = StageStore(place.create().root)
-
-    with under_way(place):
-        run, computed = stage_file(source, found, place, shard_rows, Workers(workers, dask))
-        if target:
-            with withdrawn_if_changed(place, run, source):
-                report("Writing", run.rows, run.rows)
-                if is_page(target):
-                    rows = page_rows(store, run, found, range(min(run.rows, MOST_PAIRS)))
-                    page = scores_page(source.path.name, found.name, overview(store, run), rows)
-                    source.check_unchanged()
-                    run_step("write page", write_page, target, page)
-                else:
-                    write_output(target, scored_rows(store, run, source, found), guard_formulas)
-        summary = summarise(store, run, computed, str(target) if target else None)
+    where = Workers(workers, dask)
+    summary = deliver_file(source, found, place, out, shard_rows, guard_formulas, where)
     show_run(summary)
-    notify(f"Scored {summary.rows:,} rows of {summary.file}.")
-    return asdict(summary)
+    notify(f"Scored {summary['rows']:,} rows of {summary['file']}.")
+    return summary

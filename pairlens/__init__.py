@@ -1,5 +1,5 @@
-"""Scores how alike two texts are, and says why. All that `__all__` does not name is internal."""
+"""Tells how two texts relate, and why. All that `__all__` does not name is internal."""
 
-from pairlens.api import compare, connect, score
+from pairlens.api import check, compare, connect, score, verify
 
-__all__ = ["compare", "connect", "score"]
+__all__ = ["check", "compare", "connect", "score", "verify"]

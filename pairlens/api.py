@@ -6,7 +6,8 @@ Each function imports what it needs when it is called, so that `import pairlens`
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,12 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from pairlens.models.folder import Model
-    from pairlens.result import Result
+    from pairlens.result import CheckResult, Result
+    from pairlens.storage.reading import PairFile
+
+Column = str | int | None
+Columns = str | int | Sequence[str | int] | None
+Texts = str | Sequence[str] | None
 
 
 def compare(
@@ -62,36 +68,102 @@ def score(
     `a` and `b` are the text columns, by name or by number from 1. They may be left out where
     there is no doubt.
     """
+    found = _model(model, workspace)
+    return _results(_open(frame, "score", found, a=a, b=b), found)
+
+
+def verify(
+    answer: str | None,
+    *,
+    source: Texts = None,
+    reference: Texts = None,
+    points: Texts = None,
+    question: str | None = None,
+    model: str | Path = "check",
+    workspace: str | Path | None = None,
+) -> CheckResult:
+    """Checks one answer claim by claim, against the given text and not against the world.
+
+    Give one of these, each a text or a list. `source`: does all that the answer says follow from
+    the sources? `reference`: does it say what one of them says? `points`: does it make them all?
+    """
+    from pairlens.result import CheckResult
+    from pairlens.stages.pairs import number_checks
+    from pairlens.stages.recipes import shard_of
+
+    kinds = {"source": source, "reference": reference, "points": points}
+    given = [(kind, texts) for kind, texts in kinds.items() if texts is not None]
+    if len(given) != 1:
+        raise InputError("Give just one of source=, reference= and points=.")
+    ((against, texts),) = given
+    listed = texts.tolist() if hasattr(texts, "tolist") else texts  # As pandas holds a list.
+    for text in (answer, question, *(listed if isinstance(listed, list | tuple) else [listed])):
+        _check_text(text, "verify", "check")
+    pairs = number_checks([answer], [listed], against, [question])
+    (row,) = shard_of(_model(model, workspace, check=True), pairs).results().to_pylist()
+    asked = {"a": answer, "texts": pairs["b"].to_pylist(), "question": question}
+    return CheckResult.from_row(row | asked | {"against": against})
+
+
+def check(
+    frame: Any,
+    a: Column = None,
+    *,
+    source: Columns = None,
+    reference: Columns = None,
+    points: Columns = None,
+    question: Column = None,
+    model: str | Path = "check",
+    workspace: str | Path | None = None,
+) -> pl.DataFrame:
+    """Every row of a table, followed by the result of `verify`. The arguments name columns."""
+    found = _model(model, workspace, check=True)
+    columns = {"source": source, "reference": reference, "points": points, "question": question}
+    return _results(_open(frame, "check", found, a=a, check=True, **columns), found)
+
+
+@contextmanager
+def _in_python_terms() -> Iterator[None]:
+    """Messages name arguments in place of the command's options."""
+    try:
+        yield
+    except InputError as error:
+        message = re.sub(r"(?<![^ ])--([a-z]+(?:-[a-z]+)*)( (?='))?", r"\1=", str(error))
+        raise InputError(message) from None
+
+
+def _open(frame: Any, function: str, model: Model, **columns: Any) -> PairFile:
+    from pairlens.storage.reading import from_frame
+    from pairlens.storage.reading.input_file import read_options
+
+    if isinstance(frame, str | Path):
+        raise InputError(
+            f"pairlens.{function} takes a table, not a path. Read the file first, as with "
+            f"polars.read_csv, or give it to the command `pairlens {function}`."
+        )
+    with _in_python_terms():
+        return from_frame(frame, read_options(**columns), model.columns)
+
+
+def _results(file: PairFile, model: Model) -> pl.DataFrame:
     from concurrent.futures import ThreadPoolExecutor
 
     import pyarrow as pa
 
-    from pairlens.stages.pairs import SHARD_ROWS, number_pairs
+    from pairlens.stages.pairs import SHARD_ROWS
     from pairlens.stages.recipes import shard_of
-    from pairlens.storage.reading import Batch, from_frame
-    from pairlens.storage.reading.input_file import read_options
+    from pairlens.storage.reading import Batch
     from pairlens.storage.results import no_rows, public_columns
-    from pairlens.storage.workspace.shards import cut_shards, shards_at_once
+    from pairlens.storage.workspace.shards import Rows, cut_shards, shards_at_once
     from pairlens.storage.writing import with_results
 
-    if isinstance(frame, str | Path):
-        raise InputError(
-            "pairlens.score takes a table, not a path. Read the file first, as with "
-            "polars.read_csv, or give it to the command `pairlens score`."
-        )
-    found = _model(model, workspace)
-    try:
-        file = from_frame(frame, read_options(a=a, b=b), found.columns)
-    except InputError as error:
-        raise InputError(re.sub(r"(?<= )--([ab])\b|^--(a)\b", r"\1\2=", str(error))) from None
-
-    def scored(batch: Batch) -> pa.Table:
-        table = shard_of(found, number_pairs(batch.a, batch.b, batch.malformed)).results()
-        return with_results(batch.input, public_columns(table, found, file.layout.has_references))
+    def computed(batch: Batch) -> pa.Table:
+        table = shard_of(model, Rows(batch).pairs_table()).results()
+        return with_results(batch.input, public_columns(table, model, file.layout))
 
     with ThreadPoolExecutor(shards_at_once()) as pool:
-        tables = list(pool.map(scored, cut_shards(file.batches(), SHARD_ROWS)))
-    return _frame(pa.concat_tables(tables or [no_rows(file, found)]))
+        tables = list(pool.map(computed, cut_shards(file.batches(), SHARD_ROWS)))
+    return _frame(pa.concat_tables(tables or [no_rows(file, model)]))
 
 
 def connect(workspace: str | Path | None = None) -> duckdb.DuckDBPyConnection:
@@ -105,11 +177,11 @@ def connect(workspace: str | Path | None = None) -> duckdb.DuckDBPyConnection:
     return catalog.connect(Workspace.locate(workspace))
 
 
-def _model(name: str | Path, workspace: str | Path | None) -> Model:
-    from pairlens.models.folder import find_scorer
+def _model(name: str | Path, workspace: str | Path | None, check: bool = False) -> Model:
+    from pairlens.models.folder import find_for
     from pairlens.storage.workspace import Workspace
 
-    return find_scorer(name, Workspace.locate(workspace).models)
+    return find_for(check, name, Workspace.locate(workspace).models)
 
 
 def _frame(table: pa.Table) -> pl.DataFrame:
@@ -119,10 +191,11 @@ def _frame(table: pa.Table) -> pl.DataFrame:
     return pl.DataFrame([pl.Series(n, table[n].combine_chunks()) for n in table.column_names])
 
 
-def _check_text(text: object) -> None:
+def _check_text(text: object, function: str = "compare", for_tables: str = "score") -> None:
     if not isinstance(text, str | None):
         raise InputError(
-            f"compare takes texts, not {type(text).__name__}. For a table, use pairlens.score."
+            f"{function} takes texts, not {type(text).__name__}. "
+            f"For a table, use pairlens.{for_tables}."
         )
     try:
         (text or "").encode()

@@ -10,6 +10,9 @@ FLAGS = ("negation", "number", "antonym", "swap", "entity")
 RELATIONS = ("EQUI", "OPPO", "SPE1", "SPE2", "SIMI", "REL", "NOALI")
 STATUSES = ("ok", "empty", "too_long", "unsupported_language", "malformed")
 
+# What an answer can be checked against.
+AGAINST = ("source", "reference", "points")
+
 Span = tuple[int, int]
 
 
@@ -38,3 +41,28 @@ class Alignment:
         a_spans = [(start, end) for start, end in row["a_spans"]]
         b_spans = [(start, end) for start, end in row["b_spans"]]
         return cls(row["a"], row["b"], a_spans, b_spans, row["relation"], row["strength"])
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A span of the `index`th source. Against references and points, it is a span of the answer."""
+
+    text: str
+    span: Span
+    index: int
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`verdict` is `supported`, `contradicted` or `absent`. The best evidence comes first."""
+
+    text: str
+    span: Span
+    verdict: str
+    support: float
+    evidence: list[Evidence]
+
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> Claim:
+        evidence = [Evidence(e["text"], tuple(e["span"]), e["index"]) for e in row["evidence"]]
+        return cls(row["text"], tuple(row["span"]), row["verdict"], row["support"], evidence)

@@ -1,4 +1,4 @@
-"""What `compare` returns."""
+"""What `compare` and `verify` return."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
-from pairlens.records import Alignment
+from pairlens.records import Alignment, Claim
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -70,3 +70,61 @@ class Result:
         from pairlens.pages.card import in_notebook
 
         return in_notebook(self.to_dict() | {"reasons": self._reasons})
+
+
+_CHECKED = ("verdict", "support", "claims_total", "claims_supported", "status", "explanation")
+
+
+@dataclass(frozen=True, repr=False)
+class CheckResult:
+    """An answer's result columns. It is true if it passes, so that `assert result` says why not."""
+
+    verdict: str | None
+    support: float | None
+    claims_total: int | None
+    claims_supported: int | None
+    status: str
+    explanation: str
+    claims: list[Claim]
+    reference_index: int | None
+    _row: dict[str, Any] = field(compare=False)
+
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> CheckResult:
+        claims = [Claim.from_row(claim) for claim in row["claims"]]
+        columns = {name: row[name] for name in (*_CHECKED, "reference_index")}
+        return cls(**columns, claims=claims, _row=row)
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
+        optional = ["reference_index"] * (self.reference_index is not None)
+        values = {name: self._row[name] for name in (*_CHECKED, "claims", *optional)}
+        return dict(json.loads(json.dumps(values)))
+
+    def __repr__(self) -> str:
+        """One line, since pytest shows no more."""
+        from pairlens.report.terminal import printable
+
+        return printable(f"<{self.verdict or self.status}: {self.explanation}>")
+
+    def __str__(self) -> str:
+        from pairlens.report.console import plain
+
+        return plain(self.__rich__())
+
+    def __rich__(self) -> RenderableType:
+        from pairlens.report.claims import check_view
+
+        return check_view(self._row)
+
+    def _repr_html_(self) -> str:
+        from pairlens.pages.claims import check_in_notebook
+
+        return check_in_notebook(self._row)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from prefect.artifacts import create_markdown_artifact
 
 from pairlens.storage.inbox import Tick
-from pairlens.storage.results.summary import Summary
 
 MOST_LISTED = 100
 
@@ -20,26 +20,24 @@ def code(text: str) -> str:
     return f"{fence} {line} {fence}"
 
 
-def show_run(summary: Summary) -> None:
-    figures = {
-        "rows": f"{summary.rows:,}",
-        "mean similarity": _mean(summary.mean),
-        **{f"status {name}": f"{count:,}" for name, count in summary.status.items()},
-        **{f"flag {name}": f"{count:,}" for name, count in summary.flags.items()},
-        "stage files computed": f"{summary.computed:,}",
-        "stage files cached": f"{summary.cached:,}",
-    }
-    places = {"File": summary.file, "Output": summary.out, "Model": summary.model}
+def show_run(summary: Mapping[str, Any]) -> None:
+    """Of `score-file` or of `check-file`."""
+    figures = {"rows": f"{summary['rows']:,}"} | dict([_headline(summary)])
+    for name, key in (("status", "status"), ("flag", "flags"), ("claims", "claims")):
+        figures |= {f"{name} {kind}": f"{n:,}" for kind, n in summary.get(key, {}).items()}
+    figures |= {f"stage files {name}": f"{summary[name]:,}" for name in ("computed", "cached")}
+    places = {"File": summary["file"], "Output": summary["out"], "Model": summary["model"]}
     lines = [f"- {name}: {code(value)}" for name, value in places.items() if value]
-    lines += [f"- In SQL: `run_id = '{summary.run_id}'`", "", "| figure | value |", "|---|--:|"]
+    lines += [f"- In SQL: `run_id = '{summary['run_id']}'`", "", "| figure | value |", "|---|--:|"]
     lines += [f"| {name} | {value} |" for name, value in figures.items()]
-    create_markdown_artifact("\n".join(lines), "score-file", "The run in figures")
+    key = "check-file" if "claims" in summary else "score-file"
+    create_markdown_artifact("\n".join(lines), key, "The run in figures")
 
 
 def show_tick(tick: Tick) -> None:
     sections = {
         "Scored": [
-            f"{code(name)}: {run['rows']:,} rows, mean {_mean(run['mean'])}"
+            f"{code(name)}: {run['rows']:,} rows, {' '.join(_headline(run))}"
             for name, run in tick.scored.items()
         ],
         "Unreadable": [f"{code(name)}: {code(why)}" for name, why in tick.unreadable.items()],
@@ -63,5 +61,6 @@ def show_figures(key: str, subject: str, figures: Mapping[str, Mapping[str, obje
     create_markdown_artifact("\n".join(lines), key, "Agreement with the labels")
 
 
-def _mean(value: float | None) -> str:
-    return "none" if value is None else f"{value:.3f}"
+def _headline(summary: Mapping[str, Any]) -> tuple[str, str]:
+    name, key = ("pass rate", "pass_rate") if "claims" in summary else ("mean similarity", "mean")
+    return name, "none" if summary[key] is None else f"{summary[key]:.3f}"

@@ -10,33 +10,48 @@ from prefect import flow
 from pairlens.evaluation.measures import Figure
 from pairlens.flows.runtime.progress import report
 from pairlens.models.folder import SHIPPED, open_model
+from pairlens.stages import entail, evidence, verdict
 from pairlens.stages.recipes import FAST
 from pairlens.tasks.stage import run_step
-from pairlens.training import accurate, shipped
+from pairlens.training import accurate, check, shipped
 from pairlens.training.cards import copy_parts, new_model, record_figures, share_parts
 from pairlens.training.fitting import SEED
 
 
 @flow(name="reproduce-shipped", persist_result=False)
 def reproduce(data: Path, out: Path) -> list[Figure]:
-    """Writes `fast` and `accurate` into the folder `out`, and returns their figures."""
+    """Writes `fast`, `accurate` and `check` into the folder `out`, and returns their figures."""
     shipped.check_data(data)
     with new_model(out / "fast", "fast", data=shipped.DATA, seed=SEED) as folder:
         figures = _make(folder, data, shipped.STEPS)
     with new_model(out / "accurate", "accurate", data=accurate.DATA, seed=SEED) as folder:
         copy_parts(open_model(out / "fast"), FAST, folder)
         figures += _make(folder, data, accurate.STEPS)
+    with new_model(out / "check", "check", data=check.DATA, seed=SEED) as folder:
+        copy_parts(open_model(out / "fast"), [evidence.STAGE], folder)
+        if check.has_data(data):
+            figures += _make(folder, data, check.STEPS, check.figures)
+        else:
+            copy_parts(open_model(SHIPPED / "check"), [entail.STAGE, verdict.STAGE], folder)
     if out == SHIPPED.resolve():  # Anywhere else, each model is whole in itself.
-        share_parts(out / "accurate", open_model(out / "fast"))
+        for name in ("accurate", "check"):
+            share_parts(out / name, open_model(out / "fast"))
     return figures
 
 
-def _make(folder: Path, data: Path, steps: Sequence[Callable[[Path, Path], None]]) -> list[Figure]:
+def _make(
+    folder: Path,
+    data: Path,
+    steps: Sequence[Callable[[Path, Path], None]],
+    test: Callable[[Path, Path], list[Figure]] = shipped.figures,
+) -> list[Figure]:
     for step in steps:
         part = step.__name__.removesuffix("_step").replace("_", "-")
         report(f"Making the {part}")
         run_step(f"make {part}", step, folder, data)
     report("Testing")
-    figures = run_step("test", shipped.figures, folder, data)
-    record_figures(folder, [figure for figure in figures if figure.model != "cosine"])
+    figures = run_step("test", test, folder, data)
+    record_figures(
+        folder, [figure for figure in figures if figure.model == open_model(folder).name]
+    )
     return figures

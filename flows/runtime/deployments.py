@@ -28,6 +28,7 @@ from prefect.exceptions import ObjectNotFound
 from prefect.runner import Runner
 from prefect.types.entrypoint import EntrypointType
 
+from pairlens.flows.check import check_file
 from pairlens.flows.evaluate import evaluate_model
 from pairlens.flows.inbox import score_inbox
 from pairlens.flows.score import score_file
@@ -42,7 +43,11 @@ INBOX_RUNS = ConcurrencyLimitConfig(limit=8, collision_strategy=ConcurrencyLimit
 def deployments(
     cron: str, inbox: Parameters, shared: Parameters, tag: str, suffix: str
 ) -> list[RunnerDeployment]:
-    """`shared` holds default parameters for all four, and `inbox` those of the scheduled one."""
+    """`shared` holds default parameters for all, and `inbox` those of the scheduled one.
+
+    The model of an inbox that checks is the default of `check-file` too, and of no other.
+    """
+    checker = {"model": inbox["model"] if inbox.get("check") else "check"}
 
     def of(flow: Flow[..., Any], name: str, own: Parameters, **more: Any) -> RunnerDeployment:
         more |= {"tags": [tag], "paused": False, "entrypoint_type": EntrypointType.MODULE_PATH}
@@ -54,6 +59,7 @@ def deployments(
         of(score_inbox, "scheduled", inbox, cron=cron, concurrency_limit=INBOX_RUNS),
         of(train_model, "default", {}),
         of(evaluate_model, "default", {}),
+        of(check_file, "default", checker),
     ]
 
 

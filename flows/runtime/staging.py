@@ -6,6 +6,7 @@ from collections import deque
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from prefect.futures import PrefectFuture
@@ -23,14 +24,41 @@ from pairlens.stages.stage import PAIRS
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.reading.labelled import Labelled
 from pairlens.storage.results import shard_features
+from pairlens.storage.results.delivery import summary_of, write_output
 from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
 from pairlens.storage.workspace.manifest import Run, ShardEntry, TableEntry
 from pairlens.storage.workspace.shards import Rows, cut_shards
 from pairlens.storage.workspace.store import INPUT, StageStore, key_of, stage_keys
 from pairlens.storage.workspace.under_way import Reserve, under_way
+from pairlens.storage.writing import check_output
 from pairlens.tasks.ingest import ingest
 from pairlens.tasks.publish import publish
-from pairlens.tasks.stage import ShardJob, computes, run_shard
+from pairlens.tasks.stage import ShardJob, computes, run_shard, run_step
+
+
+def deliver_file(
+    source: InputFile,
+    model: Model,
+    workspace: Workspace,
+    out: str | None,
+    shard_rows: int,
+    guard_formulas: bool,
+    workers: Workers,
+) -> dict[str, Any]:
+    """`stage_file`, and then the output. Returns the run's summary."""
+    target = Path(out).expanduser().absolute() if out else None
+    if target:
+        check_output(target, [source.path])
+    store = StageStore(workspace.create().root)
+    with under_way(workspace):
+        run, computed = stage_file(source, model, workspace, shard_rows, workers)
+        if target:
+            with withdrawn_if_changed(workspace, run, source):
+                report("Writing", run.rows, run.rows)
+                given = target, store, run, source, model, guard_formulas
+                run_step("write_output", write_output, *given)
+        return summary_of(store, run, model, computed, target)
 
 
 def stage_file(
@@ -158,7 +186,7 @@ def stage_labelled(given: Labelled, model: Model, place: Workspace, workers: Wor
     parts = [shard_features(store, run, shard) for run, _ in staged for shard in run.shards]
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     blank = np.isnan(given.gold)
-    unscored = np.isnan(columns["similarity"]) & ~blank
+    unscored = np.isnan(columns["support" if model.recipe == "check" else "similarity"]) & ~blank
     rows = np.flatnonzero(~(blank | unscored))
     if len(set(given.gold[rows])) < 2:
         raise InputError(

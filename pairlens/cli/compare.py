@@ -19,6 +19,7 @@ def declare(commands: options.Commands) -> None:
 def run(args: Namespace) -> int:
     from pairlens.api import compare
 
+    options.note_file_names(args.a, args.b)
     result = compare(args.a, args.b, model=args.model, workspace=args.workspace)
     if args.json:
         print(json.dumps(result.to_dict()))

@@ -17,6 +17,7 @@ def declare(commands: options.Commands) -> None:
     parser.add_argument("file", metavar="FILE", help="pairs with a label for each")
     parser.add_argument("--out", metavar="PAGE", help="also write an .html page with plots")
     options.add_json(parser, "the figures")
+    options.add_against(parser)
     options.add_reading(parser, label=True)
     options.add_model(parser)
     options.add_workers(parser)
@@ -24,7 +25,7 @@ def declare(commands: options.Commands) -> None:
 
 def run(args: Namespace) -> int:
     from pairlens.cli.running import flow_session, say_columns
-    from pairlens.models.folder import find_scorer
+    from pairlens.models.folder import find_for
     from pairlens.report.agreement import evaluation_view
     from pairlens.report.console import show
     from pairlens.storage.reading.input_file import read_options
@@ -32,9 +33,10 @@ def run(args: Namespace) -> int:
     from pairlens.storage.workspace import Workspace
     from pairlens.storage.writing import check_page
 
-    reading = {name: getattr(args, name) for name in (*READING, "label")}
-    model = find_scorer(args.model, Workspace.locate(args.workspace).models)
-    (source,) = Labelled([args.file], read_options(**reading), model).sources
+    reading = {name: getattr(args, name) for name in (*READING, *options.CHECKING, "label")}
+    chosen = read_options(**reading)
+    model = find_for(chosen.check, args.model, Workspace.locate(args.workspace).models)
+    (source,) = Labelled([args.file], chosen, model).sources
     out = args.out and Path(args.out).expanduser().absolute()
     if out:
         check_page(out, [source.path])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import json
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,15 +24,17 @@ def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "inspect", run, "show how a file will be read")
     parser.add_argument("file", metavar="FILE")
     options.add_json(parser)
+    options.add_against(parser)
     options.add_reading(parser, label=True)
     options.add_workspace(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from pairlens.storage.reading import ReadOptions, open_pairs
+    from pairlens.storage.reading import open_pairs
+    from pairlens.storage.reading.input_file import read_options
 
-    options = ReadOptions(**{f.name: getattr(args, f.name, None) for f in fields(ReadOptions)})
-    file = open_pairs(Path(args.file), options)
+    names = (*options.READING, *options.CHECKING, "label")
+    file = open_pairs(Path(args.file), read_options(**{n: getattr(args, n) for n in names}))
     pairs: list[tuple[str | None, References]] = []
     first_malformed: list[int] = []
     rows = malformed = 0
@@ -75,6 +76,7 @@ def _facts(layout: Layout, rows: int) -> dict[str, str | None]:
         "columns": ", ".join(layout.columns),
         "A": layout.a,
         "B": layout.b + (" (lists of references)" if layout.has_references else ""),
+        "question": layout.question,
         "id": layout.id,
         "label": label,
         "notes": "; ".join(layout.notes),

@@ -12,9 +12,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from pairlens.cli import (
+    check,
     clean,
     compare,
     datasets,
+    diff,
     evaluate,
     inspect,
     ists,
@@ -26,6 +28,7 @@ from pairlens.cli import (
     serve,
     sql,
     train,
+    verify,
 )
 from pairlens.embedding import device
 from pairlens.errors import PairlensError
@@ -34,6 +37,9 @@ from pairlens.report.terminal import printable
 COMMANDS = (
     score,
     compare,
+    check,
+    verify,
+    diff,
     inspect,
     sql,
     train,
@@ -53,9 +59,9 @@ INTERRUPTED = 130
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pairlens",
-        description="Scores how alike two texts are (0 to 5), and says why.",
+        description="Tells how two texts relate, and why: grades, checks and finds duplicates.",
         epilog="Exit status: 0 done, 1 failed, 2 wrong call or unreadable input, "
-        "3 mean under --fail-under.",
+        "3 a gate such as --fail-under was not passed.",
     )
     parser.add_argument("--version", action="store_true", help="print the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")

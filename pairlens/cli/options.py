@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import argparse
 import math
+import os
 import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from pairlens.report.terminal import say
+
 # What `add_reading` adds, by the names that the flows take.
-READING = ("a", "b", "id", "sheet", "delimiter", "header", "encoding")
+FORMAT_OVERRIDES = ("sheet", "delimiter", "header", "encoding")
+READING = ("a", "b", "id", *FORMAT_OVERRIDES)
+# What `add_against` adds.
+CHECKING = ("source", "reference", "points", "question")
+GATE_NOT_PASSED = 3
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -57,9 +64,11 @@ def add_workspace(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_model(parser: argparse.ArgumentParser, what: str = "the model") -> None:
+def add_model(
+    parser: argparse.ArgumentParser, what: str = "the model", default: str = "fast"
+) -> None:
     parser.add_argument(
-        "--model", default="fast", metavar="NAME|DIR", help=f"{what} (default: %(default)s)"
+        "--model", default=default, metavar="NAME|DIR", help=f"{what} (default: %(default)s)"
     )
     parser.add_argument(
         "--device",
@@ -97,6 +106,10 @@ def add_reading(parser: argparse.ArgumentParser, label: bool = False) -> None:
     group.add_argument("--id", metavar="COL", help="shown as input_id in SQL")
     if label:
         group.add_argument("--label", metavar="COL", help="the gold label")
+    add_format_overrides(group)
+
+
+def add_format_overrides(group: argparse._ActionsContainer) -> None:
     group.add_argument("--sheet", help="the sheet of a workbook")
     found = "(default: found in the file)"
     group.add_argument("--delimiter", metavar="CHAR", help=f"one character, or tab {found}")
@@ -106,6 +119,72 @@ def add_reading(parser: argparse.ArgumentParser, label: bool = False) -> None:
         action=argparse.BooleanOptionalAction,
         help=f"whether the first row names the columns {found}",
     )
+
+
+def add_against(parser: argparse.ArgumentParser, metavar: str = "COL") -> None:
+    group = parser.add_argument_group(
+        "checking", "Give one of the first three; it may be repeated."
+    )
+    for option, asks in {
+        "--source": "does all that the answer says follow from the sources, taken together?",
+        "--reference": "does the answer say what one of the references says?",
+        "--points": "does the answer make every point of a rubric?",
+    }.items():
+        group.add_argument(option, action="append", metavar=metavar, help=asks)
+    group.add_argument("--question", metavar=metavar, help="what the answer replies to")
+
+
+def add_files(parser: argparse.ArgumentParser) -> None:
+    """The inputs and outputs of a command that gives each row a result."""
+    parser.add_argument("files", nargs="+", metavar="FILE", help="CSV, TSV, JSONL, Parquet or XLSX")
+    parser.add_argument(
+        "--out",
+        metavar="PATH",
+        help="write every row with its results; the suffix gives the format. "
+        "A folder for several files, or - for standard output",
+    )
+    parser.add_argument(
+        "--format",
+        choices=("csv", "tsv", "jsonl", "parquet", "xlsx", "html"),
+        help="the format where --out is a folder (default: parquet) or - (default: csv)",
+    )
+    add_json(parser, "each file's summary")
+    add_guard(parser)
+    parser.add_argument(
+        "--shard-rows",
+        type=positive,
+        metavar="N",
+        help="the most rows in a shard; it changes memory use and caching, never a result",
+    )
+
+
+def add_min_pass_rate(parser: argparse.ArgumentParser, passing: str) -> None:
+    parser.add_argument(
+        "--min-pass-rate",
+        type=share,
+        metavar="X",
+        help=f"exit 3 if a share under X of a file's rows {passing}; rows that are not ok fail",
+    )
+
+
+def note_file_names(*texts: str) -> None:
+    """A command that takes texts may have been given files' names by mistake."""
+    if files := [text for text in texts if "." in text and os.path.isfile(text)]:  # noqa: PTH113
+        named = " and ".join(map(repr, files))
+        say(
+            f"pairlens: {named}: taken as text, though there are files so named. For a file's "
+            'content write "$(cat FILE)"; for files of rows use `pairlens score` or `check`.'
+        )
+
+
+def share(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1, such as 0.9")
+    return value
 
 
 def positive(text: str) -> int:

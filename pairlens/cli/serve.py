@@ -47,6 +47,12 @@ def declare(commands: options.Commands) -> None:
         help="the port on 127.0.0.1, or 0 for a free one (default: %(default)s). "
         "Unused if Prefect is configured for a server",
     )
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="check the inbox's files in place of scoring them; --source and the like imply it",
+    )
+    options.add_against(parser)
     options.add_reading(parser)
     options.add_model(parser)
     options.add_workers(parser)
@@ -80,24 +86,26 @@ def run(args: Namespace) -> int:
 def _serve(args: Namespace) -> None:
     """Checks the whole call first: a mistake should not wait for the first scheduled run."""
     from pairlens.flows.runtime.serve import serve
-    from pairlens.models.folder import find_scorer, model_names
+    from pairlens.models.folder import find_for, model_names
     from pairlens.storage.inbox import make_folders
     from pairlens.storage.reading.input_file import read_options
     from pairlens.storage.workspace import Workspace
     from pairlens.storage.writing import check_output
 
-    reading = {name: value for name in READING if (value := getattr(args, name)) is not None}
-    read_options(**reading)
+    names = (*READING, *options.CHECKING)
+    reading = {name: value for name in names if (value := getattr(args, name)) is not None}
+    check = read_options(check=args.check, **reading).check
     workspace = Workspace.locate(args.workspace)
-    folder = find_scorer(args.model, workspace.models).path
-    model = args.model if args.model in model_names(workspace.models) else str(folder)
+    found = find_for(check, args.model, workspace.models)
+    model = found.path.name if args.model in model_names(workspace.models) else str(found.path)
     inbox, outbox = make_folders(args.inbox, args.outbox, workspace)
     check_output(outbox / "FILE.parquet", [])
-    shared = {"model": model, "workspace": str(workspace.create().root)}
+    shared = {"model": "fast" if check else model, "workspace": str(workspace.create().root)}
     shared |= {name: getattr(args, name) for name in ("workers", "dask") if getattr(args, name)}
     watched = {"inbox": str(inbox), "outbox": str(outbox), **reading}
+    watched |= {"check": True, "model": model} if check else {}
     say("Starting.")
-    serve(args.port, args.cron, watched, shared, partial(_announce, args.cron, watched | shared))
+    serve(args.port, args.cron, watched, shared, partial(_announce, args.cron, shared | watched))
 
 
 def _announce(cron: str, given: dict[str, Any], api: str, ui: str | None, suffix: str) -> None:

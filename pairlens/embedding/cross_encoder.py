@@ -52,7 +52,7 @@ class CrossEncoder:
             from pairlens.embedding.torch_network import TorchNetwork
 
             return TorchNetwork(self.checkpoint, device).logits
-        network = Network.quantised(self.checkpoint, self._folder / RANGES, lambda g: [g.logit()])
+        network = Network.quantised(self.checkpoint, self._folder / RANGES, lambda g: [g.logits()])
 
         def logits(sequences: Ragged) -> Array:
             found = np.empty(len(sequences))

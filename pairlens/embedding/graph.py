@@ -7,6 +7,7 @@ move with its neighbours. Here each scale is fixed, from ranges that were measur
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,41 +17,58 @@ from onnx import TensorProto, helper, numpy_helper
 from pairlens.ragged import Array
 
 _CONTRIB = "com.microsoft"
-# How much of a channel's outlying range moves into the weights (Xiao et al. 2023, SmoothQuant).
-_SMOOTHING = 0.75
 # Processors without VNNI add two products in 16 bits, which larger weights would overflow.
 _GREATEST_WEIGHT = 64
+# The most tokens that a graph with relative positions can read.
+RELATIVE_SPAN = 384
 
 
 class Graph:
-    """Without `ranges` it is a float graph, whose `taps` are the tensors to measure them on."""
+    """BERT or RoBERTa. Without `ranges` it is a float graph, with `taps` to measure them on."""
+
+    projections = ("query", "key", "value")
+    head = ("classifier.dense", "Tanh", "classifier.out_proj")
+    # How much of a channel's outlying range moves into the weights (Xiao et al. 2023, SmoothQuant).
+    smoothing = 0.75
+    float_channels = 0
 
     def __init__(
         self, weights: Mapping[str, Array], config: Mapping[str, Any], ranges: Mapping[str, Array]
     ) -> None:
-        weights = {name.removeprefix("roberta."): value for name, value in weights.items()}
+        prefix = config["model_type"].partition("-")[0] + "."
+        weights = {name.removeprefix(prefix): value for name, value in weights.items()}
         self._weights, self._config, self._ranges = weights, config, ranges
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
         self.taps: dict[str, str] = {}
-        self.table = self._op("Gather", weights["embeddings.word_embeddings.weight"], "token_ids")
-        positions = weights["embeddings.position_embeddings.weight"]
-        # RoBERTa numbers its positions from after the padding's number.
-        positions = positions[
-            config["pad_token_id"] + 1 if config["model_type"] == "roberta" else 0 :
-        ]
-        positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
-        self.layers = [
-            self._norm("embeddings", self.table, self._op("Gather", positions, "position_ids"))
-        ]
+        self.layers = [self._embeddings()]
         for layer in range(config["num_hidden_layers"]):
-            last = layer + 1 == config["num_hidden_layers"] and "classifier.dense.bias" in weights
+            last = layer + 1 == config["num_hidden_layers"] and f"{self.head[0]}.bias" in weights
             self.layers.append(self._layer(f"encoder.layer.{layer}", self.layers[-1], last))
 
-    def logit(self) -> str:
+    def logits(self) -> str:
         """The output of a classifier, which reads only the first token of the last layer."""
-        hidden = self._op("Tanh", self._exact(self.layers[-1], "classifier.dense"))
-        return self._exact(hidden, "classifier.out_proj")
+        hidden, activation, output = self.head
+        domain = _CONTRIB if activation == "Gelu" else ""
+        pooled = self._op(activation, self._exact(self.layers[-1], hidden), domain=domain)
+        return self._exact(pooled, output)
+
+    def _weight(self, name: str) -> Array:
+        return np.asarray(self._weights[name], np.float32)
+
+    def _embeddings(self) -> str:
+        self.table = self._op(
+            "Gather", self._weight("embeddings.word_embeddings.weight"), "token_ids"
+        )
+        # RoBERTa numbers its positions from after the padding's number.
+        first = self._config["pad_token_id"] + 1 if self._config["model_type"] == "roberta" else 0
+        positions = self._weight("embeddings.position_embeddings.weight")[first:]
+        positions = positions + self._weight("embeddings.token_type_embeddings.weight")[0]
+        return self._norm("embeddings", self.table, self._op("Gather", positions, "position_ids"))
+
+    def _attention(self, name: str, query: str, key: str, value: str) -> str:
+        heads = self._config["num_attention_heads"]
+        return self._op("MultiHeadAttention", query, key, value, num_heads=heads, domain=_CONTRIB)
 
     def serialised(self, outputs: list[str]) -> bytes:
         inputs = [
@@ -75,11 +93,8 @@ class Graph:
         return output
 
     def _layer(self, name: str, state: str, first_only: bool) -> str:
-        parts = (f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
-        heads = self._config["num_attention_heads"]
-        mixed = self._op(
-            "MultiHeadAttention", *self._dense(state, *parts), num_heads=heads, domain=_CONTRIB
-        )
+        parts = (f"{name}.attention.self.{part}" for part in self.projections)
+        mixed = self._attention(f"{name}.attention.self", *self._dense(state, *parts))
         if first_only:
             mixed, state = (self._op("Gather", s, np.array([0]), axis=1) for s in (mixed, state))
         attention = f"{name}.attention.output"
@@ -88,30 +103,37 @@ class Graph:
         return self._norm(f"{name}.output", *self._dense(wide, f"{name}.output.dense"), state)
 
     def _norm(self, name: str, *summed: str) -> str:
-        scale, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        total, epsilon = self._op("Add", *summed), self._config["layer_norm_eps"]
+        scale, bias = (self._weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        total = self._op("Add", *summed) if len(summed) > 1 else summed[0]
+        epsilon = self._config["layer_norm_eps"]
         return self._op("LayerNormalization", total, scale, bias, epsilon=epsilon)
 
     def _exact(self, state: str, name: str) -> str:
-        product = self._op("MatMul", state, self._weights[f"{name}.weight"].T)
-        return self._op("Add", product, self._weights[f"{name}.bias"])
+        product = self._op("MatMul", state, self._weight(f"{name}.weight").T)
+        return self._op("Add", product, self._weight(f"{name}.bias"))
 
     def _dense(self, state: str, *names: str) -> list[str]:
         """Dense layers that read one tensor."""
         self.taps[names[0]] = state
         if not self._ranges:
             return [self._exact(state, name) for name in names]
-        layers = [(self._weights[f"{n}.weight"].T, self._weights[f"{n}.bias"]) for n in names]
+        layers = [(self._weight(f"{n}.weight").T, self._weight(f"{n}.bias")) for n in names]
         low, high = self._ranges[names[0]]
         reach = np.max([np.abs(weights).max(axis=1) for weights, _ in layers], axis=0)
-        smooth = np.maximum(np.maximum(high, -low), 1e-2) ** _SMOOTHING / reach ** (1 - _SMOOTHING)
+        smooth = np.maximum(np.maximum(high, -low), 1e-2) ** self.smoothing / reach ** (
+            1 - self.smoothing
+        )
+        # The channels with the most extreme products stay in float (Dettmers et al. 2022).
+        outliers = np.argsort(-reach * np.maximum(high, -low), kind="stable")[: self.float_channels]
+        smooth[outliers] = np.inf
+        apart = self._op("Gather", state, outliers, axis=-1) if len(outliers) else None
         low, high = (low / smooth).min(), (high / smooth).max()
         step = np.float32((high - low) / 255)
         zero = np.uint8(round(-low / step))
         small = self._op("QuantizeLinear", self._op("Mul", state, 1 / smooth), step, zero)
         outputs = []
         for weights, bias in layers:
-            smoothed = weights * smooth[:, None]
+            smoothed = weights * np.where(np.isinf(smooth), 0, smooth)[:, None]
             steps = np.abs(smoothed).max(axis=0) / _GREATEST_WEIGHT
             given = (
                 np.round(smoothed / steps).astype(np.int8),
@@ -121,5 +143,85 @@ class Graph:
                 np.int8(0),
                 bias,
             )
-            outputs.append(self._op("MatMulIntegerToFloat", small, *given, domain=_CONTRIB))
+            output = self._op("MatMulIntegerToFloat", small, *given, domain=_CONTRIB)
+            if apart:
+                output = self._op("Add", output, self._op("MatMul", apart, weights[outliers]))
+            outputs.append(output)
         return outputs
+
+
+class DebertaGraph(Graph):
+    """DeBERTa-v3 (He et al. 2021), whose attention adds two terms for the tokens' distance."""
+
+    projections = ("query_proj", "key_proj", "value_proj")
+    head = ("pooler.dense", "Gelu", "classifier")
+    smoothing = 0.5
+    float_channels = 16  # A few of its weights are hundreds of times the size of the rest.
+
+    def _embeddings(self) -> str:
+        """The table is most of the model's size, so it is kept in 8 bits, with a scale a row."""
+        table = self._weights["embeddings.word_embeddings.weight"]
+        small, steps = np.empty(table.shape, np.int8), np.empty((len(table), 1), np.float32)
+        for start in range(0, len(table), 4096):
+            rows = table[start : start + 4096].astype(np.float32)
+            steps[start : start + 4096] = step = np.abs(rows).max(axis=1, keepdims=True) / 127
+            small[start : start + 4096] = np.round(rows / step)
+        found = self._op("Cast", self._op("Gather", small, "token_ids"), to=TensorProto.FLOAT)
+        self.table = self._op("Mul", found, self._op("Gather", steps, "token_ids"))
+        self._length = self._op("Shape", "position_ids")
+        return self._norm("embeddings", self.table)
+
+    @cached_property
+    def _distances(self) -> Array:
+        """The embedding of each distance from -RELATIVE_SPAN to RELATIVE_SPAN."""
+        buckets, distance = (
+            self._config["position_buckets"],
+            np.arange(-RELATIVE_SPAN, RELATIVE_SPAN + 1),
+        )
+        near, far = buckets // 2, self._config["max_position_embeddings"] - 1
+        # Beyond `near`, distances share buckets on a logarithmic scale.
+        logs = np.log(np.maximum(np.abs(distance), near) / near) / np.log(far / near)
+        shared = np.sign(distance) * (np.ceil(logs * (near - 1)) + near)
+        bucket = np.where(np.abs(distance) <= near, distance, shared).astype(int)
+        rows = self._weight("encoder.rel_embeddings.weight")[bucket + buckets]
+        spread = np.sqrt(rows.var(axis=1, keepdims=True) + self._config["layer_norm_eps"])
+        rows = (rows - rows.mean(axis=1, keepdims=True)) / spread
+        scale, bias = (self._weight(f"encoder.LayerNorm.{part}") for part in ("weight", "bias"))
+        return np.asarray(rows * scale + bias)
+
+    def _attention(self, name: str, query: str, key: str, value: str) -> str:
+        heads = self._config["num_attention_heads"]
+        scale = float((3 * self._config["hidden_size"] / heads) ** -0.5)
+        of_keys, of_queries = (
+            scale * (self._distances @ self._weight(f"{n}.weight").T + self._weight(f"{n}.bias"))
+            for n in (f"{name}.key_proj", f"{name}.query_proj")
+        )
+        content_to_position = self._by_distance(query, of_keys[::-1])
+        position_to_content = self._by_distance(key, of_queries)
+        turned = self._op("Transpose", position_to_content, perm=[0, 1, 3, 2])
+        inputs = query, key, value, "", "", self._op("Add", content_to_position, turned)
+        return self._op(
+            "MultiHeadAttention", *inputs, num_heads=heads, scale=scale, domain=_CONTRIB
+        )
+
+    def _by_distance(self, state: str, table: Array) -> str:
+        """For each head, at [i, j]: token i's state times the table's row for the distance j - i.
+
+        The products with all distances are skewed into place by reshaping (Huang et al. 2018).
+        """
+        heads, length = self._config["num_attention_heads"], self._length
+        one, last, end = np.array([1]), np.array([-1]), np.array([RELATIVE_SPAN + 1])
+        by_head = np.ascontiguousarray(table.reshape(len(table), heads, -1).transpose(1, 2, 0))
+        bounds = self._op("Sub", end, length), self._op("Add", end, length)
+        split = self._op("Reshape", state, np.array([0, 0, heads, -1]))
+        products = self._op(
+            "MatMul",
+            self._op("Transpose", split, perm=[0, 2, 1, 3]),
+            self._op("Slice", by_head, *bounds, last),
+        )
+        flat = self._op("Reshape", products, np.array([0, 0, -1]))
+        skewed = self._op("Slice", flat, self._op("Sub", length, one), last, last)
+        rows = self._op(
+            "Reshape", skewed, self._op("Concat", np.array([0, 0]), length, last, axis=0)
+        )
+        return self._op("Slice", rows, np.array([0]), length, last)

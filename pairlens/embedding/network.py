@@ -36,9 +36,11 @@ if hasattr(os, "register_at_fork"):  # A forked child inherits the pool, but non
 
 
 def graph_of(checkpoint: Checkpoint, ranges: Mapping[str, Array]) -> Graph:
-    from pairlens.embedding.graph import Graph
+    from pairlens.embedding.graph import DebertaGraph, Graph
 
-    return Graph(load_file(checkpoint.file("model.safetensors")), checkpoint.config(), ranges)
+    config = checkpoint.config()
+    kind = DebertaGraph if config["model_type"] == "deberta-v2" else Graph
+    return kind(load_file(checkpoint.file("model.safetensors")), config, ranges)
 
 
 class Network:

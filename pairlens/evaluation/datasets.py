@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import json
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -14,6 +15,10 @@ from pairlens.evaluation.wa import WaPair, chunks_of, read_lines, read_wa
 DOMAINS = ("headlines", "images", "answers-students")
 MOHLER = "mohler/assignments-1-6.csv"
 PAWS = "paws/dev.tsv"
+FRANK = "frank/frank.csv"
+EVOUNA = "evouna/TQ.json"
+SUMMEDITS_DOMAINS = ("news", "podcast", "qmsumm", "sales_call", "scitldr")
+EVOUNA_SYSTEMS = ("fid", "gpt35", "chatgpt", "gpt4", "newbing")
 
 
 class Rated(NamedTuple):
@@ -30,6 +35,16 @@ class Aligned(NamedTuple):
     chunks: tuple[list[list[str]], list[list[str]]]
     gold: WaPair
     domain: str
+
+
+class Judged(NamedTuple):
+    """An answer that people passed or failed. `group` is its domain, or its author, a system."""
+
+    answer: str
+    against: list[str]
+    passed: bool
+    group: str
+    question: str | None = None
 
 
 Pair = TypeVar("Pair", Rated, Aligned)
@@ -83,6 +98,46 @@ def paws(data: Path, split: str) -> list[Rated]:
 def mohler(data: Path) -> list[Rated]:
     rows = csv.DictReader(read_lines(data_file(data, MOHLER)))
     return [Rated(r["student_answer"], r["desired_answer"], float(r["score_avg"])) for r in rows]
+
+
+def frank(data: Path, split: str) -> list[Judged]:
+    """`split` is `valid` or `test`. A summary passes if it has no error."""
+    with data_file(data, FRANK).open(encoding="utf-8", newline="") as file:
+        return [
+            Judged(row["summary"], [row["article"]], float(row["factuality"]) == 1, row["dataset"])
+            for row in csv.DictReader(file)
+            if row["split"] == split
+        ]
+
+
+def summedits(data: Path, split: str) -> list[Judged]:
+    """`split` is `evaluation` or `test`."""
+    return [
+        Judged(row["summary"], [row["doc"]], row["label"] == 1, domain)
+        for domain in SUMMEDITS_DOMAINS
+        for row in json.loads(data_file(data, f"summedits/summedits_{domain}.json").read_bytes())
+        if row["split"] == split
+    ]
+
+
+def nli(data: Path, name: str) -> list[tuple[str, str, str]]:
+    """Premise, hypothesis and label of a file such as `base-train`."""
+    with data_file(data, f"nli/{name}.tsv").open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        return [(r["sentence1"].strip(), r["sentence2"].strip(), r["gold_label"]) for r in rows]
+
+
+def evouna(data: Path, split: str) -> list[Judged]:
+    """EVOUNA's TriviaQA part, by question: every third is our `test`, and the rest `train`."""
+    rows = [row for row in json.loads(data_file(data, EVOUNA).read_bytes()) if not row["improper"]]
+    return [
+        Judged(str(answer), row["golden_answer"].split("/"), judged, system, row["question"])
+        for number, row in enumerate(rows)
+        if (number % 3 == 0) == (split == "test")
+        for system in EVOUNA_SYSTEMS
+        if (answer := row[f"answer_{system}"])
+        and isinstance(judged := row[f"judge_{system}"], bool)
+    ]
 
 
 def ists(data: Path, split: str, domains: Sequence[str] = DOMAINS) -> list[Aligned]:

@@ -14,17 +14,24 @@ from pairlens.ragged import Array
 
 @dataclass(frozen=True)
 class Judgement:
-    """Of the rows that are ok and labelled. `scores` come from the result column `measured`."""
+    """Of the rows that are ok and labelled. `scores` come from the result column `measured`.
+
+    `baseline` is the bare cosine, or for a check's `support` the share of words that overlap.
+    """
 
     measured: str
     scores: Array
-    cosine: Array
+    baseline: Array
     gold: Array
     binary: bool
 
     @classmethod
     def of(cls, columns: Mapping[str, Array], gold: Array, binary: bool) -> Judgement:
         """A user's model is judged by its own output, if that is for this kind of label."""
+        if "support" in columns:
+            scores, overlap = columns["support"], columns["word_overlap"]
+            low, span = (0, 1) if binary else (gold.min(), np.ptp(gold))
+            return cls("support", low + span * scores, low + span * overlap, gold, binary)
         own = "probability" if binary else "predicted_label"
         measured = own if own in columns else "similarity"
         scores, cosine = columns[measured].astype(float), columns["cosine"].astype(float)
@@ -38,12 +45,12 @@ class Judgement:
         return yes_or_no if self.binary else graded
 
     def figures(self) -> dict[str, Any]:
-        ours, cosine = (
+        ours, baseline = (
             self.measure(values, self.gold)
             | {"intervals": intervals(self.measure, values, self.gold)}
-            for values in (self.scores, self.cosine)
+            for values in (self.scores, self.baseline)
         )
-        return ours | {"cosine": cosine}
+        return ours | {"word_overlap" if self.measured == "support" else "cosine": baseline}
 
     def worst(self, count: int) -> Array:
         """The rows furthest from their label, or furthest on the wrong side of the threshold."""

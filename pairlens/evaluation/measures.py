@@ -98,3 +98,13 @@ class Figure(NamedTuple):
     metric: str
     ours: float
     published: float | None = None
+
+
+def pass_or_fail(scores: Array, gold: Array, threshold: float) -> Figures:
+    """For labels of 1 and 0, at a fixed threshold. Balanced accuracy weighs both labels alike."""
+    right = (scores >= threshold) == gold
+    return {
+        "auc": yes_or_no(scores, gold)["auc"],
+        "accuracy": float(right.mean()),
+        "balanced_accuracy": float(right[gold == 1].mean() + right[gold == 0].mean()) / 2,
+    }

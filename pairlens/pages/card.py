@@ -28,19 +28,18 @@ def card(row: Row, opened: bool = False) -> str:
     label = row.get("predicted_label")
     html: str = macros("card.html").card(
         row,
-        None if label is None else _shortened(label),
+        None if label is None else shortened(label),
         [("A", _marked(row["a"], links, "a")), ("B", _marked(row["b"], links, "b"))],
-        [(_shortened(k), _shortened(v)) for k, v in facts.items() if v not in (None, "")],
+        [(shortened(k), shortened(v)) for k, v in facts.items() if v not in (None, "")],
         _reasons(row) if row["status"] == "ok" and row.get("reasons") else None,
         opened,
     )
     return html
 
 
-def _shortened(value: object) -> str:
+def shortened(value: object, limit: int = _MOST_CHARACTERS) -> str:
     text = "" if value is None else str(value)
-    cut = len(text) > _MOST_CHARACTERS
-    return f"{text[:_MOST_CHARACTERS]}… ({len(text):,} characters)" if cut else text
+    return f"{text[:limit]}… ({len(text):,} characters)" if len(text) > limit else text
 
 
 @lru_cache(maxsize=4096)
@@ -55,7 +54,7 @@ def _marked(
 ) -> Iterator[tuple[str, str, str]]:
     """A text's segments, each between its tags. Links with two phrases are numbered from 1."""
     if not links:
-        yield "", _shortened(text), ""
+        yield "", shortened(text), ""
         return
     numbers = {at: n for n, at in enumerate((at for at, x in enumerate(links) if x.a and x.b), 1)}
     for segment, at in segments(text or "", links, side):

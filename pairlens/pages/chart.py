@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import starmap
 
+import numpy as np
+
 from pairlens.pages import macros
+from pairlens.ragged import Array
 
 BLUE, ORANGE, GREY = "#2f8fdd", "#d9730d", "#8a8a8a"
 Points = Iterable[tuple[float, float]]
@@ -67,3 +70,11 @@ class Chart:
     def svg(self, description: str, ink: str = "currentColor") -> str:
         svg: str = self._macros.svg(self._shapes, self._width, self._height, description, ink)
         return svg
+
+
+def histogram(values: Array, title: str, counted: str, low: float, high: float) -> Chart:
+    counts, edges = np.histogram(values, 20, (low, high))
+    chart = Chart(Axis(title, low, high), Axis(counted, 0, max(counts.max(), 5)), 520, 190)
+    for count, start, end in zip(counts, edges, edges[1:], strict=False):
+        chart.bar(start, end, count, f"{start:g} to {end:g}: {count:,} {counted}")
+    return chart

@@ -13,6 +13,7 @@ from pairlens.evaluation.measures import threshold_curve
 from pairlens.pages import render
 from pairlens.pages.card import Row, card
 from pairlens.pages.chart import BLUE, GREY, ORANGE, Axis, Chart
+from pairlens.pages.claims import check_card
 
 _MOST_DOTS = 3000
 _MOST_STEPS = 300
@@ -25,6 +26,14 @@ def decided(in_use: Mapping[str, float]) -> str:
     ).format_map(in_use)
 
 
+def scorers_of(found: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """The figures of the model, and of its baseline."""
+    baselines = {"bare cosine": "cosine", "word overlap": "word_overlap"}
+    return {f"model {found['model']}": found} | {
+        name: found[key] for name, key in baselines.items() if key in found
+    }
+
+
 def evaluation_page(found: Mapping[str, Any], judged: Judgement, worst: Iterable[Row]) -> str:
     """`found` is what `evaluate --json` prints."""
     return render(
@@ -33,7 +42,8 @@ def evaluation_page(found: Mapping[str, Any], judged: Judgement, worst: Iterable
         found=found,
         decided=decided(found["in_use"]) if "in_use" in found else None,
         figures=[_against_gold(judged), _thresholds(judged)],
-        cards=map(card, worst),
+        scorers=scorers_of(found),
+        cards=map(check_card if judged.measured == "support" else card, worst),
     )
 
 

@@ -3,7 +3,7 @@ const PAGE = 50;
 const byId = (id) => document.getElementById(id);
 const pairs = JSON.parse(byId("pairs").textContent);
 const orders = {
-  file: () => 0,
+  file: (x, y) => (x.row ?? 0) - (y.row ?? 0),
   low: (x, y) => (x.score ?? 9) - (y.score ?? 9),
   high: (x, y) => (y.score ?? -1) - (x.score ?? -1),
 };
@@ -24,7 +24,7 @@ function choose() {
     .filter((pair) => words.every((word) => pair.text.includes(word)))
     .sort(orders[byId("order").value]);
   const [some, all] = [chosen, pairs].map((list) => list.length.toLocaleString("en"));
-  byId("count").textContent = `${some} of ${all} pairs`;
+  byId("count").textContent = `${some} of ${all} ${byId("count").dataset.of}`;
   byId("list").replaceChildren();
   showMore();
 }

@@ -10,7 +10,7 @@ from rich.console import Group
 from rich.table import Table
 
 from pairlens.evaluation.measures import Figure
-from pairlens.pages.evaluation import decided
+from pairlens.pages.evaluation import decided, scorers_of
 from pairlens.report.console import cell
 from pairlens.report.run import rows_view, shortest
 
@@ -18,7 +18,7 @@ _FIGURES = ("pearson", "spearman", "rmse", "auc", "f1", "threshold")
 
 
 def _table(scorers: Mapping[str, Mapping[str, Any]]) -> Table:
-    names = [name for name in _FIGURES if name in scorers["bare cosine"]]
+    names = [name for name in _FIGURES if name in list(scorers.values())[-1]]
     table = Table("", *names, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for scorer, figures in scorers.items():
         cells = [f"{figures[name]:.3f}" for name in names]
@@ -49,16 +49,21 @@ def training_view(found: Mapping[str, Any]) -> Group:
     )
 
 
+def _as_scored(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {**row, "similarity": row["support"], "flags": []}
+
+
 def evaluation_view(found: Mapping[str, Any]) -> Group:
+    checked = found["measured"] == "support"
     return Group(
         f"{found['measured']} against {found['rows']:,} labels, with 95% intervals:",
         "",
-        _table({f"model {found['model']}": found, "bare cosine": found["cosine"]}),
+        _table(scorers_of(found)),
         f"\n{decided(found['in_use'])}\n" if "in_use" in found else "",
-        "The worst disagreements, by row and similarity:"
+        f"The worst disagreements, by row and {'support' if checked else 'similarity'}:"
         if found["worst"]
         else "No disagreements.",
-        rows_view(found["worst"]),
+        rows_view([_as_scored(row) if checked else row for row in found["worst"]]),
     )
 
 

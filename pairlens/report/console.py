@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Mapping
 
 from rich.console import Console, RenderableType
 from rich.text import Text
@@ -38,3 +39,13 @@ def cell(text: str | None, style: str = "", limit: int | None = None) -> Text:
     if limit and len(text) > limit:
         text = text[: limit - 3] + "..."
     return Text(printable(text), style=style)
+
+
+def facts_view(facts: Mapping[str, str | None]) -> Text:
+    """A line for each fact that has a value."""
+    width = max(8, *(len(name) + 2 for name in facts))
+    return Text("\n").join(
+        Text.assemble((name.ljust(width), "dim"), cell(value))
+        for name, value in facts.items()
+        if value
+    )

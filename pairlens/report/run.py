@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,9 @@ from rich.console import RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from pairlens.report.console import cell
+from pairlens.pages.checks import check_facts
+from pairlens.report.console import cell, facts_view
+from pairlens.storage.results.checks import CheckSummary
 from pairlens.storage.results.summary import Summary
 
 TEXT_CHARACTERS = 200
@@ -29,10 +32,18 @@ def summary_view(summary: Summary) -> RenderableType:
         f"stage files: {summary.computed:,} computed, {summary.cached:,} cached",
         "output": summary.out and shortest(summary.out),
     }
-    return Text("\n").join(
-        Text.assemble((f"{label:<8}", "dim"), cell(value))
-        for label, value in lines.items()
-        if value
+    return facts_view(lines)
+
+
+def check_summary_view(summary: CheckSummary) -> RenderableType:
+    return facts_view(
+        {"file": shortest(summary.file)}
+        | check_facts(asdict(summary))
+        | {
+            "run": f"{summary.run_id}, model {summary.model}, "
+            f"stage files: {summary.computed:,} computed, {summary.cached:,} cached",
+            "output": summary.out and shortest(summary.out),
+        }
     )
 
 
@@ -51,7 +62,8 @@ def rows_view(rows: Sequence[Mapping[str, Any]]) -> RenderableType:
         why = cell(f"[{', '.join(marks)}] " if marks else "", "bold red")
         why = Text.assemble(why, cell(row["explanation"], "cyan", TEXT_CHARACTERS))
         table.add_row(str(row["row_no"]), similarity, "A", cell(row["a"], limit=TEXT_CHARACTERS))
-        table.add_row("", "", "B", cell(row["b"], limit=TEXT_CHARACTERS))
+        if "b" in row:
+            table.add_row("", "", "B", cell(row["b"], limit=TEXT_CHARACTERS))
         table.add_row("", "", "", why)
         labels = (f"{name} {row[name]}" for name in _LABELS if row.get(name) is not None)
         if line := ", ".join(labels):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from pairlens.stages.stage import INDEX
-from pairlens.text.screening import MAX_CHARACTERS, screen
+from pairlens.text.screening import MAX_CHARACTERS, screen, screen_check
 
 # An input row gives one pair, or one for each of its references. `a_text` and `b_text` number
 # the shard's distinct texts, and are null unless the status is ok. `swapped` pairs are computed
@@ -27,8 +27,10 @@ SCHEMA = pa.schema(
     }
 )
 
+CHECK_SCHEMA = pa.schema([*SCHEMA, ("against", pa.string()), ("question", pa.string())])
 VERSION = 2
 SHARD_ROWS = 1000
+SHARD_CHECKS = 100  # A check takes far longer than a score, and progress is told by the shard.
 SHARD_CHARACTERS = 300_000
 # Aligning costs the product of the two lengths, so that is bounded too.
 SHARD_AREA = 60_000_000
@@ -41,6 +43,7 @@ class ShardBudget:
     """Says where a stream of rows is cut into shards. The cuts depend on earlier rows only."""
 
     max_rows: int = SHARD_ROWS
+    checks: bool = False
     rows: int = 0
     characters: int = 0
     area: int = 0
@@ -52,7 +55,7 @@ class ShardBudget:
             self.characters += sum(sizes)
             self.area += sizes[0] * sizes[1] if max(sizes) <= MAX_CHARACTERS else 0
         if (
-            self.rows < self.max_rows
+            self.rows < min(self.max_rows, SHARD_CHECKS if self.checks else self.max_rows)
             and self.characters < SHARD_CHARACTERS
             and self.area < SHARD_AREA
         ):
@@ -61,9 +64,11 @@ class ShardBudget:
         return True
 
 
-def shard_cuts(a: Sequence[str | None], b: Sequence[References]) -> Iterator[slice]:
+def shard_cuts(
+    a: Sequence[str | None], b: Sequence[References], checks: bool = False
+) -> Iterator[slice]:
     """The rows of each shard, for rows that are all in memory."""
-    budget, start = ShardBudget(), 0
+    budget, start = ShardBudget(checks=checks), 0
     for end, row in enumerate(zip(a, b, strict=True), 1):
         if budget.closes_after(*row) or end == len(a):
             yield slice(start, end)
@@ -100,6 +105,31 @@ def number_pairs(
             rows.append((len(rows), row, index, answer, reference, status, *sides))
     columns = zip(*rows, strict=True) if rows else [()] * len(SCHEMA)
     return pa.table([list(column) for column in columns], schema=SCHEMA)
+
+
+def number_checks(
+    a: Sequence[str | None],
+    b: Sequence[References],
+    against: str,
+    questions: Sequence[str | None] | None = None,
+    malformed: Sequence[bool] | None = None,
+) -> pa.Table:
+    """The `pairs` table of a check, with `against` and `question`. A row has one status."""
+    numbers: dict[str, int] = {}
+    rows: list[dict[str, object]] = []
+    for row, (answer, references) in enumerate(zip(a, b, strict=True)):
+        others = _candidates(references)
+        status = screen_check(answer, [text for _, text in others], against)
+        status = "malformed" if malformed and malformed[row] else status
+        for index, text in others:
+            own: dict[str, object] = {"pair": len(rows), "row": row, "a": answer, "b": text}
+            own["reference_index"] = index
+            own |= {"status": status, "against": against, "question": questions and questions[row]}
+            if status == "ok":
+                own["a_text"] = numbers.setdefault(answer or "", len(numbers))
+                own["b_text"] = numbers.setdefault(text or "", len(numbers))
+            rows.append(own)
+    return pa.Table.from_pylist(rows, CHECK_SCHEMA)
 
 
 def _order(text: str) -> tuple[str, str]:

@@ -14,11 +14,15 @@ from pairlens.stages import (
     align_words,
     chunk,
     embed,
+    entail,
+    evidence,
     features,
     flags,
     gmm,
     predict,
     score,
+    sentences,
+    verdict,
 )
 from pairlens.stages.stage import Shard, Stage
 
@@ -34,6 +38,7 @@ FAST = (*EXPLAINED, gmm.STAGE, score.STAGE)
 RECIPES = {
     "fast": FAST,
     "accurate": (*EXPLAINED, gmm.STAGE, accurate.CROSS, accurate.SCORE),
+    "check": (sentences.STAGE, evidence.STAGE, entail.STAGE, verdict.STAGE),
 }
 # The papers build on this module, and are imported only for their own models.
 PAPERS = {

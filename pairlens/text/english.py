@@ -274,3 +274,65 @@ FILLERS = BE | {"a", "the", "do", "does", "did", "'s", "that", "please"}
 ROLE_MARKERS = frozenset({"by", "of", "to"})
 # An explanation does not mention a difference in these alone.
 NOT_WORTH_QUOTING = BE | {"a", "an", "the", "do", "does", "did", "that", "there"}
+
+# --- Sentences and claims. The patterns are regular expressions, matched in any letter case ---
+
+# A full stop after one of these does not end a sentence.
+ABBREVIATIONS = _words(
+    "mr mrs ms dr prof sr jr st mt ft vs sen rep gov gen lt col sgt capt rev inc corp ltd co "
+    "approx fig al jan feb aug sept sep oct nov dec"
+)
+# The same, before a number.
+NUMBERING_ABBREVIATIONS = _words("no nos vol pp sec art mar apr jun jul")
+# A sentence that opens with one of these needs the sentence before it.
+BACK_REFERENCES = _words("he she it they his her its their this these those both")
+YES_WORDS, NO_WORDS = _words("yes yeah yep true correct"), _words("no nope false incorrect")
+# These deny the answer that follows them, unless one of the second kind stands between.
+DENYING = _words("not never neither nor rather instead unlike")
+NOT_DENYING = _words("but only just until till before because other")
+# These mark a correction: "not Paris but Lyon".
+CONTRAST_WORDS = _words("but rather instead although though however unlike except")
+_GIVEN_TEXT = (
+    r"(?:the|this|these|those|your) (?:provided |given |retrieved |above )?"
+    r"(?:contexts?|documents?|passages?|texts?|sources?|information|articles?|search results)"
+    r"(?: provided| given| above)?"
+)
+# Words that open a sentence and add nothing to its claim.
+PREAMBLE = (
+    r"(?:(?:sure|certainly|of course|absolutely|okay|ok|well|in short|in summary|in conclusion"
+    rf"|overall|additionally|furthermore|however|(?:according to|based on) {_GIVEN_TEXT}),"
+    r"|(?:final )?answer:|summary:) +"
+)
+# A whole sentence that only addresses the reader.
+PLEASANTRY = (
+    r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|hello|hi|hey|no problem|good luck"
+    r"|you'?re welcome|happy \w+ing|enjoy|(?:that'?s an? |what an? )?\w+ question"
+    r"|thanks|thank you)(?: there)?\W*$"
+    r"|(?:thanks|thank you) (?:so much )?for (?:asking|your|reaching|contacting)"
+    r"|(?:please )?(?:(?:just )?let (?:me|us) know|feel free|don'?t hesitate|do not hesitate)"
+    r"|(?:i )?hope (?:this|that|it|you)\b|have a (?:nice|good|great|wonderful) day"
+    r"|(?:i'?m |i am |i'?d be |i would be )?(?:happy|glad|here) to (?:help|assist|explain)"
+    r"|i can (?:certainly )?help\b|let me (?:explain|help|check|summari[sz]e|break)"
+    r"|if you (?:have|need|want|would like) (?:any )?"
+    r"(?:more|other|further|additional|anything|questions)"
+    r"|here(?:'s| is| are) (?:(?!:).)*(?::\W*$|(?:summary|answer|overview|found|asked for)\W*$)"
+)
+# A sentence that declines to answer.
+REFUSAL = (
+    r"(?:(?:i'?m |i am )?(?:sorry|afraid)|unfortunately|i apologi[sz]e|as an ai[\w ]*)?"
+    r"[, ]*(?:but )?"
+    r"(?:i (?:really )?(?:do not|don'?t|cannot|can'?t|could not|couldn'?t|did not|didn'?t) "
+    r"(?:know|have|answer|say|tell|find|help|provide|determine|see|understand|confirm|assist)"
+    r"|i(?:'m| am| was) (?:not sure|not certain|unsure|unable|not able)"
+    r"|(?:i have )?no idea|not sure"
+    rf"|{_GIVEN_TEXT} (?:does not|doesn'?t|do not|don'?t) "
+    r"(?:say|state|mention|contain|specify|provide|include|give|answer)"
+    r"|there is (?:no|not enough|insufficient) information)\b"
+    r"|(?:i'?m |i am )?sorry\W*$"
+)
+# How a rubric's point may open: "Mentions that ...".
+RUBRIC_OPENING = (
+    r"(?:the (?:answer|response) )?"
+    r"(?:(?:should|must) (?:mention|state|explain|say|note|include|name)"
+    r"|mentions|states|explains|says|notes|includes|names|identifies|mention|explain)(?: that)? +"
+)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -14,6 +15,9 @@ from pairlens.text.english import DISTINCTLY_ENGLISH, NAME_PARTICLES
 
 MAX_WORDS = 2000
 MAX_CHARACTERS = 40_000
+# For a row's sources together.
+MAX_SOURCE_WORDS = 50_000
+MAX_SOURCE_CHARACTERS = 500_000
 
 _VISIBLE = re.compile(r"[^\s\x00-\x1f\x7f\u00ad\u200b-\u200f\u2060\ufeff]")
 
@@ -27,6 +31,24 @@ def screen(a: str | None, b: str | None, english: bool = False) -> str:
     if not english and (is_foreign(a) or is_foreign(b)):
         return "unsupported_language"
     return "ok"
+
+
+def screen_check(answer: str | None, others: Sequence[str | None], against: str) -> str:
+    """The status of an answer with its sources, references or points. Blank ones do not count."""
+    texts = [text for text in others if text and _VISIBLE.search(text)]
+    if not (answer and _VISIBLE.search(answer) and texts):
+        return "empty"
+    if _too_long(answer) or sum(map(len, texts)) > MAX_SOURCE_CHARACTERS:
+        return "too_long"
+    if sum(len(text.split()) for text in texts) > MAX_SOURCE_WORDS:
+        return "too_long"
+    if against != "source" and any(
+        map(_too_long, [" ".join(texts)] if against == "points" else texts)
+    ):
+        return "too_long"
+    # A short reference may be a foreign name.
+    foreign = all((against == "source" or len(t.split()) > 4) and is_foreign(t) for t in texts)
+    return "unsupported_language" if foreign or is_foreign(answer) else "ok"
 
 
 def _too_long(text: str) -> bool:

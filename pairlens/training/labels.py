@@ -102,7 +102,7 @@ def learn(columns: Columns, gold: Array, groups: Array, words: list[Any] | None)
         return ridge.predictions(fitted, held)[:, ridge.tried(everything[fitted], groups)[1]]
 
     before, unseen = Judgement.of(columns, gold, words is not None), out_of_fold(groups, nested)
-    untrained, cosine = (before.measure(v, gold) for v in (before.scores, before.cosine))
+    untrained, cosine = (before.measure(v, gold) for v in (before.scores, before.baseline))
     trained = before.measure(unseen if words else np.clip(unseen, gold.min(), gold.max()), gold)
     main = "auc" if words else "pearson"
     helped = trained[main] >= untrained[main] + LEAST_GAIN

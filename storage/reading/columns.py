@@ -10,6 +10,13 @@ from typing import Any
 
 from pairlens.errors import InputError
 from pairlens.storage.reading import names
+from pairlens.storage.reading.fields import (
+    Field,
+    column_field,
+    path_field,
+    text_paths,
+    written_list,
+)
 from pairlens.storage.reading.layout import listed
 from pairlens.storage.reading.numbers import looks_numeric
 from pairlens.storage.reading.table import Fit, Table
@@ -54,24 +61,33 @@ def sample_columns(table: Table) -> list[Column]:
     return [column for column in columns if column.index not in results]
 
 
-def resolve(table: Table, asked: str | None, option: str) -> int | None:
-    """The position of the column that an option names."""
-    if asked is None:
-        return None
+def resolve(table: Table, asked: str | None, option: str) -> Field | None:
+    return None if asked is None else named_field(table, asked, option)
+
+
+def named_field(table: Table, asked: str, option: str) -> Field:
+    """The column, or the path into one, that an option names."""
     asked, columns = str(asked), table.columns
     if asked in columns and table.headers.count(asked) < 2:
-        return columns.index(asked)
+        return column_field(table, columns.index(asked))
     if asked.strip().isdecimal() and 1 <= int(asked) <= len(columns):
-        return int(asked) - 1
+        return column_field(table, int(asked) - 1)
+    if nested := path_field(table, asked):
+        return nested
     spelt = [header or name for header, name in zip(table.headers, columns, strict=True)]
     found = [i for i, name in enumerate(spelt) if names.plain(name) == names.plain(asked) != ""]
     if len(found) == 1:
-        return found[0]
+        return column_field(table, found[0])
     columns = columns[: -1 if table.headers[-1:] == ["overflow"] else None]
     raise InputError(
         f"{table.name} has {'more than one' if found else 'no'} column {asked!r}. Its columns are "
-        f"{listed(columns)}. Give {option} one of these names, or a number from 1."
+        f"{listed(columns)}.{nested_hint(table)} Give {option} one of these names, or a number "
+        "from 1."
     )
+
+
+def nested_hint(table: Table) -> str:
+    return f" Nested texts are at {listed(paths)}." if (paths := text_paths(table)) else ""
 
 
 def choose_texts(
@@ -114,6 +130,48 @@ def choose_texts(
     return first.index, second.index
 
 
+def choose_against(table: Table, columns: Sequence[Column]) -> tuple[str, list[int]]:
+    """What a check's answers are checked against, by the columns' usual names."""
+    usual = {"source": names.SOURCES, "reference": names.REFERENCES, "points": names.POINTS}
+    named = {k: [c for c in columns if names.plain(c.header) in own] for k, own in usual.items()}
+    # Beside the real texts, `source` may name a web site, and `target` a class.
+    named["source"] = [c for c in named["source"] if c.holds_phrases or not c.values]
+    found = [(kind, column) for kind, own in named.items() for column in own]
+    if len(found) > 1:
+        found = [(k, c) for k, c in found if not names.is_label(c.header) or c.holds_text] or found
+    if len(found) == 1:
+        return found[0][0], [found[0][1].index]
+    if found:
+        choices = " or ".join(f"--{kind} {column.name!r}" for kind, column in found)
+        raise InputError(f"{table.name} can be checked in several ways. Choose one: {choices}.")
+    raise InputError(
+        f"It is not evident what to check the answers of {table.name} against. Its columns are "
+        f"{listed(table.columns)}.{nested_hint(table)} Name one with --source, --reference or "
+        "--points."
+    )
+
+
+def choose_question(columns: Sequence[Column]) -> int | None:
+    found = [c for c in columns if names.plain(c.header) in names.QUESTIONS and c.holds_phrases]
+    return found[0].index if len(found) == 1 else None
+
+
+def choose_answer(table: Table, columns: Sequence[Column]) -> int:
+    """The column of a check's answers, among those without another role."""
+    others = names.SOURCES | names.REFERENCES | names.POINTS | names.QUESTIONS
+    free = [c for c in columns if names.plain(c.header) not in others and not _is_bookkeeping(c)]
+    named = [column for column in free if names.plain(column.header) in names.ANSWERS]
+    texts = [column for column in free if column.holds_text]
+    guesses = [] if text_paths(table) else [texts, [c for c in texts if c.holds_phrases], free]
+    for found in [named, [c for c in named if c in texts]] if named else guesses:
+        if len(found) == 1 and (found[0].holds_text or not text_paths(table)):
+            return found[0].index
+    raise InputError(
+        f"It is not evident which column of {table.name} holds the answers. Its columns are "
+        f"{listed(table.columns)}.{nested_hint(table)} Name one with --a."
+    )
+
+
 def choose_text(table: Table, id_: int | None, option: str) -> int:
     """The one column of a list's texts."""
     free = [column for column in sample_columns(table) if column.index != id_]
@@ -135,7 +193,8 @@ def _is_bookkeeping(column: Column) -> bool:
 
 def _reference_rank(column: Column) -> int:
     name = names.plain(column.header)
-    if name in names.REFERENCES or any(isinstance(value, list) for value in column.values):
+    written = column.values and all(written_list(value) for value in column.values)
+    if name in names.REFERENCES or written or any(isinstance(v, list) for v in column.values):
         return 1
     return -1 if name in names.ANSWERS - {"answer"} else 0
 

@@ -5,19 +5,28 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pairlens.errors import PairlensError
 from pairlens.models.folder import Model
+from pairlens.records import AGAINST
 from pairlens.storage.reading import Batch, ReadOptions, open_pairs
 
 Choice = str | int | None
+Choices = Choice | list[str | int]
 
 
-def read_options(header: bool | None = None, **given: Choice) -> ReadOptions:
+def read_options(header: bool | None = None, **given: Choices) -> ReadOptions:
     """Reading options, where a column or a sheet may be given as a number."""
-    named = {name: str(value) for name, value in given.items() if value is not None}
+    named: dict[str, Any] = {}
+    for name, value in given.items():
+        if value is not None and name in AGAINST:
+            named[name] = tuple(map(str, value if isinstance(value, list | tuple) else [value]))
+        elif value is not None:
+            named[name] = value if isinstance(value, bool) else str(value)
+    named["check"] = bool(named.get("check") or any(map(named.get, AGAINST)))
     return ReadOptions(header=header, **named)
 
 
@@ -34,7 +43,9 @@ class InputFile:
         with self._unchanged():
             self.file = open_pairs(given, options, model.columns if model else None)
         self.layout = layout = self.file.layout
-        self.reading = asdict(replace(options, a=layout.a, b=layout.b, id=layout.id, label=None))
+        chosen = {role: getattr(layout, role) for role in ("a", "b", "id", "question")}
+        chosen |= {layout.against: (layout.b, *layout.more_b)} if layout.against else {}
+        self.reading = replace(options, label=None, **chosen).recorded()
 
     def content(self) -> str:
         """The sha256 of the file's bytes."""

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from pairlens.errors import InputError
+
+# The options that a run's id and an inbox's receipts always hash. Others count only where set.
+_ALWAYS_RECORDED = ("a", "b", "id", "label", "sheet", "delimiter", "header", "encoding")
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     """Columns and the sheet are a name or a number from 1. `None` means: find it in the file.
 
-    `delimiter` is one character, `tab`, or `none` for one text a line.
+    `delimiter` is one character, `tab`, or `none` for one text a line. With `check`, A is an
+    answer, and B is the columns in `source`, `reference` or `points`.
     """
 
     a: str | None = None
@@ -23,10 +28,19 @@ class ReadOptions:
     delimiter: str | None = None
     header: bool | None = None
     encoding: str | None = None
+    check: bool = False
+    source: tuple[str, ...] = ()
+    reference: tuple[str, ...] = ()
+    points: tuple[str, ...] = ()
+    question: str | None = None
+
+    def recorded(self) -> dict[str, Any]:
+        return {n: v for n, v in asdict(self).items() if v or n in _ALWAYS_RECORDED}
 
     def column_names(self) -> list[str]:
         """The columns that were asked for by name, which a header must therefore hold."""
-        given = (self.a, self.b, self.id, self.label)
+        texts = (*self.source, *self.reference, *self.points, self.question)
+        given = (self.a, self.b, self.id, self.label, *texts)
         return [name for name in given if name and not str(name).strip().isdecimal()]
 
 
@@ -37,7 +51,10 @@ def listed(columns: Iterable[str]) -> str:
 
 @dataclass(frozen=True)
 class Layout:
-    """`columns` names the user's columns, as `a`, `b`, `id` and `label` do."""
+    """`columns` names the user's columns, as `a`, `b`, `id` and `label` do.
+
+    In a check, `against` says what B is, and `more_b` names its further columns.
+    """
 
     name: str
     columns: list[str]
@@ -50,11 +67,17 @@ class Layout:
     delimiter: str | None
     has_references: bool
     notes: tuple[str, ...]
+    against: str | None = None
+    more_b: tuple[str, ...] = ()
+    question: str | None = None
 
     def describe(self) -> str:
-        roles = {"A": self.a, "B": self.b, "id": self.id, "label": self.label}
-        chosen = ", ".join(f"{role} = {name!r}" for role, name in roles.items() if name is not None)
-        notes = ["B holds lists of references"] * self.has_references + list(self.notes)
+        roles = [("A", self.a), *((self.against or "B", name) for name in (self.b, *self.more_b))]
+        further = {"question": self.question, "id": self.id, "label": self.label}
+        roles += [(role, name) for role, name in further.items() if name is not None]
+        chosen = ", ".join(f"{role} = {name!r}" for role, name in roles)
+        lists = self.has_references and not self.against
+        notes = ["B holds lists of references"] * lists + list(self.notes)
         return f"{chosen} ({'; '.join(notes)})" if notes else chosen
 
     def require_label(self) -> str:

@@ -28,6 +28,12 @@ REFERENCES = _set(
     "target targets targettext expected expectedoutput groundtruth groundtruths gold truth "
     "answerkey solution answers"
 )
+SOURCES = _set(
+    "context contexts retrievedcontexts retrievalcontext source sources sourcetext document "
+    "documents doc article passage passages evidence"
+)
+POINTS = _set("rubric keypoints criteria")
+QUESTIONS = _set("question userinput query")
 _COUPLES = (
     *((stem + a, stem + b) for stem in _STEMS for a, b in _SIDES if stem or a == "a"),
     *((a + stem, b + stem) for stem in _STEMS if stem for a, b in _SIDES[3:]),
@@ -50,6 +56,7 @@ _TEXT_WORDS = (
     frozenset(stem for stem in _STEMS if len(stem) > 3)
     | ANSWERS
     | REFERENCES
+    | SOURCES
     | _set("sentences texts questions source body content comment prompt original name column")
 )
 
@@ -98,9 +105,12 @@ def has_usual_word(name: str) -> bool:
 
 def result_positions(headers: Sequence[str]) -> set[int]:
     """Where the result columns stand, if this is a file that pairlens wrote."""
-    if not {"similarity", "status", "explanation"} <= set(headers):
+    present = set(headers)
+    checked = {"verdict", "support", "claims_total"} <= present
+    if not ({"status", "explanation"} <= present and (checked or "similarity" in present)):
         return set()
     from pairlens.stages.recipes import result_names
 
-    names = result_names()
+    names = result_names("check") if checked else set()
+    names |= result_names() if "similarity" in present else set()
     return {index for index, header in enumerate(headers) if header in names}

@@ -1,17 +1,21 @@
-"""A table with its two text columns chosen."""
+"""A table with its text columns chosen."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from pairlens.errors import InputError
+from pairlens.records import AGAINST
 from pairlens.storage.cells import as_text
-from pairlens.storage.reading.columns import choose_texts, label_candidates, resolve, sample_columns
+from pairlens.storage.reading import columns as choosing
+from pairlens.storage.reading.columns import named_field, resolve
+from pairlens.storage.reading.fields import Field, column_field
 from pairlens.storage.reading.formats import open_table
 from pairlens.storage.reading.layout import Layout, ReadOptions
 from pairlens.storage.reading.numbers import looks_numeric
@@ -19,7 +23,7 @@ from pairlens.storage.reading.table import Block, Fit, Table
 
 References = str | list[str | None] | None
 Usual = Mapping[str, str] | None
-_ROLES = ("a", "b", "id", "label")
+_ROLES = ("a", "b", "id", "label", "question")
 
 
 @dataclass(frozen=True)
@@ -31,22 +35,31 @@ class Batch:
     b: list[References]
     ids: list[str | None]
     malformed: list[bool]
+    questions: list[str | None] | None = None
+    against: str | None = None
 
 
 @dataclass(frozen=True)
 class PairFile:
+    """`fields` has each field that the layout names."""
+
     table: Table
     layout: Layout
+    fields: Mapping[str, Field]
 
     @property
     def schema(self) -> pa.Schema:
         return self.table.schema
 
     def batches(self) -> Iterator[Batch]:
+        layout = self.layout
         for block in self.table.blocks():
             a, b, malformed = self.texts(block)
-            ids = [as_text(value) for value in self._values(block, self.layout.id)]
-            yield Batch(block.to_arrow(), a, b, ids, malformed)
+            ids, asked = (
+                list(map(as_text, self._values(block, n))) for n in (layout.id, layout.question)
+            )
+            questions = asked if layout.question else None
+            yield Batch(block.to_arrow(), a, b, ids, malformed, questions, layout.against)
 
     def labels(self) -> Iterator[Any]:
         """Each row's label, as the file has it."""
@@ -54,25 +67,28 @@ class PairFile:
 
     def column(self, name: str, option: str) -> Iterator[Any]:
         """The values of the column that `option` named."""
-        index = resolve(self.table, name, option) or 0
-        return (value for block in self.table.blocks() for value in block.values(index))
+        field = named_field(self.table, name, option)
+        return (value for block in self.table.blocks() for value in field.values(block))
 
     def headers(self) -> dict[str, str]:
-        """The headers of A, B and the label, where the file has any."""
-        named = {role: getattr(self.layout, role) for role in ("a", "b", "label")}
+        """The headers of A, B, the label and the question, where the file has any."""
+        named = {role: getattr(self.layout, role) for role in ("a", "b", "label", "question")}
         headed = dict(zip(self.table.columns, self.table.headers, strict=True))
-        return {role: name for role, name in named.items() if headed.get(name)}
+        return {role: name for role, name in named.items() if name and headed.get(name, name)}
 
     def texts(self, block: Block) -> tuple[list[str | None], list[References], list[bool]]:
         """A, B and whether each row is malformed."""
         a, b = self._values(block, self.layout.a), self._values(block, self.layout.b)
+        if more := [self._values(block, name) for name in self.layout.more_b]:
+            b = [
+                [text for cell in cells for text in (cell if isinstance(cell, list) else [cell])]
+                for cells in zip(b, *more, strict=True)
+            ]
         malformed = list(map(_is_malformed, a, b, block.fits))
         return list(map(as_text, a)), list(map(self._references, b)), malformed
 
     def _values(self, block: Block, name: str | None) -> list[Any]:
-        if name is None:
-            return [None] * len(block.fits)
-        return block.values(self.layout.columns.index(name))
+        return [None] * len(block.fits) if name is None else self.fields[name].values(block)
 
     def _references(self, value: Any) -> References:
         if isinstance(value, list):
@@ -84,7 +100,8 @@ class PairFile:
 def _is_malformed(a: Any, b: Any, fit: Fit) -> bool:
     if fit is Fit.SHORT:
         # Leaving out the cells after the texts is harmless. A number in a text's place is a shift.
-        return any(text is None or looks_numeric(text) for text in (a, b))
+        first = b[0] if isinstance(b, list) and b else b
+        return any(not isinstance(text, str) or looks_numeric(text) for text in (a, first))
     parts = [a, *b] if isinstance(b, list) else [a, b]
     return fit is Fit.BROKEN or any(isinstance(part, list | dict) for part in parts)
 
@@ -106,7 +123,7 @@ def _as_usual(table: Table, options: ReadOptions, usual: Usual) -> ReadOptions:
     """Where a role has no column yet, the one of its usual name takes it."""
     if not (usual and table.columns):
         return options
-    taken = [resolve(table, getattr(options, role), f"--{role}") for role in _ROLES]
+    taken = _positions(*(resolve(table, getattr(options, role), f"--{role}") for role in _ROLES))
     free = {name.strip().casefold(): n for n, name in enumerate(table.columns) if n not in taken}
     found: dict[str, Any] = {
         role: table.columns[free[name.strip().casefold()]]
@@ -116,45 +133,97 @@ def _as_usual(table: Table, options: ReadOptions, usual: Usual) -> ReadOptions:
     return replace(options, **found)
 
 
+def _positions(*fields: Field | None) -> set[int]:
+    return {field.index for field in fields if field}
+
+
 def _with_layout(table: Table, options: ReadOptions) -> PairFile:
-    columns = table.columns
-    if not columns:
+    if not table.columns:
         raise InputError(f"{table.name} is empty. Two text columns are needed.")
-    a, b = resolve(table, options.a, "--a"), resolve(table, options.b, "--b")
-    id_, label = resolve(table, options.id, "--id"), resolve(table, options.label, "--label")
-    if a is not None and a == b:
-        raise InputError(f"--a and --b both name {columns[a]!r}. Name two different columns.")
-    sampled = [column for column in sample_columns(table) if column.index not in (id_, label)]
-    a, b = choose_texts(table, sampled, a, b)
-    if _is_list(table.schema.types[a]):
-        raise InputError(
-            f"Column {columns[a]!r} of {table.name} holds lists, and only B may hold several "
-            "references. Give it as --b."
+    a, b, id_, label, question = (resolve(table, getattr(options, r), f"--{r}") for r in _ROLES)
+    taken = _positions(id_, label, question)
+    free = [column for column in choosing.sample_columns(table) if column.index not in taken]
+    against = None
+    if options.check:
+        against, others = _against(
+            table, options, [c for c in free if c.index not in _positions(a)]
         )
-    others = [column for column in sampled if column.index not in (a, b)]
-    candidates = label_candidates(table, others) if label is None else [columns[label]]
+        free = [column for column in free if column.index not in _positions(a, *others)]
+        if not question and (asked := choosing.choose_question(free)) is not None:
+            question = column_field(table, asked)
+        a = a or column_field(table, choosing.choose_answer(table, free))
+    else:
+        found = choosing.choose_texts(table, free, a.index if a else None, b.index if b else None)
+        a, others = a or column_field(table, found[0]), [b or column_field(table, found[1])]
+    if a in others:
+        raise InputError(
+            f"--a and --{against or 'b'} both name {a.name!r}. Name two different columns."
+        )
+    others = _with_lists_read(table, a, others, against)
+    free = [c for c in free if c.index not in _positions(a, *others, question)]
+    candidates = [label.name] if label else choosing.label_candidates(table, free)
     layout = Layout(
         name=table.name,
-        columns=columns,
-        a=columns[a],
-        b=columns[b],
-        id=None if id_ is None else columns[id_],
+        columns=table.columns,
+        a=a.name,
+        b=others[0].name,
+        id=id_.name if id_ else None,
         label=candidates[0] if len(candidates) == 1 else None,
         label_candidates=candidates,
         encoding=table.encoding,
         delimiter=table.delimiter,
-        has_references=_holds_lists(table, b),
+        has_references=len(others) > 1 or others[0].holds_lists(table),
         notes=table.notes,
+        against=against,
+        more_b=tuple(field.name for field in others[1:]),
+        question=question.name if question else None,
     )
-    return PairFile(table, layout)
+    return PairFile(table, layout, {f.name: f for f in (id_, question, a, *others) if f})
 
 
-def _is_list(kind: pa.DataType) -> bool:
-    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+def _against(
+    table: Table, options: ReadOptions, free: list[choosing.Column]
+) -> tuple[str, list[Field]]:
+    given = {kind: getattr(options, kind) for kind in AGAINST if getattr(options, kind)}
+    if options.b is not None:
+        given["reference"] = (options.b, *given.get("reference", ()))
+    if len(given) > 1:
+        raise InputError(
+            f"Give one of --source, --reference and --points, not --{' and --'.join(given)}. "
+            "To ask both questions, check twice."
+        )
+    for kind, asked in given.items():
+        return kind, list(dict.fromkeys(named_field(table, name, f"--{kind}") for name in asked))
+    kind, positions = choosing.choose_against(table, free)
+    return kind, [column_field(table, index) for index in positions]
 
 
-def _holds_lists(table: Table, index: int) -> bool:
-    kind = table.schema.types[index]
-    if not isinstance(kind, pa.JsonType):
-        return _is_list(kind)
-    return any(isinstance(v, list) for block in table.blocks() for v in block.values(index))
+def _with_lists_read(
+    table: Table, a: Field, others: list[Field], against: str | None
+) -> list[Field]:
+    """B's fields. Raises if a field holds what is no text, and could have been named better."""
+    if a.with_lists_read(table).written_lists:
+        if all(field.with_lists_read(table).written_lists for field in others):
+            return others  # Both sides spell out lists, so those are the texts.
+        a = a.with_lists_read(table)
+    if _holds_only(table, a, list):
+        raise InputError(
+            f"Column {a.name!r} of {table.name} holds lists, and only B may hold several "
+            f"references. Give it as --{against or 'b'}, or one item as --a {a.name}.0."
+        )
+    others = [field.with_lists_read(table) for field in others]
+    for field in (a, *others):
+        if _holds_only(table, field, dict) and (hint := choosing.nested_hint(table)):
+            raise InputError(
+                f"Column {field.name!r} of {table.name} holds objects, not texts.{hint} Name a "
+                "path, without its number for all of a list's items."
+            )
+    return others
+
+
+def _holds_only(table: Table, field: Field, kind: type) -> bool:
+    """Whether the first values are all of this kind, or lists of it."""
+    values = list(islice(field.filled(table), 200))
+    if kind is not list:
+        values = [item for v in values for item in (v if isinstance(v, list) else [v])]
+    return bool(values) and all(isinstance(value, kind) for value in values)

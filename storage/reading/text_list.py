@@ -8,6 +8,7 @@ from pathlib import Path
 from pairlens.errors import InputError
 from pairlens.storage.cells import as_text
 from pairlens.storage.reading.columns import choose_text, resolve
+from pairlens.storage.reading.fields import column_field
 from pairlens.storage.reading.formats import open_table
 from pairlens.storage.reading.layout import ReadOptions
 from pairlens.storage.reading.table import Fit
@@ -31,17 +32,17 @@ def read_list(path: Path, options: ReadOptions, option: str) -> TextList:
         table = open_table(path, replace(options, delimiter="none"))  # Its commas are text.
     if not table.columns:
         raise InputError(f"{table.name} is empty. A column of texts is needed.")
-    id_, index = resolve(table, options.id, "--id"), resolve(table, options.a, option)
-    index = choose_text(table, id_, option) if index is None else index
+    id_, text = resolve(table, options.id, "--id"), resolve(table, options.a, option)
+    text = text or column_field(table, choose_text(table, id_.index if id_ else None, option))
     texts: list[str | None] = []
     ids: list[str | None] = []
     for block in table.blocks():
-        for value, fit in zip(block.values(index), block.fits, strict=True):
+        for value, fit in zip(text.values(block), block.fits, strict=True):
             whole = fit is not Fit.BROKEN and not isinstance(value, list | dict)
             texts.append(as_text(value) or "" if whole else None)
-        ids += map(as_text, block.values(id_)) if id_ is not None else ()
+        ids += map(as_text, id_.values(block)) if id_ else ()
     place = path.parent.resolve() / path.name
-    return TextList(place, table.columns[index], texts, None if id_ is None else ids, table.notes)
+    return TextList(place, text.name, texts, None if id_ is None else ids, table.notes)
 
 
 def read_lists(paths: list[str], options: ReadOptions) -> list[TextList]:

@@ -15,22 +15,23 @@ from pairlens.stages import score
 from pairlens.stages.predict import row_features
 from pairlens.stages.recipes import result_schema
 from pairlens.stages.stage import PAIRS
-from pairlens.storage.reading import PairFile
+from pairlens.storage.reading import Layout, PairFile
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace.manifest import Run, ShardEntry
 from pairlens.storage.workspace.store import INPUT, StageStore
 from pairlens.storage.writing import with_results
 
 
-def public_columns(results: pa.Table, model: Model, has_references: bool) -> pa.Table:
+def public_columns(results: pa.Table, model: Model, layout: Layout | None = None) -> pa.Table:
     """The result columns that users see, in the order that the stages declare."""
+    has_references = layout and layout.has_references and layout.against in (None, "reference")
     names = result_schema(model).names
     return results.select([name for name in names if has_references or name != "reference_index"])
 
 
 def no_rows(file: PairFile, model: Model) -> pa.Table:
     """The output of a file without rows: its columns and the result columns."""
-    results = public_columns(result_schema(model).empty_table(), model, file.layout.has_references)
+    results = public_columns(result_schema(model).empty_table(), model, file.layout)
     return with_results(file.schema.empty_table(), results)
 
 
@@ -60,9 +61,7 @@ def scored_rows(store: StageStore, run: Run, source: InputFile, model: Model) ->
             # Reading to the end is what checks that the file has stayed the same.
             for _ in batches:
                 pass
-        results = public_columns(
-            shard_results(store, run, shard), model, source.layout.has_references
-        )
+        results = public_columns(shard_results(store, run, shard), model, source.layout)
         yield with_results(waiting[: shard.rows], results)
         waiting = waiting[shard.rows :]
 
@@ -81,7 +80,10 @@ def rows_at(store: StageStore, run: Run, wanted: Sequence[int]) -> list[dict[str
 
 
 def shard_features(store: StageStore, run: Run, shard: ShardEntry) -> dict[str, Array]:
-    """Each input row's `similarity` and features."""
+    """Each input row's `similarity` and features, or of a check its `support` and baseline."""
+    if "verdict" in shard.keys:
+        checked = store.read("verdict", shard.keys["verdict"], ["support", "word_overlap"])
+        return {name: checked[name].to_numpy() for name in checked.column_names}
     scores = store.read("score", shard.keys["score"], ["pair", "similarity"])
     tables = [store.read(entry.name, shard.keys[entry.name]) for entry in run.giving("features")]
     return row_features(scores, tables)

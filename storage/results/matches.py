@@ -12,7 +12,8 @@ import pyarrow.parquet as pq
 from pairlens.matching.candidates import Pair
 from pairlens.matching.selection import Selection
 from pairlens.models.folder import Model
-from pairlens.pages.scores import MOST_PAIRS, scores_page
+from pairlens.pages.listing import MOST_PAIRS
+from pairlens.pages.scores import scores_page
 from pairlens.stages.recipes import result_schema
 from pairlens.storage.reading.text_list import TextList
 from pairlens.storage.results import overview, page_rows, public_columns, shard_results
@@ -42,7 +43,7 @@ def matched_rows(
 ) -> Iterator[pa.Table]:
     parts = [shard_results(store, run, shard) for shard in run.shards]
     results = pa.concat_tables(parts or [result_schema(model).empty_table()])
-    results = public_columns(results, model, has_references=False)
+    results = public_columns(results, model)
     table = with_results(pair_table(lists, chosen.pairs), results).take(np.array(chosen.kept, int))
     if (ids := chosen.group_ids()) is not None:
         table = table.append_column("group_id", pa.array(map(ids.get, chosen.kept), pa.int64()))

@@ -16,7 +16,7 @@ class Summary:
     """`mean` is over the rows that are ok; in `mean_all` the others count as 0.
 
     `computed` and `cached` count stage files. `predicted` is a trained model's mean label, or its
-    share of yes.
+    share of yes. In a yes/no model's `pass_rate`, the rows that are not ok count as no.
     """
 
     run_id: str
@@ -31,6 +31,7 @@ class Summary:
     computed: int
     cached: int
     predicted: float | None
+    pass_rate: float | None
 
 
 def summarise(store: StageStore, run: Run, computed: int, out: str | None) -> Summary:
@@ -39,6 +40,7 @@ def summarise(store: StageStore, run: Run, computed: int, out: str | None) -> Su
     flags: Counter[str] = Counter()
     predicted: list[float] = []
     trained = any(table.name == "predict" for table in run.tables)
+    yes_or_no = any("probability" in table.columns for table in run.tables)
     for shard in run.shards:
         names = "similarity", "status", "flags", "predicted_number"
         results = shard_results(store, run, shard, names).to_pydict()
@@ -54,13 +56,14 @@ def summarise(store: StageStore, run: Run, computed: int, out: str | None) -> Su
         rows=run.rows,
         mean=thousandths / (1000 * status["ok"]) if status["ok"] else None,
         mean_all=thousandths / (1000 * run.rows) if run.rows else None,
-        status=_ordered(status, STATUSES),
-        flags=_ordered(flags, FLAGS),
+        status=in_order(status, STATUSES),
+        flags=in_order(flags, FLAGS),
         computed=computed,
         cached=len(run.shards) * len(run.tables) - computed,
         predicted=round(sum(predicted) / status["ok"], 3) if trained and status["ok"] else None,
+        pass_rate=sum(predicted) / run.rows if yes_or_no else None,
     )
 
 
-def _ordered(counts: Counter[str], order: tuple[str, ...]) -> dict[str, int]:
+def in_order(counts: Counter[str], order: tuple[str, ...]) -> dict[str, int]:
     return {name: counts[name] for name in (*order, *counts) if counts[name]}

@@ -9,7 +9,7 @@ from functools import partial
 import duckdb
 import pyarrow as pa
 
-from pairlens.stages import pairs, score
+from pairlens.stages import pairs, score, verdict
 from pairlens.stages.recipes import RECIPES
 from pairlens.stages.stage import INDEX, PAIRS
 from pairlens.storage.cells import well_formed
@@ -49,7 +49,7 @@ def _schemas() -> dict[str, pa.Schema]:
     of_fbk = pa.schema(dict.fromkeys(("pair", "a_chunk", "b_chunk"), INDEX))
     return found | {
         INPUT: INPUT_SCHEMA,
-        PAIRS: pairs.SCHEMA,
+        PAIRS: pairs.CHECK_SCHEMA,
         "embed": vectors,
         "chunk_pair_features": of_fbk,
     }
@@ -79,7 +79,8 @@ def create_views(
                 left_out[run.run_id].append(view)
             elif run.shards:
                 alike[repr(run.tables)].append(run)
-        empty = [TableEntry("score", "results", score.SCHEMA.names)]
+        last = verdict.STAGE if view == "checks" else score.STAGE
+        empty = [TableEntry(last.name, "results", _schemas()[last.name].names)]
         parts = [select(view, empty, lambda name: f"internal.no_{name}")]
         parts += [select(view, g[0].tables, partial(scans.of, g)) for g in alike.values()]
         queries[view] = "\nUNION ALL BY NAME\n".join(f"({part})" for part in parts)

@@ -40,7 +40,9 @@ class _Fields(dict[str, str]):
         match field:
             case "scored" if not self.results:
                 return self["unscored"]
-            case "scored" | "unscored" | "sides":
+            case "scored" if _is_check(self.results):
+                return self["checked"]
+            case "scored" | "unscored" | "checked" | "sides":
                 return f"({template(f'parts/{field}').format_map(self)})"
             case "feature_columns":
                 return _columns(self.features)
@@ -58,6 +60,10 @@ class _Fields(dict[str, str]):
             f"USING (run_id, row_offset, {quoted(index)})"
             for table in tables
         )
+
+
+def _is_check(tables: list[TableEntry]) -> bool:
+    return any(table.name == "verdict" for table in tables)
 
 
 def _columns(tables: list[TableEntry]) -> str:
@@ -84,6 +90,6 @@ def tables_read(view: str, tables: list[TableEntry]) -> set[str]:
 
 def shows(view: str, tables: list[TableEntry]) -> bool:
     """Whether runs with these tables have rows for the view."""
-    if view in ("features", "scores") and all(table.gives != "results" for table in tables):
+    if view in ("features", "scores") and all(table.name != "score" for table in tables):
         return False
     return tables_read(view, tables) <= {INPUT, *(table.name for table in tables)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from pairlens.errors import InputError
 from pairlens.storage.atomic import replacing
@@ -37,7 +38,7 @@ class Run:
     run_id: str
     file: str
     content: str
-    reading: dict[str, str | bool | None]
+    reading: dict[str, Any]
     model: str
     model_version: str
     rows: int

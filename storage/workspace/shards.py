@@ -5,13 +5,14 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from typing import Any
 
 import pyarrow as pa
 
 from pairlens.cores import cores
-from pairlens.stages.pairs import VERSION, ShardBudget, number_pairs
+from pairlens.stages.pairs import VERSION, ShardBudget, number_checks, number_pairs
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.reading import Batch
 from pairlens.storage.workspace.store import INPUT, key_of
@@ -22,10 +23,10 @@ MOST_AT_ONCE = 6
 
 def cut_shards(batches: Iterable[Batch], max_rows: int) -> Iterator[Batch]:
     """The same rows in shards. The cuts do not depend on where the batches end."""
-    budget = ShardBudget(max_rows)
+    budget = None
     slices: list[tuple[Batch, slice]] = []
     for batch in batches:
-        start = 0
+        start, budget = 0, budget or ShardBudget(max_rows, checks=bool(batch.against))
         for end, (a, b) in enumerate(zip(batch.a, batch.b, strict=True), 1):
             if budget.closes_after(a, b):
                 yield _joined([*slices, (batch, slice(start, end))])
@@ -37,13 +38,14 @@ def cut_shards(batches: Iterable[Batch], max_rows: int) -> Iterator[Batch]:
 
 
 def _joined(slices: list[tuple[Batch, slice]]) -> Batch:
-    return Batch(
-        input=pa.concat_tables(batch.input[rows] for batch, rows in slices),
-        a=list(chain.from_iterable(batch.a[rows] for batch, rows in slices)),
-        b=list(chain.from_iterable(batch.b[rows] for batch, rows in slices)),
-        ids=list(chain.from_iterable(batch.ids[rows] for batch, rows in slices)),
-        malformed=list(chain.from_iterable(batch.malformed[rows] for batch, rows in slices)),
-    )
+    first = slices[0][0]
+    lists: dict[str, Any] = {
+        name: [value for batch, rows in slices for value in getattr(batch, name)[rows]]
+        for name, values in vars(first).items()
+        if isinstance(values, list)
+    }
+    columns = pa.concat_tables(batch.input[rows] for batch, rows in slices)
+    return replace(first, input=columns, **lists)
 
 
 def shards_at_once() -> int:
@@ -64,7 +66,9 @@ class Rows:
 
     @cached_property
     def pairs_key(self) -> str:
-        return key_of(PAIRS, VERSION, self.batch.a, self.batch.b, self.batch.malformed)
+        batch = self.batch
+        further = filter(None, (batch.against, batch.questions))
+        return key_of(PAIRS, VERSION, batch.a, batch.b, batch.malformed, *further)
 
     @cached_property
     def input_key(self) -> str:
@@ -75,7 +79,10 @@ class Rows:
         return json_objects(self.batch.input)
 
     def pairs_table(self) -> pa.Table:
-        return number_pairs(self.batch.a, self.batch.b, self.batch.malformed)
+        batch = self.batch
+        if batch.against:
+            return number_checks(batch.a, batch.b, batch.against, batch.questions, batch.malformed)
+        return number_pairs(batch.a, batch.b, batch.malformed)
 
     def input_table(self) -> pa.Table:
         rows = list(range(len(self.batch.ids)))

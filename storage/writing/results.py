@@ -13,11 +13,13 @@ from pairlens.stages.recipes import result_names
 from pairlens.storage.cells import WHOLE_AS_INTEGER, as_json, as_text, guard, python_values
 
 _ROWS_AT_ONCE = 1000
+_NESTED_RESULTS = ("alignments", "claims")
 
 
 def with_results(input: pa.Table, results: pa.Table) -> pa.Table:
     """An input column that has a result's name gets `_input` appended until it is unique."""
-    reserved = result_names() | {*results.column_names}
+    reserved = {*results.column_names}
+    reserved |= result_names("check" if "verdict" in reserved else "fast")
     taken = {name.casefold() for name in (*input.column_names, *reserved)}
     fields = []
     for field in input.schema:
@@ -37,8 +39,12 @@ def rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
         yield from zip(*map(_values, batch.columns, batch.schema), strict=True)
 
 
+def _holds_records(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_list(kind) and pa.types.is_struct(kind.value_type))
+
+
 def _flat(table: pa.Table) -> pa.Table:
-    dropped = [f.name == "alignments" and pa.types.is_nested(f.type) for f in table.schema]
+    dropped = [f.name in _NESTED_RESULTS and _holds_records(f.type) for f in table.schema]
     return table.select([index for index, drop in enumerate(dropped) if not drop])
 
 
@@ -47,7 +53,7 @@ def flat_names(table: pa.Table) -> list[str]:
 
 
 def flat_rows(table: pa.Table) -> Iterator[list[Any]]:
-    """Rows for a flat file: no `alignments`, and `flags` joined."""
+    """Rows for a flat file: no `alignments` or `claims`, and `flags` joined."""
     names = flat_names(table)
     flags = names.index("flags") if "flags" in names else None
     for row in map(list, rows(_flat(table))):

@@ -37,7 +37,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "time": _CELL | {"num_format": "hh:mm:ss"},
     "timedelta": _CELL | {"num_format": "[h]:mm:ss"},
 }
-_SCORES = ("similarity", "coverage_a", "coverage_b", "probability")
+_SCORES = ("similarity", "coverage_a", "coverage_b", "probability", "support")
 
 
 def write_workbook(path: Path, tables: Iterable[pa.Table]) -> None:

@@ -32,8 +32,10 @@ def test_grading(follow):
 
 
 def test_checking(follow):
-    _, flagged, *_ = follow("checking.md")
-    assert "negation" in flagged and "threshold curve" in Path("report.html").read_text("utf-8")
+    grounded, correct, _, refusals, *_, changes, _ = follow("checking.md")
+    assert "4 of 6" in grounded and "5 of 6" in correct and "I don't know" in refusals
+    assert "1 better, 2 worse" in changes and "no clear change" in changes
+    assert "threshold curve" in Path("report.html").read_text("utf-8")
 
 
 def test_report(follow):

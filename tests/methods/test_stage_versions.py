@@ -85,6 +85,8 @@ def _outputs(model):
     """For each stage: its key, a hash of the exact columns, and the mean of each float column."""
     a, b = zip(*PAIRS, strict=True)
     given = lines.pair_table(a, b, False, "images") if model.recipe == "fbk" else None
+    if model.recipe == "check":
+        given = pairs.number_checks(a, b, "source")
     shard = shard_of(model, given or pairs.number_pairs(a, b))
     found = {}
     for name, key in stage_keys(f"pairs {pairs.VERSION}", shard.stages.values(), model).items():
@@ -93,6 +95,8 @@ def _outputs(model):
             key = shard.stages[name].version if name in shard.stages else pairs.VERSION
         floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
         exact = table.drop_columns([n for n in table.column_names if n in (*floats, "vector")])
+        if name == "verdict":  # Its claims hold floats, which move with the processor.
+            exact = exact.drop_columns("claims")
         found[name] = {
             "key": key,
             "exact": hashlib.sha256(repr((floats, exact.to_pylist())).encode()).hexdigest()[:16],

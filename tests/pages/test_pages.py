@@ -59,7 +59,7 @@ def test_the_notebook_shows_the_same_card(visit):
 
 
 def test_the_page_says_what_it_leaves_out(score, visit, graded_file, monkeypatch):
-    monkeypatch.setattr("pairlens.pages.scores.MOST_PAIRS", 70)
+    monkeypatch.setattr("pairlens.pages.listing.MOST_PAIRS", 70)
     score(graded_file, "--a", "said", "--b", "wanted", "--out", "report.html")
     page = visit("report.html")
     assert "first 70 of 120 pairs" in page.inner_text(".notice")

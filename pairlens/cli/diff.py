@@ -1,0 +1,67 @@
+"""`pairlens diff`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from pairlens.cli import options
+from pairlens.errors import InputError
+from pairlens.report.terminal import say
+
+
+def declare(commands: options.Commands) -> None:
+    summary = "tell whether one result file is really worse than another"
+    parser = options.command(commands, "diff", run, summary)
+    parser.add_argument("old", metavar="OLD", help="a file that `score` or `check` wrote")
+    parser.add_argument("new", metavar="NEW", help="the same for the new version")
+    parser.add_argument("--id", metavar="COL", help="pair the rows by this (default: by order)")
+    parser.add_argument("--out", metavar="PATH", help="write the rows that changed, worst first")
+    parser.add_argument(
+        "--fail-if-worse",
+        action="store_true",
+        help="exit 3 if the whole 95%% interval of the change lies below zero",
+    )
+    options.add_json(parser)
+    options.add_guard(parser)
+    options.add_format_overrides(parser)
+    options.add_workspace(parser)
+
+
+def run(args: Namespace) -> int:
+    from pairlens.pages.changes import changes_page
+    from pairlens.report.changes import changes_view
+    from pairlens.report.console import show
+    from pairlens.storage import writing
+    from pairlens.storage.reading.input_file import read_options
+    from pairlens.storage.results.changes import ResultFile, compare_results
+    from pairlens.storage.writing.output import STANDARD_OUTPUT
+
+    streamed = args.out == STANDARD_OUTPUT
+    if args.json and streamed:
+        raise InputError("--json and --out - both write to standard output. Leave one out.")
+    out = Path(args.out).expanduser() if args.out and not streamed else None
+    if out:
+        writing.check_output(out, [Path(args.old), Path(args.new)])
+    reading = read_options(**{name: getattr(args, name) for name in options.FORMAT_OVERRIDES})
+    found = compare_results(ResultFile(args.old, reading), ResultFile(args.new, reading), args.id)
+    if streamed:
+        writing.write_stream(sys.stdout.buffer, [found.changed], "csv", args.guard_formulas)
+    elif out and writing.is_page(out):
+        title = f"{Path(args.old).name} to {Path(args.new).name}"
+        writing.write_page(out, changes_page(title, found.summary, found.changed))
+    elif out:
+        writing.write_results(out, [found.changed], guard_formulas=args.guard_formulas)
+    for name, path in (("only_old", args.old), ("only_new", args.new)):
+        if found.summary[name]:
+            say(f"Left out: {found.summary[name]:,} rows whose ids are only in {path}.")
+    if args.json:
+        print(json.dumps(found.summary))
+    else:
+        show(changes_view(found.summary, found.changed), stderr=streamed)
+    if args.fail_if_worse and found.summary["interval"][1] < 0:
+        say(f"{args.new} is worse than {args.old}.")
+        return options.GATE_NOT_PASSED
+    return 0

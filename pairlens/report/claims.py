@@ -1,0 +1,65 @@
+"""Checked rows in a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from pairlens.pages.claims import Pieces, Row, ShownClaim, shown_claims
+from pairlens.report.console import cell
+
+_COLOURS = {"supported": "green", "contradicted": "red", "absent": "yellow"}
+_CLAIMS_OF_A_ROW, _TEXT_CHARACTERS = 3, 200
+
+
+def _text(pieces: Pieces, style: str = "") -> Text:
+    return Text.assemble(*(cell(text, "bold underline" if on else style) for text, on in pieces))
+
+
+def _claims_view(claims: Sequence[ShownClaim]) -> Table:
+    table = Table.grid(
+        Column(no_wrap=True), Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2)
+    )
+    for claim in claims:
+        verdict = cell(claim.verdict, _COLOURS[claim.verdict])
+        table.add_row(verdict, f"{claim.support:.2f}", _text(claim.text))
+        for name, pieces in claim.evidence:
+            table.add_row(cell(f"  {name}", "dim"), "", _text(pieces, "dim"))
+    return table
+
+
+def _verdict(row: Row) -> Text:
+    if row["status"] != "ok":
+        return cell(row["status"], "bold red")
+    counts = "{claims_supported} of {claims_total} claims supported".format_map(row)
+    colour = "bold green" if row["verdict"] == "pass" else "bold red"
+    return Text.assemble((row["verdict"], colour), f", support {row['support']:.2f}, {counts}")
+
+
+def check_view(row: Row) -> RenderableType:
+    head = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    head.add_row("verdict", _verdict(row))
+    head.add_row("why", cell(row["explanation"]))
+    return Group(head, "", _claims_view(shown_claims(row))) if row["claims"] else head
+
+
+def checked_rows_view(rows: Sequence[Row]) -> RenderableType:
+    """Each row with its worst claims."""
+    table = Table.grid(
+        Column(justify="right", style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2)
+    )
+    for row in rows:
+        label = "" if row.get("label") is None else f", labelled {row['label']}"
+        table.add_row(str(row["row_no"]), Text.assemble(_verdict(row), cell(label)))
+        claims = shown_claims(row)
+        failed = [claim for claim in claims if claim.verdict != "supported"] or claims[:1]
+        if claims:
+            table.add_row("", _claims_view(failed[:_CLAIMS_OF_A_ROW]))
+        else:
+            table.add_row("", cell(row["explanation"]))
+        if row["a"] and not any(claim.evidence for claim in claims):
+            table.add_row("", cell(f"answer: {row['a']}", "dim", _TEXT_CHARACTERS))
+    return table

@@ -1,0 +1,114 @@
+"""A text's sentences and list items, each with the words that introduce it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from pairlens.text.english import ABBREVIATIONS, NUMBERING_ABBREVIATIONS
+
+# A longer sentence is cut, at a comma where there is one. Transcripts may have no full stops.
+MAX_WORDS, MAX_CHARACTERS = 70, 700
+
+# Citation marks, emphasis and code ticks.
+_MARKUP = re.compile(
+    r"(?<!\w)(?:\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\^?\])+|(?<=[a-z]{4})(?:\[\d{1,2}\])+|\*\*|`"
+)
+# A line, with those that continue it in a hard-wrapped paragraph.
+_LINE = re.compile(r"[^\n\r]+(?:(?<![.!?:])\r?\n(?=[a-z][a-z, ])(?![^\n:]{0,20}:)[^\n\r]+)*")
+_MARKER = re.compile(r"\s*(?:(?P<heading>#{1,6})|[-*+•–]|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.)\s+")
+_SPEAKER = re.compile(r"\s*([A-Z][\w.'-]*(?: [A-Z][\w.'-]*){0,2} ?:) ")
+_STOP = re.compile(r"""(?<![.!?])[.!?]{1,5}["'”’)\]]{0,3}(?=\s|[A-Z][a-z]|["“][A-Z])""")
+_LAST_WORD = re.compile(r"[\w.]*$")
+_NEXT = re.compile(r"\s*(.?)", re.DOTALL)
+_CUT_WORD = re.compile(rf"\S{{1,{MAX_CHARACTERS // 7}}}")
+
+
+class Sentence(NamedTuple):
+    """`lead_in` is a list's introduction or a turn's speaker. A `heading` claims nothing."""
+
+    start: int
+    end: int
+    lead_in: str = ""
+    heading: bool = False
+
+
+def unmarked(text: str) -> str:
+    """The text with spaces in place of its markup, so that offsets hold."""
+    return _MARKUP.sub(lambda found: " " * len(found[0]), text)
+
+
+def plain(text: str) -> str:
+    """As a model should read it."""
+    return " ".join(_MARKUP.sub("", text).split()).replace("’", "'")
+
+
+def split_sentences(text: str) -> list[Sentence]:
+    masked, cased = unmarked(text), text != text.lower()
+    found: list[Sentence] = []
+    introduction = ""
+    for line in _LINE.finditer(masked):
+        marker = _MARKER.match(masked, line.start(), line.end())
+        spans = list(_spans(masked, marker.end() if marker else line.start(), line.end(), cased))
+        if not spans:
+            continue
+        if marker and marker["heading"]:
+            found.append(Sentence(spans[0][0], spans[-1][1], heading=True))
+            continue
+        if marker and found and masked[found[-1].end - 1] == ":":
+            found[-1] = found[-1]._replace(heading=True)
+            introduction = plain(text[found[-1].start : found[-1].end])
+        introduction = introduction if marker else ""
+        speaker = _SPEAKER.match(masked, spans[0][0], line.end())
+        found.append(Sentence(*spans[0], introduction))
+        found += [Sentence(*span, speaker[1] if speaker else "") for span in spans[1:]]
+    return found
+
+
+def lines_of(text: str) -> list[Sentence]:
+    """Each line as a whole, without its list marker."""
+    masked, found = unmarked(text), []
+    for line in re.finditer(r"[^\n\r]+", masked):
+        marker = _MARKER.match(masked, line.start(), line.end())
+        spans = _short(masked, marker.end() if marker else line.start(), line.end())
+        found += [Sentence(*span) for span in spans]
+    return found
+
+
+def _spans(text: str, start: int, end: int, cased: bool) -> Iterator[tuple[int, int]]:
+    stops = [stop.end() for stop in _STOP.finditer(text, start, end) if _ends(text, stop, cased)]
+    for first, last in pairwise([start, *stops, end]):
+        yield from _short(text, first, last)
+
+
+def _ends(text: str, stop: re.Match[str], cased: bool) -> bool:
+    word = _LAST_WORD.findall(text[max(stop.start() - 12, 0) : stop.start()])[0].lower()
+    following = _NEXT.findall(text[stop.end() : stop.end() + 20])[0]
+    if not word:  # Tokenised text has a space before its full stops.
+        return True
+    if cased and following.islower():
+        return False
+    if not stop[0].startswith("."):
+        return True
+    initial = word.rpartition(".")[2].isalpha() and len(word.rpartition(".")[2]) == 1
+    numbering = word in NUMBERING_ABBREVIATIONS and following.isdigit()
+    return not (initial or numbering or word in ABBREVIATIONS)
+
+
+def _short(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The span without its outer spaces, in parts if it is too long. Nothing if it has no word."""
+    words = [word.span() for word in _CUT_WORD.finditer(text, start, end)]
+    at = 0
+    while at < len(words):
+        count = sum(e - words[at][0] <= MAX_CHARACTERS for _, e in words[at : at + MAX_WORDS])
+        if at + count < len(words):
+            late = range(count, count // 3, -1)
+            count = next(
+                (n for n in late if text[words[at + n - 1][1] - 1] in ",;"), -(-2 * count // 3)
+            )
+        span = words[at][0], words[at + count - 1][1]
+        if any(map(str.isalnum, text[slice(*span)])):
+            yield span
+        at += count

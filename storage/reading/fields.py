@@ -1,0 +1,147 @@
+"""Where a row's text stands: in a column, or at a path inside one, such as `outputs.answer`."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pyarrow as pa
+
+from pairlens.storage.reading.table import Block, Fit, Table
+
+_STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
+# pandas writes a list as Python prints it, and an array likewise but without commas.
+_PRINTED_LIST = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern}|None)\s*+,?\s*+)*+\]")
+_MAX_DEPTH, _SAMPLE_ROWS = 8, 20
+
+
+@dataclass(frozen=True)
+class Field:
+    """`index` is its column's position. With `written_lists`, its cells spell out lists."""
+
+    name: str
+    index: int
+    path: str = ""
+    written_lists: bool = False
+
+    def values(self, block: Block) -> list[Any]:
+        values = block.values(self.index)
+        if self.path:
+            values = [_follow(value, self.path) for value in values]
+        return list(map(written_list, values)) if self.written_lists else values
+
+    def filled(self, table: Table) -> Iterator[Any]:
+        """The values that are not blank, through the whole table."""
+        for block in table.blocks():
+            for value, fit in zip(self.values(block), block.fits, strict=True):
+                if fit is not Fit.BROKEN and value is not None and value != "":
+                    yield value
+
+    def with_lists_read(self, table: Table) -> Field:
+        """A field in which every cell spells out a list is a field of lists."""
+        found = False
+        for value in self.filled(table):
+            if not isinstance(value, str) or written_list(value) is None:
+                return self
+            found = True
+        return replace(self, written_lists=found)
+
+    def holds_lists(self, table: Table) -> bool:
+        kind = table.schema.types[self.index]
+        if self.written_lists or not (self.path or isinstance(kind, pa.JsonType)):
+            lists = pa.ListType | pa.LargeListType | pa.FixedSizeListType
+            return self.written_lists or isinstance(kind, lists)
+        return any(isinstance(value, list) for value in self.filled(table))
+
+
+def column_field(table: Table, index: int) -> Field:
+    return Field(table.columns[index], index)
+
+
+def path_field(table: Table, asked: str) -> Field | None:
+    """The field at this path, if any row has a value there."""
+    for index, column in enumerate(table.columns):
+        if asked.startswith(f"{column}."):
+            field = Field(asked, index, asked[len(column) + 1 :])
+            if next(field.filled(table), None) is not None:
+                return field
+    return None
+
+
+def written_list(cell: Any) -> list[Any] | None:
+    """The list that a cell spells out, as JSON or as pandas writes it."""
+    if not isinstance(cell, str) or (text := cell.strip())[:1] + text[-1:] != "[]":
+        return None
+    with suppress(ValueError, RecursionError):
+        return list(json.loads(text, strict=False))
+    with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+        with warnings.catch_warnings(action="ignore"):  # Python warns of unknown escapes.
+            if _PRINTED_LIST.fullmatch(text):
+                items = re.findall(rf"{_STRING.pattern}|None", text)
+                return list(map(ast.literal_eval, items))
+            found = ast.literal_eval(text)
+        return found if isinstance(found, list) and Ellipsis not in found else None
+    return None
+
+
+def _opened(value: Any) -> Any:
+    """Flat files hold nested values as text, and Arrow gives a map as a list of pairs."""
+    if isinstance(value, str) and value.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value, strict=False)
+    if isinstance(value, list) and value and isinstance(value[0], tuple):
+        return dict(value)
+    return value if (listed := written_list(value)) is None else listed
+
+
+def _follow(value: Any, path: str) -> Any:
+    """A number picks from a list, and a name is looked up in each of a list's items."""
+    if not path:
+        return value
+    value = _opened(value)
+    if isinstance(value, dict):
+        keys = [key for key in value if f"{path}.".startswith(f"{key}.")]  # A key may hold dots.
+        key = max(keys, key=lambda key: len(str(key)), default=None)
+        return None if key is None else _follow(value[key], path[len(str(key)) + 1 :])
+    if not isinstance(value, list):
+        return None
+    step, _, rest = path.partition(".")
+    if re.fullmatch(r"-?\d{1,9}", step):
+        return _follow(value[int(step)], rest) if -len(value) <= int(step) < len(value) else None
+    found = [_follow(item, path) for item in value]
+    return found if any(item is not None for item in found) else None
+
+
+def at_path(document: Any, path: str) -> Any:
+    return _follow(document, path)
+
+
+def text_paths(table: Table) -> dict[str, list[str]]:
+    """The paths to the texts inside objects, with the texts that the first rows have there."""
+    found: dict[str, list[str]] = {}
+
+    def walk(value: Any, path: str, depth: int, inside: bool) -> None:
+        if isinstance(value, dict) and depth < _MAX_DEPTH:
+            for key, inner in value.items():
+                walk(inner, f"{path}.{key}", depth + 1, True)
+        elif isinstance(value, list) and value and depth < _MAX_DEPTH:
+            if isinstance(value[0], str):
+                walk(value[0], path, depth + 1, inside)
+            else:
+                for at in (0, -1)[: len(value)]:
+                    walk(value[at], f"{path}.{at}", depth + 1, True)
+        elif isinstance(value, str) and inside:
+            found.setdefault(path, []).append(value)
+
+    block = next(table.blocks(), None)
+    for index, field in enumerate(table.schema):
+        if block and (pa.types.is_nested(field.type) or isinstance(field.type, pa.JsonType)):
+            for value in block.values(index)[:_SAMPLE_ROWS]:
+                walk(_opened(value), field.name, 0, False)
+    return found

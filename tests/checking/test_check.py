@@ -1,0 +1,132 @@
+"""Files of answers: the command, its views, its page, its gate, and `diff`."""
+
+import json
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import pairlens
+from pairlens.evaluation.intervals import paired_share_interval, share_interval
+
+CONTEXTS = ["The shop opens at nine.", "Returns are free for 30 days."]
+ROWS = {
+    "id": ["q1", "q2", "q3"],
+    "answer": ["You can return it free for 30 days.", "Returns are <b>free</b> for 90 days.", ""],
+    "contexts": [CONTEXTS] * 3,
+    "good": ["yes", "no", "no"],
+}
+
+
+@pytest.fixture
+def answers(here, server):
+    pl.DataFrame(ROWS).write_ndjson("answers.jsonl")
+    return "answers.jsonl"
+
+
+def test_a_file_gives_the_same_in_its_output_in_sql_and_in_python(cli, answers):
+    summary = cli("check", answers, "--id", "id", "--out", "out.parquet", "--json").json
+    assert (summary["rows"], summary["pass_rate"]) == (3, 1 / 3)
+    assert summary["interval"] == pytest.approx([0.0615, 0.7923], abs=1e-4)
+    written = pl.read_parquet("out.parquet")
+    assert written["verdict"].to_list() == ["pass", "fail", None]
+    assert written.equals(pairlens.check(pl.DataFrame(ROWS)))
+    db = pairlens.connect()
+    assert db.sql("select input_id, verdict from checks order by row_no").fetchall() == [
+        *written["id", "verdict"].rows()
+    ]
+    query = "select row_no, verdict, evidence[1].index from claims order by 1"
+    assert db.sql(query).fetchall() == [(1, "supported", 1), (2, "contradicted", 1)]
+    assert db.sql("select (from pairs select count(*)), count(*) from scores").fetchall() == [
+        (3, 0)
+    ]
+    assert cli("check", answers, "--json").json["computed"] == 0
+
+
+def test_lists_that_pandas_wrote_and_several_columns_are_several_sources(cli, answers):
+    pl.DataFrame(ROWS).to_pandas().to_csv("arrays.csv")
+    wide = pl.DataFrame(ROWS).with_columns(one=pl.lit(CONTEXTS[0]), two=pl.lit(CONTEXTS[1]))
+    wide.drop("contexts").write_csv("wide.csv")
+    for call in (["arrays.csv"], ["wide.csv", "--source", "one", "--source", "two"]):
+        rows = cli("check", *call, "--out", "-", "--format", "jsonl").out.splitlines()
+        assert json.loads(rows[0])["claims"][0]["evidence"][0]["index"] == 1
+
+
+def test_the_gate_still_writes_and_flat_files_leave_the_claims_out(cli, answers):
+    assert cli("check", answers, "--min-pass-rate", 0.5, "--out", "out.csv").status == 3
+    assert "claims" not in pl.read_csv("out.csv").columns
+    shown = cli("check", answers, "--min-pass-rate", 0.3)
+    assert shown.status == 0 and shown.out.index("contradicted") < shown.out.index("empty")
+
+
+def test_the_page_marks_evidence_and_keeps_text_as_text(cli, answers):
+    cli("check", answers, "--out", "out.html")
+    page = Path("out.html").read_text("utf-8")
+    assert r"<mark class=\"contradicted\">Returns are free for 30 days." in page
+    assert "&lt;b&gt;free" in page and "free</b>" not in page
+
+
+def test_both_kinds_of_column_need_a_choice(cli, answers):
+    pl.DataFrame(ROWS).with_columns(ground_truth=pl.lit("30 days")).write_ndjson(answers)
+    refused = cli("check", answers)
+    assert (
+        refused.status == 2 and "--source 'contexts' or --reference 'ground_truth'" in refused.err
+    )
+    assert cli("check", answers, "--source", "contexts", "--reference", "id").status == 2
+    assert cli("check", answers, "--reference", "ground_truth", "--json").json["passed"] == 1
+
+
+def test_evaluate_measures_support(cli, answers):
+    call = "evaluate", answers, "--source", "contexts", "--label", "good"
+    found = cli(*call, "--json", "--out", "page.html").json
+    assert (found["measured"], found["auc"], found["accuracy"]) == ("support", 1, 1)
+    assert "word overlap" in cli(*call).out
+
+
+def results(name, verdicts, ids=None):
+    columns = {"id": ids or range(len(verdicts)), "verdict": verdicts, "support": 0.5}
+    pl.DataFrame(columns).with_columns(
+        claims_total=1, status=pl.lit("ok"), explanation=pl.lit("Why.")
+    ).write_csv(name)
+
+
+def test_diff_fails_only_a_clear_loss(cli):
+    results("old.csv", ["pass"] * 40)
+    results("noise.csv", ["fail"] * 2 + ["pass"] * 38)
+    results("bad.csv", ["fail"] * 11 + [None] + ["pass"] * 28)
+    assert cli("diff", "old.csv", "noise.csv", "--fail-if-worse").status == 0
+    assert cli("diff", "old.csv", "bad.csv", "--fail-if-worse", "--out", "rows.csv").status == 3
+    found = cli("diff", "old.csv", "bad.csv", "--json", "--out", "rows.html").json
+    assert (found["rows"], found["better"], found["worse"], found["change"]) == (40, 0, 12, -0.3)
+    assert pl.read_csv("rows.csv")["row_no"].to_list() == list(range(1, 13))
+
+
+def test_diff_pairs_rows_by_id(cli):
+    results("old.csv", ["pass", "fail", "pass"], ["a", "b", "c"])
+    results("new.csv", ["fail", "pass", "pass"], ["b", "c", "a"])
+    assert "--id 'id'" in cli("diff", "old.csv", "new.csv").err
+    assert cli("diff", "old.csv", "new.csv", "--id", "id", "--json").json["worse"] == 0
+
+
+def test_diff_reads_scores(cli, score, pairs_file):
+    score(pairs_file, "--out", "old.xlsx")
+    pairs_file.write_text(pairs_file.read_text().replace("003,,", "003,A dog barks,"))
+    score(pairs_file, "--out", "new.parquet")
+    found = cli("diff", "old.xlsx", "new.parquet", "--json").json
+    assert (found["better"], found["worse"], found["change"]) == (1, 0, 1.25)
+    assert cli("diff", pairs_file, "new.parquet").status == 2
+
+
+def test_intervals_match_their_textbook_values():
+    assert share_interval(81, 263) == pytest.approx([0.2553, 0.3662], abs=1e-4)
+    assert paired_share_interval(86, 150, 1600) == pytest.approx([-0.0587, -0.0212], abs=1e-4)
+
+
+def test_an_inbox_can_check(answers):
+    from pairlens.flows.inbox import score_inbox
+
+    Path("inbox").mkdir()
+    Path(answers).rename("inbox/answers.jsonl")
+    tick = score_inbox("inbox", "outbox", source="contexts", quiet_seconds=0)
+    assert tick["scored"]["answers.jsonl"]["passed"] == 1
+    assert pl.read_parquet("outbox/answers.jsonl.parquet")["verdict"][1] == "fail"

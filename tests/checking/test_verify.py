@@ -1,0 +1,103 @@
+"""One answer against a source, references or a rubric."""
+
+import pytest
+
+import pairlens
+
+ARTICLE = (
+    "The Harbour Bridge opened in 1932. Its chief engineer was John Bradfield. He was born in "
+    "Queensland. The bridge carries eight lanes of road and two railway lines. Painting it took "
+    "272,000 litres of paint. A toll of $3 is charged to southbound drivers."
+)
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference", "passes"),
+    [
+        ("There are 10 episodes in season 3.", "10", True),
+        ("A spider has eight legs.", "8", True),
+        ("The wall came down in 1991.", "1989", False),
+        ("It is not Paris, it is Lyon.", "Paris", False),
+        ("It is not Lyon, it is Paris.", "Paris", True),
+        ("No, it is closed.", "Yes", False),
+        ("Yes, it is open.", "Yes", True),
+        ("It weighs 12 kilograms.", "120 kilograms", False),
+        ("Sure! It was written by Jane Austen. Anything else?", "Jane Austen", True),
+        ("It was written by Charlotte Brontë.", "Jane Austen", False),
+        ("I'm sorry, I don't know whether it is Paris.", "Paris", False),
+        (
+            "Plants make sugar from light, and also grow roots.",
+            "Plants use light to make sugar.",
+            True,
+        ),
+        ("Plants grow roots.", "Plants use light to make sugar.", False),
+    ],
+)
+def test_against_a_reference(answer, reference, passes):
+    assert pairlens.verify(answer, reference=reference).passed is passes
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdicts"),
+    [
+        ("Sure! The bridge opened in 1932. Let me know if you need more.", ["supported"]),
+        ("The bridge opened in 1952.", ["contradicted"]),
+        ("Southbound drivers pay a toll of $5.", ["contradicted"]),
+        ("It opened in 1932. A million people came to the opening.", ["supported", "absent"]),
+        (
+            "The bridge carries:\n- eight road lanes\n- five railway lines",
+            ["supported", "contradicted"],
+        ),
+        (
+            "The chief engineer was John Bradfield [1]. He came from Queensland [2].",
+            ["supported"] * 2,
+        ),
+    ],
+)
+def test_against_a_source(answer, verdicts):
+    result = pairlens.verify(answer, source=ARTICLE)
+    assert [claim.verdict for claim in result.claims] == verdicts
+    assert result.support == min(claim.support for claim in result.claims)
+    for claim in result.claims:
+        assert answer[slice(*claim.span)] == claim.text
+        assert [ARTICLE[slice(*e.span)] for e in claim.evidence] == [e.text for e in claim.evidence]
+
+
+def test_a_claim_may_rest_on_two_contexts():
+    contexts = ["Refunds take five days.", "Ice floats.", "Shipping is free in Norway."]
+    result = pairlens.verify(
+        "Shipping is free in Norway and refunds take five days.", source=contexts
+    )
+    assert result and {e.index for e in result.claims[0].evidence} == {0, 2}
+
+
+def test_the_best_reference_counts_and_every_point_does():
+    texts = ["The pump moves water.", "The filter traps sand."]
+    assert pairlens.verify("Sand is caught by the filter.", reference=texts).reference_index == 1
+    rubric = pairlens.verify("Sand is caught by the filter.", points=texts)
+    assert (rubric.verdict, rubric.claims_supported, rubric.claims_total) == ("fail", 1, 2)
+
+
+def test_a_refusal_or_a_blank_never_passes():
+    refusal = pairlens.verify("I'm sorry, I cannot answer that.", source=ARTICLE)
+    assert (refusal.verdict, refusal.claims_total) == ("fail", 0)
+    blank = pairlens.verify(" ", reference="Paris")
+    assert (blank.status, blank.verdict, bool(blank)) == ("empty", None, False)
+
+
+def test_evidence_is_found_at_the_end_of_a_long_source_and_a_longer_one_is_refused():
+    filler = " ".join(f"Crate {n} was stored in the hall." for n in range(1500))
+    source = f"{filler} The harbour closed in 1974."
+    assert pairlens.verify("In 1974 the harbour shut.", source=source)
+    assert pairlens.verify("It shut.", source=[source] * 5).status == "too_long"
+
+
+def test_a_failed_assert_says_why():
+    with pytest.raises(AssertionError, match=r"Contradicted.*1952.*1932"):
+        assert pairlens.verify("The bridge opened in 1952.", source=ARTICLE)
+
+
+def test_one_kind_of_text_is_needed():
+    for given in ({}, {"source": "a", "reference": "b"}):
+        with pytest.raises(ValueError, match="just one of"):
+            pairlens.verify("An answer.", **given)
