@@ -11,7 +11,7 @@ from pairlens.flows.runtime.staging import deliver_file
 from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_checker
 from pairlens.stages.pairs import SHARD_ROWS
-from pairlens.storage.reading.input_file import InputFile, read_options
+from pairlens.storage.reading.input_file import InputFile, read_options, reading_among
 from pairlens.storage.workspace import Workspace
 from pairlens.tasks.artifacts import show_run
 
@@ -42,6 +42,10 @@ def check_file(
     guard_formulas: bool = True,
     workers: int | None = None,
     dask: str | None = None,
+    rows: str | None = None,
+    input_format: str | None = None,
+    raw_text: bool = False,
+    b_file: str | list[str] | None = None,
 ) -> dict[str, Any]:
     """Checks each answer of a file, and returns the run's summary.
 
@@ -54,9 +58,7 @@ def check_file(
         question: The column of what the answers reply to.
         model: `check`, or the folder of its export. The rest are as in `score-file`.
     """
-    reading = {"a": a, "b": b, "id": id, "sheet": sheet, "delimiter": delimiter}
-    against = {"source": source, "reference": reference, "points": points, "question": question}
-    options = read_options(header, check=True, encoding=encoding, **reading, **against)
+    options = read_options(**reading_among(locals()), check=True)
     place = Workspace.locate(workspace)
     found = find_checker(model, place.models)
     file, where = InputFile(path, options, found), Workers(workers, dask)

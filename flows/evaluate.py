@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 from prefect import flow
@@ -16,7 +15,8 @@ from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import Model, find_for
 from pairlens.models.labels import Labeller
 from pairlens.pages.evaluation import evaluation_page
-from pairlens.storage.reading.input_file import read_options
+from pairlens.storage.locations import locate
+from pairlens.storage.reading.input_file import read_options, reading_among
 from pairlens.storage.reading.labelled import Labelled
 from pairlens.storage.results import page_rows
 from pairlens.storage.results.checks import checked_rows
@@ -56,6 +56,9 @@ def evaluate_model(
     reference: str | int | list[str | int] | None = None,
     points: str | int | list[str | int] | None = None,
     question: str | int | None = None,
+    rows: str | None = None,
+    input_format: str | None = None,
+    raw_text: bool = False,
 ) -> dict[str, Any]:
     """Scores a labelled file, and returns how well the scores agree with the labels.
 
@@ -66,13 +69,11 @@ def evaluate_model(
         model: The model to judge. This and what follows are as in `score-file`.
         source: With this, `reference` or `points`, the support of `check-file` is judged.
     """
+    options = read_options(**reading_among(locals()))
     place = Workspace.locate(workspace)
-    reading = {"a": a, "b": b, "id": id, "sheet": sheet, "delimiter": delimiter}
-    against = {"source": source, "reference": reference, "points": points, "question": question}
-    options = read_options(header, label=label, encoding=encoding, **reading, **against)
     found = find_for(options.check, model, place.models)
     given = Labelled([path], options, found)
-    target = Path(out).expanduser().absolute() if out else None
+    target = locate(out) if out else None
     if target:
         check_page(target, [given.sources[0].path])
     with under_way(place.create()):

@@ -7,7 +7,6 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from filelock import Timeout
@@ -23,7 +22,8 @@ from pairlens.flows.runtime.workers import Crash, Workers
 from pairlens.models.folder import find_for
 from pairlens.storage.cells import well_formed
 from pairlens.storage.inbox import Inbox, Tick, make_folders, stamp
-from pairlens.storage.reading.input_file import read_options
+from pairlens.storage.locations import Location, locate
+from pairlens.storage.reading.input_file import read_options, reading_among
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.receipts import Receipt
 from pairlens.storage.workspace.store import key_of
@@ -61,6 +61,9 @@ def score_inbox(
     reference: str | int | list[str | int] | None = None,
     points: str | int | list[str | int] | None = None,
     question: str | int | None = None,
+    rows: str | None = None,
+    input_format: str | None = None,
+    raw_text: bool = False,
 ) -> dict[str, Any]:
     """Scores the files of a folder that are new or changed, and returns what it found.
 
@@ -81,13 +84,10 @@ def score_inbox(
         dask: Compute shards on the Dask cluster whose scheduler has this address.
         stall_seconds: A try at a file is given up after this long without progress.
         check: Check the files in place of scoring them. Any of the next three implies it.
-        source: This and the rest are as in `check-file`.
+        source: This and the rest are as in `check-file` and `score-file`.
     """
-    reading: dict[str, Any] = {"a": a, "b": b, "id": id, "sheet": sheet}
-    reading |= {"delimiter": delimiter, "header": header, "encoding": encoding}
-    against = {"source": source, "reference": reference, "points": points, "question": question}
-    reading |= {name: value for name, value in against.items() if value is not None}
-    place, options = Workspace.locate(workspace), read_options(check=check, **reading)
+    reading = {name: v for name, v in reading_among(locals()).items() if v is not None}
+    place, options = Workspace.locate(workspace), read_options(**reading)
     settings = key_of(find_for(options.check, model, place.models).version, options.recorded())
     box = Inbox(*make_folders(inbox, outbox, place), place.create(), settings)
     parameters = reading | {"model": model, "workspace": str(place.root)}
@@ -122,7 +122,12 @@ def score_inbox(
 
 
 def _answer(
-    box: Inbox, file: Path, seen: list[int], parameters: dict[str, Any], stall: float, tick: Tick
+    box: Inbox,
+    file: Location,
+    seen: list[int],
+    parameters: dict[str, Any],
+    stall: float,
+    tick: Tick,
 ) -> bool:
     """False if the file crashed, and is to be tried again after the others."""
     name = well_formed(file.name)
@@ -168,7 +173,7 @@ def _try(box: Inbox, receipt: Receipt, parameters: dict[str, Any], stall: float)
     if before >= TRIES:
         raise Crash("The whole run died each time, perhaps for lack of memory.")
     box.receipts.set_tries(receipt, before + 1)
-    out = str(box.output(Path(receipt.file)))
+    out = str(box.output(locate(receipt.file)))
     try:
         summary = isolated(partial(_score, path=receipt.file, out=out, **parameters), stall)
     except Crash as error:

@@ -21,6 +21,7 @@ from pairlens.models.folder import Model, find_scorer
 from pairlens.ragged import Array
 from pairlens.stages import embed as embed_stage
 from pairlens.stages.pairs import SHARD_ROWS
+from pairlens.storage.locations import locate
 from pairlens.storage.reading import Batch, ReadOptions
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.reading.text_list import TextList, read_lists
@@ -53,7 +54,7 @@ def match_lists(
     dask: str | None,
 ) -> dict[str, Any]:
     """Scores each text with its nearest neighbours, and writes the pairs that reach `least`."""
-    lists, target = read_lists(paths, read_options(**reading)), Path(out)
+    lists, target = read_lists(paths, read_options(**reading)), locate(out)
     check_output(target, [given.path for given in lists])
     place = Workspace.locate(workspace).create()
     found, store = find_scorer(model, place.models), StageStore(place.root)
@@ -65,7 +66,10 @@ def match_lists(
             manifest_path(place, earlier.run_id).unlink(missing_ok=True)
         with TemporaryDirectory() as scratch:
             file = write_pairs(Path(scratch, "pairs.parquet"), lists, pairs)
-            source, where = InputFile(file, ReadOptions(a="a", b="b")), Workers(workers, dask)
+            source, where = (
+                InputFile(file, ReadOptions(a="a", b="b", raw_text=bool(reading.get("raw_text")))),
+                Workers(workers, dask),
+            )
             runs.append(stage_file(source, found, place, workers=where, origin=lists[0].path)[0])
         results = overview(store, runs[-1])
         flags = pc.list_value_length(results["flags"])

@@ -11,7 +11,7 @@ from pairlens.flows.runtime.staging import deliver_file
 from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_scorer
 from pairlens.stages.pairs import SHARD_ROWS
-from pairlens.storage.reading.input_file import InputFile, read_options
+from pairlens.storage.reading.input_file import InputFile, read_options, reading_among
 from pairlens.storage.workspace import Workspace
 from pairlens.tasks.artifacts import show_run
 
@@ -38,6 +38,10 @@ def score_file(
     guard_formulas: bool = True,
     workers: int | None = None,
     dask: str | None = None,
+    rows: str | None = None,
+    input_format: str | None = None,
+    raw_text: bool = False,
+    b_file: str | list[str] | None = None,
 ) -> dict[str, Any]:
     """Scores and explains each pair of a file, and returns the run's summary.
 
@@ -57,10 +61,12 @@ def score_file(
         guard_formulas: Keep spreadsheets from running cells of the output as formulas.
         workers: Compute shards in this many local processes.
         dask: Compute shards on the Dask cluster whose scheduler has this address.
+        rows: Where a JSON document keeps its rows, such as `results.results`.
+        input_format: Such as `csv` or `jsonl`, where it cannot be told from the file.
+        raw_text: Compare markup and typos as they stand.
+        b_file: One or more files whose lines pair up with the lines of `path`.
     """
-    options = read_options(
-        header, a=a, b=b, id=id, sheet=sheet, delimiter=delimiter, encoding=encoding
-    )
+    options = read_options(**reading_among(locals()))
     place = Workspace.locate(workspace)
     found = find_scorer(model, place.models)
     source = InputFile(path, options, found)

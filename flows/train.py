@@ -10,7 +10,7 @@ from pairlens.flows.runtime.progress import notify_failure, report
 from pairlens.flows.runtime.staging import stage_labelled
 from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_scorer
-from pairlens.storage.reading.input_file import read_options
+from pairlens.storage.reading.input_file import read_options, reading_among
 from pairlens.storage.reading.labelled import Labelled
 from pairlens.storage.workspace import Workspace, writing_to
 from pairlens.storage.workspace.under_way import under_way
@@ -41,6 +41,9 @@ def train_model(
     encoding: str | None = None,
     workers: int | None = None,
     dask: str | None = None,
+    rows: str | None = None,
+    input_format: str | None = None,
+    raw_text: bool = False,
 ) -> dict[str, Any]:
     """Learns the labels of a file, keeps the model in the workspace, and returns its figures.
 
@@ -55,12 +58,11 @@ def train_model(
     from pairlens.training.cards import check_name, save_model
     from pairlens.training.labels import learn  # Slow, and `serve` imports every flow.
 
+    options = read_options(**reading_among(locals()))
     name, group = str(name), None if group is None else str(group)
     place = Workspace.locate(workspace)
     check_name(name, place.models, replace)
     base = find_scorer(model, place.models)
-    reading = {"a": a, "b": b, "id": id, "sheet": sheet, "delimiter": delimiter}
-    options = read_options(header, label=label, encoding=encoding, **reading)
     given = Labelled([path] if isinstance(path, str) else path, options, base, group)
     with under_way(place.create()):
         staged = stage_labelled(given, base, place, Workers(workers, dask))

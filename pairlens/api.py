@@ -33,6 +33,7 @@ def compare(
     *,
     model: str | Path = "fast",
     workspace: str | Path | None = None,
+    raw_text: bool = False,
 ) -> Result:
     """Scores and explains one pair.
 
@@ -47,7 +48,7 @@ def compare(
 
     for text in [a, *b] if isinstance(b, list | tuple) else [a, b]:
         _check_text(text)
-    shard = shard_of(_model(model, workspace), number_pairs([a], [b]))
+    shard = shard_of(_model(model, workspace), number_pairs([a], [b], raw=raw_text))
     (row,) = shard.results().select(result_schema(shard.model).names).to_pylist()
     features = [shard.table(s.name) for s in shard.stages.values() if s.gives == "features"]
     (why,) = reasons(shard.model, row_features(shard.table("score"), features))
@@ -62,6 +63,7 @@ def score(
     *,
     model: str | Path = "fast",
     workspace: str | Path | None = None,
+    raw_text: bool = False,
 ) -> pl.DataFrame:
     """Every row of a polars, pandas or Arrow table, followed by its result columns.
 
@@ -69,7 +71,7 @@ def score(
     there is no doubt.
     """
     found = _model(model, workspace)
-    return _results(_open(frame, "score", found, a=a, b=b), found)
+    return _results(_open(frame, "score", found, a=a, b=b, raw_text=raw_text), found)
 
 
 def verify(
@@ -81,6 +83,7 @@ def verify(
     question: str | None = None,
     model: str | Path = "check",
     workspace: str | Path | None = None,
+    raw_text: bool = False,
 ) -> CheckResult:
     """Checks one answer claim by claim, against the given text and not against the world.
 
@@ -99,7 +102,7 @@ def verify(
     listed = texts.tolist() if hasattr(texts, "tolist") else texts  # As pandas holds a list.
     for text in (answer, question, *(listed if isinstance(listed, list | tuple) else [listed])):
         _check_text(text, "verify", "check")
-    pairs = number_checks([answer], [listed], against, [question])
+    pairs = number_checks([answer], [listed], against, [question], raw=raw_text)
     (row,) = shard_of(_model(model, workspace, check=True), pairs).results().to_pylist()
     asked = {"a": answer, "texts": pairs["b"].to_pylist(), "question": question}
     return CheckResult.from_row(row | asked | {"against": against})
@@ -115,11 +118,14 @@ def check(
     question: Column = None,
     model: str | Path = "check",
     workspace: str | Path | None = None,
+    raw_text: bool = False,
 ) -> pl.DataFrame:
     """Every row of a table, followed by the result of `verify`. The arguments name columns."""
     found = _model(model, workspace, check=True)
     columns = {"source": source, "reference": reference, "points": points, "question": question}
-    return _results(_open(frame, "check", found, a=a, check=True, **columns), found)
+    return _results(
+        _open(frame, "check", found, a=a, check=True, raw_text=raw_text, **columns), found
+    )
 
 
 @contextmanager
@@ -195,7 +201,11 @@ def _check_text(text: object, function: str = "compare", for_tables: str = "scor
     if not isinstance(text, str | None):
         raise InputError(
             f"{function} takes texts, not {type(text).__name__}. "
-            f"For a table, use pairlens.{for_tables}."
+            + (
+                "Give its text, as a str."
+                if isinstance(text, int | float | dict) or hasattr(text, "page_content")
+                else f"For a table, use pairlens.{for_tables}."
+            )
         )
     try:
         (text or "").encode()

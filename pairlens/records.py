@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-FLAGS = ("negation", "number", "antonym", "swap", "entity")
+FLAGS = ("negation", "number", "antonym", "swap", "entity", "conflict")
 RELATIONS = ("EQUI", "OPPO", "SPE1", "SPE2", "SIMI", "REL", "NOALI")
 STATUSES = ("ok", "empty", "too_long", "unsupported_language", "malformed")
 
+INPUT_FORMATS = ("csv", "tsv", "txt", "json", "jsonl", "parquet", "xlsx")
 # What an answer can be checked against.
 AGAINST = ("source", "reference", "points")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 import stat
@@ -13,9 +12,11 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock
 
+from pairlens.embedding.checkpoint import sha256
 from pairlens.errors import InputError
 from pairlens.storage.atomic import replacing
 from pairlens.storage.cells import well_formed
+from pairlens.storage.locations import Location, Remote, locate
 from pairlens.storage.views.catalog import write_catalog
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.receipts import Receipt, Receipts
@@ -43,9 +44,12 @@ class Tick:
     unchanged: int = 0
 
 
-def make_folders(inbox: str, outbox: str, workspace: Workspace) -> tuple[Path, Path]:
+def make_folders(inbox: str, outbox: str, workspace: Workspace) -> tuple[Location, Location]:
     """Both folders, checked and absolute. A missing one is made if its parent is there."""
-    source, target = (Path(folder).expanduser().resolve() for folder in (inbox, outbox))
+    source, target = (
+        found.resolve() if isinstance(found, Path) else found
+        for found in map(locate, (inbox, outbox))
+    )
     for role, other in (("outbox", target), ("workspace", workspace.root)):
         if source == other:
             raise InputError(
@@ -53,6 +57,9 @@ def make_folders(inbox: str, outbox: str, workspace: Workspace) -> tuple[Path, P
                 f"Choose another {role}."
             )
     for role, folder in (("inbox", source), ("outbox", target)):
+        if isinstance(folder, Remote):
+            folder.files()
+            continue
         try:
             folder.mkdir(exist_ok=True, parents=role == "outbox")
             next(folder.iterdir(), None)
@@ -63,8 +70,10 @@ def make_folders(inbox: str, outbox: str, workspace: Workspace) -> tuple[Path, P
     return source, target
 
 
-def stamp(file: Path) -> list[int]:
+def stamp(file: Location) -> list[int]:
     """Changes whenever a file does, even if its modification time is put back. Else empty."""
+    if isinstance(file, Remote):
+        return file.stamp()
     try:
         found = file.stat()
     except OSError:
@@ -73,7 +82,7 @@ def stamp(file: Path) -> list[int]:
     return [found.st_size, found.st_mtime_ns, found.st_ctime_ns] if regular else []
 
 
-def _stem(file: Path) -> str:
+def _stem(file: Location) -> str:
     """The file's name, shortened where an ending would make it too long for a file system."""
     if len(os.fsencode(file.name)) <= _LONGEST_NAME:
         return file.name
@@ -83,7 +92,9 @@ def _stem(file: Path) -> str:
 class Inbox:
     """Knows which files have been answered under these settings."""
 
-    def __init__(self, folder: Path, outbox: Path, workspace: Workspace, settings: str) -> None:
+    def __init__(
+        self, folder: Location, outbox: Location, workspace: Workspace, settings: str
+    ) -> None:
         self.folder, self.outbox, self.settings = folder, outbox, settings
         self._workspace = workspace
         self.receipts = Receipts(workspace)
@@ -92,26 +103,29 @@ class Inbox:
         key = key_of(str(self.folder), str(self.outbox))
         return FileLock(self.receipts.folder / f".{key}.lock")
 
-    def files(self) -> dict[Path, list[int]]:
+    def files(self) -> dict[Location, list[int]]:
         """The files to answer, with their stamps."""
+        if isinstance(self.folder, Remote):
+            listed = self.folder.files().items()
+            return {file: found for file, found in listed if not _PASSED_OVER.search(file.name)}
         named = sorted(p for p in self.folder.iterdir() if not _PASSED_OVER.search(p.name))
         return {file: found for file in named if (found := stamp(file))}
 
-    def output(self, file: Path) -> Path:
+    def output(self, file: Location) -> Location:
         return self.outbox / f"{_stem(file)}.parquet"
 
-    def report(self, file: Path) -> Path:
+    def report(self, file: Location) -> Location:
         return self.outbox / f"{_stem(file)}.error.txt"
 
-    def untouched(self, file: Path, now: list[int]) -> bool:
+    def untouched(self, file: Location, now: list[int]) -> bool:
         answer = self._answer(file)
         return answer is not None and answer.stamp == now
 
-    def take(self, file: Path, now: list[int]) -> Receipt | None:
+    def take(self, file: Location, now: list[int]) -> Receipt | None:
         """A receipt to close, or None if this content has its answer already."""
         try:
-            with file.open("rb") as stream:
-                content = hashlib.file_digest(stream, "sha256").hexdigest()
+            # A store's own stamp changes with the content, and spares a download.
+            content: str | None = key_of(now) if isinstance(file, Remote) else sha256(file)
         except OSError:
             content = None  # The reader will say why.
         answer = self._answer(file)
@@ -122,7 +136,7 @@ class Inbox:
 
     def close(self, receipt: Receipt, error: str | None = None) -> None:
         """Notes that the file is scored, or reports why it cannot be."""
-        file = Path(receipt.file)
+        file = locate(receipt.file)
         before = self.receipts.find(receipt.file, receipt.outbox)
         if error:
             text = f"{error}\n"
@@ -143,16 +157,16 @@ class Inbox:
         gone = [
             receipt
             for receipt in self.receipts.errors()
-            if (Path(receipt.file).parent, Path(receipt.outbox)) == (self.folder, self.outbox)
-            and not stamp(Path(receipt.file))
+            if (locate(receipt.file).parent, locate(receipt.outbox)) == (self.folder, self.outbox)
+            and not stamp(locate(receipt.file))
         ]
         for receipt in gone:
-            self.report(Path(receipt.file)).unlink(missing_ok=True)
+            self.report(locate(receipt.file)).unlink(missing_ok=True)
             self.receipts.drop(receipt)
         if gone:
             write_catalog(self._workspace)
 
-    def _answer(self, file: Path) -> Receipt | None:
+    def _answer(self, file: Location) -> Receipt | None:
         receipt = self.receipts.find(str(file), str(self.outbox))
         if receipt is None or receipt.settings != self.settings:
             return None

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pyarrow as pa
 from prefect import task
 
+from pairlens.storage.locations import Location
 from pairlens.storage.views.catalog import write_catalog
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.manifest import Run, write_run
@@ -23,6 +23,6 @@ def publish(workspace: Workspace, run: Run) -> None:
 
 
 @task(name="write_output", task_run_name="write {out.name}", **OPTIONS)
-def write_output(out: Path, tables: Iterator[pa.Table], guard_formulas: bool) -> None:
+def write_output(out: Location, tables: Iterator[pa.Table], guard_formulas: bool) -> None:
     """Writes the user's rows with their results, whole or not at all."""
     write_results(out, tables, guard_formulas=guard_formulas)

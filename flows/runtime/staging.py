@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from pairlens.ragged import Array
 from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import PAIRS
+from pairlens.storage.locations import Location, locate
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.reading.labelled import Labelled
 from pairlens.storage.results import shard_features
@@ -47,9 +47,9 @@ def deliver_file(
     workers: Workers,
 ) -> dict[str, Any]:
     """`stage_file`, and then the output. Returns the run's summary."""
-    target = Path(out).expanduser().absolute() if out else None
+    target = locate(out) if out else None
     if target:
-        check_output(target, [source.path])
+        check_output(target, source.inputs)
     store = StageStore(workspace.create().root)
     with under_way(workspace):
         run, computed = stage_file(source, model, workspace, shard_rows, workers)
@@ -67,7 +67,7 @@ def stage_file(
     workspace: Workspace,
     shard_rows: int = SHARD_ROWS,
     workers: Workers = THREADS_HERE,
-    origin: Path | None = None,
+    origin: Location | None = None,
 ) -> tuple[Run, int]:
     """Makes the file's missing stage files and publishes its run. Call it inside a flow.
 
@@ -86,7 +86,7 @@ def compute_run(
     workspace: Workspace,
     shard_rows: int = SHARD_ROWS,
     workers: Workers = THREADS_HERE,
-    origin: Path | None = None,
+    origin: Location | None = None,
 ) -> tuple[Run, int]:
     """`stage_file` without publishing. Call it and `publish_run` in one `under_way` block."""
     store = StageStore(workspace.root)

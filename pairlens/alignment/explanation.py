@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import regex
+
 from pairlens.text.english import NOT_WORTH_QUOTING
+from pairlens.text.markup import clean
 
 Row = Mapping[str, Any]
 
+_SIGN = regex.compile(r"[\p{Sm}\p{So}\p{Sc}*^%#]|(?<=\w)-+(?![\w-])|(?<=\d ?)[-/](?= ?\d)")
+# The half of a tag, a link or an emphasis that a phrase cuts through.
+_STRAY_MARKUP = regex.compile(r"</?\w+(?: \w+=[^<>]*)?>(?=.)|\]\([^()]*\)|(?<=\S)\*\*|\*\*(?=\S)")
 _MOST_PHRASES = 4
 _MOST_CHARACTERS = 60
 _DIFFERENCES = {
@@ -32,7 +38,7 @@ def unscored(status: str) -> str:
 
 
 def _quoted(phrase: str) -> str:
-    phrase = " ".join(phrase.split())
+    phrase = " ".join(_STRAY_MARKUP.sub("", clean(phrase).text).split()) or phrase
     cut = phrase if len(phrase) <= _MOST_CHARACTERS else phrase[: _MOST_CHARACTERS - 1] + "…"
     return f"“{cut}”"
 
@@ -54,7 +60,10 @@ def _unaligned(links: Sequence[Row], side: str, text: str) -> list[str]:
     ]
 
 
-def explain(a: str, b: str, links: Sequence[Row], findings: Sequence[Row]) -> str:
+def explain(
+    a: str, b: str, links: Sequence[Row], findings: Sequence[Row], reworded: bool = False
+) -> str:
+    """`reworded` says that the two texts are known to say the same, signs and all."""
     parts: dict[str, list[str]] = {}
     raised: dict[tuple[str, str], list[str]] = {}
     for found in findings:
@@ -74,10 +83,14 @@ def explain(a: str, b: str, links: Sequence[Row], findings: Sequence[Row]) -> st
         ]
     parts["only A"], parts["only B"] = _unaligned(links, "a", a), _unaligned(links, "b", b)
     clauses = [f"{label}: {_listed(phrases)}" for label, phrases in parts.items() if phrases]
-    return "; ".join(clauses) or _agreement(a, b, links)
+    return "; ".join(clauses) or _agreement(a, b, links, reworded)
 
 
-def _agreement(a: str, b: str, links: Sequence[Row]) -> str:
+def _agreement(a: str, b: str, links: Sequence[Row], reworded_pair: bool) -> str:
+    ours, theirs = (Counter(_SIGN.findall(clean(text).text)) for text in (a, b))
+    only = {"only A": ours - theirs, "only B": theirs - ours}
+    if not reworded_pair and any(only.values()):
+        return "; ".join(f"{k}: {_listed([*map(_quoted, own)])}" for k, own in only.items() if own)
     if not links and a.strip() != b.strip():
         return "No words to compare."
     reworded = [
@@ -93,7 +106,9 @@ def _agreement(a: str, b: str, links: Sequence[Row]) -> str:
 
 
 def _content_words(phrase: str) -> list[str]:
-    return [word for word in re.findall(r"\w+", phrase.casefold()) if word not in NOT_WORTH_QUOTING]
+    plain = clean(phrase).text.casefold().replace("’", "'")
+    words = regex.findall(rf"\w+|{_SIGN.pattern}", plain)
+    return [word for word in words if word not in NOT_WORTH_QUOTING]
 
 
 def _listed(phrases: list[str]) -> str:

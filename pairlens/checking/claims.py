@@ -9,13 +9,15 @@ from enum import StrEnum
 
 from pairlens.text import english
 from pairlens.text.lexicon import PENN_TAGS, Lexicon
-from pairlens.text.sentences import Sentence, lines_of, plain
+from pairlens.text.markup import clean
+from pairlens.text.sentences import Sentence, lines_of
 from pairlens.text.tokens import word_spans
 
 _PREAMBLE, _PLEASANTRY, _REFUSAL, _RUBRIC_OPENING = (
     re.compile(pattern, re.IGNORECASE)
     for pattern in (english.PREAMBLE, english.PLEASANTRY, english.REFUSAL, english.RUBRIC_OPENING)
 )
+_BIBLIOGRAPHY = re.compile(english.BIBLIOGRAPHY, re.IGNORECASE)
 _POLAR = re.compile(
     rf"\W*({'|'.join(english.YES_WORDS | english.NO_WORDS)}) ?(?:[,.!;:–—]|- |$)", re.I
 )
@@ -59,12 +61,14 @@ class Claim(Passage):
 class Case:
     """One row. It passes if all the claims of one of its `alternatives` are supported.
 
-    Only several references make several alternatives. `question` is read before the passages.
+    Only several references make several alternatives. `question` is read before the passages,
+    and `affirmed` is what a yes to it would mean.
     """
 
     alternatives: list[list[Claim]] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
     question: str = ""
+    affirmed: str = ""
 
 
 def polarity(words: str) -> Kind | None:
@@ -81,41 +85,55 @@ def case_of(
     question: str,
     sentences: Callable[[str], list[Sentence]],
     lexicon: Lexicon,
+    raw: bool = False,
 ) -> Case:
-    question = " ".join(plain(question).split()[-_MAX_QUESTION_WORDS:])
-    said = _assertions(0, answer, sentences(answer))
+    question = " ".join(clean(question[-4000:]).text.split()[-_MAX_QUESTION_WORDS:])
+    said, affirmed = _assertions(0, sentences(answer)), as_statement(question, lexicon)
     if against == "source":
         passages = [
-            Passage(index, s.start, s.end, f"{s.lead_in} {plain(text[s.start : s.end])}".strip())
+            Passage(index, s.start, s.end, f"{s.lead_in} {s.words}".strip())
             for index, text in enumerate(others)
             for s in sentences(text)
         ]
-        claims = [_as_answer(claim, question, lexicon) for claim in _claims(said, question)]
+        claims = [_as_answer(c, question, affirmed, lexicon) for c in _claims(said, question)]
         return Case([claims] if claims else [], passages)
-
     alternatives = []
     for index, text in enumerate(others):
         if against == "points":
-            own = [
-                Passage(index, s.start, s.end, plain(text[s.start : s.end])) for s in lines_of(text)
+            claims = [
+                _claim(Passage(index, s.start, s.end, _without(_RUBRIC_OPENING, s.words)))
+                for s in lines_of(text, raw)
             ]
-            own = [replace(point, words=_without(_RUBRIC_OPENING, point.words)) for point in own]
-            claims = [_claim(point) for point in own]
         else:  # A reference may itself be "I don't know", or a title such as "Hello".
-            whole = [
-                Passage(index, s.start, s.end, plain(text[s.start : s.end]))
-                for s in sentences(text)
-            ]
-            claims = _claims(_assertions(index, text, sentences(text)) or whole, question)
+            own = _assertions(index, sentences(text)) or _whole(index, sentences(text))
+            claims = _claims(own, question)
         alone = against == "points" or len(claims) == 1
         alternatives.append([_maybe_short(c, lexicon) if alone else c for c in claims])
     if against == "points":
         alternatives = [[claim for claims in alternatives for claim in claims]]
-    if any(text.strip() and not _assertions(0, text, sentences(text)) for text in others[:1]):
-        said = [
-            Passage(0, s.start, s.end, plain(answer[s.start : s.end])) for s in sentences(answer)
-        ]
-    return Case([claims for claims in alternatives if claims], said, question)
+    if any(text.strip() and not _assertions(0, sentences(text)) for text in others[:1]):
+        said = _whole(0, sentences(answer))
+    return Case([claims for claims in alternatives if claims], said, question, affirmed)
+
+
+def as_statement(question: str, lexicon: Lexicon) -> str:
+    """What a yes affirms: "Is parking free?" becomes "parking is free." Else the question."""
+    verb, *rest = re.split(r"(?<=[.!?]) ", question)[-1].rstrip("? ").split() or [""]
+    if verb.lower() not in english.AUXILIARIES or len(rest) < 2:
+        return question
+    if verb.lower() in ("do", "does", "did"):
+        return " ".join(rest) + "."
+    tags, end = [PENN_TAGS[lexicon.form(word).penn] for word in rest], 1
+    has_noun = rest[0].lower() in english.PRONOUNS - english.POSSESSIVE_DETERMINERS
+    while not has_noun and end < len(rest) - 1:
+        has_noun = tags[end - 1][:2] in ("NN", "?") or tags[:end] == ["VBG"]
+        has_noun &= tags[end][:2] not in ("NN", "?") and rest[end] not in ("of", "and")
+        end += not has_noun
+    return " ".join([*rest[:end], verb.lower(), *rest[end:]]) + "."
+
+
+def _whole(index: int, sentences: list[Sentence]) -> list[Passage]:
+    return [Passage(index, s.start, s.end, s.words) for s in sentences]
 
 
 def _without(opening: re.Pattern[str], words: str) -> str:
@@ -128,15 +146,18 @@ def _asserts(words: str) -> bool:
     """Pleasantries, questions and refusals do not, unless they go on with a "but"."""
     if words.endswith("?") and len(words.split()) > _ALWAYS_SHORT:
         return False
-    idle = _PLEASANTRY.match(words) or _REFUSAL.match(words)
+    gives_details = re.search(r"[\d@]", words) and not words.endswith(":")
+    idle = (not gives_details and _PLEASANTRY.match(words)) or _REFUSAL.match(words)
     rest = words[idle.end() :].partition(" but ")[2] if idle else ""
     return not idle or (bool(rest) and _asserts(rest))
 
 
-def _assertions(index: int, text: str, sentences: list[Sentence]) -> list[Passage]:
-    found = []
+def _assertions(index: int, sentences: list[Sentence]) -> list[Passage]:
+    found: list[Passage] = []
     for sentence in sentences:
-        words = _without(_PREAMBLE, plain(text[sentence.start : sentence.end]))
+        if found and _BIBLIOGRAPHY.match(sentence.words):
+            break
+        words = _without(_PREAMBLE, sentence.words)
         lead_in = _without(_PREAMBLE, sentence.lead_in)
         if _asserts(words) and not (sentence.heading and len(sentences) > 1):
             words = f"{lead_in} {words}" if lead_in and _asserts(lead_in) else words
@@ -177,10 +198,10 @@ def _maybe_short(claim: Claim, lexicon: Lexicon) -> Claim:
     return replace(claim, kind=Kind.SHORT_ANSWER) if short else claim
 
 
-def _as_answer(claim: Claim, question: str, lexicon: Lexicon) -> Claim:
+def _as_answer(claim: Claim, question: str, affirmed: str, lexicon: Lexicon) -> Claim:
     """Against a source, "In 1932" or "Yes" means nothing without its question."""
     if question and claim.kind is not Kind.STATEMENT:
-        return replace(claim, words=question)
+        return replace(claim, words=affirmed)
     if question and ":" not in claim.words and _is_short(claim.words, lexicon):
         return replace(claim, words=f"{question} {claim.words}")
     return claim

@@ -300,8 +300,10 @@ def _describe_short_answer(
         "other_number": finding.features["missing_number"] * other_number,
     }
     copied = bool(ours) and any(keys[at : at + len(ours)] == ours for at in range(len(keys)))
+    # "Either Sydney or Canberra" is no answer.
+    denied |= "either" in keys and "or" in keys and not {"either", "or"} & {*ours}
     doubted = (english.NEGATORS | english.CONTRAST_WORDS) - {*ours}
-    if denied:
+    if denied and mentions:
         finding.decided = 0, 1
     elif copied and doubted.isdisjoint(keys):
         finding.decided = 1, 0

@@ -13,6 +13,7 @@ def declare(commands: options.Commands) -> None:
     parser.add_argument("a", metavar="A", help="the first text: the answer")
     parser.add_argument("b", metavar="B", help="the second text: the reference")
     options.add_json(parser)
+    options.add_raw_text(parser)
     options.add_model(parser)
 
 
@@ -20,7 +21,9 @@ def run(args: Namespace) -> int:
     from pairlens.api import compare
 
     options.note_file_names(args.a, args.b)
-    result = compare(args.a, args.b, model=args.model, workspace=args.workspace)
+    result = compare(
+        args.a, args.b, model=args.model, workspace=args.workspace, raw_text=args.raw_text
+    )
     if args.json:
         print(json.dumps(result.to_dict()))
     else:

@@ -35,6 +35,7 @@ def run(args: Namespace) -> int:
     from pairlens.report.changes import changes_view
     from pairlens.report.console import show
     from pairlens.storage import writing
+    from pairlens.storage.locations import locate
     from pairlens.storage.reading.input_file import read_options
     from pairlens.storage.results.changes import ResultFile, compare_results
     from pairlens.storage.writing.output import STANDARD_OUTPUT
@@ -42,9 +43,9 @@ def run(args: Namespace) -> int:
     streamed = args.out == STANDARD_OUTPUT
     if args.json and streamed:
         raise InputError("--json and --out - both write to standard output. Leave one out.")
-    out = Path(args.out).expanduser() if args.out and not streamed else None
+    out = locate(args.out) if args.out and not streamed else None
     if out:
-        writing.check_output(out, [Path(args.old), Path(args.new)])
+        writing.check_output(out, [locate(args.old), locate(args.new)])
     reading = read_options(**{name: getattr(args, name) for name in options.FORMAT_OVERRIDES})
     found = compare_results(ResultFile(args.old, reading), ResultFile(args.new, reading), args.id)
     if streamed:

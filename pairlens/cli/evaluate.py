@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
-from pathlib import Path
 
 from pairlens.cli import options
 from pairlens.cli.options import READING
@@ -28,6 +27,7 @@ def run(args: Namespace) -> int:
     from pairlens.models.folder import find_for
     from pairlens.report.agreement import evaluation_view
     from pairlens.report.console import show
+    from pairlens.storage.locations import locate
     from pairlens.storage.reading.input_file import read_options
     from pairlens.storage.reading.labelled import Labelled
     from pairlens.storage.workspace import Workspace
@@ -37,7 +37,7 @@ def run(args: Namespace) -> int:
     chosen = read_options(**reading)
     model = find_for(chosen.check, args.model, Workspace.locate(args.workspace).models)
     (source,) = Labelled([args.file], chosen, model).sources
-    out = args.out and Path(args.out).expanduser().absolute()
+    out = args.out and locate(args.out)
     if out:
         check_page(out, [source.path])
     say_columns([source])

@@ -11,7 +11,7 @@ from typing import Any
 
 from rich.console import RenderableType
 
-from pairlens.cli.options import GATE_NOT_PASSED
+from pairlens.cli.options import GATE_NOT_PASSED, input_files
 from pairlens.cli.running import flow_session, say_columns
 from pairlens.errors import InputError
 from pairlens.flows.runtime.head_start import HeadStart
@@ -26,7 +26,7 @@ from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
 from pairlens.storage.workspace.manifest import Run, read_run
 from pairlens.storage.workspace.store import StageStore
-from pairlens.storage.writing import write_stream
+from pairlens.storage.writing import check_output, write_stream
 from pairlens.storage.writing.output import STANDARD_OUTPUT, plan_outputs
 
 SHOWN_ROWS = 10
@@ -50,9 +50,12 @@ def run_files(
     if args.json and streamed:
         raise InputError("--json and --out - both write to standard output. Leave one out.")
     workspace = Workspace.locate(args.workspace)
+    reading = reading | {"b_file": args.b_file}
     options = read_options(check=model.recipe == "check", **reading)
-    sources = [InputFile(file, options, model) for file in args.files]
+    sources = [InputFile(file, options, model) for file in input_files(args, args.files)]
     targets = plan_outputs([source.path for source in sources], args.out, args.format)
+    if args.b_file and targets[0]:
+        check_output(targets[0], sources[0].inputs)
     store, shard_rows = StageStore(workspace.create().root), args.shard_rows or SHARD_ROWS
 
     def present(summary: Summary, source: InputFile, run: Run) -> None:
@@ -83,7 +86,7 @@ def run_files(
             summary = call(
                 resolve_name(flow),
                 path=str(source.path),
-                out=str(target.absolute()) if target else None,
+                out=str(target) if target else None,
                 shard_rows=shard_rows,
                 guard_formulas=args.guard_formulas,
                 **reading,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pairlens.cli import options
@@ -22,7 +21,8 @@ _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon"}
 
 def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "inspect", run, "show how a file will be read")
-    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("file", nargs="?", metavar="FILE")
+    options.add_line_files(parser)
     options.add_json(parser)
     options.add_against(parser)
     options.add_reading(parser, label=True)
@@ -33,8 +33,9 @@ def run(args: argparse.Namespace) -> int:
     from pairlens.storage.reading import open_pairs
     from pairlens.storage.reading.input_file import read_options
 
-    names = (*options.READING, *options.CHECKING, "label")
-    file = open_pairs(Path(args.file), read_options(**{n: getattr(args, n) for n in names}))
+    names = (*options.READING, *options.CHECKING, "label", "b_file")
+    (path,) = options.input_files(args, [args.file] if args.file else [])
+    file = open_pairs(path, read_options(**{n: getattr(args, n) for n in names}))
     pairs: list[tuple[str | None, References]] = []
     first_malformed: list[int] = []
     rows = malformed = 0

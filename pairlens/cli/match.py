@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
-from pathlib import Path
 
 from pairlens.cli import options
 from pairlens.cli.options import READING
@@ -49,6 +48,7 @@ def run(args: Namespace) -> int:
     from pairlens.cli.running import flow_session
     from pairlens.models.folder import find_scorer
     from pairlens.report.run import shortest
+    from pairlens.storage.locations import locate
     from pairlens.storage.reading.input_file import read_options
     from pairlens.storage.reading.text_list import read_lists
     from pairlens.storage.workspace import Workspace
@@ -56,7 +56,7 @@ def run(args: Namespace) -> int:
 
     reading = {name: getattr(args, name) for name in READING}
     lists = read_lists([f for f in (args.file, args.other) if f], read_options(**reading))
-    out, names = Path(args.out).expanduser().absolute(), [shortest(str(g.path)) for g in lists]
+    out, names = locate(args.out), [shortest(str(g.path)) for g in lists]
     check_output(out, [given.path for given in lists])
     find_scorer(args.model, Workspace.locate(args.workspace).models)
     for name, given in zip(names, lists, strict=True):

@@ -9,11 +9,13 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from pairlens.errors import InputError
+from pairlens.records import INPUT_FORMATS
 from pairlens.report.terminal import say
 
 # What `add_reading` adds, by the names that the flows take.
-FORMAT_OVERRIDES = ("sheet", "delimiter", "header", "encoding")
-READING = ("a", "b", "id", *FORMAT_OVERRIDES)
+FORMAT_OVERRIDES = ("sheet", "delimiter", "header", "encoding", "rows", "input_format")
+READING = ("a", "b", "id", "raw_text", *FORMAT_OVERRIDES)
 # What `add_against` adds.
 CHECKING = ("source", "reference", "points", "question")
 GATE_NOT_PASSED = 3
@@ -100,18 +102,29 @@ def add_guard(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reading(parser: argparse.ArgumentParser, label: bool = False) -> None:
-    group = parser.add_argument_group("reading", "COL is a header name, or a number from 1.")
+    group = parser.add_argument_group(
+        "reading", "COL is a header name, a number from 1, or a path such as outputs.answer."
+    )
     group.add_argument("--a", metavar="COL", help="the first text: the answer")
     group.add_argument("--b", metavar="COL", help="the second text: the reference")
     group.add_argument("--id", metavar="COL", help="shown as input_id in SQL")
     if label:
         group.add_argument("--label", metavar="COL", help="the gold label")
+    add_raw_text(group)
     add_format_overrides(group)
+
+
+def add_raw_text(group: argparse._ActionsContainer) -> None:
+    group.add_argument(
+        "--raw-text", action="store_true", help="compare markup and typos as they stand"
+    )
 
 
 def add_format_overrides(group: argparse._ActionsContainer) -> None:
     group.add_argument("--sheet", help="the sheet of a workbook")
     found = "(default: found in the file)"
+    group.add_argument("--rows", metavar="PATH", help="where a JSON document keeps its rows")
+    group.add_argument("--input-format", choices=INPUT_FORMATS, help=found)
     group.add_argument("--delimiter", metavar="CHAR", help=f"one character, or tab {found}")
     group.add_argument("--encoding", metavar="NAME", help=f"such as cp1251 {found}")
     group.add_argument(
@@ -136,7 +149,9 @@ def add_against(parser: argparse.ArgumentParser, metavar: str = "COL") -> None:
 
 def add_files(parser: argparse.ArgumentParser) -> None:
     """The inputs and outputs of a command that gives each row a result."""
-    parser.add_argument("files", nargs="+", metavar="FILE", help="CSV, TSV, JSONL, Parquet or XLSX")
+    what = "CSV, TSV, JSONL, Parquet or XLSX; a folder of Parquet parts; a URL; or - for stdin"
+    parser.add_argument("files", nargs="*", metavar="FILE", help=what)
+    add_line_files(parser)
     parser.add_argument(
         "--out",
         metavar="PATH",
@@ -158,6 +173,20 @@ def add_files(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_line_files(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--a-file", metavar="FILE", help="in place of FILE: an answer on each line")
+    parser.add_argument(
+        "--b-file", action="append", metavar="FILE", help="its reference on each line; repeatable"
+    )
+
+
+def input_files(args: argparse.Namespace, files: list[str]) -> list[str]:
+    """The FILE arguments, or else `--a-file`."""
+    if bool(files) == bool(args.a_file) or bool(args.a_file) != bool(args.b_file):
+        raise InputError("Give FILE, or else both --a-file and --b-file.")
+    return files or [args.a_file]
+
+
 def add_min_pass_rate(parser: argparse.ArgumentParser, passing: str) -> None:
     parser.add_argument(
         "--min-pass-rate",
@@ -173,7 +202,8 @@ def note_file_names(*texts: str) -> None:
         named = " and ".join(map(repr, files))
         say(
             f"pairlens: {named}: taken as text, though there are files so named. For a file's "
-            'content write "$(cat FILE)"; for files of rows use `pairlens score` or `check`.'
+            'content write "$(cat FILE)"; for files of rows use `pairlens score` or `check`, '
+            "with --a-file and --b-file if they pair up line by line."
         )
 
 

@@ -15,6 +15,7 @@ def declare(commands: options.Commands) -> None:
     parser.add_argument("answer", metavar="ANSWER", help="the text to check")
     options.add_against(parser, "TEXT")
     options.add_json(parser)
+    options.add_raw_text(parser)
     options.add_model(parser, default="check")
 
 
@@ -29,6 +30,7 @@ def run(args: Namespace) -> int:
         args.answer,
         **{kind: texts if len(texts) > 1 else texts[0] for kind, texts in given.items()},
         question=args.question,
+        raw_text=args.raw_text,
         model=args.model,
         workspace=args.workspace,
     )

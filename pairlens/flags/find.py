@@ -10,8 +10,10 @@ from pairlens.alignment.phrases import AlignedWords
 from pairlens.flags import antonym, negation
 from pairlens.flags.entity import entities
 from pairlens.flags.number import numbers
+from pairlens.flags.respelling import respellings
 from pairlens.flags.rewording import is_reworded
 from pairlens.flags.sides import AGREED, REWORDED, Finding, Side, word
+from pairlens.flags.signs import changed_signs
 from pairlens.flags.swap import swaps
 from pairlens.records import FLAGS
 
@@ -47,11 +49,20 @@ def _findings(a: Side) -> list[Finding]:
             spans = range(min(negated[0], here), here + 1), range(min(negated[1], there), there + 1)
             found.append(Finding(AGREED, *spans))
     found += [*numbers(a), *entities(a), *(() if has_converse else swaps(a))]
+    respelt = respellings(a)
+    found = [*(f for f in found if not any(_inside(f, same) for same in respelt)), *respelt]
+    found += changed_signs(a)
     agreed = [finding for finding in found if finding.flag == AGREED]
     flagged = _in_matching_sentences(a, [finding for finding in found if finding.flag != AGREED])
     if not flagged and is_reworded(a, agreed, has_converse):
         agreed.append(Finding(REWORDED, word(0), word(0)))
     return flagged + agreed
+
+
+def _inside(finding: Finding, same: Finding) -> bool:
+    """Whether a finding is about words that are only spelt differently."""
+    at = 0 if finding.flag == "negation" else -1
+    return finding.a[at] in same.a or finding.b[at] in same.b
 
 
 def _in_matching_sentences(a: Side, found: list[Finding]) -> list[Finding]:

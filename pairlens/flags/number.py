@@ -13,8 +13,12 @@ from pairlens.text.english import (
     DATE_SEPARATORS,
     FUNCTION_WORDS,
     MONTHS,
+    POUND_AS_MASS,
+    RATE_ADVERBS,
+    RATE_WORDS,
     REPETITIONS,
     UNIT_SIZES,
+    UNITS,
 )
 
 Date = tuple[int, int, int]
@@ -56,7 +60,34 @@ def same_dates(side: Side) -> Iterator[Finding]:
                 yield Finding(AGREED, here, there)
 
 
-_UNITS = {unit: (kind, size) for kind, units in UNIT_SIZES.items() for unit, size in units.items()}
+def _rates(side: Side) -> dict[range, str]:
+    """ "Per day", "daily", and "a day" after an amount, each with its unit of time."""
+    found = {}
+    for at, form in enumerate(side.forms):
+        if form.normal in RATE_ADVERBS:
+            found[range(at, at + 1)] = RATE_ADVERBS[form.normal]
+        elif (unit := side.key(at + 1).removesuffix("s")) in UNIT_SIZES["time"] or unit == "2":
+            before = side.forms[max(at - 3, 0) : at]
+            counted = any(f.number or f.normal in REPETITIONS for f in before) and not (
+                before[-1].function or before[-1].key == "0.5"
+            )
+            if form.key in RATE_WORDS or (form.key == "a" and counted and unit != "2"):
+                second = side.forms[at + 1].normal == "second"
+                if unit != "2" or second:
+                    found[range(at, at + 2)] = "second" if second else unit
+    return found
+
+
+def _compared_rates(side: Side) -> Iterator[Finding]:
+    ours, theirs = _rates(side), _rates(side.other)
+    for here, unit in list(ours.items()):
+        if there := next((span for span, other in theirs.items() if other == unit), None):
+            del ours[here], theirs[there]
+            yield Finding(AGREED, here, there)
+    yield from (Finding("number", here, there) for here, there in zip(ours, theirs, strict=False))
+
+
+_AND_A_HALF = ["and", "a", "0.5"]
 _DATE = re.compile(r"\d+[-/]\d+[-/]\d+")
 
 
@@ -70,13 +101,14 @@ class Quantity(NamedTuple):
     counted: str
     approximate: bool
     loose: bool
+    written: bool
 
 
 def _quantities(side: Side) -> list[Quantity]:
-    found = []
+    found: list[Quantity] = []
     for at, form in enumerate(side.forms):
         article = form.key == "a" and form.function and side.key(at - 1) != "0.5"
-        if not (form.number or article or form.key == "once"):
+        if not (form.number or article or form.key == "once") or (found and at in found[-1].words):
             continue
         after = at + 1 + (side.key(at + 1) == "-" or (form.key, side.key(at + 1)) == ("0.5", "a"))
         if not form.number and side.key(after) and side.forms[after].number:
@@ -84,20 +116,26 @@ def _quantities(side: Side) -> list[Quantity]:
         words, unit = range(at, at + 1), ""
         if at and side.forms[at - 1].text in "$€£":
             words, unit = range(at - 1, at + 1), side.keys[at - 1]
-        elif side.key(after) in _UNITS:
+        elif side.key(after) in UNITS:
             words, unit = range(at, after + 1), side.keys[after]
         approximate = side.key(words.start - 1) in APPROXIMATORS
         loose = not form.number or form.normal == "one"
         counted = "time" if form.normal in REPETITIONS else side.key(after)
         key = form.key if form.number else "1"
-        found.append(Quantity(at, words, key, unit, counted, approximate, loose))
+        if unit and key.isdecimal() and side.keys[words.stop : words.stop + 3] == _AND_A_HALF:
+            words, key, loose = range(words.start, words.stop + 3), f"{key}.5", False
+        found.append(Quantity(at, words, key, unit, counted, approximate, loose, form.number))
     return found
 
 
 def _equal(a: Quantity, b: Quantity) -> bool:
-    (a_kind, a_size), (b_kind, b_size) = (_UNITS.get(q.unit, ("", 1)) for q in (a, b))
+    (a_kind, a_size), (b_kind, b_size) = (UNITS.get(q.unit, ("", 1)) for q in (a, b))
+    if {a_kind, b_kind} == {"pound", "mass"}:
+        (a_kind, a_size), (b_kind, b_size) = (
+            POUND_AS_MASS if q.unit == "pound" else UNITS[q.unit] for q in (a, b)
+        )
     if not (a.unit and b.unit):
-        if (a.loose or b.loose) and a.counted != b.counted and a.loose == b.loose:
+        if a.loose and b.loose and a.counted != b.counted and not (a.written and b.written):
             return False
         a_size, b_size = (0.01 if q.unit == "percent" and a.key != b.key else 1 for q in (a, b))
     elif a_kind != b_kind:
@@ -113,7 +151,7 @@ def _equal(a: Quantity, b: Quantity) -> bool:
 def _readings(a: str, b: str) -> bool:
     """Clock times, dates and versions: "15:00" may be written "3"."""
     if (":" in a) == (":" in b):
-        return a == b
+        return a.lstrip("v") == b.lstrip("v")
     clock, plain = (a, b) if ":" in a else (b, a)
     hour, _, minute = clock.partition(":")
     hours = (hour, str(int(hour) % 12)) if hour.isdecimal() else ()
@@ -121,19 +159,21 @@ def _readings(a: str, b: str) -> bool:
 
 
 def _comparable(side: Side, a: Quantity, b: Quantity) -> bool:
-    if a.unit and b.unit and _UNITS[a.unit][0] == _UNITS[b.unit][0]:
+    if a.unit and b.unit and UNITS[a.unit][0] == UNITS[b.unit][0]:
         return True
     if a.counted == b.counted and a.counted.isalpha() and a.counted not in FUNCTION_WORDS:
         return True
-    written = side.forms[a.at].number and side.other.forms[b.at].number
+    written = a.written and b.written
     return written and (side.partner[a.at] == b.at or b.at in side.counterparts(a.at))
 
 
 def numbers(side: Side) -> Iterator[Finding]:
     other = side.other
+    dates = list(_compared_rates(side))
     if not any(form.number for form in (*side.forms, *other.forms)):
+        yield from dates
         return
-    dates = list(same_dates(side))
+    dates += same_dates(side)
     yield from dates
     ours = [q for q in _quantities(side) if not any(q.at in date.a for date in dates)]
     theirs = {q.at: q for q in _quantities(other) if not any(q.at in date.b for date in dates)}
@@ -148,6 +188,7 @@ def numbers(side: Side) -> Iterator[Finding]:
                 spelt = [side.keys[n] for n in a.words] == [other.keys[n] for n in b.words]
                 if not spelt and (bool(a.unit) == bool(b.unit) or a.key != b.key):
                     yield Finding(AGREED, a.words, b.words)
+                yield from _same_range(side, a.at, b.at)
     for a in ours:
         nearest = sorted(theirs.values(), key=lambda b: b.at != side.partner[a.at])
         if counterpart := next((b for b in nearest[:20] if _comparable(side, a, b)), None):
@@ -155,6 +196,14 @@ def numbers(side: Side) -> Iterator[Finding]:
             yield Finding("number", a.words, counterpart.words)
             if _is_date(side, a) and _is_date(other, counterpart):
                 yield Finding("entity", a.words, counterpart.words)
+
+
+def _same_range(side: Side, at: int, there: int) -> Iterator[Finding]:
+    """ "3-5" is "three to five"."""
+    between = {side.key(at + 1), side.other.key(there + 1)}
+    same_end = side.key(at + 2)[:1].isdigit() and side.key(at + 2) == side.other.key(there + 2)
+    if same_end and len(between) > 1 and between <= {"-", "−", "to"}:
+        yield Finding(AGREED, range(at + 1, at + 2), range(there + 1, there + 2))
 
 
 def _is_date(side: Side, quantity: Quantity) -> bool:

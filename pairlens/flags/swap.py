@@ -37,7 +37,9 @@ def _is_symmetric(side: Side, x: int, y: int, exchanged: set[Role]) -> bool:
     if exchanged == {(AGENT, "be"), (PATIENT, "be")}:
         return True
     has_agent = any(role[:1] == (AGENT,) for role in exchanged)
-    return has_agent and (("with",) in exchanged or not SYMMETRIC_RELATIONS.isdisjoint(between))
+    is_subject = any(role[:1] in ((AGENT,), (PATIENT,)) for role in exchanged)
+    linked = is_subject and not SYMMETRIC_RELATIONS.isdisjoint(between)
+    return linked or (has_agent and ("with",) in exchanged)
 
 
 def _by_role(side: Side, ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int, int, int]]:

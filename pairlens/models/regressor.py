@@ -21,6 +21,7 @@ LINEAR, TREES, ORDER = "regressor.json", "regressor.txt", "order.json"
 TYPICAL = "typical.json"
 PARTS = (LINEAR, TREES, ORDER, TYPICAL)
 CEILINGS = {"negation": 3.4, "antonym": 3.4, "entity": 3.5, "number": 3.9, "swap": 3.9}
+CEILINGS["conflict"] = 3.7
 # A flagged score bends towards its ceiling from this far below, so that order is kept.
 _BEND = 0.4
 _REWORDED = 4.5

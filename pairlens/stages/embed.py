@@ -8,6 +8,7 @@ import pyarrow as pa
 from pairlens.embedding import encoder
 from pairlens.embedding.encoder import Encoder, Vectors
 from pairlens.stages.canonical import canonical_pairs
+from pairlens.stages.pairs import is_raw
 from pairlens.stages.stage import INDEX, Shard, Stage, table_of
 from pairlens.text import lexicon
 from pairlens.text.words import Words, read_words
@@ -16,7 +17,8 @@ SCHEMA = pa.schema({"text": INDEX, "words": INDEX, "vector": pa.list_(pa.float16
 
 
 def words(shard: Shard) -> Words:
-    return read_words(shard.get(canonical_pairs).texts, shard.model.load(lexicon.Lexicon))
+    texts = shard.get(canonical_pairs).texts
+    return read_words(texts, shard.model.load(lexicon.Lexicon), is_raw(shard.pairs))
 
 
 def vectors(shard: Shard) -> Vectors:
@@ -35,4 +37,4 @@ def embed(shard: Shard) -> pa.Table:
     return table_of(columns, SCHEMA)
 
 
-STAGE = Stage("embed", 2, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)
+STAGE = Stage("embed", 3, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)

@@ -13,7 +13,7 @@ from pairlens.checking.claims import Case, Kind, case_of
 from pairlens.checking.evidence import FEATURES, Finding, find_evidence
 from pairlens.embedding.encoder import Encoder
 from pairlens.stages import align_words, chunk, embed, flags, sentences
-from pairlens.stages.pairs import number_pairs
+from pairlens.stages.pairs import is_raw, number_pairs
 from pairlens.stages.stage import INDEX, PAIRS, STRINGS, Shard, Stage
 from pairlens.text.lexicon import Lexicon
 
@@ -66,6 +66,7 @@ def evidence(shard: Shard) -> pa.Table:
             pairs[0]["question"] or "",
             split.__getitem__,
             lexicon,
+            is_raw(shard.pairs),
         )
         for pairs in ok
     ]
@@ -118,11 +119,9 @@ def _rows(pairs: list[Row], case: Case, findings: list[Finding]) -> Iterator[Row
         }
         if claim.kind is Kind.SHORT_ANSWER:
             row["hypothesis"] = _joined(case.question, claim.words)
-        elif (
-            claim.kind is not Kind.STATEMENT
-        ):  # The question is read as the statement that it asks.
+        elif claim.kind is not Kind.STATEMENT:
             row["premise"] = premise(*finding.premise, question="")
-            row["hypothesis"] = (case.question or claim.words).rstrip("? ") + "."
+            row["hypothesis"] = case.affirmed or claim.words
         if claim.antecedent is not None:
             before = findings[claim.antecedent]
             row["antecedent"] = number - claim.antecedent

@@ -61,4 +61,4 @@ def with_equivalents(shard: Shard) -> AlignedWords:
     return known.agreeing(pair, *sides)
 
 
-STAGE = Stage("flags", 4, flags, (PAIRS, "embed", "chunk", "align_words"), schema=SCHEMA)
+STAGE = Stage("flags", 5, flags, (PAIRS, "embed", "chunk", "align_words"), schema=SCHEMA)

@@ -28,7 +28,7 @@ SCHEMA = pa.schema(
 )
 
 CHECK_SCHEMA = pa.schema([*SCHEMA, ("against", pa.string()), ("question", pa.string())])
-VERSION = 2
+VERSION = 3
 SHARD_ROWS = 1000
 SHARD_CHECKS = 100  # A check takes far longer than a score, and progress is told by the shard.
 SHARD_CHARACTERS = 300_000
@@ -86,15 +86,15 @@ def number_pairs(
     b: Sequence[References],
     malformed: Sequence[bool] | None = None,
     english: bool = False,
+    raw: bool = False,
 ) -> pa.Table:
     """A shard's `pairs` table. It holds the texts alone, so it is all that later keys depend on."""
     numbers: dict[str, int] = {}
     rows: list[tuple[object, ...]] = []
     for row, (answer, references) in enumerate(zip(a, b, strict=True)):
         for index, reference in _candidates(references):
-            status = (
-                "malformed" if malformed and malformed[row] else screen(answer, reference, english)
-            )
+            faulty = malformed and malformed[row]
+            status = "malformed" if faulty else screen(answer, reference, english, raw)
             sides: tuple[int | None, int | None, bool] = (None, None, False)
             if status == "ok" and answer and reference:
                 sides = (
@@ -104,7 +104,16 @@ def number_pairs(
                 )
             rows.append((len(rows), row, index, answer, reference, status, *sides))
     columns = zip(*rows, strict=True) if rows else [()] * len(SCHEMA)
-    return pa.table([list(column) for column in columns], schema=SCHEMA)
+    return _marked(pa.table([list(column) for column in columns], schema=SCHEMA), raw)
+
+
+def _marked(pairs: pa.Table, raw: bool) -> pa.Table:
+    return pairs.append_column("raw_text", pa.repeat(True, len(pairs))) if raw else pairs
+
+
+def is_raw(pairs: pa.Table) -> bool:
+    """Whether the texts are compared as they stand, markup and typos included."""
+    return "raw_text" in pairs.column_names
 
 
 def number_checks(
@@ -113,13 +122,14 @@ def number_checks(
     against: str,
     questions: Sequence[str | None] | None = None,
     malformed: Sequence[bool] | None = None,
+    raw: bool = False,
 ) -> pa.Table:
     """The `pairs` table of a check, with `against` and `question`. A row has one status."""
     numbers: dict[str, int] = {}
     rows: list[dict[str, object]] = []
     for row, (answer, references) in enumerate(zip(a, b, strict=True)):
         others = _candidates(references)
-        status = screen_check(answer, [text for _, text in others], against)
+        status = screen_check(answer, [text for _, text in others], against, raw)
         status = "malformed" if malformed and malformed[row] else status
         for index, text in others:
             own: dict[str, object] = {"pair": len(rows), "row": row, "a": answer, "b": text}
@@ -129,7 +139,7 @@ def number_checks(
                 own["a_text"] = numbers.setdefault(answer or "", len(numbers))
                 own["b_text"] = numbers.setdefault(text or "", len(numbers))
             rows.append(own)
-    return pa.Table.from_pylist(rows, CHECK_SCHEMA)
+    return _marked(pa.Table.from_pylist(rows, CHECK_SCHEMA), raw)
 
 
 def _order(text: str) -> tuple[str, str]:

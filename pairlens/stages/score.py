@@ -42,7 +42,7 @@ SCHEMA = pa.schema(
 )
 
 # Every recipe's `score` stage adds this to its own version. Raise it when `score_table` changes.
-TABLE_VERSION = 0
+TABLE_VERSION = 1
 EXPLAINED_BY = (PAIRS, "flags", "align_chunks", "features")
 
 
@@ -65,8 +65,9 @@ def score_table(shard: Shard, similarity: Array) -> pa.Table:
 
     links = shard.table("align_chunks")
     told, raised = _by_pair(links, count), _by_pair(flags.raised(shard.table("flags")), count)
+    reworded = set(ok[features["reworded"].to_numpy() > 0].tolist())
     explanations = [
-        explain(row["a"], row["b"], told[row["pair"]], raised[row["pair"]])
+        explain(row["a"], row["b"], told[row["pair"]], raised[row["pair"]], row["pair"] in reworded)
         if row["status"] == "ok"
         else unscored(row["status"])
         for row in kept.select(["pair", "a", "b", "status"]).to_pylist()

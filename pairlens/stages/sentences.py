@@ -4,11 +4,19 @@ from __future__ import annotations
 
 import pyarrow as pa
 
+from pairlens.stages.pairs import is_raw
 from pairlens.stages.stage import INDEX, Shard, Stage
 from pairlens.text.sentences import Sentence, split_sentences
 
 SCHEMA = pa.schema(
-    {"text": INDEX, "start": INDEX, "end": INDEX, "lead_in": pa.string(), "heading": pa.bool_()}
+    {
+        "text": INDEX,
+        "start": INDEX,
+        "end": INDEX,
+        "words": pa.string(),
+        "lead_in": pa.string(),
+        "heading": pa.bool_(),
+    }
 )
 
 
@@ -20,11 +28,11 @@ def _texts(shard: Shard) -> dict[int, str]:
 
 
 def sentences(shard: Shard) -> pa.Table:
-    """Splits each text into sentences and list items."""
+    """Splits each text into sentences and list items, without their markup."""
     rows = [
         {"text": number, **sentence._asdict()}
         for number, text in sorted(_texts(shard).items())
-        for sentence in split_sentences(text)
+        for sentence in split_sentences(text, is_raw(shard.pairs))
     ]
     return pa.Table.from_pylist(rows, SCHEMA)
 
@@ -37,4 +45,4 @@ def by_text(shard: Shard) -> dict[str, list[Sentence]]:
     return found
 
 
-STAGE = Stage("sentences", 1, sentences, schema=SCHEMA)
+STAGE = Stage("sentences", 2, sentences, schema=SCHEMA)

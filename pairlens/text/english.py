@@ -83,6 +83,37 @@ INFLECTIONS = {
     "a": "er: est: er:e est:e",
 }
 
+# A word that the dictionary lacks is no typo if it is one of these and a known word.
+WORD_PREFIXES = "un re pre post non de sub mis over under anti multi auto co hyper hypo".split()
+# Abbreviations that agree with a word only where the other text has that word in their place.
+ABBREVIATED = {
+    short: frozenset(words.split(","))
+    for short, _, words in (
+        entry.partition(":")
+        for entry in (
+            "st:street,saint ave:avenue rd:road blvd:boulevard dr:drive,doctor ln:lane ct:court "
+            "pl:place sq:square hwy:highway apt:apartment ste:suite fl:floor rm:room mt:mount "
+            "ft:fort inc:incorporated ltd:limited co:company corp:corporation bros:brothers "
+            "no:number prof:professor mr:mister jr:junior sr:senior vs:versus n:north s:south "
+            "e:east w:west v:version yr:year mo:month wk:week oz:ounce mi:mile tsp:teaspoon "
+            "tbsp:tablespoon app:application db:database pls:please plz:please thx:thanks u:you "
+            "doc:document,documentation lab:laboratory max:maximum min:minimum ref:reference "
+            "temp:temperature,temporary dev:development,developer admin:administrator "
+            "auth:authentication repo:repository env:environment math:mathematics"
+        ).split()
+    )
+}
+# An initialism may leave these out.
+MINOR_WORDS = _words("of and the for on in & -")
+
+# --- Markup ---
+# After one of these, "[3]" is a value and no citation mark, unless it is of the second kind too.
+BEFORE_BRACKETED_VALUES = (BE | PREPOSITIONS | COORDINATORS) | _words(
+    "= : , + ( [ ] the a list array interval range vector tuple set index return returns print "
+    "prints output outputs equals gives becomes get"
+)
+CITING_WORDS = _words("in to from per by on ,")
+
 # --- Language identification ---
 
 _IN_OTHER_LANGUAGES = (
@@ -131,6 +162,15 @@ MULTIPLIERS |= {
     "bn": 1e9,
     "bln": 1e9,
 }
+FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
+# After one of these, 3.10 is not 3.1.
+VERSION_WORDS = _words(
+    "v version versions release upgrade upgraded downgrade update pin pinned install bump build "
+    "patch firmware section chapter clause figure table rule"
+)
+RATE_WORDS = _words("per each every / ÷")
+RATE_ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
+RATE_ADVERBS |= dict.fromkeys(("yearly", "annually"), "year")
 CLOCK_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
 REPETITIONS = _words("once thrice twice")
 APPROXIMATORS = _words("about around nearly almost roughly approximately some over than ~")
@@ -148,7 +188,8 @@ UNIT_SIZES: dict[str, dict[str, float]] = {
         "decade": 315_360_000,
         "century": 3_153_600_000,
     },
-    "mass": {"mcg": 1e-6, "milligram": 1e-3, "g": 1, "gram": 1, "kilogram": 1e3, "tonne": 1e6},
+    "mass": {"mcg": 1e-6, "milligram": 1e-3, "g": 1, "gram": 1, "kilogram": 1e3, "tonne": 1e6}
+    | {"ounce": 28.35, "oz": 28.35},
     "length": {
         "millimeter": 1e-3,
         "centimeter": 0.01,
@@ -167,6 +208,10 @@ UNIT_SIZES: dict[str, dict[str, float]] = {
     "pound": {"pound": 1},
     "percent": {"percent": 1},
 }
+UNITS = {unit: (kind, size) for kind, sizes in UNIT_SIZES.items() for unit, size in sizes.items()}
+UNITS |= {f"{unit}s": measure for unit, measure in UNITS.items() if len(unit) > 2}
+# Beside another mass, a pound is one too.
+POUND_AS_MASS = "mass", 453.592
 
 # --- Dates and names ---
 
@@ -300,7 +345,8 @@ _GIVEN_TEXT = (
 # Words that open a sentence and add nothing to its claim.
 PREAMBLE = (
     r"(?:(?:sure|certainly|of course|absolutely|okay|ok|well|in short|in summary|in conclusion"
-    rf"|overall|additionally|furthermore|however|(?:according to|based on) {_GIVEN_TEXT}),"
+    rf"|overall|additionally|furthermore|however|(?:according to|based on) "
+    rf"(?:{_GIVEN_TEXT}|(?:document|source|context|passage) \d+)),"
     r"|(?:final )?answer:|summary:) +"
 )
 # A whole sentence that only addresses the reader.
@@ -309,8 +355,11 @@ PLEASANTRY = (
     r"|you'?re welcome|happy \w+ing|enjoy|(?:that'?s an? |what an? )?\w+ question"
     r"|thanks|thank you)(?: there)?\W*$"
     r"|(?:thanks|thank you) (?:so much )?for (?:asking|your|reaching|contacting)"
-    r"|(?:please )?(?:(?:just )?let (?:me|us) know|feel free|don'?t hesitate|do not hesitate)"
-    r"|(?:i )?hope (?:this|that|it|you)\b|have a (?:nice|good|great|wonderful) day"
+    r"|(?:please )?(?:just )?let (?:me|us) know|(?:please )?(?:(?:feel free|don'?t hesitate"
+    r"|do not hesitate) to (?:ask|reach|contact|let|get in touch)|contact \w+ (?:if|for) )"
+    r"|(?:i'?m |i am |we'?re |we are )?(?:so |very )?sorry (?:to hear|for|about)\b|i understand\b"
+    r"|(?:i )?hope (?:(?:this|that|it) (?:\w+ )?(?:help|answer|clarif|make|is|was)|you f[io]u?nd)"
+    r"|have a (?:nice|good|great|wonderful) day"
     r"|(?:i'?m |i am |i'?d be |i would be )?(?:happy|glad|here) to (?:help|assist|explain)"
     r"|i can (?:certainly )?help\b|let me (?:explain|help|check|summari[sz]e|break)"
     r"|if you (?:have|need|want|would like) (?:any )?"
@@ -327,9 +376,11 @@ REFUSAL = (
     r"|(?:i have )?no idea|not sure"
     rf"|{_GIVEN_TEXT} (?:does not|doesn'?t|do not|don'?t) "
     r"(?:say|state|mention|contain|specify|provide|include|give|answer)"
-    r"|there is (?:no|not enough|insufficient) information)\b"
+    r"|(?:there is )?(?:no|not enough|insufficient) information)\b|n/a\W*$"
     r"|(?:i'?m |i am )?sorry\W*$"
 )
+# What follows this at the end of an answer only names its sources.
+BIBLIOGRAPHY = r"(?:sources?|references?|citations?|learn more)(?::|$)"
 # How a rubric's point may open: "Mentions that ...".
 RUBRIC_OPENING = (
     r"(?:the (?:answer|response) )?"

@@ -6,6 +6,7 @@ import re
 
 from pairlens.text.english import (
     CLOCK_WORDS,
+    FRACTIONS,
     MULTIPLIERS,
     NUMBER_VALUES,
     ORDINALS,
@@ -18,21 +19,35 @@ _UNDER_100 = rf"(?:(?:{'|'.join(TENS)})(?:[- ](?:{_ONES})\b)?|{'|'.join(reversed
 _SCALE = r"(?:dozen|hundred|thousand|million|billion|trillion|mln|bln|bn)\b"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)*"
 
+_PARTS = rf"(?:{'|'.join(FRACTIONS)})s?\b"
+_AND_A_HALF = r"[- ]and[- ]a[- ](?:half|quarter)\b"
 # One number is one word, spaces and all.
 PATTERN = rf"""
     (?=[-−.\d])(?:
         \d{{1,2}}(?:[:.]\d\d)?[ ]?[ap](?:\.m\b\.?|m\b)
+      | \d{{1,3}}(?:[ ]?[½¼¾⅓⅔]|[ ]\d/\d\b(?!/)|{_AND_A_HALF}(?:[ ]{_SCALE})?)
       | \d+(?:[:/]\d+)+ | \d{{4}}-\d\d-\d\d
       | (?<=[$€£]){_DIGITS}[mb]\b
       | (?:(?<![^\s(])[-−])?(?:{_DIGITS}|(?<![^\s(])\.\d+)
         (?:(?:st|nd|rd|th|k|s)\b|(?:[ ]?{_SCALE})+)?
     )
-  | (?=[efnostz]){_UNDER_100}(?:[ ]{_SCALE}(?:[ ](?:and[ ])?{_UNDER_100})?)*
+  | (?=[efnostz])(?:
+        (?:{_ONES})(?:-{_PARTS}|[ ]{_PARTS}(?=[ ]of\b|[.,]|$))
+      | {_UNDER_100}(?:{_AND_A_HALF})?(?:[ ]{_SCALE}(?:[ ](?:and[ ])?{_UNDER_100})?)*
+    )
 """.replace("[- ]", r"[-\ ]")
 
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\.?|(\d{1,2}):(\d\d)")
 _PLAIN = re.compile(r"(-?(?:\d+(?:\.\d+)?|\.\d+))(?:st|nd|rd|th|s)? ?([a-z ]*)")
-_FRACTION = re.compile(r"(\d)/([1-9]\d?)")
+_FRACTION = re.compile(r"(?:(\d+) |(\d+)(?=\d⁄))?(\d)[/⁄]([1-9]\d?)")
+_SPELT_FRACTION = re.compile(rf"({'|'.join(UNDER_TWENTY)})[- ]({'|'.join(FRACTIONS)})s?")
+_MIXED = re.compile(r"(.+)[- ]and[- ]a[- ](half|quarter) ?(\w*)")
+
+
+def version_key(version: str) -> str:
+    """Version 3.10 is not 3.1, though 3.0 is 3."""
+    version = re.sub(r"(\.0)+$", "", version)
+    return version if number_key(version) == version else f"v{version}"
 
 
 def number_key(word: str) -> str | None:
@@ -42,7 +57,12 @@ def number_key(word: str) -> str | None:
             return f"{int(clock[1]) % 12 + 12 * (clock[3] == 'p')}:{clock[2] or '00'}"
         return f"{int(clock[4])}:{clock[5]}"
     if fraction := _FRACTION.fullmatch(word):
-        return f"{int(fraction[1]) / int(fraction[2]):.15g}"
+        whole = int((fraction[1] or fraction[2] or "0")[:15])
+        return f"{whole + int(fraction[3]) / int(fraction[4]):.15g}"
+    if fraction := _SPELT_FRACTION.fullmatch(word):
+        return f"{NUMBER_VALUES[fraction[1]] / FRACTIONS[fraction[2]]:.15g}"
+    if (mixed := _MIXED.fullmatch(word)) and (count := number_key(mixed[1]) or "").isdecimal():
+        return f"{(int(count) + 1 / FRACTIONS[mixed[2]]) * MULTIPLIERS.get(mixed[3], 1):.15g}"
     if word[0].isdigit() or (word[0] in "-−." and word[-1] != word[0]):
         plain = _PLAIN.fullmatch(word.replace(",", "").replace("−", "-"))
         if not plain or len(plain[1]) > 15 or not set(plain[2].split()) <= MULTIPLIERS.keys():

@@ -12,6 +12,7 @@ from pathlib import Path
 import regex
 
 from pairlens.text.english import DISTINCTLY_ENGLISH, NAME_PARTICLES
+from pairlens.text.markup import clean
 
 MAX_WORDS = 2000
 MAX_CHARACTERS = 40_000
@@ -22,8 +23,9 @@ MAX_SOURCE_CHARACTERS = 500_000
 _VISIBLE = re.compile(r"[^\s\x00-\x1f\x7f\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
-def screen(a: str | None, b: str | None, english: bool = False) -> str:
+def screen(a: str | None, b: str | None, english: bool = False, raw: bool = False) -> str:
     """The status of a pair. With `english`, its language is taken on trust."""
+    a, b = _plain(a, raw, MAX_CHARACTERS), _plain(b, raw, MAX_CHARACTERS)
     if not (a and b and _VISIBLE.search(a) and _VISIBLE.search(b)):
         return "empty"
     if _too_long(a) or _too_long(b):
@@ -33,14 +35,22 @@ def screen(a: str | None, b: str | None, english: bool = False) -> str:
     return "ok"
 
 
-def screen_check(answer: str | None, others: Sequence[str | None], against: str) -> str:
+def _plain(text: str | None, raw: bool, limit: int) -> str | None:
+    """A text past the limit is not worth cleaning."""
+    return text if raw or not text or len(text) > limit else clean(text).text
+
+
+def screen_check(
+    answer: str | None, others: Sequence[str | None], against: str, raw: bool = False
+) -> str:
     """The status of an answer with its sources, references or points. Blank ones do not count."""
+    if sum(len(text or "") for text in others) > MAX_SOURCE_CHARACTERS:
+        return "too_long"
+    answer, *others = (_plain(text, raw, MAX_SOURCE_CHARACTERS) for text in (answer, *others))
     texts = [text for text in others if text and _VISIBLE.search(text)]
     if not (answer and _VISIBLE.search(answer) and texts):
         return "empty"
-    if _too_long(answer) or sum(map(len, texts)) > MAX_SOURCE_CHARACTERS:
-        return "too_long"
-    if sum(len(text.split()) for text in texts) > MAX_SOURCE_WORDS:
+    if _too_long(answer) or sum(len(text.split()) for text in texts) > MAX_SOURCE_WORDS:
         return "too_long"
     if against != "source" and any(
         map(_too_long, [" ".join(texts)] if against == "points" else texts)

@@ -8,14 +8,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pairlens.text.english import ABBREVIATIONS, NUMBERING_ABBREVIATIONS
+from pairlens.text.markup import Cleaned, clean
 
 # A longer sentence is cut, at a comma where there is one. Transcripts may have no full stops.
 MAX_WORDS, MAX_CHARACTERS = 70, 700
 
-# Citation marks, emphasis and code ticks.
-_MARKUP = re.compile(
-    r"(?<!\w)(?:\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\^?\])+|(?<=[a-z]{4})(?:\[\d{1,2}\])+|\*\*|`"
-)
+# A list item of so few words needs the heading above it.
+_FRAGMENT_WORDS = 6
 # A line, with those that continue it in a hard-wrapped paragraph.
 _LINE = re.compile(r"[^\n\r]+(?:(?<![.!?:])\r?\n(?=[a-z][a-z, ])(?![^\n:]{0,20}:)[^\n\r]+)*")
 _MARKER = re.compile(r"\s*(?:(?P<heading>#{1,6})|[-*+•–]|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.)\s+")
@@ -27,53 +26,59 @@ _CUT_WORD = re.compile(rf"\S{{1,{MAX_CHARACTERS // 7}}}")
 
 
 class Sentence(NamedTuple):
-    """`lead_in` is a list's introduction or a turn's speaker. A `heading` claims nothing."""
+    """A span of the given text, and its `words` without markup.
+
+    `lead_in` is a list's introduction or a turn's speaker. A `heading` claims nothing.
+    """
 
     start: int
     end: int
+    words: str
     lead_in: str = ""
     heading: bool = False
 
 
-def unmarked(text: str) -> str:
-    """The text with spaces in place of its markup, so that offsets hold."""
-    return _MARKUP.sub(lambda found: " " * len(found[0]), text)
+def _sentence(text: Cleaned, start: int, end: int, lead_in: str = "") -> Sentence:
+    words = " ".join(text.text[start:end].split()).replace("’", "'")
+    return Sentence(*text.given(start, end), re.sub(r"  ?(?=[.,]$)", "", words), lead_in)
 
 
-def plain(text: str) -> str:
-    """As a model should read it."""
-    return " ".join(_MARKUP.sub("", text).split()).replace("’", "'")
+def _cleaned(text: str, raw: bool) -> Cleaned:
+    return Cleaned.unchanged(text) if raw else clean(text, keep_layout=True)
 
 
-def split_sentences(text: str) -> list[Sentence]:
-    masked, cased = unmarked(text), text != text.lower()
+def split_sentences(given: str, raw: bool = False) -> list[Sentence]:
+    cleaned = _cleaned(given, raw)
+    text, cased = cleaned.text, given != given.lower()
     found: list[Sentence] = []
-    introduction = ""
-    for line in _LINE.finditer(masked):
-        marker = _MARKER.match(masked, line.start(), line.end())
-        spans = list(_spans(masked, marker.end() if marker else line.start(), line.end(), cased))
+    introduction = title = ""
+    for line in _LINE.finditer(text):
+        marker = _MARKER.match(text, line.start(), line.end())
+        spans = list(_spans(text, marker.end() if marker else line.start(), line.end(), cased))
         if not spans:
             continue
         if marker and marker["heading"]:
-            found.append(Sentence(spans[0][0], spans[-1][1], heading=True))
+            found.append(_sentence(cleaned, spans[0][0], spans[-1][1])._replace(heading=True))
+            title = f"{found[-1].words.rstrip(':')}:"
             continue
-        if marker and found and masked[found[-1].end - 1] == ":":
+        if marker and found and found[-1].words.endswith(":"):
             found[-1] = found[-1]._replace(heading=True)
-            introduction = plain(text[found[-1].start : found[-1].end])
+            introduction = found[-1].words
         introduction = introduction if marker else ""
-        speaker = _SPEAKER.match(masked, spans[0][0], line.end())
-        found.append(Sentence(*spans[0], introduction))
-        found += [Sentence(*span, speaker[1] if speaker else "") for span in spans[1:]]
+        speaker = _SPEAKER.match(text, spans[0][0], line.end())
+        fragment = marker and len(text[slice(*spans[0])].split()) <= _FRAGMENT_WORDS
+        found.append(_sentence(cleaned, *spans[0], introduction or (title if fragment else "")))
+        found += [_sentence(cleaned, *span, speaker[1] if speaker else "") for span in spans[1:]]
     return found
 
 
-def lines_of(text: str) -> list[Sentence]:
+def lines_of(given: str, raw: bool = False) -> list[Sentence]:
     """Each line as a whole, without its list marker."""
-    masked, found = unmarked(text), []
-    for line in re.finditer(r"[^\n\r]+", masked):
-        marker = _MARKER.match(masked, line.start(), line.end())
-        spans = _short(masked, marker.end() if marker else line.start(), line.end())
-        found += [Sentence(*span) for span in spans]
+    cleaned, found = _cleaned(given, raw), []
+    for line in re.finditer(r"[^\n\r]+", cleaned.text):
+        marker = _MARKER.match(cleaned.text, line.start(), line.end())
+        spans = _short(cleaned.text, marker.end() if marker else line.start(), line.end())
+        found += [_sentence(cleaned, *span) for span in spans]
     return found
 
 

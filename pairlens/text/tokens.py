@@ -9,11 +9,11 @@ from pairlens.text import numbers
 from pairlens.text.english import CONTRACTIONS, NOT_CONTRACTIONS
 
 _LETTER = r"[\w\u0300-\u036f\u00ad]"
-_APOSTROPHE = "['’`´]"
+_APOSTROPHE = "['’`´ʼ‘]"
 _WORD = re.compile(
     rf"""(?=\S)(?:
     {numbers.PATTERN}
-  | [<>!=]= | per[ ]cent\b
+  | [<>!=]= | per[ ]cent\b | v\d+(?:\.\d+)+
   | can(?=not\b) | [a-z]+?(?=n{_APOSTROPHE}t\b) | n{_APOSTROPHE}t\b
   | (?:do|does|did|is|are|was|were|has|have|had|could|would|should|ca|wo)(?=nt\b)
   | {_APOSTROPHE}(?:s|re|ve|ll|d|m)\b
@@ -24,7 +24,9 @@ _WORD = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PLAIN_MARKS = str.maketrans("’‘`´“”–—", "''''\"\"--", "\u00ad")
+_PLAIN_MARKS = str.maketrans("’‘`´ʼ“”–—", "'''''\"\"--", "\u00ad")
+# Signs that carry meaning, each with the spelling that its variants share.
+OPERATORS = {"*": "×", "·": "×", "≤": "<=", "≥": ">=", "≠": "!=", "**": "^", "^": "^", "&&": "&&"}
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -35,7 +37,7 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 def normal_form(word: str) -> str:
     """Lower case, without accents, and with contractions written out."""
     plain = word.translate(_PLAIN_MARKS)
-    if not plain.isascii():
+    if not plain.isascii() and plain != "≠":
         parts = unicodedata.normalize("NFKD", plain)
         plain = "".join(part for part in parts if not unicodedata.combining(part))
     plain = plain.casefold().strip() or "-"

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,6 +15,7 @@ import pyarrow.parquet as pq
 from pairlens.errors import InputError
 from pairlens.storage.cells import as_text
 from pairlens.storage.reading import streams
+from pairlens.storage.reading.local_copy import is_part
 from pairlens.storage.reading.table import BLOCK_ROWS, Block, Fit, Table, unique_names
 
 
@@ -27,6 +31,41 @@ def open_parquet(path: Path) -> Table:
     return _table(
         str(path), schema, lambda: read(lambda f: f.iter_batches(BLOCK_ROWS, use_threads=False))
     )
+
+
+def parts_of(folder: Path) -> list[Path]:
+    """A folder's Parquet parts, with part-10 after part-9."""
+    names = filter(is_part, (path.relative_to(folder).as_posix() for path in folder.rglob("*")))
+    ordered = sorted(names, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name))
+    return [folder / name for name in ordered if (folder / name).is_file()]
+
+
+def open_parts(folder: Path) -> Table:
+    """All the parts as one table. A subfolder such as `day=3` gives its rows that column."""
+    if not (paths := parts_of(folder)):
+        raise InputError(f"{folder} is a folder without Parquet parts. Name a file in it.")
+    parts = [open_parquet(path) for path in paths]
+    keys = [
+        dict(unquote(s).split("=", 1) for s in path.relative_to(folder).parts[:-1] if "=" in s)
+        for path in paths
+    ]
+    try:
+        schema = pa.unify_schemas([part.schema for part in parts], promote_options="permissive")
+    except pa.ArrowException as error:
+        raise InputError(
+            f"The parts in {folder} are not of one table ({error}). Name them one by one."
+        ) from error
+    for name in dict.fromkeys(name for own in keys for name in own if name not in schema.names):
+        schema = schema.append(pa.field(name, pa.string()))
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for part, own in zip(parts, keys, strict=True):
+            for block in part.blocks():
+                held, size = dict(zip(part.columns, block.columns, strict=True)), len(block.fits)
+                absent = {n: pa.repeat(own.get(n), size) for n in schema.names if n not in held}
+                yield pa.record_batch(held | absent).select(schema.names).cast(schema)
+
+    return replace(_table(str(folder), schema, batches), notes=(f"{len(parts):,} Parquet parts",))
 
 
 def open_frame(frame: Any) -> Table:

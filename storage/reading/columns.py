@@ -87,7 +87,26 @@ def named_field(table: Table, asked: str, option: str) -> Field:
 
 
 def nested_hint(table: Table) -> str:
-    return f" Nested texts are at {listed(paths)}." if (paths := text_paths(table)) else ""
+    paths = text_paths(table, first_items=True)
+    arrays = [path.partition(".-1.")[0] for path in paths if ".-1." in path]
+    if arrays and len(next(table.blocks()).fits) == 1:
+        return (
+            f" If its rows are the items of an array, add --rows {max(arrays, key=arrays.count)}."
+        )
+    return f" Nested texts are at {listed(paths)}." if paths else ""
+
+
+def _has_nested_rival(table: Table, taken: set[int | None]) -> bool:
+    """Whether an answer or a reference seems to be nested, so that a guess would miss it."""
+    usual = names.ANSWERS | names.REFERENCES | {"content", "text", "outputs", "resps", "completion"}
+    free = tuple(f"{name}." for at, name in enumerate(table.columns) if at not in taken)
+    paths = (path for path in text_paths(table, first_items=True) if path.startswith(free))
+    steps = (map(names.plain, path.split(".")) for path in paths if not _is_top_list(path, table))
+    return any(not usual.isdisjoint(own) for own in steps)
+
+
+def _is_top_list(path: str, table: Table) -> bool:
+    return path.removesuffix(".0") in table.columns
 
 
 def choose_texts(
@@ -111,6 +130,11 @@ def choose_texts(
         known = both or worded
     if len(known) == 1:
         return known[0]
+    references = [c for c in texts if names.plain(c.header) in names.REFERENCES]
+    if a is not None and len(references) == 1:
+        return a, references[0].index
+    if _has_nested_rival(table, {a, b}):
+        raise _undecided(table, [], wanted)
     phrases = [column for column in texts if column.holds_phrases]
     if len(texts) > wanted == len(phrases) and not any(
         names.plain(c.header) in names.ANSWERS | names.REFERENCES for c in texts if c not in phrases
@@ -153,6 +177,8 @@ def choose_against(table: Table, columns: Sequence[Column]) -> tuple[str, list[i
 
 def choose_question(columns: Sequence[Column]) -> int | None:
     found = [c for c in columns if names.plain(c.header) in names.QUESTIONS and c.holds_phrases]
+    prompts = [c for c in columns if names.plain(c.header) in ("input", "prompt") and c.values]
+    found = found or [c for c in prompts if all(str(v).endswith("?") for v in c.values[:3])]
     return found[0].index if len(found) == 1 else None
 
 
@@ -200,6 +226,11 @@ def _reference_rank(column: Column) -> int:
 
 
 def _undecided(table: Table, texts: Sequence[Column], wanted: int) -> InputError:
+    if hint := nested_hint(table):
+        return InputError(
+            f"It is not evident which two texts of {table.name} to compare. Its columns are "
+            f"{listed(table.columns)}.{hint} Name two with --a and --b."
+        )
     if len(texts) >= wanted:
         return InputError(
             f"{table.name} has several columns that hold text: {listed(c.name for c in texts)}. "
@@ -213,6 +244,7 @@ def _undecided(table: Table, texts: Sequence[Column], wanted: int) -> InputError
         remedy = "Name them with --a and --b."
     return InputError(
         f"Two text columns are needed, and {table.name} {cause}. {remedy} "
+        "To pair two files line by line, use --a-file and --b-file. "
         "To find the pairs within one list of texts, use `pairlens match`."
     )
 

@@ -95,6 +95,7 @@ def _opened(value: Any) -> Any:
     if isinstance(value, str) and value.startswith("{"):
         with suppress(ValueError, RecursionError):
             return json.loads(value, strict=False)
+        return (written_list(f"[{value}]") or [value])[0]
     if isinstance(value, list) and value and isinstance(value[0], tuple):
         return dict(value)
     return value if (listed := written_list(value)) is None else listed
@@ -122,9 +123,9 @@ def at_path(document: Any, path: str) -> Any:
     return _follow(document, path)
 
 
-def text_paths(table: Table) -> dict[str, list[str]]:
-    """The paths to the texts inside objects, with the texts that the first rows have there."""
-    found: dict[str, list[str]] = {}
+def text_paths(table: Table, first_items: bool = False) -> list[str]:
+    """The paths to the first rows' texts inside objects, and perhaps to those that open lists."""
+    found: dict[str, None] = {}
 
     def walk(value: Any, path: str, depth: int, inside: bool) -> None:
         if isinstance(value, dict) and depth < _MAX_DEPTH:
@@ -132,16 +133,15 @@ def text_paths(table: Table) -> dict[str, list[str]]:
                 walk(inner, f"{path}.{key}", depth + 1, True)
         elif isinstance(value, list) and value and depth < _MAX_DEPTH:
             if isinstance(value[0], str):
-                walk(value[0], path, depth + 1, inside)
+                walk(value[0], path if inside else f"{path}.0", depth + 1, inside or first_items)
             else:
                 for at in (0, -1)[: len(value)]:
                     walk(value[at], f"{path}.{at}", depth + 1, True)
         elif isinstance(value, str) and inside:
-            found.setdefault(path, []).append(value)
+            found[path] = None
 
     block = next(table.blocks(), None)
     for index, field in enumerate(table.schema):
-        if block and (pa.types.is_nested(field.type) or isinstance(field.type, pa.JsonType)):
-            for value in block.values(index)[:_SAMPLE_ROWS]:
-                walk(_opened(value), field.name, 0, False)
-    return found
+        for value in block.values(index)[:_SAMPLE_ROWS] if block else ():
+            walk(_opened(value), field.name, 0, False)
+    return list(found)

@@ -16,6 +16,7 @@ import pyarrow as pa
 from pairlens.errors import InputError
 from pairlens.storage.cells import SURROGATE, WHOLE_AS_INTEGER, as_json, well_formed
 from pairlens.storage.reading import streams
+from pairlens.storage.reading.fields import at_path
 from pairlens.storage.reading.table import Fit, Row, Table, in_blocks, unique_names
 
 _DECODER = json.JSONDecoder(strict=False)
@@ -38,11 +39,18 @@ class _Unparsed:
     line: str
 
 
-def open_json(path: Path, encoding: str) -> Table:
+def open_json(path: Path, encoding: str, suffix: str, rows_at: str | None = None) -> Table:
+    """`rows_at` is the path to the rows inside a document."""
+
+    def values() -> Iterator[Any]:
+        return (
+            _rows_at(path, encoding, rows_at) if rows_at else _read_values(path, encoding, suffix)
+        )
+
     kinds: dict[str | int, set[str]] = {}
     row_type: type | None = None
     broken = False
-    for value in _read_values(path, encoding):
+    for value in values():
         # Rows are objects if any is. Otherwise they are like the first: arrays, or strings.
         if isinstance(value, dict) and row_type is not dict:
             broken, row_type, kinds = broken or row_type is not None, dict, {}
@@ -58,7 +66,7 @@ def open_json(path: Path, encoding: str) -> Table:
     schema = pa.schema(map(_field, unique_names(headers), [*kinds.values(), {"text"}]))
 
     def rows() -> Iterator[Row]:
-        for value in _read_values(path, encoding):
+        for value in values():
             record = _record(value, row_type)
             if record is None:
                 line = value.line if isinstance(value, _Unparsed) else as_json(value)
@@ -104,14 +112,32 @@ def _field(name: str, kinds: set[str]) -> pa.Field:
     return pa.field(name, types.pop() if types else pa.string())
 
 
-def _read_values(path: Path, encoding: str) -> Iterator[Any]:
+def _rows_at(path: Path, encoding: str, asked: str) -> Iterator[Any]:
+    with streams.open_text(path, encoding, newline=None) as text:
+        whole = "".join(streams.read_lines(text, path))
+    try:
+        found = at_path(_DECODER.decode(whole), asked)
+        rows = _object_rows(found) if isinstance(found, dict) else found
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"--rows needs one JSON document, and {path} is none ({error})."
+        ) from error
+    if not isinstance(rows, list):
+        raise InputError(
+            f"{path} has no rows at {asked!r}. Give --rows the keys that lead to an array, "
+            "joined by dots."
+        )
+    yield from rows
+
+
+def _read_values(path: Path, encoding: str, suffix: str) -> Iterator[Any]:
     """One value per row: each line, each item of an array, or the rows inside an object."""
     with streams.open_text(path, encoding, newline=None) as text:
         starts = iter(lambda: text.readline(_CHUNK), "")
         head = list(islice(filter(None, map(str.strip, starts)), 2))
         text.seek(0)
         lines = streams.read_lines(text, path)
-        if _is_json_lines(head, streams.format_suffix(path)):
+        if _is_json_lines(head, suffix):
             yield from (
                 _parse_line(line) for line in streams.without_code_fence(lines) if line.strip()
             )
@@ -200,7 +226,7 @@ def _object_rows(document: Any) -> list[Any]:
     if same_length and len(values) > max(1, len(tables)):
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if len(tables) > 1:
-        raise ValueError("it holds several arrays of rows, where one is needed")
+        raise ValueError("it holds several arrays of rows, and --rows must name one")
     if tables or values == [[]]:
         return tables[0] if tables else []
     if all(isinstance(v, dict) for v in values):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from pairlens.errors import InputError
 from pairlens.models.folder import Model
 from pairlens.storage.cells import as_text
+from pairlens.storage.locations import Location
 from pairlens.storage.reading import ReadOptions
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.reading.numbers import parse_number
@@ -34,7 +34,7 @@ class Labelled:
         self, paths: Sequence[str], options: ReadOptions, model: Model, group: str | None = None
     ) -> None:
         self.sources = [InputFile(path, options, model) for path in paths]
-        self._places: list[tuple[Path, int]] = []
+        self._places: list[tuple[Location, int]] = []
         self.values: list[Any] = []
         groups: list[object] = []
         for source in self.sources:

@@ -33,6 +33,10 @@ class ReadOptions:
     reference: tuple[str, ...] = ()
     points: tuple[str, ...] = ()
     question: str | None = None
+    rows: str | None = None
+    input_format: str | None = None
+    b_file: tuple[str, ...] = ()
+    raw_text: bool = False
 
     def recorded(self) -> dict[str, Any]:
         return {n: v for n, v in asdict(self).items() if v or n in _ALWAYS_RECORDED}
@@ -70,6 +74,7 @@ class Layout:
     against: str | None = None
     more_b: tuple[str, ...] = ()
     question: str | None = None
+    raw_text: bool = False
 
     def describe(self) -> str:
         roles = [("A", self.a), *((self.against or "B", name) for name in (self.b, *self.more_b))]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +12,7 @@ import pyarrow as pa
 from pairlens.errors import InputError
 from pairlens.records import AGAINST
 from pairlens.storage.cells import as_text
+from pairlens.storage.locations import Location
 from pairlens.storage.reading import columns as choosing
 from pairlens.storage.reading.columns import named_field, resolve
 from pairlens.storage.reading.fields import Field, column_field
@@ -37,6 +37,7 @@ class Batch:
     malformed: list[bool]
     questions: list[str | None] | None = None
     against: str | None = None
+    raw_text: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class PairFile:
                 list(map(as_text, self._values(block, n))) for n in (layout.id, layout.question)
             )
             questions = asked if layout.question else None
-            yield Batch(block.to_arrow(), a, b, ids, malformed, questions, layout.against)
+            settings = layout.against, layout.raw_text
+            yield Batch(block.to_arrow(), a, b, ids, malformed, questions, *settings)
 
     def labels(self) -> Iterator[Any]:
         """Each row's label, as the file has it."""
@@ -106,8 +108,11 @@ def _is_malformed(a: Any, b: Any, fit: Fit) -> bool:
     return fit is Fit.BROKEN or any(isinstance(part, list | dict) for part in parts)
 
 
-def open_pairs(path: Path, options: ReadOptions, usual: Usual = None) -> PairFile:
+def open_pairs(path: str | Location, options: ReadOptions, usual: Usual = None) -> PairFile:
     table = open_table(path, options)
+    if options.b_file:
+        told = any(getattr(options, kind) for kind in AGAINST)
+        options = replace(options, a="a", b=None if told else "b")
     return _with_layout(table, _as_usual(table, options, usual))
 
 
@@ -159,7 +164,8 @@ def _with_layout(table: Table, options: ReadOptions) -> PairFile:
         raise InputError(
             f"--a and --{against or 'b'} both name {a.name!r}. Name two different columns."
         )
-    others = _with_lists_read(table, a, others, against)
+    if not (options.raw_text or options.b_file):
+        others = _with_lists_read(table, a, others, against)
     free = [c for c in free if c.index not in _positions(a, *others, question)]
     candidates = [label.name] if label else choosing.label_candidates(table, free)
     layout = Layout(
@@ -177,6 +183,7 @@ def _with_layout(table: Table, options: ReadOptions) -> PairFile:
         against=against,
         more_b=tuple(field.name for field in others[1:]),
         question=question.name if question else None,
+        raw_text=options.raw_text,
     )
     return PairFile(table, layout, {f.name: f for f in (id_, question, a, *others) if f})
 

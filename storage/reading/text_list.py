@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from pairlens.errors import InputError
 from pairlens.storage.cells import as_text
+from pairlens.storage.locations import Location, locate
 from pairlens.storage.reading.columns import choose_text, resolve
 from pairlens.storage.reading.fields import column_field
 from pairlens.storage.reading.formats import open_table
@@ -18,14 +18,14 @@ from pairlens.storage.reading.table import Fit
 class TextList:
     """`texts` has None for a row that is malformed. `ids` is None unless an id was asked for."""
 
-    path: Path
+    path: Location
     column: str
     texts: list[str | None]
     ids: list[str | None] | None
     notes: tuple[str, ...]
 
 
-def read_list(path: Path, options: ReadOptions, option: str) -> TextList:
+def read_list(path: str | Location, options: ReadOptions, option: str) -> TextList:
     """`options.a` names the column, as the user did with `option`."""
     table = open_table(path, options)
     if table.headers[1:] == ["overflow"] and options.delimiter is None:
@@ -41,8 +41,7 @@ def read_list(path: Path, options: ReadOptions, option: str) -> TextList:
             whole = fit is not Fit.BROKEN and not isinstance(value, list | dict)
             texts.append(as_text(value) or "" if whole else None)
         ids += map(as_text, id_.values(block)) if id_ else ()
-    place = path.parent.resolve() / path.name
-    return TextList(place, text.name, texts, None if id_ is None else ids, table.notes)
+    return TextList(locate(path), text.name, texts, None if id_ is None else ids, table.notes)
 
 
 def read_lists(paths: list[str], options: ReadOptions) -> list[TextList]:
@@ -51,6 +50,6 @@ def read_lists(paths: list[str], options: ReadOptions) -> list[TextList]:
         raise InputError("--b is the column of a second file. For one list, give only --a.")
     asked = (options.a, "--a"), (options.b, "--b")
     return [
-        read_list(Path(path).expanduser(), replace(options, a=column, b=None), option)
+        read_list(path, replace(options, a=column, b=None), option)
         for path, (column, option) in zip(paths, asked, strict=False)
     ]

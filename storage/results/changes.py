@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,7 @@ class ResultFile:
     """`values` has 1 for a pass, or the similarity. A row that is not ok has 0."""
 
     def __init__(self, path: str, options: ReadOptions) -> None:
-        self.table = table = open_table(Path(path).expanduser(), options)
+        self.table = table = open_table(path, options)
         if not {"status", "explanation"} <= {*table.columns} or {
             "verdict",
             "similarity",

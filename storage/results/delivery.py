@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from pairlens.models.folder import Model
 from pairlens.pages.checks import checks_page
 from pairlens.pages.listing import MOST_PAIRS
 from pairlens.pages.scores import scores_page
+from pairlens.storage.locations import Location
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.results import overview, page_rows, scored_rows
 from pairlens.storage.results.checks import summarise_check, supports, worst_rows
@@ -20,14 +20,19 @@ from pairlens.storage.writing import is_page, write_page, write_results
 
 
 def summary_of(
-    store: StageStore, run: Run, model: Model, computed: int, out: Path | None
+    store: StageStore, run: Run, model: Model, computed: int, out: Location | None
 ) -> dict[str, Any]:
     summarised = summarise_check if model.recipe == "check" else summarise
     return asdict(summarised(store, run, computed, str(out) if out else None))
 
 
 def write_output(
-    out: Path, store: StageStore, run: Run, source: InputFile, model: Model, guard_formulas: bool
+    out: Location,
+    store: StageStore,
+    run: Run,
+    source: InputFile,
+    model: Model,
+    guard_formulas: bool,
 ) -> None:
     """Writes the user's rows with their results, or a page of them, whole or not at all."""
     if not is_page(out):

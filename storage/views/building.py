@@ -98,7 +98,10 @@ def create_views(
     for name, table in tables.items():
         db.from_arrow(table).create(f"internal.{name}")
     db.execute("CREATE VIEW runs AS FROM internal.runs")
-    for view, query in (*queries.items(), ("latest_scores", template("parts/latest_scores"))):
+    queries |= {
+        f"latest_{v}": template("parts/latest").format(view=v) for v in ("scores", "checks")
+    }
+    for view, query in queries.items():
         db.execute(f"CREATE VIEW {view} AS {query}")
     return dict(left_out)
 

@@ -67,7 +67,7 @@ class Rows:
     @cached_property
     def pairs_key(self) -> str:
         batch = self.batch
-        further = filter(None, (batch.against, batch.questions))
+        further = filter(None, (batch.against, batch.questions, batch.raw_text))
         return key_of(PAIRS, VERSION, batch.a, batch.b, batch.malformed, *further)
 
     @cached_property
@@ -81,8 +81,10 @@ class Rows:
     def pairs_table(self) -> pa.Table:
         batch = self.batch
         if batch.against:
-            return number_checks(batch.a, batch.b, batch.against, batch.questions, batch.malformed)
-        return number_pairs(batch.a, batch.b, batch.malformed)
+            return number_checks(
+                batch.a, batch.b, batch.against, batch.questions, batch.malformed, batch.raw_text
+            )
+        return number_pairs(batch.a, batch.b, batch.malformed, raw=batch.raw_text)
 
     def input_table(self) -> pa.Table:
         rows = list(range(len(self.batch.ids)))

@@ -16,26 +16,35 @@ import pyarrow as pa
 
 from pairlens.errors import InputError, PairlensError
 from pairlens.storage.atomic import replacing
+from pairlens.storage.locations import STANDARD_INPUT, Location, Remote, locate
 from pairlens.storage.writing.results import write_delimited, write_jsonl
 
 ENDINGS = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".html")
 
 
-def _ending(path: Path) -> str:
+def _ending(path: Location) -> str:
     if path.suffix.lower() not in ENDINGS:
         raise InputError(f"Cannot tell a format from {path}. End it in {', '.join(ENDINGS)}.")
     return path.suffix.lower()
 
 
-def check_page(path: Path, inputs: Sequence[Path]) -> None:
+def check_page(path: Location, inputs: Sequence[Location]) -> None:
     if path.suffix.lower() != ".html":
         raise InputError(f"The report is a page, so end {path} in .html. For figures, use --json.")
     check_output(path, inputs)
 
 
-def check_output(path: Path, inputs: Sequence[Path]) -> None:
+def check_output(path: Location, inputs: Sequence[Location]) -> None:
     """Raise `InputError` if writing `path` would fail, or would replace an input."""
     _ending(path)
+    for source in inputs:
+        if path == source or (str(path).startswith(f"{source}/") and path.suffix == ".parquet"):
+            clash = "is an input file" if path == source else "would be a part of the input"
+            raise InputError(f"Cannot write {path}: it {clash}. Choose another --out.")
+    if isinstance(path, Remote):
+        path.check_writable()
+        return
+    local = [source for source in inputs if isinstance(source, Path)]
     target = Path(os.path.realpath(path))
     try:
         place = next(place for place in (target, *target.parents) if place.exists())
@@ -44,7 +53,7 @@ def check_output(path: Path, inputs: Sequence[Path]) -> None:
     fault = None
     if place == target:
         place = target.parent
-        if any(source.exists() and target.samefile(source) for source in inputs):
+        if any(source.exists() and target.samefile(source) for source in local):
             fault = "it is an input file"
         elif not target.is_file():
             fault = "it is a folder" if target.is_dir() else "it is not a regular file"
@@ -61,16 +70,18 @@ def check_output(path: Path, inputs: Sequence[Path]) -> None:
         raise InputError(f"Cannot write {path}: {fault}. Choose another --out.")
 
 
-def is_page(path: Path) -> bool:
+def is_page(path: Location) -> bool:
     return _ending(path) == ".html"
 
 
-def write_page(path: Path, page: str) -> None:
+def write_page(path: Location, page: str) -> None:
     with _replacing_output(path) as temporary:
         temporary.write_text(page, encoding="utf-8", errors="replace", newline="")
 
 
-def write_results(path: Path, tables: Iterable[pa.Table], *, guard_formulas: bool = True) -> None:
+def write_results(
+    path: Location, tables: Iterable[pa.Table], *, guard_formulas: bool = True
+) -> None:
     """Write tables made by `with_results`: at least one, and all of one schema."""
     ending = _ending(path)
     with _replacing_output(path) as temporary:
@@ -86,7 +97,7 @@ def write_results(path: Path, tables: Iterable[pa.Table], *, guard_formulas: boo
 
 
 @contextmanager
-def _replacing_output(path: Path) -> Iterator[Path]:
+def _replacing_output(path: Location) -> Iterator[Path]:
     try:
         with replacing(path) as temporary:
             yield temporary
@@ -124,7 +135,9 @@ STANDARD_OUTPUT = "-"
 STREAM_FORMATS = ("csv", "tsv", "jsonl")
 
 
-def plan_outputs(files: list[Path], out: str | None, format: str | None) -> list[Path | None]:
+def plan_outputs(
+    files: list[Location], out: str | None, format: str | None
+) -> list[Location | None]:
     """A checked output path for each file, or None where none is written."""
     if out == STANDARD_OUTPUT:
         if len(files) > 1 or (format or "csv") not in STREAM_FORMATS:
@@ -135,7 +148,7 @@ def plan_outputs(files: list[Path], out: str | None, format: str | None) -> list
             raise InputError("--format needs --out: a folder, or - for standard output.")
         return [None] * len(files)
 
-    path = Path(out).expanduser()
+    path = locate(out)
     if len(files) > 1 or path.is_dir() or out.endswith(("/", os.sep)):
         targets = _in_folder(files, path, format or "parquet")
     elif format and path.suffix.lower() != f".{format}":
@@ -147,12 +160,12 @@ def plan_outputs(files: list[Path], out: str | None, format: str | None) -> list
     return [*targets]
 
 
-def _in_folder(files: list[Path], folder: Path, format: str) -> list[Path]:
+def _in_folder(files: list[Location], folder: Location, format: str) -> list[Location]:
     if not folder.is_dir() and folder.suffix.lower() in ENDINGS:
         raise InputError(f"With several files, --out is a folder, and {folder} names a file.")
-    targets: dict[Path, Path] = {}
+    targets: dict[Location, Location] = {}
     for file in files:
-        target = folder / f"{file.name}.{format}"
+        target = folder / f"{'stdin' if file == STANDARD_INPUT else file.name}.{format}"
         if target in targets:
             raise InputError(
                 f"{targets[target]} and {file} would both be written to {target}. "
@@ -160,7 +173,8 @@ def _in_folder(files: list[Path], folder: Path, format: str) -> list[Path]:
             )
         targets[target] = file
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        if isinstance(folder, Path):
+            folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(
             f"Cannot make the folder {folder}: {error.strerror}. Give --out a writable folder."

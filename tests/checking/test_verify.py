@@ -101,3 +101,35 @@ def test_one_kind_of_text_is_needed():
     for given in ({}, {"source": "a", "reference": "b"}):
         with pytest.raises(ValueError, match="just one of"):
             pairlens.verify("An answer.", **given)
+
+
+@pytest.mark.parametrize(
+    ("question", "source", "right"),
+    [
+        ("Is parking free?", "Parking is not free.", "No"),
+        ("Are pets allowed?", "Check-in is at 3 pm. Pets are allowed.", "Yes"),
+        ("Does the Free plan support SSO?", "The Free plan does not support SSO.", "No"),
+        ("Are shipping costs refundable?", "Shipping costs are not refundable.", "No"),
+    ],
+)
+def test_a_bare_yes_or_no_is_read_with_its_question(question, source, right):
+    passing = [a for a in ("Yes", "No") if pairlens.verify(a, source=source, question=question)]
+    assert passing == [right]
+
+
+@pytest.mark.parametrize(
+    ("answer", "passes"),
+    [
+        ("Pro has 100 GB. Feel free to bring your dog.", False),
+        ("Pro has 100 GB. If you have questions, call 555-0199.", False),
+        ("I'm sorry to hear that. Pro has 100 GB. Feel free to ask more.", True),
+        ("According to Document 2, Pro has 100 GB (Source: plans.pdf, p. 4).", True),
+        ("<p>Pro has <b>100 GB</b> 【4:0†source】.</p>\n\nSources:\n- plans.pdf", True),
+        ("### Free plan\n- 100 GB of storage\n### Pro plan\n- 5 GB of storage", False),
+        ("| Plan | Storage |\n|---|---|\n| Pro | 100 GB |\n| Free | 5 GB |", True),
+        ("| Plan | Storage |\n|---|---|\n| Pro | 10 GB |\n| Free | 5 GB |", False),
+    ],
+)
+def test_courtesy_and_layout_hide_no_claim_and_add_none(answer, passes):
+    source = "The Pro plan includes 100 GB of storage. The Free plan includes 5 GB of storage."
+    assert pairlens.verify(answer, source=source).passed is passes

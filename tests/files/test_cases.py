@@ -1,4 +1,3 @@
-import argparse
 import csv
 import gzip
 import json
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pairlens.cli import inspect
+from pairlens.cli.main import main
 from pairlens.errors import InputError
 from pairlens.storage.reading.numbers import parse_number
 
@@ -94,7 +93,7 @@ def test_semeval_texts_are_as_in_the_files(read):
 
 
 def test_inspect_prints_the_contract_as_json(capsys):
-    assert inspect.run(argparse.Namespace(file=CASES / "excel-cp1252.csv", json=True)) == 0
+    assert main(["inspect", str(CASES / "excel-cp1252.csv"), "--json"]) == 0
     facts = {"rows": 3, "a": "sentence1", "b": "sentence2", "label": None, "encoding": "cp1252"}
     facts |= {"delimiter": ",", "pairs": [list(pair) for pair in PAIRS]}
     assert facts.items() <= json.loads(capsys.readouterr().out).items()
@@ -103,7 +102,7 @@ def test_inspect_prints_the_contract_as_json(capsys):
 def test_inspect_shows_control_characters_and_malformed_rows(tmp_path, capsys):
     path = tmp_path / "pairs.csv"
     path.write_text("text1,text2\n\x1b[2J[red]wiped,fine\nalone\n")
-    inspect.run(argparse.Namespace(file=path, json=False))
+    main(["inspect", str(path)])
     shown = capsys.readouterr().out
     assert "\\x1b[2J[red]wiped" in shown
     assert "1 (row 2)" in shown
@@ -111,8 +110,8 @@ def test_inspect_shows_control_characters_and_malformed_rows(tmp_path, capsys):
 
 def test_inspect_imports_nothing_heavy():
     code = (
-        "import argparse, sys; from pairlens.cli import inspect;"
-        "inspect.run(argparse.Namespace(file=sys.argv[1], json=True));"
+        "import sys; from pairlens.cli.main import main;"
+        "main(['inspect', sys.argv[1], '--json']);"
         "assert not {'pandas', 'prefect', 'lightgbm', 'polars'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, CASES / "clean.csv"], check=True)

@@ -1,0 +1,115 @@
+"""One thing spelt two ways: "B-12" and "B12", "St" and "Street", "NYC" and its words, a typo."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from pairlens.flags.sides import AGREED, Finding, Side, word
+from pairlens.text.english import ABBREVIATED, MINOR_WORDS, NEGATORS
+from pairlens.text.lexicon import Form
+from pairlens.text.spelling import is_typo
+
+_MOST_PIECES = 5
+_JOINERS = frozenset("-._,")
+
+
+def _joined(side: Side) -> Iterator[tuple[str, range]]:
+    """Each run of words that holds a changed one, written without spaces and hyphens."""
+    forms = side.forms
+    starts = {at - back for at in side.changed for back in range(3) if at >= back}
+    for start in sorted(at for at in starts if not forms[at].mark):
+        letters = ""
+        for at in range(start, min(start + _MOST_PIECES, len(forms))):
+            piece = forms[at].text.lower()
+            if piece in _JOINERS:
+                continue
+            # "1 2" is not "12", though "1, 600" is "1,600". "No table" is not "notable".
+            thousands = side.key(at - 1) == "," and len(piece) == 3
+            denied = letters in NEGATORS and side.key(at - 1) != "-"
+            if denied or (letters[-1:].isdigit() and piece[0].isdigit() and not thousands):
+                break
+            letters += re.sub(r"(?<=\w)[-_,]|\.(?!\d)", "", piece)
+            if not side.changed_set.isdisjoint(range(start, at + 1)):
+                yield letters, range(start, at + 1)
+
+
+def _initialisms(side: Side) -> Iterator[Finding]:
+    other = side.other
+    for at in side.changed:
+        short = side.forms[at].text.replace(".", "").removesuffix("s")
+        if not (1 < len(short) <= 6 and short.isalpha() and short.isupper()):
+            continue
+        for start in (n for n in other.changed if other.forms[n].content):
+            rest, end = short.lower(), start
+            while rest and other.key(end) and other.forms[end].text != side.forms[at].text:
+                if other.forms[end].normal[0] == rest[0]:
+                    rest = rest[1:]
+                elif other.keys[end] not in MINOR_WORDS or end == start:
+                    break
+                end += 1
+            spelt_out = all(
+                n in other.changed_set or not other.forms[n].content for n in range(start, end)
+            )
+            if not rest and other.forms[end - 1].content and (spelt_out or len(short) > 2):
+                yield Finding(AGREED, word(at), range(start, end))
+                break
+
+
+def _is_short_for(short: Form, long: Form, stopped: bool) -> bool:
+    """Besides the listed ones: "Mfg." and "dept" keep some of their word's letters, in order."""
+    letters = short.normal.rstrip(".")
+    if not ABBREVIATED.get(letters, frozenset()).isdisjoint(long.lemmas):
+        return True
+    if not (letters.isalpha() and 3 <= len(letters) <= min(len(long.normal) - 2, 6)):
+        return False
+    if short.text.isupper() or short.function or short.number:
+        return False
+    if long.normal.startswith(letters):
+        return not short.bases or (stopped and short.text.istitle())
+    keeps_order = re.match(".*".join(letters), long.normal) is not None
+    return keeps_order and not short.bases and not re.search("[aeiou]", letters[2:])
+
+
+def _is_misspelt(typed: Form, meant: Form) -> bool:
+    """Two names that are both unknown may well be two things. So may two that are both known."""
+    ours, theirs = typed.text.lower(), meant.text.lower()
+    if typed.known or not (ours + theirs).isalpha() or typed.text.isupper():
+        return False
+    if not meant.known:
+        return typed.text.islower() and is_typo(ours, theirs, strict=True)
+    return is_typo(ours, theirs, strict=not typed.text.islower() and len(ours) < 8)
+
+
+def _single_words(side: Side) -> Iterator[Finding]:
+    other = side.other
+    for at in side.changed:
+        form = side.forms[at]
+        clipped = form.text.istitle() and side.key(at + 1) == "." and side.key(at + 2)
+        if form.known and form.bases and not (clipped or form.normal.rstrip(".") in ABBREVIATED):
+            continue
+        stopped = side.key(at + 1) == "." or form.text.endswith(".")
+        for there in side.counterparts(at):
+            theirs = other.forms[there]
+            if _is_short_for(form, theirs, stopped) or _is_misspelt(form, theirs):
+                yield Finding(AGREED, word(at), word(there))
+                break
+        there = side.partner[at + 1] if form.key == "version" and side.key(at + 1) else -1
+        if there >= 0 and other.forms[there].number and other.forms[there].text[0] in "vV":
+            yield Finding(AGREED, range(at, at + 2), word(there))
+
+
+def respellings(a: Side) -> list[Finding]:
+    b, theirs = a.other, dict(_joined(a.other))
+    found = [
+        Finding(AGREED, span, theirs[letters])
+        for letters, span in _joined(a)
+        if letters in theirs and len(span) != len(theirs[letters])
+    ]
+    for rule in (_initialisms, _single_words):
+        found += [*rule(a), *(finding.mirrored() for finding in rule(b))]
+    kept: list[Finding] = []
+    for finding in sorted(found, key=lambda f: len(f.a) + len(f.b)):
+        if all({*finding.a}.isdisjoint(f.a) and {*finding.b}.isdisjoint(f.b) for f in kept):
+            kept.append(finding)
+    return kept
