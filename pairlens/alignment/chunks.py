@@ -12,13 +12,14 @@ from pairlens.alignment.phrases import AlignedWords, Columns, as_rows, phrase_fe
 from pairlens.alignment.words import match
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array, Ragged, project, ratio
-from pairlens.records import Folder
+from pairlens.records import RELATIONS, Folder
 
 LINK, RELATION, STRENGTH = "link.txt", "relation.txt", "strength.txt"
 PROBE = "relation.safetensors"
 PARTS = (LINK, RELATION, STRENGTH, PROBE)
 MATCHED_ABOVE = 0.45
 ADDED_ABOVE = 0.42
+_UNRELATED = 0.25
 
 
 @dataclass(frozen=True)
@@ -84,4 +85,17 @@ class ChunkAligner:
         groups = choose_links(candidates, self._link.predict(as_rows(candidates.features)))
         probed = project(difference(aligned, groups), self._probe)
         rows = np.hstack([as_rows(group_features(aligned, candidates, groups)), probed])
-        return groups, self._relation.predict(rows), self._strength.predict(rows)
+        relations = self._relation.predict(rows)
+        relations[_trades_unrelated_words(aligned, groups), RELATIONS.index("EQUI")] = 0
+        return groups, relations, self._strength.predict(rows)
+
+
+def _trades_unrelated_words(aligned: AlignedWords, groups: Groups) -> Array:
+    """Context makes "makes" and "melts" look alike. Each side has just one such word."""
+    words = (aligned.chunks.words.merge(chunks) for chunks in (groups.a, groups.b))
+    a, b = (
+        side.own.min(np.where(side.content, side.best("lexical"), 1))
+        + (side.own.sum(side.content) != 1)
+        for side in aligned.facing(groups.pair, *words)
+    )
+    return np.asarray(np.maximum(a, b) < _UNRELATED)

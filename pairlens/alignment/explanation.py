@@ -1,19 +1,20 @@
-"""One readable line for a pair: flags, then other differences, then what only one side says."""
+"""One readable line for a pair: its flags, and then its other differences, the largest first."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import regex
 
-from pairlens.text.english import NOT_WORTH_QUOTING
+from pairlens.text.english import LIGHT_WORDS, NOT_WORTH_QUOTING
 from pairlens.text.markup import clean
 
 Row = Mapping[str, Any]
 
 _SIGN = regex.compile(r"[\p{Sm}\p{So}\p{Sc}*^%#]|(?<=\w)-+(?![\w-])|(?<=\d ?)[-/](?= ?\d)")
+_WORD = regex.compile(rf"\w+|{_SIGN.pattern}")
 # The half of a tag, a link or an emphasis that a phrase cuts through.
 _STRAY_MARKUP = regex.compile(r"</?\w+(?: \w+=[^<>]*)?>(?=.)|\]\([^()]*\)|(?<=\S)\*\*|\*\*(?=\S)")
 _MOST_PHRASES = 4
@@ -37,9 +38,9 @@ def unscored(status: str) -> str:
     return _UNSCORED[status]
 
 
-def _quoted(phrase: str) -> str:
+def quoted(phrase: str, limit: int = _MOST_CHARACTERS) -> str:
     phrase = " ".join(_STRAY_MARKUP.sub("", clean(phrase).text).split()) or phrase
-    cut = phrase if len(phrase) <= _MOST_CHARACTERS else phrase[: _MOST_CHARACTERS - 1] + "…"
+    cut = phrase if len(phrase) <= limit else phrase[: limit - 1] + "…"
     return f"“{cut}”"
 
 
@@ -53,17 +54,10 @@ def _unaligned(links: Sequence[Row], side: str, text: str) -> list[str]:
                 spans[-1][1] = end
             else:
                 spans.append([start, end])
-    return [
-        _quoted(text[start:end])
-        for start, end in spans
-        if _content_words(text[start:end]) or not text[start:end].isascii()
-    ]
+    return [text[start:end] for start, end in spans]
 
 
-def explain(
-    a: str, b: str, links: Sequence[Row], findings: Sequence[Row], reworded: bool = False
-) -> str:
-    """`reworded` says that the two texts are known to say the same, signs and all."""
+def _flagged(findings: Sequence[Row]) -> dict[str, list[str]]:
     parts: dict[str, list[str]] = {}
     raised: dict[tuple[str, str], list[str]] = {}
     for found in findings:
@@ -71,46 +65,68 @@ def explain(
             raised.setdefault((found["a"], found["b"]), []).append(found["flag"])
     for (ours, theirs), flags in raised.items():
         label = " and ".join(dict.fromkeys(flags))
-        parts.setdefault(label, []).append(f"{_quoted(ours)} vs {_quoted(theirs)}")
+        parts.setdefault(label, []).append(f"{quoted(ours)} vs {quoted(theirs)}")
     swapped = sorted((f["a_words"], f["a"]) for f in findings if f["flag"] == "swap")
-    if parties := [_quoted(party) for _, party in swapped]:
+    if parties := [quoted(party) for _, party in swapped]:
         parts["swap"] = [" and ".join(parties) + " trade places"]
-    for relation, label in _DIFFERENCES.items():
-        parts[label] = [
-            f"{_quoted(link['a'])} vs {_quoted(link['b'])}"
-            for link in links
-            if link["relation"] == relation and not link["flags"]
-        ]
-    parts["only A"], parts["only B"] = _unaligned(links, "a", a), _unaligned(links, "b", b)
-    clauses = [f"{label}: {_listed(phrases)}" for label, phrases in parts.items() if phrases]
-    return "; ".join(clauses) or _agreement(a, b, links, reworded)
+    return parts
+
+
+def _differences(a: str, b: str, links: Sequence[Row]) -> Iterator[tuple[float, str, str]]:
+    """Each unflagged difference: how much it matters, its kind, and its phrases.
+
+    It counts by the words that differ, and the less the stronger its link is. Function words count
+    for nothing, unless they are such as "must" or "without".
+    """
+    for link in links:
+        if link["relation"] in _DIFFERENCES and not link["flags"]:
+            ours, theirs = ({*_words(link[side])} - LIGHT_WORDS for side in "ab")
+            size = max(len(ours - theirs), len(theirs - ours)) * (6 - link["strength"]) / 3
+            size += 10 * (link["relation"] == "OPPO")
+            phrases = f"{quoted(link['a'])} vs {quoted(link['b'])}"
+            yield size, _DIFFERENCES[link["relation"]], phrases
+    for side, text in (("a", a), ("b", b)):
+        for phrase in _unaligned(links, side, text):
+            size = len({*_words(phrase)} - LIGHT_WORDS)
+            yield 0.65 * size, f"only {side.upper()}", quoted(phrase)
+
+
+def explain(
+    a: str, b: str, links: Sequence[Row], findings: Sequence[Row], reworded: bool = False
+) -> str:
+    """`reworded` says that the two texts are known to say the same, signs and all."""
+    parts, differences = _flagged(findings), list(_differences(a, b, links))
+    for size, label, phrases in sorted(differences, key=lambda difference: -difference[0]):
+        if size:
+            parts.setdefault(label, []).append(phrases)
+    if parts:
+        return "; ".join(f"{label}: {listed(phrases)}" for label, phrases in parts.items())
+    return _agreement(a, b, links, reworded)
 
 
 def _agreement(a: str, b: str, links: Sequence[Row], reworded_pair: bool) -> str:
     ours, theirs = (Counter(_SIGN.findall(clean(text).text)) for text in (a, b))
     only = {"only A": ours - theirs, "only B": theirs - ours}
     if not reworded_pair and any(only.values()):
-        return "; ".join(f"{k}: {_listed([*map(_quoted, own)])}" for k, own in only.items() if own)
+        return "; ".join(f"{k}: {listed([*map(quoted, own)])}" for k, own in only.items() if own)
     if not links and a.strip() != b.strip():
         return "No words to compare."
+    differing = [({*_words(link["a"])} ^ {*_words(link["b"])}, link) for link in links]
     reworded = [
-        f"{_quoted(link['a'])} as {_quoted(link['b'])}"
-        for link in links
-        if link["a"] and link["b"] and _content_words(link["a"]) != _content_words(link["b"])
+        f"{quoted(link['a'])} as {quoted(link['b'])}"
+        for words, link in differing
+        if link["a"] and link["b"] and words - LIGHT_WORDS
     ]
-    return (
-        f"Every phrase has a match, with {_listed(reworded)}"
-        if reworded
-        else "Every phrase matches."
-    )
+    if reworded:
+        return f"Every phrase has a match, with {listed(reworded)}"
+    small = not reworded_pair and any(words - NOT_WORTH_QUOTING for words, _ in differing)
+    return "Only small words differ." if small else "Every phrase matches."
 
 
-def _content_words(phrase: str) -> list[str]:
-    plain = clean(phrase).text.casefold().replace("’", "'")
-    words = regex.findall(rf"\w+|{_SIGN.pattern}", plain)
-    return [word for word in words if word not in NOT_WORTH_QUOTING]
+def _words(phrase: str) -> list[str]:
+    return list(_WORD.findall(clean(phrase).text.casefold().replace("’", "'")))
 
 
-def _listed(phrases: list[str]) -> str:
+def listed(phrases: list[str]) -> str:
     more = len(phrases) - _MOST_PHRASES
     return ", ".join(phrases[:_MOST_PHRASES]) + (f" and {more} more" if more > 0 else "")

@@ -35,6 +35,12 @@ def typed(probabilities: Array, strengths: Array) -> tuple[list[str], list[float
 def obey(links: list[Link], flag: str, a: set[int], b: set[int]) -> None:
     """Makes chunks `a` and `b`, which raise a flag, one link whose relation shows it."""
     link = next((x for x in links if a.intersection(x.a) and b.intersection(x.b)), None)
+    if flag == "conflict":  # The aligner's own links are more often right, short of `EQUI`.
+        for own in [link] if link else [x for x in links if a & {*x.a} or b & {*x.b}]:
+            own.flags += [flag] * (own is link and flag not in own.flags)
+            if own.relation == "EQUI":
+                own.relation, own.strength = _DEFAULT_RELATION
+        return
     if link is None:
         links.append(link := Link([], [], "EQUI", 5))
     for other in links[:]:

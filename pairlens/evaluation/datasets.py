@@ -16,6 +16,9 @@ DOMAINS = ("headlines", "images", "answers-students")
 MOHLER = "mohler/assignments-1-6.csv"
 PAWS = "paws/dev.tsv"
 FRANK = "frank/frank.csv"
+FEVER = "fever-symmetric/fever_symmetric_dev.jsonl"
+MRPC = "mrpc/msr-para-train.tsv"
+QUORA = "quora/pairs.csv"
 EVOUNA = "evouna/TQ.json"
 SUMMEDITS_DOMAINS = ("news", "podcast", "qmsumm", "sales_call", "scitldr")
 EVOUNA_SYSTEMS = ("fid", "gpt35", "chatgpt", "gpt4", "newbing")
@@ -125,6 +128,41 @@ def nli(data: Path, name: str) -> list[tuple[str, str, str]]:
     with data_file(data, f"nli/{name}.tsv").open(encoding="utf-8", newline="") as file:
         rows = csv.DictReader(file, delimiter="\t")
         return [(r["sentence1"].strip(), r["sentence2"].strip(), r["gold_label"]) for r in rows]
+
+
+def cannot(data: Path, part: int) -> list[Rated]:
+    """WikiFactCheck's sentences, each with an edit that contradicts it. `gold` is always 1."""
+    rows = _fields(data, f"cannot/wikifactcheck_english_{part}.tsv")[1:]
+    return [Rated(row[0], row[1], 1) for row in rows if len(row) == 2 and all(row)]
+
+
+def fever(data: Path, split: str) -> list[Rated]:
+    """FEVER-Symmetric's claims and evidence, in a `dev` and a `test` half by original claim.
+
+    `gold` is 1 where the evidence refutes the claim.
+    """
+    rows = list(map(json.loads, read_lines(data_file(data, FEVER))))
+    # The three variants of a claim add 0000002, 0000003 and 0000004 to its id.
+    return [
+        Rated(row["claim"], row["evidence"], float(row["gold_label"] == "REFUTES"))
+        for row in rows
+        if int(re.sub(r"0{6}[234]$", "", row["id"])) % 2 == (split == "test")
+    ]
+
+
+def mrpc(data: Path, split: str) -> list[Rated]:
+    """MRPC's training file, in a `dev` and a `test` half. `gold` is 1 for a paraphrase."""
+    rows = [Rated(f[3], f[4], float(f[0])) for f in _fields(data, MRPC)[1:]]
+    return rows[split == "test" :: 2]
+
+
+def quora(data: Path, split: str) -> list[Rated]:
+    """Quora's question pairs, in a `dev` and a `test` half. `gold` is 1 for duplicates."""
+    with data_file(data, QUORA).open(encoding="utf-8", newline="") as file:
+        rows = [
+            Rated(row["a"], row["b"], float(row["label"] == "True")) for row in csv.DictReader(file)
+        ]
+    return rows[split == "test" :: 2]
 
 
 def evouna(data: Path, split: str) -> list[Judged]:

@@ -136,7 +136,10 @@ def wording_features(words: Words, a: Array, b: Array, findings: pa.Table) -> Co
     normal = [form.normal for form in words.listed]
     texts = [normal[start:end] for start, end in pairwise(words.of_text.offsets.tolist())]
     reworded = findings.filter(pc.equal(findings["flag"], REWORDED))["pair"].to_numpy()
+    proposed = findings.filter(findings["chance"].is_valid())
+    chances = proposed["pair"].to_numpy(), proposed["chance"].to_numpy()
     return {
+        "conflict_chance": np.bincount(*chances, minlength=len(a)),
         "same_text": np.array([texts[x] == texts[y] for x, y in zip(a, b, strict=True)]),
         "reworded": np.bincount(reworded, minlength=len(a)),
     }

@@ -45,13 +45,6 @@ def _opposed(side: Side, at: int, there: int) -> bool:
         return ends[1] in opposites().get(ends[0], ())
     if a.key == b.key or side.related(at, there, Relation.SYNONYM):
         return False
-    if a.function or b.function:
-        if "front" in (side.key(at + 1), side.other.key(there + 1)):
-            return False
-        # "in the box" and "out of the box" are opposed; a "for" and an "against" anywhere are not.
-        other = side.other
-        if not any(side.key(at + step) == other.key(there + step) for step in (-1, 1)):
-            return False
     if not all(opposites().get(x, set()).isdisjoint(b.lemmas) for x in a.lemmas):
         return True
     return (

@@ -86,7 +86,9 @@ def _is_common(side: Side, at: int) -> bool:
 def _kind(side: Side, at: int) -> str:
     """Only names of one kind conflict: "yesterday" may well be Wednesday, and is no place."""
     key = side.keys[at]
-    return "near day" if key in RELATIVE_DAYS else "time" if key in DAYS_AND_SEASONS else "name"
+    if key in RELATIVE_DAYS:
+        return "near day"
+    return "time" if key in DAYS_AND_SEASONS or key in MONTHS else "name"
 
 
 def _is_new_name(side: Side, at: int) -> bool:

@@ -1,33 +1,52 @@
-"""Runs the flag rules over the pairs that otherwise match."""
+"""Flags: rules propose them, and a learnt model decides."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from pairlens.alignment.phrases import AlignedWords
 from pairlens.flags import antonym, negation
+from pairlens.flags.conflict import conflicts
+from pairlens.flags.decision import THRESHOLDS, FlagModel, Proposal, describe
 from pairlens.flags.entity import entities
 from pairlens.flags.number import numbers
 from pairlens.flags.respelling import respellings
 from pairlens.flags.rewording import is_reworded
-from pairlens.flags.sides import AGREED, REWORDED, Finding, Side, word
+from pairlens.flags.sides import AGREED, LIKELIEST, REWORDED, Finding, Side, word
 from pairlens.flags.signs import changed_signs
 from pairlens.flags.swap import swaps
 from pairlens.records import FLAGS
+from pairlens.text.wordnet import WordNet
 
-# Shares of the sentence around a finding that the other side must also say: on the side that
-# is better covered, and on the other.
-_BETTER_COVERAGE, _WORSE_COVERAGE = 0.6, 0.25
 _UNRELATED_COSINE = 0.2
 # The cosine says little about texts of a word or two.
 _SHORT = 9
 # "Not very happy" agrees with "unhappy" if the negator is at most this many words ahead.
 _NEGATION_WINDOW = 2
+# A proposal is not worth describing unless one of its sentences is so well covered.
+_LEAST_COVERAGE = 0.4
+# No labelled data has changed signs, so they are flags wherever their sentences match so well.
+_SIGN_COVERAGE = 0.6
+# Nor has it codes or dates. A name or number is a flag if it is all that two sentences differ in.
+_ALL_ELSE_COVERAGE = 0.97
 
 
-def _findings(a: Side) -> list[Finding]:
+@dataclass(frozen=True)
+class Reading:
+    """What the rules make of a pair. `certain` needs no decision."""
+
+    pair: int
+    proposals: list[Proposal]
+    certain: list[Finding]
+    is_reworded: bool
+
+
+def _polarity(a: Side) -> tuple[list[Finding], bool]:
+    """Negations and opposites, which may cancel; and whether there is a converse."""
     b = a.other
     opposites = list(antonym.antonyms(a))
     ours, theirs = negation.negators(a), negation.negators(b)
@@ -48,15 +67,7 @@ def _findings(a: Side) -> list[Finding]:
         elif here - negated[0] <= _NEGATION_WINDOW and there - negated[1] <= _NEGATION_WINDOW:
             spans = range(min(negated[0], here), here + 1), range(min(negated[1], there), there + 1)
             found.append(Finding(AGREED, *spans))
-    found += [*numbers(a), *entities(a), *(() if has_converse else swaps(a))]
-    respelt = respellings(a)
-    found = [*(f for f in found if not any(_inside(f, same) for same in respelt)), *respelt]
-    found += changed_signs(a)
-    agreed = [finding for finding in found if finding.flag == AGREED]
-    flagged = _in_matching_sentences(a, [finding for finding in found if finding.flag != AGREED])
-    if not flagged and is_reworded(a, agreed, has_converse):
-        agreed.append(Finding(REWORDED, word(0), word(0)))
-    return flagged + agreed
+    return found, has_converse
 
 
 def _inside(finding: Finding, same: Finding) -> bool:
@@ -65,28 +76,38 @@ def _inside(finding: Finding, same: Finding) -> bool:
     return finding.a[at] in same.a or finding.b[at] in same.b
 
 
-def _in_matching_sentences(a: Side, found: list[Finding]) -> list[Finding]:
-    """The findings whose sentences otherwise match, in the order of `FLAGS`."""
-    flagged = {n for f in found for n in f.a}, {n for f in found for n in f.b}
-
-    def matters(finding: Finding) -> bool:
-        shares = [
-            side.coverage(side.sentences[words.start], set() if finding.flag == "swap" else skipped)
-            for side, words, skipped in (
-                (a, finding.a, flagged[0]),
-                (a.other, finding.b, flagged[1]),
-            )
-        ]
-        return max(shares) >= _BETTER_COVERAGE and min(shares) >= _WORSE_COVERAGE
-
-    kept = [finding for finding in found if matters(finding)]
-    if sum(finding.flag == "swap" for finding in kept) == 1:
-        kept = [finding for finding in kept if finding.flag != "swap"]
-    return sorted(kept, key=lambda finding: FLAGS.index(finding.flag))
+def _covered(
+    a: Side, found: list[Finding], least: float, of_both: Callable[[float, float], float] = max
+) -> list[Finding]:
+    """The findings of which one sentence is covered by the other side, the findings apart."""
+    skipped = {n for f in found for n in f.a}, {n for f in found for n in f.b}
+    return [
+        f
+        for f in found
+        if least
+        <= of_both(
+            a.coverage(a.sentences[f.a.start], skipped[0]),
+            a.other.coverage(a.other.sentences[f.b.start], skipped[1]),
+        )
+    ]
 
 
-def find_flags(aligned: AlignedWords) -> Iterator[tuple[int, Finding]]:
-    """Each finding, with its pair."""
+def _read(pair: int, a: Side, wordnet: WordNet) -> Reading:
+    found, has_converse = _polarity(a)
+    found += [*numbers(a), *entities(a), *(() if has_converse else swaps(a))]
+    respelt = respellings(a)
+    found = [*(f for f in found if not any(_inside(f, same) for same in respelt)), *respelt]
+    found = negation.without_denied_others(a, [*found, *conflicts(a, found)])
+    agreed = [finding for finding in found if finding.flag == AGREED]
+    proposed = _covered(a, [f for f in found if f.flag != AGREED], _LEAST_COVERAGE)
+    named = [finding for finding in proposed if finding.flag in ("entity", "number")]
+    certain = _covered(a, named, _ALL_ELSE_COVERAGE, min)
+    certain += _covered(a, list(changed_signs(a)), _SIGN_COVERAGE)
+    reworded = is_reworded(a, agreed, has_converse)
+    return Reading(pair, describe(pair, a, proposed, wordnet), certain + agreed, reworded)
+
+
+def read_pairs(aligned: AlignedWords, wordnet: WordNet) -> Iterator[Reading]:
     grid, words = aligned.grid, aligned.grid.words
     tags, weights = aligned.chunks.tags.tolist(), grid.vectors.weight.tolist()
     cells, sides = grid.cells, []
@@ -107,8 +128,38 @@ def find_flags(aligned: AlignedWords) -> Iterator[tuple[int, Finding]]:
             )
         a, b = both
         if a.keys == b.keys:
-            yield pair, Finding(REWORDED, word(0), word(0))
+            yield Reading(pair, [], [], True)
         else:
             a.other, b.other = b, a
-            yield from ((pair, finding) for finding in _findings(a))
+            yield _read(pair, a, wordnet)
             del a.other, b.other
+
+
+def find_flags(
+    aligned: AlignedWords, wordnet: WordNet, model: FlagModel
+) -> Iterator[tuple[int, Finding, float | None]]:
+    """Each finding with its pair: flags in the order of `FLAGS`, then agreements, and then the
+    likeliest proposal with its chance."""
+    readings = list(read_pairs(aligned, wordnet))
+    proposals = [proposal for reading in readings for proposal in reading.proposals]
+    accepted: dict[int, list[Finding]] = defaultdict(list)
+    likeliest: dict[int, tuple[float, Finding]] = {}
+    for proposal, chance in zip(proposals, model.chances(aligned.grid, proposals), strict=True):
+        pair, finding = proposal.pair, proposal.finding
+        accepted[pair] += [finding] * bool(chance >= THRESHOLDS[finding.flag])
+        if pair not in likeliest or chance > likeliest[pair][0]:
+            likeliest[pair] = chance, finding._replace(flag=LIKELIEST)
+    order = (*FLAGS, AGREED)
+    for reading in readings:
+        found = list(dict.fromkeys(accepted[reading.pair] + reading.certain))
+        if any(finding.flag == "swap" for finding in found):  # Its two parties stand together.
+            parties = (p.finding for p in reading.proposals if p.finding.flag == "swap")
+            found += [party for party in parties if party not in found]
+        if sum(finding.flag == "swap" for finding in found) == 1:
+            found = [finding for finding in found if finding.flag != "swap"]
+        found.sort(key=lambda finding: order.index(finding.flag))
+        if reading.is_reworded and all(finding.flag == AGREED for finding in found):
+            found.append(Finding(REWORDED, word(0), word(0)))
+        yield from ((reading.pair, finding, None) for finding in found)
+        if reading.pair in likeliest:
+            yield reading.pair, likeliest[reading.pair][1], likeliest[reading.pair][0]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pairlens.flags.sides import AGREED, Finding, Side, word
+from pairlens.flags.sides import AGREED, VERBS, Finding, Side, word
 from pairlens.text.english import (
     IMPLICIT_NEGATORS,
     NEGATING_BEFORE_TO,
@@ -14,7 +14,10 @@ from pairlens.text.english import (
     PARAPHRASES_OF_NOT,
     STRONG_IMPLICIT_NEGATORS,
 )
+from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
+
+_QUALIFYING = (Tag.NOUN, Tag.NAME, Tag.ADJECTIVE)
 
 
 def _negates(side: Side, at: int) -> bool:
@@ -66,6 +69,10 @@ def denied(
         matched = [n for n in scope[:2] if _has_match(side, n)]
         if not matched or opposed.intersection(scope[:3]):
             continue
+        # "Not a rock album" does not deny "an album", nor "not changed in size" a size.
+        other_thing = side.tags[scope[0]] in _QUALIFYING or side.partner[scope[0]] < 0
+        if matched[0] != scope[0] and side.tags[matched[0]] not in VERBS and other_thing:
+            continue
         there = side.partner[matched[0]]
         other_clause = other.clauses[there]
         if any(other.clauses[side.partner[n]] in theirs for n in matched):
@@ -100,3 +107,20 @@ def _has_match(side: Side, at: int) -> bool:
     there = side.partner[at]
     close = side.related(at, there, Relation.NARROWER | Relation.BROADER)
     return side.restated(at) or close or side.strength[at] >= 0.66
+
+
+def without_denied_others(a: Side, found: list[Finding]) -> list[Finding]:
+    """ "Not from Lima" and "from Oslo" agree, so a negation and a replacement after it cancel."""
+    replaced = [finding for finding in found if finding.flag in ("entity", "conflict")]
+    ours, theirs = (negators(a), negators(a.other)) if replaced else ({}, {})
+    dropped: set[Finding] = set()
+    for finding in replaced if ours or theirs else ():
+        here, there = finding.a.start, finding.b.start
+        clauses = a.clauses[here], a.other.clauses[there]
+        if (ours.get(clauses[0], here) < here) == (theirs.get(clauses[1], there) < there):
+            continue
+        dropped.add(finding)
+        if a.partner[finding.a[-1]] in finding.b:
+            denials = (f for f in found if f.flag == "negation" and f.a.start in clauses[0])
+            dropped.update(f for f in denials if f.a.stop <= here and f.b.stop <= there)
+    return [finding for finding in found if finding not in dropped]

@@ -48,7 +48,7 @@ def _in_words(side: Side) -> Iterator[tuple[range, set[Date]]]:
                 )
 
 
-def same_dates(side: Side) -> Iterator[Finding]:
+def _compared_dates(side: Side) -> Iterator[Finding]:
     if not any(map(_IN_DIGITS.fullmatch, side.keys + side.other.keys)):
         return
     ours, theirs = ([*_in_digits(one), *_in_words(one)] for one in (side, side.other))
@@ -58,6 +58,8 @@ def same_dates(side: Side) -> Iterator[Finding]:
             alike = len(readings) > 1 and len(others) > 1
             if readings & others and not alike:
                 yield Finding(AGREED, here, there)
+            elif len(ours) == len(theirs) == 1 and len(here) != len(there):
+                yield Finding("number", here, there)
 
 
 def _rates(side: Side) -> dict[range, str]:
@@ -89,6 +91,7 @@ def _compared_rates(side: Side) -> Iterator[Finding]:
 
 _AND_A_HALF = ["and", "a", "0.5"]
 _DATE = re.compile(r"\d+[-/]\d+[-/]\d+")
+_YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 
 
 class Quantity(NamedTuple):
@@ -161,6 +164,8 @@ def _readings(a: str, b: str) -> bool:
 def _comparable(side: Side, a: Quantity, b: Quantity) -> bool:
     if a.unit and b.unit and UNITS[a.unit][0] == UNITS[b.unit][0]:
         return True
+    if any(x.loose and _YEAR.fullmatch(y.key) for x, y in ((a, b), (b, a))):
+        return False  # A year counts nothing.
     if a.counted == b.counted and a.counted.isalpha() and a.counted not in FUNCTION_WORDS:
         return True
     written = a.written and b.written
@@ -173,7 +178,7 @@ def numbers(side: Side) -> Iterator[Finding]:
     if not any(form.number for form in (*side.forms, *other.forms)):
         yield from dates
         return
-    dates += same_dates(side)
+    dates += _compared_dates(side)
     yield from dates
     ours = [q for q in _quantities(side) if not any(q.at in date.a for date in dates)]
     theirs = {q.at: q for q in _quantities(other) if not any(q.at in date.b for date in dates)}

@@ -103,7 +103,7 @@ def swaps(side: Side) -> Iterator[Finding]:
         return
     found = next(_by_order(side, ours, theirs), None)
     found = found or min(_by_role(side, ours, theirs), key=lambda f: _rank(side, f), default=None)
-    if found:
+    if found and ours[found[0]] != ours[found[2]]:
         for here, there in sorted([found[:2], found[2:]]):
             yield Finding("swap", word(here), word(there))
 

@@ -21,6 +21,8 @@ from pairlens.records import Folder
 FORMAT = 1
 CARD = "card.json"
 SHIPPED = Path(__file__).parent / "shipped"
+# A model of an earlier release lacks these parts, and uses those of `fast`.
+_LATER_PARTS = ("flags.txt", "flags.safetensors")
 REPRODUCED = {f"dt-r{run}": "dt-team" for run in "123"} | {f"fbk-run{run}": "fbk" for run in "123"}
 
 T = TypeVar("T")
@@ -87,6 +89,8 @@ class Model:
 
     def file(self, name: str) -> Path:
         path = self.parts.get(name, self.path / name)
+        if not path.is_file() and name in _LATER_PARTS and name not in self.card.get("sha256", {}):
+            path = SHIPPED / "fast" / name
         if not path.is_file():
             raise InputError(
                 f"The model in {self.path} lacks {name}. Copy, export or train it again."
@@ -94,7 +98,8 @@ class Model:
         return path
 
     def digest(self, name: str) -> str:
-        return self.digests[self.file(name).name]
+        path = self.file(name)
+        return self.digests.get(name) or open_model(path.parent).digests[name]
 
     def load(self, loader: Callable[[Folder], T]) -> T:
         """What `loader` makes of this folder, made once for each process."""

@@ -19,7 +19,7 @@ _MEANING, _ORDER = "Overall meaning", "Word order"
 # A feature belongs to the first group whose pattern it matches.
 _GROUPS = {
     "Numbers and names": "number|_name_|entity|pronoun",
-    "Negation and opposites": "negat|antonym|oppo",
+    "Negation and opposites": "negat|antonym|oppo|conflict",
     _ORDER: "crossing|order|sense|moved|retagged|swap",
     "What only one side says": "missing|worst|new_content|alone|noali|specific",
     "How the phrases match": "chunk|interpretable",

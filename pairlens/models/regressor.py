@@ -25,7 +25,7 @@ CEILINGS["conflict"] = 3.7
 # A flagged score bends towards its ceiling from this far below, so that order is kept.
 _BEND = 0.4
 _REWORDED = 4.5
-_DISORDER = 1.2
+_DISORDER = 1.9
 
 
 def bounded(raw: Array, columns: Mapping[str, Array]) -> Array:

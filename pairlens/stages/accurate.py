@@ -45,5 +45,5 @@ def score(shard: Shard) -> pa.Table:
 
 
 _PARTS = (*regressor.PARTS, *cross_encoder.PARTS)
-CROSS = Stage("cross", 1, cross, (PAIRS, "features", "gmm"), _PARTS, "features")
+CROSS = Stage("cross", 2, cross, (PAIRS, "features", "gmm"), _PARTS, "features")
 SCORE = score_stage(1, score, ("cross",), (regressor.STACK,))

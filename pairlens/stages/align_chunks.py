@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pairlens.alignment import chunks as method
 from pairlens.alignment.links import Link, obey, reconcile, typed, with_leftovers
-from pairlens.flags.sides import AGREED, REWORDED
+from pairlens.flags.sides import AGREED, LIKELIEST, REWORDED
 from pairlens.ragged import Ragged
 from pairlens.stages.canonical import as_computed, as_stored, canonical_pairs
 from pairlens.stages.chunk import chunks
@@ -55,7 +55,7 @@ def _links(shard: Shard) -> list[list[Link]]:
                 link.relation, link.strength = "EQUI", 5
         elif row["flag"] == AGREED:
             reconcile(links[at], *involved)
-        else:
+        elif row["flag"] != LIKELIEST:
             obey(links[at], row["flag"], *involved)
     return links
 
@@ -98,4 +98,4 @@ def align_chunks(shard: Shard) -> pa.Table:
 
 
 NEEDS = (PAIRS, "embed", "chunk", "align_words", "flags")
-STAGE = Stage("align_chunks", 1, align_chunks, NEEDS, method.PARTS, schema=SCHEMA)
+STAGE = Stage("align_chunks", 3, align_chunks, NEEDS, method.PARTS, schema=SCHEMA)

@@ -25,4 +25,4 @@ def features(shard: Shard) -> pa.Table:
     return feature_table(shard, columns)
 
 
-STAGE = Stage("features", 2, features, (*align_chunks.NEEDS, "align_chunks"), gives="features")
+STAGE = Stage("features", 3, features, (*align_chunks.NEEDS, "align_chunks"), gives="features")

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pairlens.alignment.phrases import AlignedWords
+from pairlens.flags import decision
 from pairlens.flags.find import find_flags
 from pairlens.flags.sides import AGREED
 from pairlens.ragged import Ragged
@@ -13,8 +14,10 @@ from pairlens.records import FLAGS
 from pairlens.stages.align_words import aligned_words
 from pairlens.stages.canonical import as_computed, as_stored
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
+from pairlens.text.lexicon import Lexicon
 
-# A swap takes two rows, one for each party. `flag` may also be "agreed" or "reworded".
+# A swap takes two rows, one for each party. `flag` may also be "agreed", "reworded" or
+# "likeliest", which alone has a `chance`.
 SCHEMA = pa.schema(
     {
         "pair": INDEX,
@@ -23,17 +26,19 @@ SCHEMA = pa.schema(
         "b": pa.string(),
         "a_words": pa.list_(INDEX),
         "b_words": pa.list_(INDEX),
+        "chance": pa.float32(),
     }
 )
 
 
 def flags(shard: Shard) -> pa.Table:
-    """Finds the negations, numbers, antonyms, swaps and names that set two texts apart."""
+    """Finds the negations, numbers, antonyms, swaps, names and conflicts that part two texts."""
     known = shard.get(aligned_words)
     words, cells = known.grid.words, known.grid.cells
+    wordnet = shard.model.load(Lexicon).wordnet
     firsts, rows = (cells.a.first, cells.b.first), []
-    for pair, finding in find_flags(known):
-        row = {"pair": pair, "flag": finding.flag}
+    for pair, finding, chance in find_flags(known, wordnet, shard.model.load(decision.FlagModel)):
+        row = {"pair": pair, "flag": finding.flag, "chance": chance}
         for side, span, first in zip("ab", (finding.a, finding.b), firsts, strict=True):
             start, last = first[pair] + span.start, first[pair] + span.stop - 1
             row[side] = words.texts[words.of_text.owner[start]][
@@ -61,4 +66,6 @@ def with_equivalents(shard: Shard) -> AlignedWords:
     return known.agreeing(pair, *sides)
 
 
-STAGE = Stage("flags", 5, flags, (PAIRS, "embed", "chunk", "align_words"), schema=SCHEMA)
+STAGE = Stage(
+    "flags", 6, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
+)

@@ -42,7 +42,7 @@ SCHEMA = pa.schema(
 )
 
 # Every recipe's `score` stage adds this to its own version. Raise it when `score_table` changes.
-TABLE_VERSION = 1
+TABLE_VERSION = 2
 EXPLAINED_BY = (PAIRS, "flags", "align_chunks", "features")
 
 
@@ -107,4 +107,4 @@ def score_stage(
     return Stage("score", version, run, (*EXPLAINED_BY, *needs), parts, "results", SCHEMA)
 
 
-STAGE = score_stage(2, score, ("gmm",), regressor.PARTS)
+STAGE = score_stage(3, score, ("gmm",), regressor.PARTS)

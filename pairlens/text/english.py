@@ -173,6 +173,8 @@ RATE_ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "
 RATE_ADVERBS |= dict.fromkeys(("yearly", "annually"), "year")
 CLOCK_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
 REPETITIONS = _words("once thrice twice")
+# After one of these, a number or a date is a bound, with which another may well agree.
+BOUNDS = _words("than over under least most before after since until by within above below up")
 APPROXIMATORS = _words("about around nearly almost roughly approximately some over than ~")
 # The size of each unit, by what it measures.
 UNIT_SIZES: dict[str, dict[str, float]] = {
@@ -319,6 +321,11 @@ FILLERS = BE | {"a", "the", "do", "does", "did", "'s", "that", "please"}
 ROLE_MARKERS = frozenset({"by", "of", "to"})
 # An explanation does not mention a difference in these alone.
 NOT_WORTH_QUOTING = BE | {"a", "an", "the", "do", "does", "did", "that", "there"}
+# Nor does it quote these on their own. The last are what is left of contractions.
+LIGHT_WORDS = FUNCTION_WORDS - _words(
+    "not no must should may might every without before after above below over under if unless "
+    "because or since until inside outside against who when where why how what"
+) | _words("s ve ll re d m")
 
 # --- Sentences and claims. The patterns are regular expressions, matched in any letter case ---
 

@@ -68,6 +68,12 @@ class WordNet:
                     found.append(base)
         return tuple(sorted(set(found), key=lambda base: (-self.counts[base], base)))
 
+    def kinds(self, bases: Sequence[int]) -> set[int]:
+        """The synsets that a word is a kind of, up to a few levels above it."""
+        above = self._lists["above"]
+        spans = (above.values[above.offsets[base] : above.offsets[base + 1]] for base in bases)
+        return {synset for span in spans for synset in span.tolist()}
+
     def relations(self, bases: Sequence[Sequence[int]], a: Array, b: Array) -> Array:
         """`Relation` bits between words `a[i]` and `b[i]`, of the words with these base forms."""
         rows = Ragged.of(bases)

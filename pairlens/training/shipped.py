@@ -9,11 +9,12 @@ from pathlib import Path
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Aligned, Pair
 from pairlens.evaluation.measures import Figure, graded, yes_or_no
+from pairlens.flags import decision
 from pairlens.models.folder import SHIPPED, open_model
 from pairlens.models.regressor import ORDER
 from pairlens.stages.ists import align_lines
 from pairlens.text import tagger, wordnet
-from pairlens.training import lexicon
+from pairlens.training import flags, lexicon
 from pairlens.training.aligner import fit_aligner
 from pairlens.training.chunker import fit_chunker, fit_tagger
 from pairlens.training.encoder import calibrate_encoder
@@ -25,6 +26,8 @@ from pairlens.training.regressor import fit_order, fit_regressor
 DATA = {
     "tagger": "CoNLL-2000",
     "chunker and aligner": "SemEval-2016 Task 2, train",
+    "flags": "NLI pairs of Bowman et al. and Kaushik et al. 2020, CANNOT, PAWS, STS Benchmark "
+    "train, half of FEVER-Symmetric, and word edits that the entailment model labelled",
     "GMM and regressor": "STS Benchmark, train",
     "word order": "PAWS-Wiki, three quarters of dev, split by sentence",
     "left out": "every pair that stands in STS Benchmark's dev or test, or in the iSTS test sets",
@@ -79,6 +82,16 @@ def chunker_step(folder: Path, data: Path) -> None:
     fit_chunker(folder, _aligned(data))
 
 
+def flags_step(folder: Path, data: Path) -> None:
+    if not flags.has_data(data):
+        for part in decision.PARTS:
+            shutil.copy(SHIPPED / "fast" / part, folder)
+        return
+    model = open_model(folder)
+    sources = flags.labelled_pairs(model, data, unreported(data, datasets.stsb(data, "train")))
+    flags.fit_flags(folder, {n: flags.proposals_of(model, own) for n, own in sources.items()})
+
+
 def aligner_step(folder: Path, data: Path) -> None:
     fit_aligner(folder, _aligned(data))
 
@@ -100,6 +113,7 @@ STEPS = (
     encoder_step,
     tagger_step,
     chunker_step,
+    flags_step,
     aligner_step,
     regressor_step,
     order_step,
@@ -126,9 +140,9 @@ def figures(folder: Path, data: Path) -> list[Figure]:
         for name, column in ((model.name, "similarity"), ("cosine", "cosine"))[: 1 + whole]:
             values = measure(scored[column], scored["gold"])
             found += [Figure(name, dataset, m, values[m]) for m in _METRICS if m in values]
-        if dataset == "stsb-dev":
-            flagged = scored["flagged"][scored["gold"] >= 4.5].mean()
-            found.append(Figure(model.name, "stsb-dev-4.5", "flagged", float(flagged)))
+    measured_on = all((data / name).is_file() for name in (datasets.MRPC, datasets.QUORA))
+    if whole and measured_on and flags.has_data(data):
+        found += flags.figures(folder, data)
     if whole:
         tested = datasets.ists(data, "test")
         found += ists_figures(model.name, lambda a, b, c, _: align_lines(model, a, b, c), tested)

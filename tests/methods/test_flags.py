@@ -68,3 +68,25 @@ def test_a_negated_opposite_is_no_opposition():
     result = pairlens.compare("The shop is not open today", "The shop is closed")
     assert result.flags == []
     assert "OPPO" not in [link.relation for link in result.alignments]
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("The train does not stop in Leeds", "The train stops in York"),
+        ("It is not a jazz record", "It is a record by a Danish band"),
+        ("She directed a film about whales", "She directed the 2011 film about whales"),
+    ],
+)
+def test_texts_that_can_both_be_true_raise_nothing(a, b):
+    assert pairlens.compare(a, b).flags == []
+
+
+def test_an_explanation_leaves_out_lone_function_words():
+    result = pairlens.compare("How do I reset my password?", "How can I reset my password today?")
+    assert "“do”" not in result.explanation and "today" in result.explanation
+
+
+def test_unrelated_verbs_are_not_linked_as_the_same():
+    links = pairlens.compare("The sun makes the ice", "The sun melts the ice").alignments
+    assert [link.relation for link in links if "melts" in link.b] != ["EQUI"]

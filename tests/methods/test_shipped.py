@@ -14,7 +14,7 @@ from pairlens.training.fitting import features_of, similarities
 from pairlens.training.regressor import fit_regressor
 
 FLOORS = {
-    ("stsb-test", "pearson"): 0.860,
+    ("stsb-test", "pearson"): 0.865,
     ("ists-gold-mean", "type_score"): 0.705,
     ("ists-sys-mean", "type_score"): 0.675,
     ("mohler", "spearman"): 0.468,
@@ -29,7 +29,10 @@ def test_fast_keeps_its_floors_and_its_card_is_true(shared):
     for (dataset, metric), floor in FLOORS.items():
         assert found[dataset, metric] > floor
         assert found[dataset, metric] == pytest.approx(card[dataset][metric], abs=0.01)
-    assert found["stsb-dev-4.5", "flagged"] <= 0.05
+    assert found["one-word-contradictions", "flagged"] >= 0.75
+    assert found["refuted-claims", "flagged"] >= 0.3
+    assert found["supported-claims", "flagged"] <= 0.06
+    assert found["mrpc-paraphrases", "flagged"] <= 0.09
 
 
 def test_training_drops_pairs_of_the_reported_splits(shared):
