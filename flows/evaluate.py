@@ -6,20 +6,17 @@ from typing import Any
 
 from prefect import flow
 
-from pairlens.checking.verdict import THRESHOLD
-from pairlens.evaluation.judgement import Judgement
-from pairlens.evaluation.measures import decisions, pass_or_fail
 from pairlens.flows.runtime.progress import notify_failure, report
-from pairlens.flows.runtime.staging import Staged, stage_labelled
+from pairlens.flows.runtime.staging import stage_file
 from pairlens.flows.runtime.workers import Workers
-from pairlens.models.folder import Model, find_for
-from pairlens.models.labels import Labeller
+from pairlens.models.folder import find_for
 from pairlens.pages.evaluation import evaluation_page
 from pairlens.storage.locations import locate
-from pairlens.storage.reading.input_file import read_options, reading_among
-from pairlens.storage.reading.labelled import Labelled
-from pairlens.storage.results import page_rows
+from pairlens.storage.reading.input_file import InputFile, read_options, reading_among
+from pairlens.storage.reading.labelled import Labelled, classes_of
+from pairlens.storage.results import page_rows, stored_shard
 from pairlens.storage.results.checks import checked_rows
+from pairlens.storage.results.labelled import Evaluation, judged_columns
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.store import StageStore
 from pairlens.storage.workspace.under_way import under_way
@@ -27,7 +24,6 @@ from pairlens.storage.writing import check_page, write_page
 from pairlens.tasks.artifacts import show_figures
 from pairlens.tasks.stage import run_step
 
-WORST = 10
 _UNLISTED = ("pair", "alignments", "reference_index", "reasons", "columns", "texts", "row")
 
 
@@ -64,7 +60,7 @@ def evaluate_model(
 
     Args:
         path: The labelled file of pairs.
-        label: The column of labels: numbers on any scale, or yes and no.
+        label: The column of labels: numbers on any scale, yes and no, or a model's classes.
         out: Where to write a page with the figures and plots. It ends in `.html`.
         model: The model to judge. This and what follows are as in `score-file`.
         source: With this, `reference` or `points`, the support of `check-file` is judged.
@@ -72,52 +68,29 @@ def evaluate_model(
     options = read_options(**reading_among(locals()))
     place = Workspace.locate(workspace)
     found = find_for(options.check, model, place.models)
-    given = Labelled([path], options, found)
+    file, store = InputFile(path, options, found), StageStore(place.root)
+    given = Labelled([file.file], known=classes_of(found))
     target = locate(out) if out else None
     if target:
-        check_page(target, [given.sources[0].path])
+        check_page(target, [file.path])
     with under_way(place.create()):
-        staged = stage_labelled(given, found, place, Workers(workers, dask))
+        run, _ = stage_file(file, found, place, workers=Workers(workers, dask))
         report("Measuring")
-        judged, notes = _judge(staged, given, found)
-        (run,), rows = staged.runs, staged.rows[judged.worst(WORST)].tolist()
-        store = StageStore(place.root)
-        worst = list(
-            checked_rows(store, run, rows) if options.check else page_rows(store, run, found, rows)
-        )
-        worst.sort(key=lambda row: rows.index(row["row_no"] - 1))
-    figures = run_step("measure", judged.figures)
-    for row, at in zip(worst, rows, strict=True):
-        row["label"] = given.words[int(given.gold[at])] if given.words else float(given.gold[at])
-    baseline = "word_overlap" if options.check else "cosine"
-    show_figures("evaluate-model", run.file, {found.name: figures, baseline: figures[baseline]})
-    about = {"run_id": run.run_id, "file": run.file, "model": found.name, "rows": len(judged.gold)}
+        parts = [judged_columns(stored_shard(store, shard.keys, found)) for shard in run.shards]
+        evaluation = Evaluation(given, parts, found)
+        at, judged = evaluation.worst, evaluation.judged
+        listed = checked_rows(store, run, at) if options.check else page_rows(store, run, found, at)
+        worst = sorted(listed, key=lambda row: at.index(row["row_no"] - 1))
+    if run.content in found.card.get("contents", ()) and judged.measured != "similarity":
+        evaluation.notes.append("The model was trained on this file, so these figures flatter it.")
+    figures = run_step("measure", evaluation.figures)
+    for row in worst:
+        row["label"] = evaluation.label(row["row_no"] - 1)
+    ours, baseline = judged.measure(judged.scores, judged.gold), judged.baseline_name
+    show_figures("evaluate-model", run.file, {found.name: ours, baseline: figures[baseline]})
     shown = [{k: v for k, v in row.items() if k not in _UNLISTED} for row in worst]
-    if judged.measured == "probability":
-        threshold = found.card["labels"]["threshold"]
-        figures["in_use"] = decisions(judged.scores, judged.gold, threshold)
-    elif options.check and judged.binary:
-        figures["in_use"] = decisions(judged.scores, judged.gold, THRESHOLD)
-        figures |= pass_or_fail(judged.scores, judged.gold, THRESHOLD)
-    outcome = about | {"measured": judged.measured} | figures | {"notes": notes, "worst": shown}
+    outcome = {"run_id": run.run_id, "file": run.file} | figures | {"worst": shown}
     if target:
-        run_step("write page", write_page, target, evaluation_page(outcome, judged, worst))
+        page = evaluation_page(outcome, judged, worst, file.layout.describe())
+        run_step("write page", write_page, target, page)
     return outcome
-
-
-def _judge(staged: Staged, given: Labelled, model: Model) -> tuple[Judgement, list[str]]:
-    columns, notes = dict(staged.columns), list(staged.notes)
-    if "labels" in model.card:
-        labeller = model.load(Labeller.load)
-        name = "predicted_label" if labeller.threshold is None else "probability"
-        columns[name] = labeller.predict(columns).round(3)
-    judged = Judgement.of(columns, given.gold[staged.rows], given.words is not None)
-    if "labels" in model.card and judged.measured == "similarity":
-        notes.append("The model learnt another kind of label, so these figures are of similarity.")
-    elif staged.runs[0].content in model.card.get("contents", ()):
-        notes.append("The model was trained on this file, so these figures flatter it.")
-    if judged.measured == "predicted_label":
-        low, high = model.card["labels"]["scale"]
-        if not 0.5 < (judged.gold.max() - low) / (high - low) < 2:
-            notes.append(f"The model learnt labels of {low:g} to {high:g}. These seem to differ.")
-    return judged, notes

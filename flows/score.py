@@ -12,6 +12,7 @@ from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_scorer
 from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.storage.reading.input_file import InputFile, read_options, reading_among
+from pairlens.storage.results.review import SHARE
 from pairlens.storage.workspace import Workspace
 from pairlens.tasks.artifacts import show_run
 
@@ -42,6 +43,9 @@ def score_file(
     input_format: str | None = None,
     raw_text: bool = False,
     b_file: str | list[str] | None = None,
+    question: str | int | None = None,
+    review: str | None = None,
+    review_share: float = SHARE,
 ) -> dict[str, Any]:
     """Scores and explains each pair of a file, and returns the run's summary.
 
@@ -65,13 +69,17 @@ def score_file(
         input_format: Such as `csv` or `jsonl`, where it cannot be told from the file.
         raw_text: Compare markup and typos as they stand.
         b_file: One or more files whose lines pair up with the lines of `path`.
+        question: The column of the questions, for a model that was trained with them.
+        review: Where to write the rows that a trained model is least sure of.
+        review_share: The share of the graded rows that go there.
     """
     options = read_options(**reading_among(locals()))
     place = Workspace.locate(workspace)
     found = find_scorer(model, place.models)
     source = InputFile(path, options, found)
     where = Workers(workers, dask)
-    summary = deliver_file(source, found, place, out, shard_rows, guard_formulas, where)
+    unsure = (review, review_share) if review else None
+    summary = deliver_file(source, found, place, out, shard_rows, guard_formulas, where, unsure)
     show_run(summary)
     notify(f"Scored {summary['rows']:,} rows of {summary['file']}.")
     return summary

@@ -7,15 +7,19 @@ from typing import Any
 from prefect import flow
 
 from pairlens.flows.runtime.progress import notify_failure, report
-from pairlens.flows.runtime.staging import stage_labelled
+from pairlens.flows.runtime.staging import stage_files
 from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_scorer
-from pairlens.storage.reading.input_file import read_options, reading_among
+from pairlens.stages.stage import PAIRS
+from pairlens.storage.reading.input_file import InputFile, read_options, reading_among
 from pairlens.storage.reading.labelled import Labelled
+from pairlens.storage.results import stored_shard
+from pairlens.storage.results.labelled import train, training_stages
 from pairlens.storage.workspace import Workspace, writing_to
+from pairlens.storage.workspace.store import StageStore, stage_keys
 from pairlens.storage.workspace.under_way import under_way
 from pairlens.tasks.artifacts import show_figures
-from pairlens.tasks.stage import run_step
+from pairlens.tasks.stage import OpenShard, ShardJob, run_stage, run_step
 
 
 @flow(
@@ -44,43 +48,43 @@ def train_model(
     rows: str | None = None,
     input_format: str | None = None,
     raw_text: bool = False,
+    question: str | int | None = None,
+    entailment: bool | None = None,
 ) -> dict[str, Any]:
     """Learns the labels of a file, keeps the model in the workspace, and returns its figures.
 
     Args:
         path: The labelled file of pairs, or a list of them.
         name: The new model's name.
-        label: The column of labels: numbers on any scale, or yes and no.
+        label: The column of labels: numbers on any scale, yes and no, or classes.
         group: A column whose equal values stay in one fold of the cross-validation.
         replace: Whether to replace a model of that name.
-        model: The model to build on. This and the rest are as in `score-file`.
+        model: The model to build on. This and what follows are as in `score-file`.
+        question: The column of the questions. The model then keeps the graded answers.
+        entailment: Whether the entailment model reads each answer. By default, with `question`.
     """
-    from pairlens.training.cards import check_name, save_model
-    from pairlens.training.labels import learn  # Slow, and `serve` imports every flow.
+    from pairlens.training.cards import check_name
 
     options = read_options(**reading_among(locals()))
-    name, group = str(name), None if group is None else str(group)
-    place = Workspace.locate(workspace)
+    name, place = str(name), Workspace.locate(workspace)
     check_name(name, place.models, replace)
-    base = find_scorer(model, place.models)
-    given = Labelled([path] if isinstance(path, str) else path, options, base, group)
-    with under_way(place.create()):
-        staged = stage_labelled(given, base, place, Workers(workers, dask))
-    report("Learning")
-    gold, groups = given.gold[staged.rows], given.groups[staged.rows]
-    learnt = run_step("learn", learn, staged.columns, gold, groups, given.words)
-
-    figures = {"trained": learnt.trained, "untrained": learnt.untrained, "cosine": learnt.cosine}
-    data = {"files": [s.path.name for s in given.sources], "rows": len(gold), "group": group}
-    labels = {"scale": learnt.labeller.scale, "threshold": learnt.labeller.threshold}
-    card: dict[str, Any] = {"data": data, "labels": labels, "figures": figures}
-    card |= {"helped": learnt.helped, "columns": given.sources[0].file.headers()}
-    card |= {"contents": [run.content for run in staged.runs]}
-    check_name(name, place.models, replace)  # Another run may have taken it meanwhile.
-    with writing_to(place.root):
-        run_step("save", save_model, place.models / name, base, learnt.labeller, **card)
-    show_figures("train-model", name, figures)
-    outcome = {"helped": learnt.helped, "notes": staged.notes, "computed": staged.computed}
-    outcome["in_use"] = learnt.in_use
-    where = {"name": name, "folder": str(place.models / name), "base": base.name}
-    return where | data | labels | figures | outcome
+    base, store = find_scorer(model, place.models), StageStore(place.root)
+    sources = [InputFile(own, options, base) for own in ([path] if isinstance(path, str) else path)]
+    given = Labelled([source.file for source in sources], None if group is None else str(group))
+    stages = training_stages(base, given, entailment)
+    with under_way(place.create()) as reserve:
+        runs, computed = stage_files(sources, base, place, Workers(workers, dask))
+        keys = [stage_keys(s.keys[PAIRS], stages, base) for run in runs for s in run.shards]
+        for number, own in enumerate(keys, 1):  # The last stage may be none of the base model's.
+            report("Learning", (number - 1) * len(given.gold) // len(keys), len(given.gold))
+            reserve(own)
+            if not store.has(stages[-1].name, own[stages[-1].name]):
+                computed += run_stage(
+                    OpenShard(ShardJob(number, own, store, base), stages), stages[-1]
+                )
+        shards = (stored_shard(store, own, base) for own in keys)
+        saved = place.models / name, replace, [run.content for run in runs]
+        with writing_to(place.root):
+            found = run_step("learn", train, given, shards, stages, base, *saved)
+    show_figures("train-model", name, {n: found[n] for n in ("trained", "untrained", "cosine")})
+    return found | {"computed": computed}

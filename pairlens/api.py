@@ -31,6 +31,7 @@ def compare(
     a: str | None,
     b: str | Sequence[str] | None,
     *,
+    question: str | None = None,
     model: str | Path = "fast",
     workspace: str | Path | None = None,
     raw_text: bool = False,
@@ -42,13 +43,14 @@ def compare(
     """
     from pairlens.models.reasons import reasons
     from pairlens.result import Result
+    from pairlens.stages.answers import row_features
     from pairlens.stages.pairs import number_pairs
-    from pairlens.stages.predict import row_features
     from pairlens.stages.recipes import result_schema, shard_of
 
-    for text in [a, *b] if isinstance(b, list | tuple) else [a, b]:
+    for text in [a, question, *b] if isinstance(b, list | tuple) else [a, question, b]:
         _check_text(text)
-    shard = shard_of(_model(model, workspace), number_pairs([a], [b], raw=raw_text))
+    pairs = number_pairs([a], [b], raw=raw_text, questions=[question] if question else None)
+    shard = shard_of(_model(model, workspace), pairs)
     (row,) = shard.results().select(result_schema(shard.model).names).to_pylist()
     features = [shard.table(s.name) for s in shard.stages.values() if s.gives == "features"]
     (why,) = reasons(shard.model, row_features(shard.table("score"), features))
@@ -61,6 +63,7 @@ def score(
     a: str | int | None = None,
     b: str | int | None = None,
     *,
+    question: Column = None,
     model: str | Path = "fast",
     workspace: str | Path | None = None,
     raw_text: bool = False,
@@ -71,7 +74,85 @@ def score(
     there is no doubt.
     """
     found = _model(model, workspace)
-    return _results(_open(frame, "score", found, a=a, b=b, raw_text=raw_text), found)
+    file = _open(frame, "score", found, a=a, b=b, question=question, raw_text=raw_text)
+    return _results(file, found)
+
+
+def train(
+    frame: Any,
+    a: Column = None,
+    b: Column = None,
+    *,
+    name: str,
+    label: Column = None,
+    question: Column = None,
+    group: Column = None,
+    entailment: bool | None = None,
+    replace: bool = False,
+    model: str | Path = "fast",
+    workspace: str | Path | None = None,
+    raw_text: bool = False,
+) -> dict[str, Any]:
+    """Learns a table's labels, and keeps the model in the workspace as `name`.
+
+    Returns its cross-validated figures, as `pairlens train --json` prints them.
+    """
+    from pairlens.stages.stage import Shard
+    from pairlens.storage.reading.labelled import Labelled
+    from pairlens.storage.results import labelled
+    from pairlens.storage.workspace import Workspace, writing_to
+    from pairlens.training.cards import check_name
+
+    base, place = _model(model, workspace), Workspace.locate(workspace)
+    file = _open(frame, "train", base, a=a, b=b, label=label, question=question, raw_text=raw_text)
+    with _in_python_terms():
+        check_name(name, place.models, replace)
+        given = Labelled([file], None if group is None else str(group))
+        stages = labelled.training_stages(base, given, entailment)
+        shards = (Shard(base, pairs, stages) for pairs in _shards(file))
+        with writing_to(place.create().root):
+            return labelled.train(given, shards, stages, base, place.models / name, replace)
+
+
+def evaluate(
+    frame: Any,
+    a: Column = None,
+    b: Column = None,
+    *,
+    label: Column = None,
+    question: Column = None,
+    source: Columns = None,
+    reference: Columns = None,
+    points: Columns = None,
+    model: str | Path = "fast",
+    workspace: str | Path | None = None,
+    raw_text: bool = False,
+) -> dict[str, Any]:
+    """Measures a model against a table's labels; with `source`, `reference` or `points`, `check`.
+
+    Returns the figures of `pairlens evaluate --json`. `worst` has `row_no` and `label` of each row.
+    """
+    from pairlens.stages.recipes import shard_of
+    from pairlens.storage.reading.labelled import Labelled, classes_of
+    from pairlens.storage.results.labelled import Evaluation, judged_columns
+
+    against = {"source": source, "reference": reference, "points": points}
+    found = _model(model, workspace, check=any(own is not None for own in against.values()))
+    columns = {"a": a, "b": b, "label": label, "question": question} | against
+    file = _open(frame, "evaluate", found, raw_text=raw_text, **columns)
+    with _in_python_terms():
+        given = Labelled([file], known=classes_of(found))
+        parts = [judged_columns(shard_of(found, pairs)) for pairs in _shards(file)]
+        evaluation = Evaluation(given, parts, found)
+    worst = [{"row_no": row + 1, "label": evaluation.label(row)} for row in evaluation.worst]
+    return evaluation.figures() | {"worst": worst}
+
+
+def _shards(file: PairFile) -> Iterator[pa.Table]:
+    from pairlens.stages.pairs import SHARD_ROWS
+    from pairlens.storage.workspace.shards import Rows, cut_shards
+
+    return (Rows(batch).pairs_table() for batch in cut_shards(file.batches(), SHARD_ROWS))
 
 
 def verify(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Any, ParamSpec, TypeVar
 
@@ -61,9 +61,9 @@ class ShardJob:
 class OpenShard:
     """A job under way in one process. The shard is read only if some stage is missing."""
 
-    def __init__(self, job: ShardJob) -> None:
+    def __init__(self, job: ShardJob, stages: Sequence[Stage] = ()) -> None:
         self.number, self.job = job.number, job
-        self.stages = {stage.name: stage for stage in stages_of(job.model)}
+        self.stages = {stage.name: stage for stage in stages or stages_of(job.model)}
 
     @cached_property
     def shard(self) -> Shard:

@@ -3,35 +3,27 @@
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-import numpy as np
 from prefect.futures import PrefectFuture
 from prefect.utilities.annotations import quote
 
-from pairlens.errors import InputError
 from pairlens.flows.runtime.head_start import precomputed
 from pairlens.flows.runtime.progress import report
 from pairlens.flows.runtime.workers import THREADS_HERE, Workers, started
 from pairlens.models.folder import Model
-from pairlens.ragged import Array
 from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import PAIRS
-from pairlens.storage.locations import Location, locate
+from pairlens.storage.locations import Location
 from pairlens.storage.reading.input_file import InputFile
-from pairlens.storage.reading.labelled import Labelled
-from pairlens.storage.results import shard_features
-from pairlens.storage.results.delivery import summary_of, write_output
+from pairlens.storage.results.delivery import Delivery
 from pairlens.storage.workspace import Workspace
-from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
 from pairlens.storage.workspace.manifest import Run, ShardEntry, TableEntry
 from pairlens.storage.workspace.shards import Rows, cut_shards
 from pairlens.storage.workspace.store import INPUT, StageStore, key_of, stage_keys
 from pairlens.storage.workspace.under_way import Reserve, under_way
-from pairlens.storage.writing import check_output
 from pairlens.tasks.ingest import ingest
 from pairlens.tasks.publish import publish
 from pairlens.tasks.stage import ShardJob, computes, run_shard, run_step
@@ -45,20 +37,16 @@ def deliver_file(
     shard_rows: int,
     guard_formulas: bool,
     workers: Workers,
+    review: tuple[str, float] | None = None,
 ) -> dict[str, Any]:
-    """`stage_file`, and then the output. Returns the run's summary."""
-    target = locate(out) if out else None
-    if target:
-        check_output(target, source.inputs)
-    store = StageStore(workspace.create().root)
-    with under_way(workspace):
+    """`stage_file`, and then the output and the rows to `review`. Returns the run's summary."""
+    delivery = Delivery(source, model, workspace, out, guard_formulas, review)
+    with under_way(workspace.create()):
         run, computed = stage_file(source, model, workspace, shard_rows, workers)
-        if target:
-            with withdrawn_if_changed(workspace, run, source):
-                report("Writing", run.rows, run.rows)
-                given = target, store, run, source, model, guard_formulas
-                run_step("write_output", write_output, *given)
-        return summary_of(store, run, model, computed, target)
+        if not (out or review):
+            return delivery.deliver(run, computed)
+        report("Writing", run.rows, run.rows)
+        return run_step("write_output", delivery.deliver, run, computed)
 
 
 def stage_file(
@@ -164,41 +152,14 @@ def _compute(shards: list[ShardEntry], model: Model, workspace: Workspace, worke
     return computed
 
 
-@dataclass(frozen=True)
-class Staged:
-    """`columns` are the features of the `rows` that are ok and labelled."""
-
-    runs: list[Run]
-    rows: Array
-    columns: dict[str, Array]
-    notes: list[str]
-    computed: int
-
-
-def stage_labelled(given: Labelled, model: Model, place: Workspace, workers: Workers) -> Staged:
-    store = StageStore(place.root)
+def stage_files(
+    sources: list[InputFile], model: Model, place: Workspace, workers: Workers
+) -> tuple[list[Run], int]:
+    """`stage_file` for several files, of which all are published or none."""
     with under_way(place):
-        staged = [compute_run(source, model, place, workers=workers) for source in given.sources]
-        for source in given.sources:
+        staged = [compute_run(source, model, place, workers=workers) for source in sources]
+        for source in sources:
             source.check_unchanged()
         for run, _ in staged:
             publish_run(place, run)
-    parts = [shard_features(store, run, shard) for run, _ in staged for shard in run.shards]
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    blank = np.isnan(given.gold)
-    unscored = np.isnan(columns["support" if model.recipe == "check" else "similarity"]) & ~blank
-    rows = np.flatnonzero(~(blank | unscored))
-    if len(set(given.gold[rows])) < 2:
-        raise InputError(
-            "The rows that can be scored do not have two different labels. "
-            "`pairlens score` shows each row's status."
-        )
-    notes = [
-        f"Left out, {why}: {given.named(np.flatnonzero(which).tolist())}."
-        for why, which in (("without a label", blank), ("with a status other than ok", unscored))
-        if which.any()
-    ]
-    if far := given.outliers():
-        notes.append(f"Check these labels, which lie far from the rest: {given.named(far, True)}.")
-    kept = {name: values[rows] for name, values in columns.items()}
-    return Staged([run for run, _ in staged], rows, kept, notes, sum(n for _, n in staged))
+    return [run for run, _ in staged], sum(computed for _, computed in staged)

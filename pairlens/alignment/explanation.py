@@ -72,22 +72,25 @@ def _flagged(findings: Sequence[Row]) -> dict[str, list[str]]:
     return parts
 
 
-def _differences(a: str, b: str, links: Sequence[Row]) -> Iterator[tuple[float, str, str]]:
+def _differences(
+    a: str, b: str, links: Sequence[Row], findings: Sequence[Row]
+) -> Iterator[tuple[float, str, str]]:
     """Each unflagged difference: how much it matters, its kind, and its phrases.
 
     It counts by the words that differ, and the less the stronger its link is. Function words count
     for nothing, unless they are such as "must" or "without".
     """
+    told = LIGHT_WORDS.union(*(_words(found[side]) for found in findings for side in "ab"))
     for link in links:
         if link["relation"] in _DIFFERENCES and not link["flags"]:
-            ours, theirs = ({*_words(link[side])} - LIGHT_WORDS for side in "ab")
+            ours, theirs = ({*_words(link[side])} - told for side in "ab")
             size = max(len(ours - theirs), len(theirs - ours)) * (6 - link["strength"]) / 3
             size += 10 * (link["relation"] == "OPPO")
             phrases = f"{quoted(link['a'])} vs {quoted(link['b'])}"
             yield size, _DIFFERENCES[link["relation"]], phrases
     for side, text in (("a", a), ("b", b)):
         for phrase in _unaligned(links, side, text):
-            size = len({*_words(phrase)} - LIGHT_WORDS)
+            size = len({*_words(phrase)} - told)
             yield 0.65 * size, f"only {side.upper()}", quoted(phrase)
 
 
@@ -95,7 +98,7 @@ def explain(
     a: str, b: str, links: Sequence[Row], findings: Sequence[Row], reworded: bool = False
 ) -> str:
     """`reworded` says that the two texts are known to say the same, signs and all."""
-    parts, differences = _flagged(findings), list(_differences(a, b, links))
+    parts, differences = _flagged(findings), list(_differences(a, b, links, findings))
     for size, label, phrases in sorted(differences, key=lambda difference: -difference[0]):
         if size:
             parts.setdefault(label, []).append(phrases)

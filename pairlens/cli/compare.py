@@ -12,6 +12,7 @@ def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "compare", run, "score and explain one pair")
     parser.add_argument("a", metavar="A", help="the first text: the answer")
     parser.add_argument("b", metavar="B", help="the second text: the reference")
+    options.add_question(parser, "for a model that was trained with questions", "TEXT")
     options.add_json(parser)
     options.add_raw_text(parser)
     options.add_model(parser)
@@ -21,9 +22,8 @@ def run(args: Namespace) -> int:
     from pairlens.api import compare
 
     options.note_file_names(args.a, args.b)
-    result = compare(
-        args.a, args.b, model=args.model, workspace=args.workspace, raw_text=args.raw_text
-    )
+    given = {name: getattr(args, name) for name in ("question", "model", "workspace", "raw_text")}
+    result = compare(args.a, args.b, **given)
     if args.json:
         print(json.dumps(result.to_dict()))
     else:

@@ -28,15 +28,16 @@ def run(args: Namespace) -> int:
     from pairlens.report.agreement import evaluation_view
     from pairlens.report.console import show
     from pairlens.storage.locations import locate
-    from pairlens.storage.reading.input_file import read_options
-    from pairlens.storage.reading.labelled import Labelled
+    from pairlens.storage.reading.input_file import InputFile, read_options
+    from pairlens.storage.reading.labelled import Labelled, classes_of
     from pairlens.storage.workspace import Workspace
     from pairlens.storage.writing import check_page
 
     reading = {name: getattr(args, name) for name in (*READING, *options.CHECKING, "label")}
     chosen = read_options(**reading)
     model = find_for(chosen.check, args.model, Workspace.locate(args.workspace).models)
-    (source,) = Labelled([args.file], chosen, model).sources
+    source = InputFile(args.file, chosen, model)
+    Labelled([source.file], known=classes_of(model))  # A bad label should not cost a run.
     out = args.out and locate(args.out)
     if out:
         check_page(out, [source.path])

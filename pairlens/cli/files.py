@@ -20,8 +20,10 @@ from pairlens.report.console import console, show
 from pairlens.report.run import shortest
 from pairlens.report.terminal import say
 from pairlens.stages.pairs import SHARD_ROWS
+from pairlens.storage.locations import locate
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.results import scored_rows
+from pairlens.storage.results.review import check_review
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
 from pairlens.storage.workspace.manifest import Run, read_run
@@ -41,6 +43,7 @@ def run_files(
     rows_view: Callable[[StageStore, Run], RenderableType],
     summary_view: Callable[[Summary], RenderableType],
     gate: Callable[[Summary], str | None],
+    review: tuple[str, float] | None = None,
 ) -> int:
     """Checks the whole call first: a mistake should not cost the server's start.
 
@@ -56,6 +59,10 @@ def run_files(
     targets = plan_outputs([source.path for source in sources], args.out, args.format)
     if args.b_file and targets[0]:
         check_output(targets[0], sources[0].inputs)
+    further = {}
+    if review:
+        check_review(locate(review[0]), model, sources[0].inputs, targets[0])
+        further = {"review": str(locate(review[0])), "review_share": review[1]}
     store, shard_rows = StageStore(workspace.create().root), args.shard_rows or SHARD_ROWS
 
     def present(summary: Summary, source: InputFile, run: Run) -> None:
@@ -79,6 +86,8 @@ def run_files(
         sys.stdout.flush()
 
     say_columns(sources)
+    if "question" in model.columns and not all(source.layout.question for source in sources):
+        say(f"{model.name} was trained with questions, and grades less well without --question.")
     status = 0
     with flow_session(args, HeadStart(sources[0], model, store, shard_rows)) as call:
         for source, target in zip(sources, targets, strict=True):
@@ -90,6 +99,7 @@ def run_files(
                 shard_rows=shard_rows,
                 guard_formulas=args.guard_formulas,
                 **reading,
+                **further,
             )
             present(summary, source, read_run(workspace, summary["run_id"]))
             if why := gate(summary):

@@ -147,6 +147,10 @@ def add_against(parser: argparse.ArgumentParser, metavar: str = "COL") -> None:
     group.add_argument("--question", metavar=metavar, help="what the answer replies to")
 
 
+def add_question(parser: argparse.ArgumentParser, use: str, metavar: str = "COL") -> None:
+    parser.add_argument("--question", metavar=metavar, help=f"what the answer replies to: {use}")
+
+
 def add_files(parser: argparse.ArgumentParser) -> None:
     """The inputs and outputs of a command that gives each row a result."""
     what = "CSV, TSV, JSONL, Parquet or XLSX; a folder of Parquet parts; a URL; or - for stdin"

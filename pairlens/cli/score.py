@@ -19,6 +19,18 @@ def declare(commands: options.Commands) -> None:
         help="exit 3 if a file's mean similarity is under X; rows that are not ok count as 0",
     )
     options.add_min_pass_rate(parser, "get a yes from your trained yes/no model")
+    options.add_question(parser, "for a model that was trained with questions")
+    parser.add_argument(
+        "--review",
+        metavar="PATH",
+        help="also write the rows that a trained model is least sure of, to grade and train on",
+    )
+    parser.add_argument(
+        "--review-share",
+        type=options.share,
+        metavar="X",
+        help="the share of the graded rows that --review gets (default: 0.2)",
+    )
     options.add_reading(parser)
     options.add_model(parser)
     options.add_workers(parser)
@@ -29,6 +41,7 @@ def run(args: Namespace) -> int:
     from pairlens.models.folder import find_scorer
     from pairlens.report.run import rows_view, summary_view
     from pairlens.storage.results import rows_at
+    from pairlens.storage.results.review import SHARE
     from pairlens.storage.results.summary import Summary
     from pairlens.storage.workspace import Workspace
 
@@ -38,16 +51,22 @@ def run(args: Namespace) -> int:
             f"--min-pass-rate needs a --model that was trained on yes/no labels, and {model.name} "
             "was not. Use --fail-under for the mean similarity, or `pairlens check` for verdicts."
         )
+    if args.review_share is not None and not args.review:
+        raise InputError("--review-share needs --review, the file to write.")
+    if args.review and len(args.files) > 1:
+        raise InputError("--review takes one file of answers. Score the files one at a time.")
+    share = SHARE if args.review_share is None else args.review_share
     return run_files(
         args,
         model,
-        {name: getattr(args, name) for name in options.READING},
+        {name: getattr(args, name) for name in (*options.READING, "question")},
         "pairlens.flows.score:score_file",
         lambda store, run: rows_view(rows_at(store, run, range(SHOWN_ROWS))),
         lambda summary: summary_view(Summary(**summary)),
         lambda summary: (
             _under_mean(summary, args.fail_under) or under_pass_rate(summary, args.min_pass_rate)
         ),
+        (args.review, share) if args.review else None,
     )
 
 

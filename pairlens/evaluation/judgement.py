@@ -8,41 +8,65 @@ from typing import Any
 
 import numpy as np
 
-from pairlens.evaluation.measures import Measure, graded, intervals, on_scale, yes_or_no
+from pairlens.evaluation.measures import (
+    Measure,
+    classified,
+    graded,
+    intervals,
+    on_scale,
+    yes_or_no,
+)
 from pairlens.ragged import Array
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """Of the rows that are ok and labelled. `scores` come from the result column `measured`.
+    """Of the rows that are ok and labelled. `scores` are the result column `measured`, on the
+    labels' scale, and `given` is that column as users see it. `words` name the classes.
 
-    `baseline` is the bare cosine, or for a check's `support` the share of words that overlap.
+    `baseline` is the bare cosine; for a check's `support` the share of words that overlap; and for
+    classes other than yes and no, the commonest class.
     """
 
     measured: str
     scores: Array
+    given: Array
     baseline: Array
     gold: Array
-    binary: bool
+    words: list[Any] | None
 
     @classmethod
-    def of(cls, columns: Mapping[str, Array], gold: Array, binary: bool) -> Judgement:
-        """A user's model is judged by its own output, if that is for this kind of label."""
+    def of(cls, columns: Mapping[str, Array], gold: Array, words: list[Any] | None) -> Judgement:
+        """A user's model is judged by its own output, if `columns` has that."""
         if "support" in columns:
             scores, overlap = columns["support"], columns["word_overlap"]
-            low, span = (0, 1) if binary else (gold.min(), np.ptp(gold))
-            return cls("support", low + span * scores, low + span * overlap, gold, binary)
-        own = "probability" if binary else "predicted_label"
-        measured = own if own in columns else "similarity"
-        scores, cosine = columns[measured].astype(float), columns["cosine"].astype(float)
-        if not binary:
-            scores = scores if measured == own else on_scale(scores, gold)
-            cosine = on_scale(5 * np.maximum(cosine, 0), gold)
-        return cls(measured, scores, cosine, gold, binary)
+            low, span = (0, 1) if words else (gold.min(), np.ptp(gold))
+            return cls("support", low + span * scores, scores, low + span * overlap, gold, words)
+        measured = next(n for n in ("probability", "predicted_label", "similarity") if n in columns)
+        given, baseline = columns[measured].astype(float), columns["cosine"].astype(float)
+        scores = given if words or measured != "similarity" else on_scale(given, gold)
+        if not words:
+            baseline = on_scale(5 * np.maximum(baseline, 0), gold)
+        elif measured == "predicted_label":
+            baseline = np.full(len(gold), np.bincount(gold.astype(int)).argmax())
+        return cls(measured, scores, given, baseline, gold, words)
+
+    @property
+    def of_classes(self) -> bool:
+        return bool(self.words) and self.measured == "predicted_label"
+
+    @property
+    def binary(self) -> bool:
+        return bool(self.words) and not self.of_classes
+
+    @property
+    def baseline_name(self) -> str:
+        name = "word_overlap" if self.measured == "support" else "cosine"
+        return "commonest" if self.of_classes else name
 
     @property
     def measure(self) -> Measure:
-        return yes_or_no if self.binary else graded
+        return classified if self.of_classes else yes_or_no if self.binary else graded
 
     def figures(self) -> dict[str, Any]:
         ours, baseline = (
@@ -50,12 +74,14 @@ class Judgement:
             | {"intervals": intervals(self.measure, values, self.gold)}
             for values in (self.scores, self.baseline)
         )
-        return ours | {"word_overlap" if self.measured == "support" else "cosine": baseline}
+        return ours | {self.baseline_name: baseline}
 
-    def worst(self, count: int) -> Array:
-        """The rows furthest from their label, or furthest on the wrong side of the threshold."""
+    def worst(self, count: int, confidence: Array | None = None) -> Array:
+        """The rows furthest from their label or past the threshold, or the surest wrong classes."""
         off = np.abs(self.scores - self.gold)
-        if self.binary:
+        if self.of_classes:
+            off = (off > 0) * (1 if confidence is None else 1 + confidence)
+        elif self.binary:
             past = self.scores - yes_or_no(self.scores, self.gold)["threshold"]
             off = np.where((past >= 0) != self.gold, np.abs(past) + 1, 0)
         return np.argsort(-off, kind="stable")[: min(count, np.count_nonzero(off))]

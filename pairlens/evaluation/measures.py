@@ -35,6 +35,32 @@ def graded(scores: Array, gold: Array) -> Figures:
     }
 
 
+def classified(predicted: Array, gold: Array) -> Figures:
+    """For classes, by their numbers. Macro F1 is the mean F1 of the classes that occur."""
+    right, classes = predicted == gold, np.unique([gold, predicted])
+    f1 = [2 * right[gold == n].sum() / np.sum([gold == n, predicted == n]) for n in classes]
+    return {"accuracy": float(right.mean()), "macro_f1": float(np.mean(f1))}
+
+
+def tolerance_of(gold: Array) -> float:
+    """How near a grade must be to count as right: half a step, or a tenth of the scale."""
+    return float(max(np.median(np.diff(np.unique(gold))) / 2, np.ptp(gold) / 10))
+
+
+def is_right(predicted: Array, gold: Array, tolerance: float) -> Array:
+    return np.asarray(np.abs(predicted - gold) <= tolerance + 1e-9)
+
+
+def review_curve(right: Array, confidence: Array) -> list[Figures]:
+    """The `accuracy` and mean `confidence` of the rest, once the least sure `share` is reviewed."""
+    order = np.argsort(confidence, kind="stable")
+    rests = {share: order[int(share * len(order)) :] for share in (0, 0.1, 0.2, 0.3)}
+    return [
+        {"share": s, "accuracy": float(right[r].mean()), "confidence": float(confidence[r].mean())}
+        for s, r in rests.items()
+    ]
+
+
 def threshold_curve(scores: Array, gold: Array) -> dict[str, Array]:
     """Precision, recall and F1 where a score at or above each threshold means yes."""
     thresholds, number = np.unique(scores, return_inverse=True)

@@ -70,10 +70,14 @@ def _polarity(a: Side) -> tuple[list[Finding], bool]:
     return found, has_converse
 
 
-def _inside(finding: Finding, same: Finding) -> bool:
+def _inside(a: Side, finding: Finding, same: Finding) -> bool:
     """Whether a finding is about words that are only spelt differently."""
     at = 0 if finding.flag == "negation" else -1
-    return finding.a[at] in same.a or finding.b[at] in same.b
+    changed = a.changed_set.intersection(finding.a), a.other.changed_set.intersection(finding.b)
+    respelt_name = any(
+        ours and ours <= {*span} for ours, span in zip(changed, same[1:], strict=True)
+    )
+    return finding.a[at] in same.a or finding.b[at] in same.b or respelt_name
 
 
 def _covered(
@@ -96,7 +100,7 @@ def _read(pair: int, a: Side, wordnet: WordNet) -> Reading:
     found, has_converse = _polarity(a)
     found += [*numbers(a), *entities(a), *(() if has_converse else swaps(a))]
     respelt = respellings(a)
-    found = [*(f for f in found if not any(_inside(f, same) for same in respelt)), *respelt]
+    found = [*(f for f in found if not any(_inside(a, f, same) for same in respelt)), *respelt]
     found = negation.without_denied_others(a, [*found, *conflicts(a, found)])
     agreed = [finding for finding in found if finding.flag == AGREED]
     proposed = _covered(a, [f for f in found if f.flag != AGREED], _LEAST_COVERAGE)

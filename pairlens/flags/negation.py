@@ -88,7 +88,9 @@ def denied(
         start -= side.key(at - 1) == "can" and start == at
         span = range(min(start, matched[0]), max(at, matched[0]) + 1)
         said = [side.partner[n] for n in span if side.partner[n] in range(there - 3, there + 1)]
-        yield Finding("negation", span, range(min(n for n in said if n >= 0), there + 1))
+        affirmed = range(min(n for n in said if n >= 0), there + 1)
+        if NEGATORS.isdisjoint(other.keys[max(affirmed.start - 1, 0) : there]):
+            yield Finding("negation", span, affirmed)
 
 
 def _equivalent_negations(side: Side, at: int, there: int) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from pairlens.flags.sides import AGREED, Finding, Side, word
-from pairlens.text.english import ABBREVIATED, MINOR_WORDS, NEGATORS
+from pairlens.text.english import ABBREVIATED, MINOR_WORDS, NEGATORS, SIGN_WORDS
 from pairlens.text.lexicon import Form
 from pairlens.text.spelling import is_typo
 
@@ -99,6 +99,14 @@ def _single_words(side: Side) -> Iterator[Finding]:
             yield Finding(AGREED, range(at, at + 2), word(there))
 
 
+def _signs_in_words(side: Side) -> Iterator[Finding]:
+    for at in (n for n in side.changed if side.keys[n] in SIGN_WORDS):
+        said = SIGN_WORDS[side.keys[at]], side.key(at - 1)
+        for there in side.other.changed:
+            if (side.other.keys[there], side.other.key(there - 1)) == said:
+                yield Finding(AGREED, word(at), word(there))
+
+
 def respellings(a: Side) -> list[Finding]:
     b, theirs = a.other, dict(_joined(a.other))
     found = [
@@ -106,7 +114,7 @@ def respellings(a: Side) -> list[Finding]:
         for letters, span in _joined(a)
         if letters in theirs and len(span) != len(theirs[letters])
     ]
-    for rule in (_initialisms, _single_words):
+    for rule in (_initialisms, _single_words, _signs_in_words):
         found += [*rule(a), *(finding.mirrored() for finding in rule(b))]
     kept: list[Finding] = []
     for finding in sorted(found, key=lambda f: len(f.a) + len(f.b)):

@@ -18,11 +18,12 @@ from pairlens.embedding.checkpoint import sha256
 from pairlens.errors import InputError
 from pairlens.records import Folder
 
-FORMAT = 1
+FORMAT = 2
 CARD = "card.json"
 SHIPPED = Path(__file__).parent / "shipped"
-# A model of an earlier release lacks these parts, and uses those of `fast`.
-_LATER_PARTS = ("flags.txt", "flags.safetensors")
+# A model that lacks these parts, as one of an earlier release does, uses a shipped model's.
+_LENT_PARTS = dict.fromkeys(("flags.txt", "flags.safetensors"), "fast")
+_LENT_PARTS |= dict.fromkeys(("entailment.json", "entailment-ranges.safetensors"), "check")
 REPRODUCED = {f"dt-r{run}": "dt-team" for run in "123"} | {f"fbk-run{run}": "fbk" for run in "123"}
 
 T = TypeVar("T")
@@ -58,7 +59,7 @@ class Model:
 
     @property
     def columns(self) -> dict[str, str]:
-        """The headers of `a`, `b` and `label` in the file that a user trained the model on."""
+        """The headers of `a`, `b`, `label` and `question` in the file that trained the model."""
         return dict(self.card.get("columns", {}))
 
     @cached_property
@@ -89,8 +90,8 @@ class Model:
 
     def file(self, name: str) -> Path:
         path = self.parts.get(name, self.path / name)
-        if not path.is_file() and name in _LATER_PARTS and name not in self.card.get("sha256", {}):
-            path = SHIPPED / "fast" / name
+        if not path.is_file() and name in _LENT_PARTS and name not in self.card.get("sha256", {}):
+            path = SHIPPED / _LENT_PARTS[name] / name
         if not path.is_file():
             raise InputError(
                 f"The model in {self.path} lacks {name}. Copy, export or train it again."

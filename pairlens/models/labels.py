@@ -1,4 +1,4 @@
-"""From features to a user's own labels: a number on their scale, or their yes or no."""
+"""A user's model of format 1: from features to a number on their scale, or their yes or no."""
 
 from __future__ import annotations
 

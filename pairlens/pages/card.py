@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Literal
@@ -13,7 +14,16 @@ from pairlens.records import Alignment
 # A row holds `a`, `b` and the result columns, and perhaps `row_no`, `reasons` and `columns`.
 Row = Mapping[str, Any]
 
-_MOST_CHARACTERS = 200
+# A longer text opens at a click, and is cut only where it would slow the page.
+_MOST_CHARACTERS, MOST_OPENED = 200, 50_000
+_FACTS = (
+    "label",
+    "probability",
+    "confidence",
+    "reference_index",
+    "nearest_answer",
+    "nearest_label",
+)
 _LEAST_REASON = 0.02
 
 
@@ -21,19 +31,40 @@ def in_notebook(row: Row) -> str:
     return str(macros("card.html").notebook(card(row, opened=True), bool(row["alignments"])))
 
 
-def card(row: Row, opened: bool = False) -> str:
+def card(row: Row, opened: bool = False, scale: str = "") -> str:
+    """`scale` follows a predicted label, as in "of 10"."""
     links = [Alignment.from_row(link) for link in row["alignments"] or ()]
-    facts = {name: row.get(name) for name in ("label", "probability", "reference_index")}
-    facts |= row.get("columns", {})
     label = row.get("predicted_label")
     html: str = macros("card.html").card(
         row,
-        None if label is None else shortened(label),
+        None if label is None else shortened(f"{label:.3g}" if isinstance(label, float) else label),
+        scale,
         [("A", _marked(row["a"], links, "a")), ("B", _marked(row["b"], links, "b"))],
-        [(shortened(k), shortened(v)) for k, v in facts.items() if v not in (None, "")],
+        facts(row, _FACTS),
         _reasons(row) if row["status"] == "ok" and row.get("reasons") else None,
         opened,
     )
+    return html
+
+
+def as_shown(value: object) -> str:
+    """A cell's value: text as it is, and anything else as JSON."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def facts(row: Row, results: Sequence[str]) -> list[tuple[str, str]]:
+    """The names and HTML of these results, and of the user's own columns."""
+    ours = {name: row[name] for name in results if row.get(name) is not None}
+    theirs = row.get("columns", {}).items()
+    named = [*ours.items(), *((f"{k} (input)" if k in ours else k, v) for k, v in theirs)]
+    return [(shortened(k), openable(as_shown(v))) for k, v in named if as_shown(v)]
+
+
+def openable(text: str | None, limit: int = _MOST_CHARACTERS) -> str:
+    text = text or ""
+    html: str = macros("card.html").openable(text[:limit], shortened(text[limit:], MOST_OPENED))
     return html
 
 
@@ -54,7 +85,7 @@ def _marked(
 ) -> Iterator[tuple[str, str, str]]:
     """A text's segments, each between its tags. Links with two phrases are numbered from 1."""
     if not links:
-        yield "", shortened(text), ""
+        yield openable(text), "", ""
         return
     numbers = {at: n for n, at in enumerate((at for at, x in enumerate(links) if x.a and x.b), 1)}
     for segment, at in segments(text or "", links, side):
@@ -70,4 +101,6 @@ def _reasons(row: Row) -> tuple[str, float, list[tuple[str, float]], float]:
     """The baseline's name and score, the sizeable contributions to the score, and the rest."""
     (start, base), *others = row["reasons"].items()
     shown = sorted((r for r in others if abs(r[1]) >= _LEAST_REASON), key=lambda r: -r[1])
-    return start, base, shown, round(row["similarity"] - base - sum(by for _, by in shown), 2)
+    # The rest is that of the rounded amounts, so that the table adds up as it is read.
+    rest = round(row["similarity"], 2) - round(base, 2) - sum(round(by, 2) for _, by in shown)
+    return start, base, shown, round(rest, 2)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import starmap
 
@@ -22,11 +22,17 @@ class Axis:
     title: str
     low: float
     high: float
+    names: Sequence[object] = ()  # Of the classes 0, 1, 2 and so on.
+
+    def name(self, tick: float) -> str:
+        return str(self.names[int(tick)])[:14] if self.names else f"{tick:,g}"
 
     def share(self, value: float) -> float:
         return (value - self.low) / (self.high - self.low or 1)
 
     def ticks(self) -> list[float]:
+        if self.names:
+            return list(range(len(self.names)))
         rough = (self.high - self.low or 1) / 6
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(power * times for times in (1, 2, 5, 10) if power * times >= rough)
@@ -41,9 +47,9 @@ class Chart:
         self._shapes, self._macros = list[str](), macros("chart.html")
         for tick in y.ticks():
             self.line([(x.low, tick), (x.high, tick)], "#8883", width=1)
-            self.label(x.low, tick, f"{tick:,g}", "end", shift=(-8, 4))
+            self.label(x.low, tick, y.name(tick), "end", shift=(-8, 4))
         for tick in x.ticks():
-            self.label(tick, y.low, f"{tick:,g}", shift=(0, 18))
+            self.label(tick, y.low, x.name(tick), shift=(0, 18))
         self.label((x.low + x.high) / 2, y.low, x.title, shift=(0, 36))
         self._shapes.append(self._macros.y_title(y.title, (_TOP + height - _BOTTOM) / 2))
 
@@ -77,4 +83,13 @@ def histogram(values: Array, title: str, counted: str, low: float, high: float) 
     chart = Chart(Axis(title, low, high), Axis(counted, 0, max(counts.max(), 5)), 520, 190)
     for count, start, end in zip(counts, edges, edges[1:], strict=False):
         chart.bar(start, end, count, f"{start:g} to {end:g}: {count:,} {counted}")
+    return chart
+
+
+def class_bars(values: Array, names: Sequence[object], title: str, counted: str) -> Chart:
+    counts = np.bincount(values.astype(int), minlength=len(names))
+    across = Axis(title, -0.5, len(names) - 0.5, names)
+    chart = Chart(across, Axis(counted, 0, max(counts.max(), 5)), 520, 190)
+    for at, (name, count) in enumerate(zip(names, counts, strict=True)):
+        chart.bar(at - 0.35, at + 0.35, count, f"{name}: {count:,} {counted}")
     return chart

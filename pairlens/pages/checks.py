@@ -10,7 +10,7 @@ import numpy as np
 from pairlens.pages import render
 from pairlens.pages.chart import histogram
 from pairlens.pages.claims import Row, check_card
-from pairlens.pages.listing import entries
+from pairlens.pages.listing import entries, searched
 from pairlens.ragged import Array
 
 _TAGS = ("fail", "pass", "contradicted", "absent", "not checked")
@@ -31,11 +31,12 @@ def check_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
 
 
 def checks_page(
-    title: str, summary: Mapping[str, Any], supports: Array, rows: Iterable[Row]
+    title: str, summary: Mapping[str, Any], supports: Array, rows: Iterable[Row], roles: str
 ) -> str:
     return render(
         "checks.html",
         title=title,
+        roles=roles,
         facts={"against": summary["against"]} | check_facts(summary),
         histogram=histogram(supports[~np.isnan(supports)], "support", "rows", 0, 1),
         tags=_TAGS,
@@ -46,11 +47,10 @@ def checks_page(
 
 def _entry(row: Row) -> dict[str, Any]:
     texts = [row["a"], row["question"], *(claim["text"] for claim in row["claims"])]
-    texts += [str(value)[:200] for value in row["columns"].values()]
     return {
         "score": row["support"],
         "row": row["row_no"],
         "tags": [row["verdict"] or "not checked", *{c["verdict"] for c in row["claims"]}],
-        "text": " ".join(text[:20_000] for text in texts if text).lower(),
+        "text": searched([*texts, *row["columns"].values()]),
         "card": check_card(row),
     }

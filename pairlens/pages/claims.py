@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pairlens.pages import macros
-from pairlens.pages.card import shortened
+from pairlens.pages.card import facts, openable
 
 # A row holds `a`, `texts`, `against`, `question` and the columns of the stage `verdict`.
 Row = Mapping[str, Any]
@@ -74,16 +74,15 @@ def _marked(row: Row, index: int, text: str) -> Iterator[tuple[str, str | None]]
 
 
 def check_card(row: Row) -> str:
-    facts = {"question": row["question"], "label": row.get("label")} | row.get("columns", {})
     searched = [
         (name, list(_marked(row, n, text))) for n, (name, text) in enumerate(_searched(row))
     ]
     html: str = macros("claims.html").card(
         row,
-        shortened(row["a"], 2000),
+        openable(row["a"], 2000),
         shown_claims(row),
         searched if row["claims"] else [],
-        [(shortened(k), shortened(v)) for k, v in facts.items() if v not in (None, "")],
+        facts(row, ("question", "label")),
     )
     return html
 

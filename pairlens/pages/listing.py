@@ -7,8 +7,15 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
+from pairlens.pages.card import MOST_OPENED, as_shown
+
 MOST_PAIRS = 10_000
 MOST_CHARACTERS = 40_000_000
+
+
+def searched(values: Iterable[object]) -> str:
+    """The text that a search reads. `list.js` folds the query in the same way."""
+    return " ".join(as_shown(value)[:MOST_OPENED] for value in values).lower().replace("’", "'")
 
 
 def entries(rows: Iterable[Mapping[str, Any]]) -> list[str]:

@@ -2,42 +2,97 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pairlens.models.folder import Model
 from pairlens.pages import render
-from pairlens.pages.card import Row, card
-from pairlens.pages.chart import histogram
-from pairlens.pages.listing import entries
+from pairlens.pages.card import Row, as_shown, card
+from pairlens.pages.chart import class_bars, histogram
+from pairlens.pages.listing import entries, searched
 from pairlens.records import FLAGS
 
 _ANY_FLAG, _NO_FLAG, _UNSCORED = "any flag", "no flag", "not scored"
+# A column is offered as a filter if its values repeat, and it has no more than this many.
+_MOST_CHOICES = 300
+Choices = dict[str, dict[str, int]]
 
 
-def scores_page(title: str, model: str, results: pa.Table, rows: Iterable[Row]) -> str:
-    """`results` has `similarity`, `status` and `flags` of all pairs, and `rows` the listed ones."""
-    scores = results["similarity"].drop_null().to_numpy()
+def scores_page(
+    title: str,
+    model: Model,
+    results: pa.Table,
+    rows: Iterable[Row],
+    roles: str = "",
+    question: str | None = None,
+) -> str:
+    """`results` is the overview of all pairs, and `rows` are the listed ones.
+
+    `roles` says which column is which, and `question` names the column of the questions.
+    """
+    learnt = model.card.get("labels") if "predicted_number" in results.column_names else None
+    classes = learnt and (learnt.get("classes") or learnt["threshold"] is not None)
+    values = results["predicted_number" if learnt else "similarity"].drop_null().to_numpy()
+    low, *_, high = learnt["scale"] if learnt else (0, 5)
+    if learnt and classes:
+        chart, scale = class_bars(values, learnt["scale"], "grade", "answers"), ""
+    else:
+        names = ("grade", "answers") if learnt else ("similarity", "pairs")
+        chart = histogram(values, *names, low, high)
+        scale = f"of {high:g}" if low == 0 else f"on {low:g} to {high:g}"
+    listed = list(rows)
+    choices = _choices(listed, question)
     return render(
         "scores.html",
         title=title,
-        model=model,
-        histogram=histogram(scores, "similarity", "pairs", 0, 5),
-        mean=scores.mean() if len(scores) else None,
+        model=model.name,
+        roles=roles,
+        graded=bool(learnt),
+        sure=any("confidence" in row for row in listed[:1]),
+        histogram=chart,
+        mean=f"{values.mean():.2f} {scale}" if len(values) and scale else None,
+        grades=Counter(learnt["scale"][int(n)] for n in values) if learnt and classes else None,
         statuses=Counter(results["status"].to_pylist()),
         flags=Counter(pc.list_flatten(results["flags"]).to_pylist()),
         tags=(_ANY_FLAG, *FLAGS, _NO_FLAG, _UNSCORED),
+        choices=choices,
         total=len(results),
-        entries=entries(map(_entry, rows)),
+        entries=entries(_entry(row, choices, scale) for row in listed),
     )
 
 
-def _entry(row: Row) -> dict[str, Any]:
+def _cells(row: Row) -> dict[str, str]:
+    grade = {"grade": row["predicted_label"]} if isinstance(row.get("predicted_label"), str) else {}
+    named = {f"{k} (input)" if k in grade else k: v for k, v in row["columns"].items()} | grade
+    return {name: as_shown(value) for name, value in named.items() if as_shown(value)}
+
+
+def _choices(rows: Sequence[Row], question: str | None) -> Choices:
+    """By column, a number for each value to filter by. The questions come first."""
+    values: dict[str, dict[str, None]] = defaultdict(dict)
+    for row in rows:
+        for name, value in _cells(row).items():
+            values[name][value] = None
+    choices: Choices = {}
+    for name in sorted(values, key=lambda name: name != question):
+        if name == question or 1 < len(values[name]) <= min(_MOST_CHOICES, len(rows) / 2):
+            first = sum(map(len, choices.values()))
+            choices[name] = {value: n for n, value in enumerate(values[name], first)}
+    return choices
+
+
+def _entry(row: Row, choices: Choices, scale: str) -> dict[str, Any]:
     ok = row["status"] == "ok"
     tags = [*row["flags"], _ANY_FLAG if row["flags"] else _NO_FLAG] if ok else [_UNSCORED]
-    texts = [(row[side] or "")[: None if ok else 200] for side in "ab"]
-    text = " ".join([*texts, *(str(value)[:200] for value in row["columns"].values())]).lower()
-    return {"score": row["similarity"], "tags": tags, "text": text, "card": card(row)}
+    return {
+        "score": row.get("predicted_number", row["similarity"]),
+        "sure": row.get("confidence"),
+        "tags": tags,
+        "cells": [choices[name][value] for name, value in _cells(row).items() if name in choices],
+        "text": searched([row["a"], row["b"], *row["columns"].values()]),
+        "card": card(row, scale=scale),
+    }

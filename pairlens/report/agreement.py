@@ -10,11 +10,11 @@ from rich.console import Group
 from rich.table import Table
 
 from pairlens.evaluation.measures import Figure
-from pairlens.pages.evaluation import decided, scorers_of
+from pairlens.pages.evaluation import decided, reviewed, scorers_of
 from pairlens.report.console import cell
 from pairlens.report.run import rows_view, shortest
 
-_FIGURES = ("pearson", "spearman", "rmse", "auc", "f1", "threshold")
+_FIGURES = ("pearson", "spearman", "rmse", "auc", "f1", "threshold", "accuracy", "macro_f1")
 
 
 def _table(scorers: Mapping[str, Mapping[str, Any]]) -> Table:
@@ -33,8 +33,10 @@ def training_view(found: Mapping[str, Any]) -> Group:
     scorers = {f"{found['name']}, trained": found["trained"]}
     scorers |= {f"{found['base']}, untrained": found["untrained"], "bare cosine": found["cosine"]}
     folds = f"in folds by {found['group']!r}" if found["group"] else "in random folds"
-    (low, high), in_use = found["scale"], found["in_use"]
-    if found["threshold"] is None:
+    (low, *_, high), in_use = found["scale"], found["in_use"]
+    if found["classes"] and found["threshold"] is None:
+        gives = f"one of {', '.join(found['scale'])}."
+    elif found["threshold"] is None:
         gives = f"on your scale of {low:g} to {high:g}. On these rows it runs from "
         gives += f"{in_use['least']:.3g} to {in_use['greatest']:.3g}."
     else:
@@ -44,7 +46,10 @@ def training_view(found: Mapping[str, Any]) -> Group:
         "",
         _table(scorers),
         "",
+        cell(reviewed(found["review"], in_use.get("tolerance"))),
+        "",
         cell(f"Saved in {shortest(found['folder'])}."),
+        *["It holds the texts and labels of the graded answers."] * found["remembers"],
         cell(f"With --model {found['name']}, predicted_label is {gives}"),
     )
 
@@ -60,6 +65,7 @@ def evaluation_view(found: Mapping[str, Any]) -> Group:
         "",
         _table(scorers_of(found)),
         f"\n{decided(found['in_use'])}\n" if "in_use" in found else "",
+        *([f"{reviewed(found['review'], found.get('tolerance'))}\n"] if "review" in found else []),
         f"The worst disagreements, by row and {'support' if checked else 'similarity'}:"
         if found["worst"]
         else "No disagreements.",

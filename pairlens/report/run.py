@@ -18,7 +18,7 @@ from pairlens.storage.results.summary import Summary
 
 TEXT_CHARACTERS = 200
 _PREDICTED = "the mean of predicted_label (yes counts as 1, no as 0)"
-_LABELS = ("label", "predicted_label", "probability")
+_LABELS = ("label", "predicted_label", "probability", "confidence")
 
 
 def summary_view(summary: Summary) -> RenderableType:
@@ -27,10 +27,14 @@ def summary_view(summary: Summary) -> RenderableType:
         "rows": f"{summary.rows:,} ({_counts(summary.status)})" if summary.rows else "0 (no rows)",
         "mean": None if summary.mean is None else f"{summary.mean:.3f} of 5",
         "label": None if summary.predicted is None else f"{summary.predicted:g}, {_PREDICTED}",
+        "labels": _counts(summary.classes or {}),
         "flags": _counts(summary.flags) or "none",
         "run": f"{summary.run_id}, model {summary.model}, "
         f"stage files: {summary.computed:,} computed, {summary.cached:,} cached",
         "output": summary.out and shortest(summary.out),
+        "review": f"{shortest(summary.review['file'])}, the {summary.review['rows']:,} least sure"
+        if summary.review
+        else None,
     }
     return facts_view(lines)
 
@@ -68,6 +72,8 @@ def rows_view(rows: Sequence[Mapping[str, Any]]) -> RenderableType:
         labels = (f"{name} {row[name]}" for name in _LABELS if row.get(name) is not None)
         if line := ", ".join(labels):
             table.add_row("", "", "", cell(line, "bold"))
+        if row.get("feedback"):
+            table.add_row("", "", "", cell(row["feedback"], limit=2 * TEXT_CHARACTERS))
     return table
 
 

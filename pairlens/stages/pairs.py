@@ -87,6 +87,7 @@ def number_pairs(
     malformed: Sequence[bool] | None = None,
     english: bool = False,
     raw: bool = False,
+    questions: Sequence[str | None] | None = None,
 ) -> pa.Table:
     """A shard's `pairs` table. It holds the texts alone, so it is all that later keys depend on."""
     numbers: dict[str, int] = {}
@@ -104,7 +105,10 @@ def number_pairs(
                 )
             rows.append((len(rows), row, index, answer, reference, status, *sides))
     columns = zip(*rows, strict=True) if rows else [()] * len(SCHEMA)
-    return _marked(pa.table([list(column) for column in columns], schema=SCHEMA), raw)
+    pairs = pa.table([list(column) for column in columns], schema=SCHEMA)
+    if questions:
+        pairs = pairs.append_column("question", pa.array(questions, pa.string()).take(pairs["row"]))
+    return _marked(pairs, raw)
 
 
 def _marked(pairs: pa.Table, raw: bool) -> pa.Table:

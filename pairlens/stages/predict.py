@@ -1,34 +1,82 @@
-"""Stage: the label that a user's model predicts for each input row."""
+"""Stage: the label that a user's model predicts for each input row, how surely, and why."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from pairlens.grading import grader, memory
+from pairlens.grading.feedback import feedback
+from pairlens.grading.grader import Grader, Grades
+from pairlens.grading.guards import Guard
 from pairlens.models import labels
+from pairlens.models.folder import Model
 from pairlens.ragged import Array
-from pairlens.stages.stage import INDEX, Shard, Stage
+from pairlens.stages import answers, implication
+from pairlens.stages.answers import answers_of, row_features, word_keys
+from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
 
+# Every output reserves these names, and only that of a newly trained model the further ones.
 PUBLIC = ("predicted_label", "probability")
+FURTHER = ("confidence", "feedback", "nearest_answer", "nearest_label")
 
 
-def row_features(scores: pa.Table, features: Sequence[pa.Table]) -> dict[str, Array]:
-    """For each input row, its `similarity` and its best pair's features. NaN if it is not ok."""
-    similarity = scores["similarity"].to_numpy()
-    ok, columns = ~np.isnan(similarity), {"similarity": similarity}
-    for table in features:
-        at = np.searchsorted(table["pair"].to_numpy(), scores["pair"].to_numpy()[ok])
-        values = np.full((table.num_columns - 1, len(ok)), np.nan, np.float32)
-        values[:, ok] = np.array([column.to_numpy() for column in table.columns[1:]])[:, at]
-        columns |= zip(table.column_names[1:], values, strict=True)
-    return columns
+def _as_labels(scale: Sequence[Any], classes: bool, values: Array) -> pa.Array:
+    return pa.array(scale).take(values.astype(int)) if classes else pa.array(values.round(3))
 
 
-def _predict(names: Sequence[str], shard: Shard) -> pa.Table:
+def _feedback(shard: Shard, rows: Array, grades: Grades, model: Grader) -> list[str]:
+    scores = shard.table("score").take(rows)
+    links = shard.table("align_chunks").select(["pair", "flags"]).to_pylist()
+    flags: dict[int, list[list[str]]] = {}
+    for link in links:
+        flags.setdefault(link["pair"], []).append(link["flags"])
+
+    @cache
+    def content(text: str) -> set[str]:
+        return set(word_keys([text], shard, content=True)[text])
+
+    def is_point(question: str, phrase: str) -> bool:
+        return bool(content(phrase) - content(question))
+
+    found = []
+    pairs, aligned = shard.pairs.take(scores["pair"]).to_pylist(), scores["alignments"].to_pylist()
+    for pair, own, guard, label in zip(pairs, aligned, grades.guard, grades.label, strict=True):
+        own = [x | {"flags": f} for x, f in zip(own, flags.get(pair["pair"], ()), strict=True)]
+        # A reference may choose among the question's own words, and then those are its points.
+        asked = pair.get("question") or ""
+        asked = asked if is_point(asked, pair["b"]) else ""
+        is_best = abs(label - model.best) <= model.tolerance
+        found.append(feedback(pair["b"], own, Guard(guard), is_best, partial(is_point, asked)))
+    return found
+
+
+def _grade(names: Sequence[str], shard: Shard) -> pa.Table:
+    model, (rows, given) = shard.model.load(Grader.load), answers_of(shard, names)
+    grades = model.grade(given)
+    columns = {
+        "predicted_label": _as_labels(model.scale, model.classes, grades.label),
+        "predicted_number": pa.array(grades.label.round(3), pa.float64()),
+        "confidence": pa.array(grades.confidence.round(3)),
+        "feedback": pa.array(_feedback(shard, rows, grades, model), pa.string()),
+    }
+    if model.threshold is not None:
+        columns["probability"] = pa.array(grades.probability.round(3))
+    if model.memory:
+        known, nearest = model.memory.answers, pa.array(grades.nearest, mask=grades.nearest < 0)
+        graded = _as_labels(model.scale, model.classes, known["gold"])
+        columns["nearest_answer"] = pa.array(known["text"], pa.string()).take(nearest)
+        columns["nearest_label"] = graded.take(nearest)
+    every = shard.table("score")["row"]
+    at = pa.array(np.searchsorted(rows, every), mask=~np.isin(every, rows))
+    return pa.table({"row": every} | {name: own.take(at) for name, own in columns.items()})
+
+
+def _predict_with_format_1(names: Sequence[str], shard: Shard) -> pa.Table:
     labeller, scores = shard.model.load(labels.Labeller.load), shard.table("score")
     values = labeller.predict(row_features(scores, [shard.table(name) for name in names]))
     unscored = np.isnan(values)
@@ -42,19 +90,24 @@ def _predict(names: Sequence[str], shard: Shard) -> pa.Table:
     return pa.table({"row": scores["row"], **columns, "predicted_number": number})
 
 
-def after(stages: Sequence[Stage], learnt: Mapping[str, Any]) -> Stage:
-    """The stage that reads every feature of these stages. `learnt` is the card's `labels`."""
-    names = [stage.name for stage in stages if stage.gives == "features"]
-    columns = {"predicted_label": pa.float64()}
-    if learnt["threshold"] is not None:
-        columns = {"predicted_label": pa.array(learnt["scale"]).type, "probability": pa.float64()}
-    return Stage(
-        "predict",
-        1,
-        partial(_predict, names),
-        ("score", *names),
-        (labels.PART,),
-        "results",
-        pa.schema({"row": INDEX, **columns, "predicted_number": pa.float64()}),
-        sql_only=("predicted_number",),
-    )
+def feature_stages(stages: Sequence[Stage]) -> list[str]:
+    return [stage.name for stage in stages if stage.gives == "features"]
+
+
+def after(stages: Sequence[Stage], model: Model) -> tuple[Stage, ...]:
+    """The stages that a trained model adds. The last reads every feature of those before it."""
+    learnt = model.card["labels"]
+    added = (implication.STAGE,) if learnt.get("entailment") else ()
+    names, yes_or_no = feature_stages([*stages, *added]), learnt["threshold"] is not None
+    label = pa.array(learnt["scale"]).type if yes_or_no or learnt.get("classes") else pa.float64()
+    columns = {"predicted_label": label} | ({"probability": pa.float64()} if yes_or_no else {})
+    run, needs, parts = _predict_with_format_1, ["score"], [labels.PART]
+    if model.card["format"] > 1 and "classes" in learnt:
+        run, needs, parts = _grade, [PAIRS, *answers.NEEDS, "align_chunks"], [grader.PART]
+        columns |= {"confidence": pa.float64(), "feedback": pa.string()}
+        if learnt["remembers"]:
+            columns |= {"nearest_answer": pa.string(), "nearest_label": label}
+            parts.append(memory.PART)
+    schema = pa.schema({"row": INDEX, **columns, "predicted_number": pa.float64()})
+    declared = partial(run, names), (*needs, *names), tuple(parts)
+    return *added, Stage("predict", 1, *declared, "results", schema, ("predicted_number",))

@@ -54,9 +54,7 @@ def stages_of(model: Model) -> tuple[Stage, ...]:
             "does not know. Upgrade pairlens."
         )
     stages = RECIPES.get(model.recipe) or tuple(resolve_name(PAPERS[model.recipe]))
-    if "labels" in model.card:
-        return (*stages, predict.after(stages, model.card["labels"]))
-    return stages
+    return (*stages, *predict.after(stages, model)) if "labels" in model.card else stages
 
 
 def shard_of(model: Model, pairs: pa.Table) -> Shard:

@@ -103,6 +103,7 @@ ABBREVIATED = {
         ).split()
     )
 }
+SIGN_WORDS = {"positive": "+", "plus": "+", "negative": "−", "minus": "−"}
 # An initialism may leave these out.
 MINOR_WORDS = _words("of and the for on in & -")
 
@@ -386,6 +387,15 @@ REFUSAL = (
     r"|(?:there is )?(?:no|not enough|insufficient) information)\b|n/a\W*$"
     r"|(?:i'?m |i am )?sorry\W*$"
 )
+# How pupils decline, beyond that.
+NO_ANSWER = (
+    r"(?:(?:sorry|honestly|um+|well|because)\W+)?"
+    r"(?:idk|dunno|no clue|i have no clue|(?:i )?(?:do not|don'?t) (?:really )?"
+    r"(?:know|remember|get it)|i (?:forgot|forget|give up|can'?t remember)|no answer)\b"
+    r"|(?:pass|skip)\W*$"
+)
+# Denies all that follows it. It is matched against words in their normal forms.
+DENIED_WHOLE = r"\b(?:not (?:true|the case|correct)|false|untrue|wrong) that\b"
 # What follows this at the end of an answer only names its sources.
 BIBLIOGRAPHY = r"(?:sources?|references?|citations?|learn more)(?::|$)"
 # How a rubric's point may open: "Mentions that ...".

@@ -44,9 +44,13 @@ _CITATION = re.compile(
     r"|\((?:(?:source|doc|document)s? ?\d{1,3}|sources?: [^)\n]{1,80})\))(?:,? ?(?=[\[【]))?",
     re.IGNORECASE,
 )
+# A footnote's number as a link, or raised after a sentence's end.
+_FOOTNOTE = re.compile(r"\[\d{1,3}\]\(https?://[^()\s]*\)|(?<=[.,;!?])<sup>[\d, ]{1,12}</sup>")
+_STRUCK = re.compile(r"<(del|s|strike)>[^<>\n]*</\1>|(?<!\S)~~[^~\s][^~\n]*~~", re.IGNORECASE)
+_FRACTION = re.compile(r"\\[dt]?frac\{(\w+)\}\{(\w+)\}")
 _LAST_WORD = re.compile(r"(\w+|\S)?(\s*)\Z")
 _MATH = re.compile(r"(\$\$?)(?=\S)([^$\n]{0,200}?\S)\1(?!\d)")
-_LATEX_WRAPPER = re.compile(r"\\(?:boxed|text|textbf|mathrm|mathbf)\{([^{}]*)\}")
+_LATEX_WRAPPER = re.compile(r"\\(?:boxed|text|textbf|mathrm|mathbf)\{((?:[^{}]|\{[^{}]*\})*)\}")
 LINE_MARKER = re.compile(
     r"^[ \t]*(?:(?P<heading>#{1,6})(?= +[^\sa-z])|>+(?= +[^\s\d$])|[-*+•–](?: \[[ xX]\])?"
     r"|\(?(?P<count>\d{1,2}|[a-z](?=\)))[.)])[ \t]+(?=\S)",
@@ -75,7 +79,7 @@ class Cleaned:
     def edited(self, edits: Iterable[Edit], spared: Sequence[range] = ()) -> Cleaned:
         """Leaves out the edits that overlap an earlier one, or begin in a `spared` given span."""
         pieces, starts, ends, done = [], list[int](), list[int](), 0
-        for start, end, new in sorted(edits):
+        for start, end, new in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
             if start < done or start == end or any(self.starts[start] in span for span in spared):
                 continue
             pieces += [self.text[done:start], new]
@@ -93,7 +97,7 @@ def clean(text: str, keep_layout: bool = False) -> Cleaned:
     """With `keep_layout`, list markers and headings' signs stay, and HTML's become Markdown's."""
     cleaned, code = Cleaned.unchanged(text), list[range]()
     if _INLINE_SIGNS.search(text):
-        cleaned = cleaned.edited(_inline_edits(text, code))
+        cleaned = cleaned.edited(list(_inline_edits(text, code)), code)
     if _OTHER_SIGNS.search(cleaned.text):
         plain = cleaned.text
         edits = [*_citations(plain), *_latex(plain), *_tables(plain, keep_layout)]
@@ -112,7 +116,8 @@ def _parser() -> MarkdownIt:
 
 def _inline_edits(text: str, code: list[range]) -> Iterator[Edit]:
     """Also adds the spans of code to `code`."""
-    yield from ((*found.span(), "") for found in _OFFICE_TAG.finditer(text))
+    for pattern in (_OFFICE_TAG, _FOOTNOTE, _STRUCK):
+        yield from ((*found.span(), "") for found in pattern.finditer(text))
     done = 0
     for fence in [*_FENCE.finditer(text), None]:
         end = fence.start() if fence else len(text)
@@ -228,6 +233,9 @@ def _latex(text: str) -> Iterator[Edit]:
     for found in _MATH.finditer(text):
         if "\\" in found[2] or not re.search(r"[a-z]{3}|\d,? [a-z]{2}", found[2]):
             yield from ((found.start(), found.start(2), ""), (found.end(2), found.end(), ""))
+    for found in _FRACTION.finditer(text):
+        yield from ((found.start(), found.start(1), ""), (found.end(1), found.start(2), "/"))
+        yield found.end(2), found.end(), ""
     for found in _LATEX_WRAPPER.finditer(text):
         yield from ((found.start(), found.start(1), ""), (found.end(1), found.end(), ""))
 

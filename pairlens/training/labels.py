@@ -3,42 +3,55 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from pairlens.errors import InputError
 from pairlens.evaluation.judgement import Judgement
-from pairlens.evaluation.measures import Figures, balanced_threshold, decisions, yes_or_no
-from pairlens.models.gmm import stacked
-from pairlens.models.labels import Labeller
+from pairlens.evaluation.measures import (
+    Figures,
+    balanced_threshold,
+    classified,
+    decisions,
+    is_right,
+    review_curve,
+    tolerance_of,
+)
+from pairlens.grading.grader import DESCRIPTIVE, Grader, nothing_recalled
+from pairlens.grading.memory import Memory, Recalled
 from pairlens.ragged import Array
-from pairlens.training.fitting import Columns, out_of_fold
+from pairlens.training.fitting import Columns, out_of_fold, rows_of
+from pairlens.training.ridge import CONTRADICTING, Ridge
 
 LEAST_ROWS, LEAST_GROUPS, LEAST_OF_EACH = 20, 3, 3
 LEAST_GAIN = 0.005
-# With the last strength only the similarity is learnt from.
-_STRENGTHS = (3, 30, 100, 300, 1000, 1e12)
-# The similarity sums up the symmetric features, so they are held back more than the directed ones.
-_SYMMETRIC = 15
-# Until the labels say otherwise, each of these costs this share of the scale.
-_CONTRADICTING, _COST = ("flag_negation", "flag_antonym", "flag_number", "flag_swap"), 0.3
+# With fewer questions, the general model's strength is chosen in the user's own folds.
+_LEAST_QUESTIONS = 5
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What kind of label is learnt. `words` are the classes, or the user's for no and yes."""
+
+    words: list[Any] | None
+    yes_or_no: bool
 
 
 @dataclass(frozen=True)
 class Learnt:
     """The figures are of predictions for rows that the fit had not seen."""
 
-    labeller: Labeller
+    grader: Grader
     trained: Figures
     untrained: Figures
     cosine: Figures
     in_use: Figures
+    review: list[Figures]
     helped: bool
 
 
-def check_rows(gold: Array, groups: Array, binary: bool) -> None:
+def check_rows(gold: Array, groups: Array, classes: bool) -> None:
     if len(gold) < LEAST_ROWS:
         raise InputError(
             f"Training needs at least {LEAST_ROWS} labelled rows that can be scored, and there "
@@ -48,94 +61,110 @@ def check_rows(gold: Array, groups: Array, binary: bool) -> None:
         raise InputError(
             f"--group needs at least {LEAST_GROUPS} groups. Add some, or leave it out."
         )
-    if not np.ptp(gold) or (binary and min(gold.sum(), (1 - gold).sum()) < LEAST_OF_EACH):
+    if not np.ptp(gold) or (classes and np.sort(np.bincount(gold.astype(int)))[-2] < LEAST_OF_EACH):
         raise InputError(
             f"Nearly all rows have the same label. Add at least {LEAST_OF_EACH} with another."
         )
 
 
-class _Ridge:
-    """Ridge regression on standardised features, which leaves the similarity free."""
-
-    def __init__(self, columns: Columns, gold: Array) -> None:
-        self.names, self.gold = list(columns), gold
-        self.rows = stacked(columns, self.names)
-        light = [name.startswith(("a_", "b_", "flag_")) for name in self.names]
-        self.penalty = np.where(light, 1.0, _SYMMETRIC) * [n != "similarity" for n in self.names]
-        self.flags = np.isin(self.names, _CONTRADICTING)
-
-    def ranges(self, fitted: Array) -> tuple[Array, Array]:
-        rows = self.rows[fitted]
-        return rows.min(axis=0), np.where(self.flags, 1, rows.max(axis=0))
-
-    def fits(self, fitted: Array) -> tuple[Array, Array]:
-        """A column of weights, and an intercept, for each strength."""
-        rows, gold = self.rows[fitted], self.gold[fitted]
-        rising = np.sign(np.cov(rows[:, self.names.index("similarity")], gold)[0, 1])
-        prior = -_COST * np.ptp(gold) * rising * self.flags
-        gold = gold - rows @ prior
-        mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 0.05)
-        rows = (rows - mean) / spread
-        gram, moment = rows.T @ rows, rows.T @ (gold - gold.mean())
-        solved = [
-            np.linalg.solve(gram + np.diag(s * self.penalty + 1e-3), moment) for s in _STRENGTHS
-        ]
-        weights = np.stack(solved, axis=1) / spread[:, None]
-        return weights + prior[:, None], gold.mean() - mean @ weights
-
-    def predictions(self, fitted: Array, held: Array) -> Array:
-        weights, intercepts = self.fits(fitted)
-        return np.asarray(np.clip(self.rows[held], *self.ranges(fitted)) @ weights + intercepts)
-
-    def tried(self, rows: Array, groups: Array) -> tuple[Array, int]:
-        """Out-of-fold predictions within these rows for each strength, and the best strength."""
-        found = out_of_fold(groups[rows], lambda a, b: self.predictions(rows[a], rows[b]))
-        return found, int(np.argmin(((found - self.gold[rows, None]) ** 2).mean(axis=0)))
-
-
-def learn(columns: Columns, gold: Array, groups: Array, words: list[Any] | None) -> Learnt:
-    """`words` are the user's for no and yes, if the labels are 0 and 1."""
-    check_rows(gold, groups, words is not None)
-    ridge, everything = _Ridge(columns, gold), np.arange(len(gold))
-
-    def nested(fitted: Array, held: Array) -> Array:
-        return ridge.predictions(fitted, held)[:, ridge.tried(everything[fitted], groups)[1]]
-
-    before, unseen = Judgement.of(columns, gold, words is not None), out_of_fold(groups, nested)
-    untrained, cosine = (before.measure(v, gold) for v in (before.scores, before.baseline))
-    trained = before.measure(unseen if words else np.clip(unseen, gold.min(), gold.max()), gold)
-    main = "auc" if words else "pearson"
-    helped = trained[main] >= untrained[main] + LEAST_GAIN
-
-    tried, best = ridge.tried(everything, groups)
-    best = best if helped else -1
-    weights, intercept = (part[..., best] for part in ridge.fits(everything))
-    kept = [helped or n in ("similarity", *_CONTRADICTING) for n in ridge.names]
-    named = dict(compress(zip(ridge.names, weights.tolist(), strict=True), kept))
-    ends = np.stack(ridge.ranges(everything), axis=1).tolist()
-    ranges = dict(compress(zip(ridge.names, ends, strict=True), kept))
-    scale = words or [float(gold.min()), float(gold.max())]
-    labeller = Labeller(named | {"1": float(intercept)}, ranges, scale)
-    if words:
-        labeller, probability = _calibrated(labeller, tried[:, best], gold)
-        trained["threshold"] = yes_or_no(probability, gold)["threshold"]
-        in_use = decisions(probability, gold, labeller.threshold or 0)
-    else:
-        given = labeller.predict(columns)
-        in_use = {"least": float(given.min()), "greatest": float(given.max())}
-    return Learnt(labeller, trained, untrained, cosine, in_use, helped)
-
-
-def _calibrated(labeller: Labeller, unseen: Array, gold: Array) -> tuple[Labeller, Array]:
-    """With log odds by Platt's scaling and a threshold, from out-of-fold probabilities."""
+def _softmax_weights(inputs: Array, gold: Array, count: int) -> list[list[float]]:
+    """Multinomial logistic regression. A class that these rows lack gets almost no chance."""
     from sklearn.linear_model import LogisticRegression
 
-    odds = LogisticRegression(C=100).fit(unseen[:, None], gold)
-    weights = {name: weight * odds.coef_.item() for name, weight in labeller.weights.items()}
-    weights["1"] += odds.intercept_.item()
-    probability = odds.predict_proba(unseen[:, None])[:, 1].round(3)
+    weights, present = np.zeros((inputs.shape[1] + 1, count)), np.unique(gold).astype(int)
+    weights[-1] = np.where(np.isin(np.arange(count), present), 0, -6)
+    if len(present) > 1:
+        odds = LogisticRegression(C=20, max_iter=500).fit(inputs, gold)
+        weights[:, present[-len(odds.coef_) :]] = np.vstack([odds.coef_.T, odds.intercept_])
+    return list(weights.tolist())
+
+
+def fit(answers: Columns, gold: Array, groups: Array, labels: Labels, names: list[str]) -> Grader:
+    """A grader of these features. Calibration and threshold come from out-of-fold predictions."""
+    words, similarity = labels.words, answers["similarity"]
+    several = words is not None and not labels.yes_or_no
+    targets = np.eye(len(words or ()))[gold.astype(int)] if several else gold[:, None]
+    by_question = len(set(answers["question"])) >= _LEAST_QUESTIONS
+    ridge = Ridge(answers, names, targets)
+    unseen, weights = ridge.tuned(answers["question"].astype(str) if by_question else groups)
+    ends = np.unique(gold) if words else np.array([gold.min(), gold.max()])
+    if words:  # The best class is the one that covers most of its reference.
+        ends = ends[np.argsort([answers["b_cover_blend"][gold == end].mean() for end in ends])]
+    elif np.cov(similarity, gold)[0, 1] < 0:
+        ends = ends[::-1]
+    scale, tolerance = words or sorted(ends.tolist()), 0 if words else tolerance_of(gold)
+    worst, best = float(ends[0]), float(ends[-1])
+    grader = Grader(
+        scale, bool(words), ridge.ranges(), weights.tolist(), worst, best, tolerance, {}
+    )
+
+    def calibration(general: Array, recalled: Recalled) -> list[list[float]]:
+        outcome = gold
+        if not words:
+            given = np.clip((general + recalled.correction)[:, 0], *scale)
+            outcome = is_right(given, gold, tolerance)
+        inputs = grader.calibration_inputs(general, recalled)
+        return _softmax_weights(inputs, outcome, len(scale))
+
+    general, recalled = unseen, nothing_recalled(unseen)
+    new = known = calibration(general, recalled)
+    if any(answers["question"]) and "a_echo" in names:
+        general = grader.general(answers)
+        memory, recalled = Memory.fit(answers, gold, targets - general)
+        grader, known = replace(grader, memory=memory), calibration(general, recalled)
+    grader = replace(grader, calibration={"new": new, "known": known})
+    if not labels.yes_or_no or not np.ptp(gold):
+        return replace(grader, threshold=0.5) if labels.yes_or_no else grader
+    probability = grader.chances(general, recalled)[:, 1].round(3)
     threshold = balanced_threshold(probability, gold)
     # Halfway to the next row down: the same decisions here, and some room for other rows.
     below = probability[probability < threshold].max(initial=0)
     threshold = round(float(threshold + below) / 2 + 4e-4, 3)
-    return replace(labeller, weights=weights, threshold=threshold), probability
+    return replace(grader, threshold=min(max(threshold, 0.05), 0.95))
+
+
+def _cross_validated(
+    answers: Columns, gold: Array, groups: Array, labels: Labels, names: list[str]
+) -> Array:
+    """Each row's label, confidence and probability, from a grader that has not seen its group."""
+
+    def graded(fitted: Array, held: Array) -> Array:
+        if not np.ptp(gold[fitted]):
+            return np.tile([gold[fitted][0], 0, gold[fitted][0]], (held.sum(), 1))
+        grader = fit(rows_of(answers, fitted), gold[fitted], groups[fitted], labels, names)
+        grades = grader.grade(rows_of(answers, held))
+        return np.column_stack([grades.label, grades.confidence, grades.probability])
+
+    return out_of_fold(groups, graded).T
+
+
+def learn(answers: Columns, gold: Array, groups: Array, labels: Labels) -> Learnt:
+    words, names = labels.words, [name for name in answers if name not in DESCRIPTIVE]
+    check_rows(gold, groups, words is not None)
+    label, confidence, probability = _cross_validated(answers, gold, groups, labels, names)
+    if words and not labels.yes_or_no:
+        unguarded = answers | {"guard": np.zeros_like(answers["guard"])}
+        untrained, cosine = (
+            classified(_cross_validated(unguarded, gold, groups, labels, [name])[0], gold)
+            for name in ("similarity", "cosine")
+        )
+        trained, main = classified(label, gold), "accuracy"
+    else:
+        before = Judgement.of(answers, gold, words)
+        untrained, cosine = (before.measure(v, gold) for v in (before.scores, before.baseline))
+        trained = before.measure(probability if words else label, gold)
+        trained |= classified(label, gold) if words else {}
+        main = "auc" if words else "pearson"
+    if not (helped := trained[main] >= untrained[main] + LEAST_GAIN):
+        names = [name for name in names if name in ("similarity", *CONTRADICTING)]
+        label, confidence, probability = _cross_validated(answers, gold, groups, labels, names)
+    grader = fit(answers, gold, groups, labels, names)
+    in_use: Figures = {}
+    if grader.threshold is not None:
+        in_use = decisions(probability, gold, grader.threshold)
+    elif not words:
+        given = grader.grade(answers).label
+        in_use = {"least": float(given.min()), "greatest": float(given.max())}
+        in_use["tolerance"] = grader.tolerance
+    review = review_curve(is_right(label, gold, grader.tolerance), confidence)
+    return Learnt(grader, trained, untrained, cosine, in_use, review, helped)

@@ -20,7 +20,7 @@ ANSWERS = _set(
     "answer studentanswer studentresponse useranswer response prediction predicted pred "
     "predictions predictedanswer predictedtext candidate hypothesis hyp output modeloutput "
     "generated generatedtext generatedanswer generation completion actual actualoutput "
-    "submission translation mt summary"
+    "submission translation mt summary filteredresps"
 )
 REFERENCES = _set(
     "reference references ref refs referenceanswer referenceanswers referencetext "
@@ -109,8 +109,10 @@ def result_positions(headers: Sequence[str]) -> set[int]:
     checked = {"verdict", "support", "claims_total"} <= present
     if not ({"status", "explanation"} <= present and (checked or "similarity" in present)):
         return set()
+    from pairlens.stages.predict import FURTHER
     from pairlens.stages.recipes import result_names
 
     names = result_names("check") if checked else set()
     names |= result_names() if "similarity" in present else set()
+    names |= {*FURTHER} if {"predicted_label", *FURTHER[:2]} <= present else set()
     return {index for index, header in enumerate(headers) if header in names}

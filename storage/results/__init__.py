@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -12,9 +12,9 @@ from pairlens.models.folder import Model
 from pairlens.models.reasons import reasons
 from pairlens.ragged import Array
 from pairlens.stages import score
-from pairlens.stages.predict import row_features
-from pairlens.stages.recipes import result_schema
-from pairlens.stages.stage import PAIRS
+from pairlens.stages.answers import row_features
+from pairlens.stages.recipes import result_schema, stages_of
+from pairlens.stages.stage import PAIRS, Shard
 from pairlens.storage.reading import Layout, PairFile
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace.manifest import Run, ShardEntry
@@ -79,22 +79,28 @@ def rows_at(store: StageStore, run: Run, wanted: Sequence[int]) -> list[dict[str
     return [found[at] for at in wanted if at in found]
 
 
+def stored_shard(store: StageStore, keys: Mapping[str, str], model: Model) -> Shard:
+    """A shard whose tables are read from the store."""
+
+    def fetch(name: str) -> pa.Table:
+        return store.read(name, keys[name])
+
+    return Shard(model, fetch(PAIRS), stages_of(model), fetch)
+
+
 def shard_features(store: StageStore, run: Run, shard: ShardEntry) -> dict[str, Array]:
-    """Each input row's `similarity` and features, or of a check its `support` and baseline."""
-    if "verdict" in shard.keys:
-        checked = store.read("verdict", shard.keys["verdict"], ["support", "word_overlap"])
-        return {name: checked[name].to_numpy() for name in checked.column_names}
+    """Each input row's `similarity` and features."""
     scores = store.read("score", shard.keys["score"], ["pair", "similarity"])
     tables = [store.read(entry.name, shard.keys[entry.name]) for entry in run.giving("features")]
     return row_features(scores, tables)
 
 
-_OVERVIEW = ("similarity", "status", "flags")
+_OVERVIEW = ("similarity", "status", "flags", "predicted_number")
 
 
 def overview(store: StageStore, run: Run) -> pa.Table:
     tables = [shard_results(store, run, shard, _OVERVIEW) for shard in run.shards]
-    return pa.concat_tables(tables or [score.SCHEMA.empty_table().select(_OVERVIEW)])
+    return pa.concat_tables(tables or [score.SCHEMA.empty_table().select(_OVERVIEW[:3])])
 
 
 def page_rows(

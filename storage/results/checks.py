@@ -14,7 +14,7 @@ from pairlens.evaluation.intervals import share_interval
 from pairlens.ragged import Array
 from pairlens.records import AGAINST, STATUSES
 from pairlens.stages.stage import PAIRS
-from pairlens.storage.results import shard_features, shard_results
+from pairlens.storage.results import shard_results
 from pairlens.storage.results.summary import in_order
 from pairlens.storage.workspace.manifest import Run
 from pairlens.storage.workspace.store import INPUT, StageStore
@@ -71,7 +71,7 @@ def summarise_check(store: StageStore, run: Run, computed: int, out: str | None)
 
 def supports(store: StageStore, run: Run) -> Array:
     """Each row's support. NaN if it is not ok."""
-    parts = [shard_features(store, run, shard)["support"] for shard in run.shards]
+    parts = [shard_results(store, run, s, ["support"])["support"].to_numpy() for s in run.shards]
     return np.concatenate([np.empty(0), *parts])
 
 

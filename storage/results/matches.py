@@ -59,4 +59,4 @@ def matches_page(
         row["columns"]["group_id"] = ids.get(at)
     results = overview(store, run).take(np.array(chosen.kept, int))
     title = " and ".join(given.path.name for given in lists)
-    return scores_page(title, model.name, results, (rows[at] for at in listed))
+    return scores_page(title, model, results, (rows[at] for at in listed))

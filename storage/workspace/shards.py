@@ -84,7 +84,9 @@ class Rows:
             return number_checks(
                 batch.a, batch.b, batch.against, batch.questions, batch.malformed, batch.raw_text
             )
-        return number_pairs(batch.a, batch.b, batch.malformed, raw=batch.raw_text)
+        return number_pairs(
+            batch.a, batch.b, batch.malformed, raw=batch.raw_text, questions=batch.questions
+        )
 
     def input_table(self) -> pa.Table:
         rows = list(range(len(self.batch.ids)))

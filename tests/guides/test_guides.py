@@ -27,8 +27,9 @@ def follow(cli, server, examples):
 
 def test_grading(follow):
     follow("grading.md")
-    grades = pl.read_excel("graded.xlsx")["predicted_label"].drop_nulls()
+    grades = pl.read_excel("graded.xlsx", engine="openpyxl")["predicted_label"].drop_nulls()
     assert grades.is_between(0, 10).all() and grades.max() > 8
+    assert len(pl.read_excel("review.xlsx", engine="openpyxl")) == len(grades) // 5
 
 
 def test_checking(follow):

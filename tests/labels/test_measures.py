@@ -6,7 +6,7 @@ from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import f1_score, roc_auc_score
 
 from pairlens.evaluation.measures import balanced_threshold, graded, intervals, yes_or_no
-from pairlens.training.labels import learn
+from pairlens.training.labels import Labels, learn
 
 random = np.random.default_rng(0)
 GOLD = random.integers(6, size=300).astype(float)
@@ -40,5 +40,6 @@ def test_grouped_folds_do_not_reward_remembering_a_group():
     columns = {"similarity": SCORES, "cosine": SCORES / 5}
     columns |= {f"a_is_{n}": (groups == n).astype(float) for n in range(20)}
     gold = GOLD + 3 * np.random.default_rng(1).normal(size=20)[groups]
-    assert learn(columns, gold, np.arange(300), None).helped
-    assert not learn(columns, gold, groups, None).helped
+    columns |= {"question": np.full(300, ""), "guard": np.zeros(300, int)}
+    assert learn(columns, gold, np.arange(300), Labels(None, False)).helped
+    assert not learn(columns, gold, groups, Labels(None, False)).helped

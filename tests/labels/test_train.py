@@ -26,7 +26,9 @@ def test_a_model_predicts_on_the_users_scale_in_every_door(train, score, graded_
 
     assert score(graded_file, "--model", "mine", "--out", "mine.parquet")["computed"] == 1
     scored = pl.read_parquet("mine.parquet")
-    assert scored.drop("predicted_label").equals(pl.read_parquet("fast.parquet"))
+    assert scored.drop("predicted_label", "confidence", "feedback").equals(
+        pl.read_parquet("fast.parquet")
+    )
     assert scored["predicted_label"].is_between(10, 40).all()
     assert (scored["predicted_label"] - scored["points"].cast(float)).abs().mean() < 4
     # The columns are found by their remembered names, here in another order.

@@ -15,6 +15,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from pairlens.embedding.word_vectors import WordVectors
+from pairlens.grading.grader import Grader
 from pairlens.models.folder import find_model, open_model
 from pairlens.models.gmm import Mixture
 from pairlens.models.labels import Labeller
@@ -42,7 +43,17 @@ def made_model(folder, recipe):
     def weights(*shape):
         return random.normal(0, 0.3, shape).astype(np.float32)
 
-    copy_parts(find_model("fast"), FAST if recipe == "trained" else EXPLAINED, folder)
+    copy_parts(find_model("fast"), EXPLAINED if recipe in PAPERS else FAST, folder)
+    if recipe == "grader":
+        ranges = {"similarity": [0, 5], "a_entails": [0, 1]}
+        calibration = {kind: [[0, 4], [0, 0], [0, -2]] for kind in ("new", "known")}
+        Grader(["no", "yes"], True, ranges, [[0.1], [0.4], [0]], 0, 1, 0, calibration, 0.5).save(
+            folder
+        )
+        labels = {"scale": ["no", "yes"], "threshold": 0.5, "classes": True, "entailment": True}
+        labels["remembers"] = False
+        update_card(folder, format=2, name=recipe, recipe="fast", labels=labels)
+        return open_model(folder)
     update_card(folder, format=1, name=recipe, recipe=recipe)
     if recipe == "trained":
         Labeller({"similarity": 1, "1": -3}, {"similarity": [0, 5]}, ["no", "yes"], 0.5).save(
@@ -100,12 +111,12 @@ def _outputs(model):
         found[name] = {
             "key": key,
             "exact": hashlib.sha256(repr((floats, exact.to_pylist())).encode()).hexdigest()[:16],
-            "means": [round(float(np.nanmean(table[n].to_numpy())), 3) for n in floats],
+            "means": [round(float(np.nan_to_num(table[n].to_numpy()).mean()), 3) for n in floats],
         }
     return found
 
 
-ALL = [*RECIPES, *PAPERS, "trained"]
+ALL = [*RECIPES, *PAPERS, "trained", "grader"]
 
 
 @pytest.mark.parametrize("recipe", ALL)

@@ -14,6 +14,7 @@ from pairlens.models import folder
 from pairlens.storage import workspace
 
 HERE = Path(__file__).resolve().parent
+ASKED = "--question", "question", "--no-entailment"
 VIEWS = "runs pairs embeddings chunks word_alignments chunk_alignments features latest_scores"
 QUERIES = [f"select count(*) from {view}" for view in VIEWS.split()] + [
     "select row_no, input_id, a, b, similarity, status, flags, explanation, predicted_label "
@@ -35,10 +36,10 @@ if __name__ == "__main__":
         inbox = shutil.copytree(
             HERE.parents[1] / "examples",
             "inbox",
-            ignore=shutil.ignore_patterns("*.md", "faq*", "graded*"),
+            ignore=shutil.ignore_patterns("*.md", "faq*", "graded*", "rag*"),
         )
         graded = shutil.copy(HERE.parents[1] / "examples/graded.csv", ".")
-        assert main(["train", graded, "--name", "mine", "--label", "points"]) == 0
+        assert main(["train", graded, "--name", "mine", "--label", "points", *ASKED]) == 0
         score_inbox(inbox, "outbox", model="mine", id="id", quiet_seconds=0)
         db = pairlens.connect()
         pairs = db.sql(

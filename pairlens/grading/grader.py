@@ -1,0 +1,144 @@
+"""A user's trained model: a linear one, its memory of graded answers, calibration and guards."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pairlens.grading import memory as remembering
+from pairlens.grading.guards import Guard, among_right_answers
+from pairlens.grading.memory import Memory, Recalled
+from pairlens.models.gmm import stacked
+from pairlens.ragged import Array, project
+from pairlens.records import Folder
+
+PART = "grader.json"
+# The columns of an answer that are no features.
+DESCRIPTIVE = ("text", "words", "vector", "question", "reference", "guard")
+# A negated or swapped answer gets at most this share of a scale.
+_GUARDED_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Grades:
+    """`label` is a number, or the position of a class. `probability` is that of class 1."""
+
+    label: Array
+    confidence: Array
+    probability: Array
+    nearest: Array
+    guard: Array
+
+
+@dataclass(frozen=True)
+class Grader:
+    """With `classes`, `scale` lists them; for yes and no there is a `threshold` too. Otherwise it
+    is the least and the greatest label, and a grade within `tolerance` of a label counts as right.
+
+    `ranges` hold the features to what training saw. `weights` has a row for each feature, and a
+    last one of intercepts. `calibration` has such rows for answers to a `new` question and to a
+    `known` one. `worst` and `best` are labels.
+    """
+
+    scale: list[Any]
+    classes: bool
+    ranges: dict[str, list[float]]
+    weights: list[list[float]]
+    worst: float
+    best: float
+    tolerance: float
+    calibration: dict[str, list[list[float]]]
+    threshold: float | None = None
+    memory: Memory | None = None
+
+    @classmethod
+    def load(cls, folder: Folder) -> Grader:
+        values = json.loads((folder / PART).read_bytes())
+        remembers = values.pop("remembers")
+        return cls(**values, memory=Memory.read(folder / remembering.PART) if remembers else None)
+
+    def save(self, folder: Path) -> None:
+        values = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "memory"}
+        values["remembers"] = bool(self.memory)
+        (folder / PART).write_text(json.dumps(values), encoding="utf-8")
+        if self.memory:
+            self.memory.save(folder)
+
+    def general(self, answers: Mapping[str, Array]) -> Array:
+        """The linear model's outputs: one for a number or a yes, else one for each class."""
+        rows = np.clip(stacked(answers, list(self.ranges)), *np.array([*self.ranges.values()]).T)
+        return _affine(rows, self.weights)
+
+    def calibration_inputs(self, general: Array, recalled: Recalled) -> Array:
+        if self.classes:
+            return np.hstack([general, recalled.correction])
+        low, high = self.scale
+        share = np.clip((general + recalled.correction - low) / (high - low), 0, 1)
+        return np.column_stack([share, share**2, share**3, recalled.nearness])
+
+    def grade(self, answers: Mapping[str, Array]) -> Grades:
+        general, count = self.general(answers), len(answers["guard"])
+        recalled = self.memory.recall(answers) if self.memory else nothing_recalled(general)
+        chances, nearest = self.chances(general, recalled), recalled.nearest
+        guard, graded = self._guards(answers, nearest)
+        junk, guarded = (guard > 0) & (guard <= Guard.WORD_LIST), guard > 0
+        if not self.classes:
+            label = np.clip((general + recalled.correction)[:, 0], *self.scale)
+            most = self.worst + _GUARDED_SHARE * (self.best - self.worst) * ~junk
+            capped = guarded & ((label - most) * (self.best - self.worst) > 0)
+            confidence = chances[:, 1] * np.where(capped & (guard != Guard.NO_ANSWER), 0.5, 1)
+            label = np.where(np.isnan(graded), np.where(capped, most, label), graded)
+            return Grades(label, confidence, chances[:, 1], nearest, guard)
+        best, before = int(self.best), chances.copy()
+        chances[guarded, best] = 0.01 * (1 - chances[guarded, best])
+        chances[:, int(self.worst)] += 1e-3 * guarded + junk
+        chances /= chances.sum(axis=1, keepdims=True)
+        known = np.flatnonzero(~np.isnan(graded))
+        chances[known] = (
+            0.05 * chances[known] + 0.95 * np.eye(len(self.scale))[graded[known].astype(int)]
+        )
+        label = chances.argmax(axis=1)
+        if self.threshold is not None:
+            label = (chances[:, 1].round(3) >= self.threshold).astype(int)
+        # Where a guard overrules the model, either may be right.
+        doubt = before[:, best] / 2 * (guard > Guard.NO_ANSWER)
+        confidence = chances[np.arange(count), label] * (1 - doubt)
+        return Grades(label, confidence, chances[:, 1], nearest, guard)
+
+    def chances(self, general: Array, recalled: Recalled) -> Array:
+        """Of each class; or for a number, that its grade is wrong and that it is right."""
+        inputs = self.calibration_inputs(general, recalled)
+        new, known = (_affine(inputs, self.calibration[kind]) for kind in ("new", "known"))
+        logits = np.where(recalled.nearest[:, None] < 0, new, known)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+    def _guards(self, answers: Mapping[str, Array], nearest: Array) -> tuple[Array, Array]:
+        """Each answer's guard, and the label of a guarded one that the teacher graded as it is."""
+        guard, graded = answers["guard"].copy(), np.full(len(nearest), np.nan)
+        known = self.memory.answers if self.memory else {}
+        for at in np.flatnonzero(nearest >= 0):
+            words, theirs = answers["words"][at].split(), known["words"][nearest[at]].split()
+            label = known["gold"][nearest[at]]
+            if words == theirs and guard[at]:
+                guard[at], graded[at] = Guard.NONE, label
+            elif self.memory and guard[at] in (Guard.NONE, Guard.NEGATED):
+                rows = self.memory.rows_beside(nearest[at])
+                right = rows[np.abs(known["gold"][rows] - self.best) <= self.tolerance]
+                accepted = [answers["reference"][at], *known["words"][right]]
+                guard[at] = among_right_answers(words, accepted, Guard(guard[at]))
+        return guard, graded
+
+
+def nothing_recalled(general: Array) -> Recalled:
+    return Recalled(np.zeros_like(general), np.full(len(general), -1), np.zeros(len(general)))
+
+
+def _affine(rows: Array, weights: list[list[float]]) -> Array:
+    matrix = np.array(weights)
+    return np.asarray(project(rows.astype(float), matrix[:-1]) + matrix[-1])

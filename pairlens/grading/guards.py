@@ -1,0 +1,183 @@
+"""Answers that look like the reference and earn nothing. Teachers' labels seldom hold any."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from enum import IntEnum
+from itertools import pairwise
+
+from pairlens.grading.question import LinkedText
+from pairlens.text import english
+
+_NO_ANSWER = re.compile(rf"\W*(?:{english.NO_ANSWER}|{english.REFUSAL})", re.IGNORECASE)
+_ARTICLES = {"a", "the"}
+_NEVER_AFTER_ARTICLE = english.FUNCTION_WORDS - {"very", "can", "will", "inside", "outside"}
+_BINDING = {"of", "with", "from", "into", "at", "than"}
+_DENIALS = english.NEGATORS - {"without"}
+# From this strength on, two linked words say the same.
+_CLOSE = 0.6
+# Of so many right answers, at most this share have a negation where none is expected.
+_ENOUGH, _SELDOM = 3, 0.25
+
+
+class Guard(IntEnum):
+    """Up to `WORD_LIST`, an answer gets the worst label. Past it, it only cannot get the best."""
+
+    NONE = 0
+    NO_ANSWER = 1
+    COPIED_QUESTION = 2
+    WORD_LIST = 3
+    NEGATED = 4
+    SWAPPED = 5
+
+
+def guard(
+    text: str,
+    answer: LinkedText,
+    reference: LinkedText,
+    question: Sequence[str],
+    flags: Collection[str],
+    entailed: bool,
+) -> Guard:
+    """`question` has its words' keys. `entailed` says that the answer implies the reference."""
+    if answer.keys == reference.keys:
+        return Guard.NONE
+    asked, said = set(question), {answer.keys[at] for at in answer.content}
+    new_points = (said & {*reference.keys}) - asked
+    if _NO_ANSWER.match(text.replace("’", "'")) and len(new_points - {"know", "sure"}) < 2:
+        return Guard.NO_ANSWER
+    if _copies(answer.keys, question) and not new_points:
+        return Guard.COPIED_QUESTION
+    if _is_word_list(answer, reference, asked, text.count(",")):
+        return Guard.WORD_LIST
+    if is_negation_of(answer.keys, reference.keys):
+        return Guard.NEGATED
+    if not entailed and _denies(answer, reference, "negation" in flags):
+        return Guard.NEGATED
+    reordered = "swap" in flags and not entailed and _restates(answer, reference)
+    if reordered or trades_places(answer.keys, reference.keys):
+        return Guard.SWAPPED
+    return Guard.NONE
+
+
+def among_right_answers(keys: Sequence[str], right: Iterable[str], guard: Guard) -> Guard:
+    """The guard, once the answers that got the best grade for this question have their say."""
+    known = [words.split() for words in right]
+    if any(is_negation_of(keys, own) for own in known):
+        return Guard.NEGATED
+    if any(trades_places(keys, own) for own in known):
+        return Guard.SWAPPED
+    if not (denied := _denied_keys(keys)):
+        return guard
+    theirs = [_denied_keys(own) for own in known]
+    if denied <= set().union(*theirs):
+        return Guard.NONE
+    seldom_deny = len(known) >= _ENOUGH and sum(map(bool, theirs)) <= _SELDOM * len(known)
+    return Guard.NEGATED if seldom_deny and any(denied & {*own} for own in known) else guard
+
+
+def _denied_keys(keys: Sequence[str]) -> set[str]:
+    """The first content word after each negator."""
+    after = (keys[at + 1 : at + 6] for at, key in enumerate(keys) if key in _DENIALS)
+    return {next((k for k in own if k not in english.FUNCTION_WORDS), "") for own in after} - {""}
+
+
+def _kept_order(keys: Sequence[str], other: Sequence[str]) -> float:
+    """The share of a text's bigrams that the other has too."""
+    known = set(pairwise(other))
+    return sum(bigram in known for bigram in pairwise(keys)) / max(len(keys) - 1, 1)
+
+
+def _copies(keys: Sequence[str], question: Sequence[str]) -> bool:
+    """A short phrase of the question may well be the choice that it asks for."""
+    return len(keys) >= min(8, 0.7 * len(question)) > 0 and _kept_order(keys, question) > 0.85
+
+
+def _impossible_pairs(keys: Sequence[str]) -> int:
+    """Neighbours that English does not have, such as "the of"."""
+    return sum(
+        (x in _ARTICLES and (y in _NEVER_AFTER_ARTICLE or not y))
+        or (x in _BINDING and (y in _BINDING or y in english.BE or y in ("and", "because", "")))
+        or (x == y and x in english.FUNCTION_WORDS)
+        for x, y in pairwise([*keys, ""])
+    )
+
+
+def _is_word_list(answer: LinkedText, reference: LinkedText, asked: set[str], commas: int) -> bool:
+    """Whether the answer is a sentence's words without its grammar: shuffled, or keywords only."""
+    keys, known = answer.keys, {*reference.keys}
+    joining = english.COORDINATORS | _ARTICLES
+    glue, their_glue = (
+        sum(form.function and form.key not in joining for form in text.forms)
+        for text in (answer, reference)
+    )
+    # The reference may itself be a list, or a name.
+    is_sentence = their_glue or (reference.keys[:1] in (["a"], ["the"]) and "and" not in known)
+    if len(answer.content) < 2 or not is_sentence or len(reference.keys) < 4:
+        return False
+    borrowed = sum(key in known for key in keys) / len(keys)
+    if not glue and _ARTICLES.isdisjoint(keys):
+        listed = sum(key in known or key in asked for key in keys) / len(keys)
+        unjoined = commas >= len(keys) - 1 or (
+            len(keys) > 2 and _kept_order(keys, reference.keys) < 1
+        )
+        return listed >= 0.9 and borrowed > 0.5 and unjoined
+    broken, kept = _impossible_pairs(keys), _kept_order(keys, reference.keys)
+    same_words = borrowed > 0.95 and len(keys) >= max(4, 0.75 * len(reference.keys))
+    if same_words and (kept < 0.34 or (broken and kept < 0.8)):
+        return True
+    return broken >= max(2, len(keys) / 6) and kept < 0.3
+
+
+def _denied(text: LinkedText) -> list[list[int]]:
+    """For each negator, the content words that follow it closely."""
+    return [
+        [n for n in text.content if at < n <= at + 5][:2]
+        for at, key in enumerate(text.keys)
+        if key in _DENIALS and text.keys[at + 1 : at + 2] not in (["only"], ["just"])
+    ]
+
+
+def _restates(answer: LinkedText, reference: LinkedText) -> bool:
+    said = sum(answer.strength[at] >= _CLOSE for at in answer.content)
+    return said >= max(0.75 * len(answer.content), 0.4 * len(reference.content))
+
+
+def _denies(answer: LinkedText, reference: LinkedText, flagged: bool) -> bool:
+    """Whether the answer restates much of the reference, but for a negation.
+
+    In an answer that says other things too, a negation may well be about those.
+    """
+    if re.search(english.DENIED_WHOLE, " ".join(form.normal for form in answer.forms)):
+        return not re.search(english.DENIED_WHOLE, " ".join(f.normal for f in reference.forms))
+    ours, theirs = _denied(answer), _denied(reference)
+    implied = not english.IMPLICIT_NEGATORS.isdisjoint([*answer.keys, *reference.keys])
+    if implied or not _restates(answer, reference):
+        return False
+    if theirs:
+        return flagged and not ours
+    return flagged or any(scope and answer.strength[scope[0]] >= _CLOSE for scope in ours)
+
+
+def is_negation_of(keys: Sequence[str], known: Sequence[str]) -> bool:
+    """Whether two answers have the same words, but for one negator."""
+    ours, theirs = Counter(keys), Counter(known)
+    differing = [key for key in ((ours - theirs) + (theirs - ours)).elements() if key != "do"]
+    return len(differing) == 1 and differing[0] in _DENIALS
+
+
+def trades_places(keys: Sequence[str], known: Sequence[str]) -> bool:
+    """Whether two content words have changed places, other than in a list or the like."""
+    if len(keys) != len(known):
+        return False
+    moved = [at for at, (x, y) in enumerate(zip(keys, known, strict=True)) if x != y]
+    exchanged = {keys[at] for at in moved}
+    if len(exchanged) != 2 or exchanged != {known[at] for at in moved}:
+        return False
+    between = set(keys[moved[0] + 1 : moved[-1]]) - _ARTICLES
+    symmetric = (len(between) < 3 and between & english.SYMMETRIC_RELATIONS) or (
+        len(between) < 3 and between & english.COORDINATORS
+    )
+    return bool(between) and not (symmetric or exchanged & english.FUNCTION_WORDS)

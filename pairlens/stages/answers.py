@@ -1,0 +1,95 @@
+"""A shard's scored rows as a trained model reads them: features, words and guards."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from pairlens.grading.guards import guard
+from pairlens.grading.question import FEATURES, LinkedText, question_features
+from pairlens.ragged import Array, Ragged
+from pairlens.stages.embed import words
+from pairlens.stages.stage import Shard
+from pairlens.text.lexicon import Lexicon
+from pairlens.text.screening import MAX_CHARACTERS
+from pairlens.text.words import read_words
+
+NEEDS = ("embed", "align_words", "score")
+_ENTAILED = 0.5
+
+
+def row_features(scores: pa.Table, features: Sequence[pa.Table]) -> dict[str, Array]:
+    """For each input row, its `similarity` and its best pair's features. NaN if it is not ok."""
+    similarity = scores["similarity"].to_numpy()
+    ok, columns = ~np.isnan(similarity), {"similarity": similarity}
+    for table in features:
+        at = np.searchsorted(table["pair"].to_numpy(), scores["pair"].to_numpy()[ok])
+        values = np.full((table.num_columns - 1, len(ok)), np.nan, np.float32)
+        values[:, ok] = np.array([column.to_numpy() for column in table.columns[1:]])[:, at]
+        columns |= zip(table.column_names[1:], values, strict=True)
+    return columns
+
+
+def word_keys(texts: Sequence[str], shard: Shard, content: bool = False) -> dict[str, list[str]]:
+    """By text, the keys of its words, or of its content words."""
+    distinct = list(dict.fromkeys(texts))
+    read = read_words([t[:MAX_CHARACTERS] or "?" for t in distinct], shard.model.load(Lexicon))
+    listed = ([read.listed[at] for at in own] for own in read.of_text.lists())
+    return {
+        text: [form.key for form in forms if (form.content if content else not form.mark)]
+        for text, forms in zip(distinct, listed, strict=True)
+    }
+
+
+def _linked(shard: Shard, pairs: Sequence[dict[str, int]]) -> list[list[LinkedText]]:
+    """Each pair's answer and reference."""
+    read, links = shard.get(words), shard.table("align_words")
+    of_pair = Ragged.groups(links["pair"].to_numpy(), len(shard.pairs)).lists()
+    ends, strength = [links[f"{s}_word"].to_numpy() for s in "ab"], links["similarity"].to_numpy()
+    found = []
+    for pair in pairs:
+        spans = [slice(*read.of_text.offsets[pair[f"{s}_text"] :][:2]) for s in "ab"]
+        own, sides = of_pair[pair["pair"]], []
+        at = [np.cumsum(~read.mark[s])[end[own]] - 1 for s, end in zip(spans, ends, strict=True)]
+        for span, here, there in zip(spans, at, at[::-1], strict=True):
+            forms = [form for form in read.listed[span] if not form.mark]
+            weights, partner = np.zeros(len(forms)), np.full(len(forms), -1)
+            weights[here], partner[here] = strength[own], there
+            sides.append(LinkedText(forms, weights.tolist(), partner.tolist()))
+        found.append(sides)
+    return found
+
+
+def answers_of(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]:
+    """The rows that are ok, and for them the features of these stages and a grader's columns."""
+    scores = shard.table("score")
+    columns = row_features(scores, [shard.table(name) for name in stages])
+    rows = np.flatnonzero(~np.isnan(columns["similarity"]))
+    pairs = shard.pairs.take(scores["pair"].take(rows)).to_pylist()
+    first = np.searchsorted(shard.pairs["row"].to_numpy(), rows)
+    references = [text or "" for text in shard.pairs["b"].take(first).to_pylist()]
+    questions = [pair.get("question") or "" for pair in pairs]
+    keys, linked = word_keys(questions + references, shard), _linked(shard, pairs)
+    flags = scores["flags"].take(rows).to_pylist()
+    unasked, guards = [], []
+    entailed = columns.get("a_entails", np.zeros(len(scores)))[rows] > _ENTAILED
+    for n, (pair, (a, b), question) in enumerate(zip(pairs, linked, questions, strict=True)):
+        unasked.append(question_features(a, b, set(keys[question])))
+        guards.append(guard(pair["a"], a, b, keys[question], flags[n], entailed[n]))
+    vectors = shard.table("embed")["vector"].combine_chunks()
+    flat = vectors.flatten().to_numpy().astype(np.float32)
+    texts = {
+        "text": [pair["a"] for pair in pairs],
+        "words": [" ".join(a.keys) for a, _ in linked],
+        "question": [" ".join(question.casefold().split()) for question in questions],
+        "reference": [" ".join(keys[reference]) for reference in references],
+    }
+    return rows, {
+        **{name: values[rows] for name, values in columns.items()},
+        **dict(zip(FEATURES, np.reshape(unasked, (-1, len(FEATURES))).T, strict=True)),
+        **{name: np.array(values, object) for name, values in texts.items()},
+        "vector": flat.reshape(len(vectors) or 1, -1)[[pair["a_text"] for pair in pairs]],
+        "guard": np.array(guards, int),
+    }

@@ -1,0 +1,67 @@
+"""The general model of a user's labels: a ridge regression that few rows cannot lead astray."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pairlens.models.gmm import stacked
+from pairlens.ragged import Array
+from pairlens.training.fitting import Columns, out_of_fold
+
+# With the last strength only the similarity is learnt from.
+_STRENGTHS = (3, 30, 100, 300, 1000, 1e12)
+# The similarity sums up the symmetric features, so they are held back more than the directed ones.
+_SYMMETRIC = 15
+# Until the labels say otherwise, each of these costs this share of the scale.
+CONTRADICTING = ("flag_negation", "flag_antonym", "flag_number", "flag_swap", "flag_conflict")
+_COST = 0.3
+
+
+class Ridge:
+    """On standardised features, with the similarity left free. `targets` has a column each."""
+
+    def __init__(self, columns: Columns, names: list[str], targets: Array) -> None:
+        self._names, self._targets = names, targets
+        self._rows, self._similarity = stacked(columns, names).astype(float), columns["similarity"]
+        light = [name.startswith(("a_", "b_", "flag_")) for name in names]
+        self._penalty = np.where(light, 1.0, _SYMMETRIC) * [n != "similarity" for n in names]
+        self._flags = np.isin(names, CONTRADICTING)
+
+    def _ends(self, rows: Array) -> tuple[Array, Array]:
+        return rows.min(axis=0), np.where(self._flags, 1, rows.max(axis=0))
+
+    def ranges(self) -> dict[str, list[float]]:
+        return dict(zip(self._names, np.stack(self._ends(self._rows), 1).tolist(), strict=True))
+
+    def _fits(self, fitted: Array) -> Array:
+        """For each strength: a row of weights for each feature, and a last one of intercepts."""
+        rows, targets = self._rows[fitted], self._targets[fitted]
+        prior = np.zeros((len(self._names), targets.shape[1]))
+        if targets.shape[1] == 1:
+            similarity = self._similarity[fitted]
+            rising = np.sign((similarity - similarity.mean()) @ targets)
+            prior[self._flags] = -_COST * np.ptp(targets) * rising
+        targets = targets - rows @ prior
+        mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 0.05)
+        rows = (rows - mean) / spread
+        gram, moment, fits = rows.T @ rows, rows.T @ (targets - targets.mean(axis=0)), []
+        for strength in _STRENGTHS:
+            weights = np.linalg.solve(gram + np.diag(strength * self._penalty + 1e-3), moment)
+            weights /= spread[:, None]
+            fits.append(np.vstack([weights + prior, targets.mean(axis=0) - mean @ weights]))
+        return np.array(fits)
+
+    def tuned(self, groups: Array) -> tuple[Array, Array]:
+        """The out-of-fold predictions at the best strength, and its weights on all rows."""
+
+        def predictions(fitted: Array, held: Array) -> Array:
+            fitted = fitted if fitted.any() else held
+            fits, rows = (
+                self._fits(fitted),
+                np.clip(self._rows[held], *self._ends(self._rows[fitted])),
+            )
+            return np.asarray((rows @ fits[:, :-1] + fits[:, -1:]).swapaxes(0, 1))
+
+        found = out_of_fold(groups, predictions)
+        best = int(np.argmin(((found - self._targets[:, None]) ** 2).mean(axis=(0, 2))))
+        return found[:, best], self._fits(np.ones(len(groups), bool))[best]

@@ -1,0 +1,144 @@
+"""A model set against a user's labels: training a new one, and measuring one that exists.
+
+The flows and the Python API both use this, each with its own source of shards.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pairlens.checking.verdict import THRESHOLD
+from pairlens.errors import InputError
+from pairlens.evaluation import measures
+from pairlens.evaluation.judgement import Judgement
+from pairlens.models.folder import Model
+from pairlens.ragged import Array
+from pairlens.stages import implication
+from pairlens.stages.answers import answers_of
+from pairlens.stages.predict import feature_stages
+from pairlens.stages.recipes import stages_of
+from pairlens.stages.stage import Shard, Stage
+from pairlens.storage.reading.labelled import Labelled, classes_of
+
+WORST = 10
+# The result columns that are judged, beside the feature `cosine`.
+_JUDGED = ("similarity", "support", "word_overlap", "predicted_number", "probability", "confidence")
+
+
+def training_stages(base: Model, given: Labelled, entailment: bool | None) -> list[Stage]:
+    """Those whose features are learnt from. Answers to questions get entailment by default."""
+    asked = any(file.layout.question for file in given.files)
+    own = [stage for stage in stages_of(base) if stage.name not in ("implication", "predict")]
+    return own + [implication.STAGE] * (asked if entailment is None else entailment)
+
+
+def train(
+    given: Labelled,
+    shards: Iterable[Shard],
+    stages: Sequence[Stage],
+    base: Model,
+    target: Path,
+    replace: bool,
+    contents: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Saves the model in `target`, and returns what `train --json` prints."""
+    from pairlens.training.cards import check_name, save_model
+    from pairlens.training.fitting import joined, rows_of
+    from pairlens.training.labels import Labels, learn  # Slow, and `serve` imports every flow.
+
+    parts, scored = [], []
+    for shard in shards:
+        ok, columns = answers_of(shard, feature_stages(stages))
+        parts += [columns] * bool(len(ok))
+        scored.append(np.isin(shard.table("score")["row"], ok))
+    rows, notes = given.usable(np.concatenate(scored))
+    answers = rows_of(joined(parts), np.cumsum(np.concatenate(scored))[rows] - 1)
+    labels = Labels(given.words, given.yes_or_no)
+    learnt = learn(answers, given.gold[rows], given.groups[rows], labels)
+
+    grader, names = learnt.grader, [file.layout.name for file in given.files]
+    figures = {"trained": learnt.trained, "untrained": learnt.untrained, "cosine": learnt.cosine}
+    data = {"files": names, "rows": len(rows), "group": given.group}
+    kind = {"scale": grader.scale, "threshold": grader.threshold, "classes": grader.classes}
+    kind["remembers"] = bool(grader.memory)
+    kind["entailment"] = implication.STAGE in stages and learnt.helped
+    card: dict[str, Any] = {"data": data, "labels": kind | {"tolerance": grader.tolerance}}
+    card |= {"figures": figures, "helped": learnt.helped, "columns": given.files[0].headers()}
+    check_name(target.name, target.parent, replace)  # Another run may have taken it meanwhile.
+    save_model(target, base, grader, stages, **card, contents=list(contents))
+    outcome = {"helped": learnt.helped, "notes": notes, "in_use": learnt.in_use}
+    where = {"name": target.name, "folder": str(target), "base": base.name}
+    return where | data | kind | figures | outcome | {"review": learnt.review}
+
+
+def judged_columns(shard: Shard) -> dict[str, Array]:
+    """For each input row, the numbers that `evaluate` needs. NaN if the row is not ok."""
+    from pairlens.stages.answers import row_features
+
+    results = shard.results()
+    found = {name: results[name].to_numpy() for name in _JUDGED if name in results.column_names}
+    if "similarity" in found:
+        found |= row_features(results, [shard.table("features").select(["pair", "cosine"])])
+    return found
+
+
+class Evaluation:
+    """`rows` are the input rows (from 0) that are judged, and `worst` the furthest off."""
+
+    def __init__(self, given: Labelled, parts: Sequence[Mapping[str, Array]], model: Model) -> None:
+        self._given, self._model = given, model
+        every = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        main = every["support" if model.recipe == "check" else "similarity"]
+        self.rows, self.notes = given.usable(~np.isnan(main))
+        self._columns = {name: values[self.rows] for name, values in every.items()}
+        self.judged = self._judge()
+        self.worst = self.rows[self.judged.worst(WORST, self._columns.get("confidence"))].tolist()
+
+    def _judge(self) -> Judgement:
+        given, columns = self._given, dict(self._columns)
+        learnt, classes = self._model.card.get("labels"), classes_of(self._model)
+        if given.words and not given.yes_or_no and given.words != classes:
+            raise InputError(
+                f"The labels are classes ({', '.join(given.words)}) that {self._model.name} was "
+                "not trained on. Give a --model that was, or labels that are numbers or yes and no."
+            )
+        if not given.yes_or_no:
+            columns.pop("probability", None)
+        if learnt and learnt["threshold"] is None and given.words == classes:
+            columns["predicted_label"] = columns["predicted_number"]
+        judged = Judgement.of(columns, given.gold[self.rows], given.words)
+        if learnt and judged.measured == "similarity":
+            self.notes.append(
+                "The model learnt another kind of label, so these figures are of similarity."
+            )
+        elif learnt and not given.words:
+            low, high = learnt["scale"]
+            if not 0.5 < (judged.gold.max() - low) / (high - low) < 2:
+                self.notes.append(
+                    f"The model learnt labels of {low:g} to {high:g}. These seem to differ."
+                )
+        return judged
+
+    def label(self, row: int) -> Any:
+        gold, words = self._given.gold[row], self._given.words
+        return words[int(gold)] if words else float(gold)
+
+    def figures(self) -> dict[str, Any]:
+        judged, columns = self.judged, self._columns
+        figures, learnt = judged.figures(), self._model.card.get("labels", {})
+        if judged.measured == "probability":
+            figures["in_use"] = measures.decisions(judged.scores, judged.gold, learnt["threshold"])
+            figures |= measures.classified(columns["predicted_number"], judged.gold)
+        elif judged.measured == "support" and judged.binary:
+            figures["in_use"] = measures.decisions(judged.scores, judged.gold, THRESHOLD)
+            figures |= measures.pass_or_fail(judged.scores, judged.gold, THRESHOLD)
+        if "confidence" in columns and judged.measured != "similarity":
+            right = measures.is_right(columns["predicted_number"], judged.gold, learnt["tolerance"])
+            figures["review"] = measures.review_curve(right, columns["confidence"])
+            figures |= {} if judged.words else {"tolerance": learnt["tolerance"]}
+        about = {"model": self._model.name, "rows": len(self.rows), "measured": judged.measured}
+        return about | figures | {"notes": self.notes}
