@@ -1,15 +1,19 @@
-"""Time, memory and recall of `pairlens match` on a long list with planted duplicates."""
+"""Time, memory and recall of `pairlens match` on a long list with planted duplicates, and the
+time of a query to an `Index` of that list."""
 
 from __future__ import annotations
 
 import argparse
 import json
 import random
+import time
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import polars as pl
 
+import pairlens
 from benchmarks.corpus import semeval_rows
 from benchmarks.processes import PAIRLENS, measure
 from pairlens.evaluation import datasets
@@ -40,6 +44,12 @@ def main() -> None:
     figures = {"texts": len(texts), "seconds": round(cost.seconds), "peak_mb": round(cost.total_mb)}
     counts = {name: json.loads(cost.output)[name] for name in ("scored", "pairs", "groups")}
     print(json.dumps(figures | counts | {"planted": len(planted), "found": round(recall, 3)}))
+    index, waits = pairlens.Index(texts), []
+    for pair in datasets.mrpc(args.data, "dev")[:200]:
+        start = time.perf_counter()
+        index.query(" ".join(pair.a.split()[:13]))
+        waits.append(1000 * (time.perf_counter() - start))
+    print(json.dumps({"query_ms": round(median(waits)), "95th": round(sorted(waits)[190])}))
 
 
 if __name__ == "__main__":

@@ -48,9 +48,9 @@ def compare(
     from pairlens.stages.recipes import result_schema, shard_of
 
     for text in [a, question, *b] if isinstance(b, list | tuple) else [a, question, b]:
-        _check_text(text)
+        check_text(text)
     pairs = number_pairs([a], [b], raw=raw_text, questions=[question] if question else None)
-    shard = shard_of(_model(model, workspace), pairs)
+    shard = shard_of(model_of(model, workspace), pairs)
     (row,) = shard.results().select(result_schema(shard.model).names).to_pylist()
     features = [shard.table(s.name) for s in shard.stages.values() if s.gives == "features"]
     (why,) = reasons(shard.model, row_features(shard.table("score"), features))
@@ -73,7 +73,7 @@ def score(
     `a` and `b` are the text columns, by name or by number from 1. They may be left out where
     there is no doubt.
     """
-    found = _model(model, workspace)
+    found = model_of(model, workspace)
     file = _open(frame, "score", found, a=a, b=b, question=question, raw_text=raw_text)
     return _results(file, found)
 
@@ -103,9 +103,9 @@ def train(
     from pairlens.storage.workspace import Workspace, writing_to
     from pairlens.training.cards import check_name
 
-    base, place = _model(model, workspace), Workspace.locate(workspace)
+    base, place = model_of(model, workspace), Workspace.locate(workspace)
     file = _open(frame, "train", base, a=a, b=b, label=label, question=question, raw_text=raw_text)
-    with _in_python_terms():
+    with in_python_terms():
         check_name(name, place.models, replace)
         given = Labelled([file], None if group is None else str(group))
         stages = labelled.training_stages(base, given, entailment)
@@ -137,10 +137,10 @@ def evaluate(
     from pairlens.storage.results.labelled import Evaluation, judged_columns
 
     against = {"source": source, "reference": reference, "points": points}
-    found = _model(model, workspace, check=any(own is not None for own in against.values()))
+    found = model_of(model, workspace, check=any(own is not None for own in against.values()))
     columns = {"a": a, "b": b, "label": label, "question": question} | against
     file = _open(frame, "evaluate", found, raw_text=raw_text, **columns)
-    with _in_python_terms():
+    with in_python_terms():
         given = Labelled([file], known=classes_of(found))
         parts = [judged_columns(shard_of(found, pairs)) for pairs in _shards(file)]
         evaluation = Evaluation(given, parts, found)
@@ -182,9 +182,9 @@ def verify(
     ((against, texts),) = given
     listed = texts.tolist() if hasattr(texts, "tolist") else texts  # As pandas holds a list.
     for text in (answer, question, *(listed if isinstance(listed, list | tuple) else [listed])):
-        _check_text(text, "verify", "check")
+        check_text(text, "verify", "check")
     pairs = number_checks([answer], [listed], against, [question], raw=raw_text)
-    (row,) = shard_of(_model(model, workspace, check=True), pairs).results().to_pylist()
+    (row,) = shard_of(model_of(model, workspace, check=True), pairs).results().to_pylist()
     asked = {"a": answer, "texts": pairs["b"].to_pylist(), "question": question}
     return CheckResult.from_row(row | asked | {"against": against})
 
@@ -202,7 +202,7 @@ def check(
     raw_text: bool = False,
 ) -> pl.DataFrame:
     """Every row of a table, followed by the result of `verify`. The arguments name columns."""
-    found = _model(model, workspace, check=True)
+    found = model_of(model, workspace, check=True)
     columns = {"source": source, "reference": reference, "points": points, "question": question}
     return _results(
         _open(frame, "check", found, a=a, check=True, raw_text=raw_text, **columns), found
@@ -210,25 +210,30 @@ def check(
 
 
 @contextmanager
-def _in_python_terms() -> Iterator[None]:
+def in_python_terms() -> Iterator[None]:
     """Messages name arguments in place of the command's options."""
     try:
         yield
     except InputError as error:
-        message = re.sub(r"(?<![^ ])--([a-z]+(?:-[a-z]+)*)( (?='))?", r"\1=", str(error))
+        option = r"(?<![^ ])--([a-z]+(?:-[a-z]+)*)( (?='))?"
+        message = re.sub(option, lambda found: f"{found[1].replace('-', '_')}=", str(error))
         raise InputError(message) from None
+
+
+def check_frame(frame: Any, function: str) -> None:
+    if isinstance(frame, str | Path):
+        raise InputError(
+            f"pairlens.{function} takes a table, not a path. Read the file first, as with "
+            f"polars.read_csv, or give it to the command `pairlens {function}`."
+        )
 
 
 def _open(frame: Any, function: str, model: Model, **columns: Any) -> PairFile:
     from pairlens.storage.reading import from_frame
     from pairlens.storage.reading.input_file import read_options
 
-    if isinstance(frame, str | Path):
-        raise InputError(
-            f"pairlens.{function} takes a table, not a path. Read the file first, as with "
-            f"polars.read_csv, or give it to the command `pairlens {function}`."
-        )
-    with _in_python_terms():
+    check_frame(frame, function)
+    with in_python_terms():
         return from_frame(frame, read_options(**columns), model.columns)
 
 
@@ -250,7 +255,7 @@ def _results(file: PairFile, model: Model) -> pl.DataFrame:
 
     with ThreadPoolExecutor(shards_at_once()) as pool:
         tables = list(pool.map(computed, cut_shards(file.batches(), SHARD_ROWS)))
-    return _frame(pa.concat_tables(tables or [no_rows(file, model)]))
+    return to_frame(pa.concat_tables(tables or [no_rows(file, model)]))
 
 
 def connect(workspace: str | Path | None = None) -> duckdb.DuckDBPyConnection:
@@ -264,21 +269,21 @@ def connect(workspace: str | Path | None = None) -> duckdb.DuckDBPyConnection:
     return catalog.connect(Workspace.locate(workspace))
 
 
-def _model(name: str | Path, workspace: str | Path | None, check: bool = False) -> Model:
+def model_of(name: str | Path, workspace: str | Path | None, check: bool = False) -> Model:
     from pairlens.models.folder import find_for
     from pairlens.storage.workspace import Workspace
 
     return find_for(check, name, Workspace.locate(workspace).models)
 
 
-def _frame(table: pa.Table) -> pl.DataFrame:
+def to_frame(table: pa.Table) -> pl.DataFrame:
     """A column at a time: polars's threads, which convert a whole table, do not survive a fork."""
     import polars as pl
 
     return pl.DataFrame([pl.Series(n, table[n].combine_chunks()) for n in table.column_names])
 
 
-def _check_text(text: object, function: str = "compare", for_tables: str = "score") -> None:
+def check_text(text: object, function: str = "compare", for_tables: str = "score") -> None:
     if not isinstance(text, str | None):
         raise InputError(
             f"{function} takes texts, not {type(text).__name__}. "

@@ -13,6 +13,7 @@ from pairlens.alignment.words import match
 from pairlens.features import either_way
 from pairlens.flags.sides import REWORDED
 from pairlens.ragged import Array, Ragged, ratio, unit
+from pairlens.text.tokens import normal_form
 from pairlens.text.wordnet import Relation
 from pairlens.text.words import Words
 
@@ -133,7 +134,7 @@ def letter_features(words: Words, a: Array, b: Array) -> Columns:
 
 def wording_features(words: Words, a: Array, b: Array, findings: pa.Table) -> Columns:
     """`same_text`: equal but for letter case, spacing, accents and contractions."""
-    normal = [form.normal for form in words.listed]
+    normal = [form.normal if form.known else normal_form(form.text) for form in words.listed]
     texts = [normal[start:end] for start, end in pairwise(words.of_text.offsets.tolist())]
     reworded = findings.filter(pc.equal(findings["flag"], REWORDED))["pair"].to_numpy()
     proposed = findings.filter(findings["chance"].is_valid())

@@ -76,6 +76,8 @@ def _is_misspelt(typed: Form, meant: Form) -> bool:
     ours, theirs = typed.text.lower(), meant.text.lower()
     if typed.known or not (ours + theirs).isalpha() or typed.text.isupper():
         return False
+    if ours == theirs:  # Only one side's letter case let it be taken for a typo.
+        return True
     if not meant.known:
         return typed.text.islower() and is_typo(ours, theirs, strict=True)
     return is_typo(ours, theirs, strict=not typed.text.islower() and len(ours) < 8)

@@ -1,38 +1,46 @@
-"""The pairs of rows that are worth scoring in full: nearest neighbours by sentence vector.
+"""The pairs of rows that are worth scoring in full: nearest neighbours by meaning and by words.
 
-The index is HNSW (Malkov and Yashunin 2018). Rows count from 0.
+The index of the sentence vectors is HNSW (Malkov and Yashunin 2018). Rows count from 0.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
-import faiss
 import numpy as np
 
 from pairlens.cores import cores
+from pairlens.matching.items import Items
+from pairlens.matching.terms import inverse_frequencies, tf_idf
 from pairlens.ragged import Array
 
 # Up to this many comparisons, an exact search is as quick.
-_EXACT = 4_000_000
+_EXACT = 9_000_000
 _LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 24, 80, 96
 
 
 def nearest(queries: Array, known: Array, count: int) -> tuple[Array, Array]:
     """For each query, the numbers of its `count` nearest known vectors, and their cosines.
 
-    Vectors have length 1. A place that the search left empty has a cosine far below -1.
+    Vectors have length 1. A place that the search left empty has the number -1.
     """
-    index: Any = faiss.IndexFlatIP(known.shape[1])
-    if len(queries) * len(known) > _EXACT:
-        index = faiss.IndexHNSWFlat(known.shape[1], _LINKS, faiss.METRIC_INNER_PRODUCT)
-        index.hnsw.efConstruction, index.hnsw.efSearch = _BUILD_BREADTH, max(_SEARCH_BREADTH, count)
+    count = min(count, len(known))
+    if len(queries) * len(known) <= _EXACT:
+        cosines = queries.astype(np.float32) @ known.astype(np.float32, copy=False).T
+        numbers = np.argpartition(-cosines, count - 1, axis=1)[:, :count]
+        return numbers, np.take_along_axis(cosines, numbers, 1)
+
+    import faiss
+
+    index: Any = faiss.IndexHNSWFlat(known.shape[1], _LINKS, faiss.METRIC_INNER_PRODUCT)
+    index.hnsw.efConstruction, index.hnsw.efSearch = _BUILD_BREADTH, max(_SEARCH_BREADTH, count)
     faiss.omp_set_num_threads(1)  # One thread builds the same graph each time.
     index.add(known.astype(np.float32))
     faiss.omp_set_num_threads(cores())
-    cosines, numbers = index.search(queries.astype(np.float32), min(count, len(known)))
+    cosines, numbers = index.search(queries.astype(np.float32), count)
     return numbers, cosines
 
 
@@ -41,47 +49,93 @@ Pair = tuple[int, int]
 SPARE = 2
 
 
-@dataclass(frozen=True)
-class Encoded:
-    """A list's usable rows. `first` gives each the first row with its text.
-
-    `vectors` are those of the `distinct` rows.
-    """
-
-    first: dict[int, int]
-    distinct: list[int]
-    vectors: Array
+# Each of the two searches offers this many more, and the mix of both cosines chooses.
+_OFFERED = 12
+# Terms that more items hold than this are too common to search by. They still count in the mix.
+_COMMON = 400
+_QUERIES_AT_ONCE = 1000
+# The share of TF-IDF in the mix. It finds more among long items, and less among short ones.
+_WORDS_SHARE, _WORDS_SHARE_IF_LONG, _LONG_TERMS = 0.2, 0.6, 30
 
 
-def first_rows(texts: Sequence[str | None], usable: Sequence[int]) -> dict[int, int]:
-    """Texts that differ only in letter case and spacing are one."""
-    seen: dict[str, int] = {}
-    return {
-        at: seen.setdefault(" ".join((texts[at] or "").casefold().split()), at) for at in usable
-    }
+class Search:
+    """Among the `known` items. `others` add to the frequencies of terms."""
 
+    def __init__(self, known: Items, *others: Items) -> None:
+        self.known, self._rows = known, np.array(known.distinct, int)
+        self._idf = inverse_frequencies(known.counts, *(items.counts for items in others))
+        self._terms = tf_idf(known.counts, self._idf)
+        long = known.counts.nnz > _LONG_TERMS * len(known.distinct)
+        self.words_share = _WORDS_SHARE_IF_LONG if long else _WORDS_SHARE
 
-def _neighbours(ours: Encoded, theirs: Encoded, count: int, least: float) -> dict[int, list[int]]:
-    """Leaves out those whose cosine is too low for a similarity of `least`."""
-    if not (ours.distinct and theirs.distinct):
-        return {row: [] for row in ours.distinct}
-    numbers, cosines = nearest(ours.vectors, theirs.vectors, count)
-    near = cosines > ((least - 1.5) / 5 if least > 1.5 else -1.5)
-    return {
-        row: [theirs.distinct[number] for number in found[close].tolist()]
-        for row, found, close in zip(ours.distinct, numbers, near, strict=True)
-    }
+    @cached_property
+    def _holders(self) -> Any:
+        """For each term that is not too common, the items that hold it."""
+        terms = self._terms.copy()
+        terms.data[np.bincount(terms.indices)[terms.indices] > _COMMON] = 0
+        terms.eliminate_zeros()
+        return terms.T.tocsr()
 
+    def cosines(self, ours: Items, pairs: Sequence[Pair]) -> tuple[Array, Array]:
+        """Of sentence vectors and of TF-IDF, for pairs of a row of `ours` and a known row."""
+        a, b = (
+            np.searchsorted(items.distinct, [items.first[pair[side]] for pair in pairs])
+            for side, items in enumerate((ours, self.known))
+        )
+        return self._cosines(ours.vectors, tf_idf(ours.counts, self._idf), a, b)
 
-def within(texts: Encoded, top: int, least: float) -> list[Pair]:
-    """Each text with its nearest others, and each repeat with its first row. A pair stands once."""
-    pairs = {(first, row) for row, first in texts.first.items() if row != first}
-    for row, found in _neighbours(texts, texts, top + 1, least).items():
-        others = [other for other in found if other != row][:top]
-        pairs.update((min(row, other), max(row, other)) for other in others)
-    return sorted(pairs)
+    def _cosines(self, vectors: Array, terms: Any, a: Array, b: Array) -> tuple[Array, Array]:
+        found = np.zeros((2, len(a)))
+        for at in (slice(n, n + 5000) for n in range(0, len(a), 5000)):
+            found[0, at] = np.einsum("ij,ij->i", vectors[a[at]], self.known.vectors[b[at]])
+            found[1, at] = terms[a[at]].multiply(self._terms[b[at]]).sum(axis=1)
+        return found[0], found[1]
 
+    def neighbours(self, ours: Items, count: int, least: float) -> dict[int, list[int]]:
+        """By distinct row. Leaves out those that are too far off for a similarity of `least`."""
+        if not (ours.distinct and self.known.distinct):
+            return {row: [] for row in ours.distinct}
+        by_vector, _ = nearest(ours.vectors, self.known.vectors, count + _OFFERED)
+        terms, offered = tf_idf(ours.counts, self._idf), list[Array]()
+        for start in range(0, len(by_vector), _QUERIES_AT_ONCE):
+            shared = terms[start : start + _QUERIES_AT_ONCE] @ self._holders
+            for at, (low, high) in enumerate(pairwise(shared.indptr), start):
+                best = np.argsort(-shared.data[low:high], kind="stable")[: count + _OFFERED]
+                both = np.union1d(by_vector[at], shared.indices[low:high][best])
+                offered.append(both[both >= 0])
+        a, b = np.repeat(range(len(offered)), list(map(len, offered))), np.concatenate(offered)
+        meaning, words = self._cosines(ours.vectors, terms, a, b)
+        order = np.lexsort((-(meaning + self.words_share * (words - meaning)), a))
+        rank = np.arange(len(a)) - np.searchsorted(a, a)
+        near = np.maximum(meaning, words) > ((least - 1.5) / 5 if least > 1.5 else -1.5)
+        kept = order[(rank < count) & near[order]]
+        found: dict[int, list[int]] = {row: [] for row in ours.distinct}
+        for number, other in zip(a[kept].tolist(), self._rows[b[kept]].tolist(), strict=True):
+            found[ours.distinct[number]].append(other)
+        return found
 
-def between(ours: Encoded, theirs: Encoded, top: int, least: float) -> list[Pair]:
-    found = _neighbours(ours, theirs, top + SPARE, least)
-    return [(row, other) for row, first in ours.first.items() for other in found[first]]
+    def within(self, top: int, least: float) -> list[Pair]:
+        """Each item with its nearest others, and each repeat with its first row, once."""
+        pairs = {(first, row) for row, first in self.known.first.items() if row != first}
+        for row, found in self.neighbours(self.known, top + 1, least).items():
+            others = [other for other in found if other != row][:top]
+            pairs.update((min(row, other), max(row, other)) for other in others)
+        return sorted(pairs)
+
+    def between(self, ours: Items, top: int, least: float) -> list[Pair]:
+        found = self.neighbours(ours, top + SPARE, least)
+        return [(row, other) for row, first in ours.first.items() for other in found[first]]
+
+    def across(self, groups: dict[int, int], top: int, least_cosine: float) -> list[Pair]:
+        """Each group's first row with the nearest first rows of other groups.
+
+        Among many rewordings, all of a row's neighbours lie in its own group.
+        """
+        firsts = sorted({groups[row]: row for row in sorted(groups, reverse=True)}.values())
+        if len(firsts) < 2:
+            return []
+        vectors = self.known.vectors[np.searchsorted(self._rows, firsts)]
+        numbers, cosines = nearest(vectors, vectors, top + 1)
+        near = zip(*np.nonzero((cosines >= least_cosine) & (numbers >= 0)), strict=True)
+        pairs = ((firsts[at], firsts[numbers[at, n]]) for at, n in near)
+        return sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]})

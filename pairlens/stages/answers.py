@@ -10,7 +10,7 @@ import pyarrow as pa
 from pairlens.grading.guards import guard
 from pairlens.grading.question import FEATURES, LinkedText, question_features
 from pairlens.ragged import Array, Ragged
-from pairlens.stages.embed import words
+from pairlens.stages.embed import sentence_vectors, words
 from pairlens.stages.stage import Shard
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.screening import MAX_CHARACTERS
@@ -78,8 +78,6 @@ def answers_of(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Ar
     for n, (pair, (a, b), question) in enumerate(zip(pairs, linked, questions, strict=True)):
         unasked.append(question_features(a, b, set(keys[question])))
         guards.append(guard(pair["a"], a, b, keys[question], flags[n], entailed[n]))
-    vectors = shard.table("embed")["vector"].combine_chunks()
-    flat = vectors.flatten().to_numpy().astype(np.float32)
     texts = {
         "text": [pair["a"] for pair in pairs],
         "words": [" ".join(a.keys) for a, _ in linked],
@@ -90,6 +88,6 @@ def answers_of(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Ar
         **{name: values[rows] for name, values in columns.items()},
         **dict(zip(FEATURES, np.reshape(unasked, (-1, len(FEATURES))).T, strict=True)),
         **{name: np.array(values, object) for name, values in texts.items()},
-        "vector": flat.reshape(len(vectors) or 1, -1)[[pair["a_text"] for pair in pairs]],
+        "vector": sentence_vectors(shard)[[pair["pair"] for pair in pairs]],
         "guard": np.array(guards, int),
     }

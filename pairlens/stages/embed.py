@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from pairlens.embedding import encoder
 from pairlens.embedding.encoder import Encoder, Vectors
+from pairlens.ragged import Array
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.pairs import is_raw
 from pairlens.stages.stage import INDEX, Shard, Stage, table_of
@@ -37,4 +38,11 @@ def embed(shard: Shard) -> pa.Table:
     return table_of(columns, SCHEMA)
 
 
-STAGE = Stage("embed", 3, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)
+def sentence_vectors(shard: Shard) -> Array:
+    """The stored vector of each pair's A, or zeros if the pair is not ok."""
+    stored, text = shard.table("embed")["vector"].combine_chunks(), shard.pairs["a_text"]
+    flat = stored.flatten().to_numpy().reshape(len(stored) or 1, -1).astype(np.float32)
+    return np.asarray(np.vstack([flat, 0 * flat[:1]])[text.fill_null(-1).to_numpy()])
+
+
+STAGE = Stage("embed", 4, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)

@@ -111,6 +111,11 @@ def number_pairs(
     return _marked(pairs, raw)
 
 
+def number_texts(texts: Sequence[str]) -> pa.Table:
+    """A `pairs` table for encoding alone: each text with itself, in whatever language."""
+    return number_pairs(texts, texts, english=True)
+
+
 def _marked(pairs: pa.Table, raw: bool) -> pa.Table:
     return pairs.append_column("raw_text", pa.repeat(True, len(pairs))) if raw else pairs
 

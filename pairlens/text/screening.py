@@ -28,7 +28,7 @@ def screen(a: str | None, b: str | None, english: bool = False, raw: bool = Fals
     a, b = _plain(a, raw, MAX_CHARACTERS), _plain(b, raw, MAX_CHARACTERS)
     if not (a and b and _VISIBLE.search(a) and _VISIBLE.search(b)):
         return "empty"
-    if _too_long(a) or _too_long(b):
+    if is_too_long(a) or is_too_long(b):
         return "too_long"
     if not english and (is_foreign(a) or is_foreign(b)):
         return "unsupported_language"
@@ -50,10 +50,10 @@ def screen_check(
     texts = [text for text in others if text and _VISIBLE.search(text)]
     if not (answer and _VISIBLE.search(answer) and texts):
         return "empty"
-    if _too_long(answer) or sum(len(text.split()) for text in texts) > MAX_SOURCE_WORDS:
+    if is_too_long(answer) or sum(len(text.split()) for text in texts) > MAX_SOURCE_WORDS:
         return "too_long"
     if against != "source" and any(
-        map(_too_long, [" ".join(texts)] if against == "points" else texts)
+        map(is_too_long, [" ".join(texts)] if against == "points" else texts)
     ):
         return "too_long"
     # A short reference may be a foreign name.
@@ -61,7 +61,7 @@ def screen_check(
     return "unsupported_language" if foreign or is_foreign(answer) else "ok"
 
 
-def _too_long(text: str) -> bool:
+def is_too_long(text: str) -> bool:
     return len(text) > MAX_CHARACTERS or (len(text) > MAX_WORDS and len(text.split()) > MAX_WORDS)
 
 

@@ -122,7 +122,7 @@ def _spellings(text: str, spans: list[tuple[int, int]], raw: bool) -> list[tuple
         elif word[-1:] == "0" and _DECIMAL.fullmatch(word):
             words[at] = _decimal(given, at)
     return [
-        (word, not raw and (was.islower() or _opens(given, at)))
+        (word, not raw and (was.islower() or (word == was and _opens(given, at))))
         for at, (word, was) in enumerate(zip(words, given, strict=True))
     ]
 

@@ -198,9 +198,9 @@ def choose_answer(table: Table, columns: Sequence[Column]) -> int:
     )
 
 
-def choose_text(table: Table, id_: int | None, option: str) -> int:
+def choose_text(table: Table, taken: set[int], option: str) -> int:
     """The one column of a list's texts."""
-    free = [column for column in sample_columns(table) if column.index != id_]
+    free = [column for column in sample_columns(table) if column.index not in taken]
     texts = [c for c in free if c.holds_text and not _is_bookkeeping(c)]
     for found in (free, texts, [c for c in texts if c.holds_phrases]):
         if len(found) == 1:

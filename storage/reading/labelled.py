@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -44,9 +45,10 @@ class Labelled:
         self._places: list[tuple[str, int]] = []
         self.values: list[Any] = []
         groups: list[object] = []
-        for file in files:
+        self.names = [PurePath(file.layout.name).name for file in files]
+        for name, file in zip(self.names, files, strict=True):
             values = [" ".join(v.split()) if isinstance(v, str) else v for v in file.labels()]
-            self._places += [(file.layout.name, number) for number in range(1, len(values) + 1)]
+            self._places += [(name, number) for number in range(1, len(values) + 1)]
             self.values += values
             if group is not None:
                 groups += [(as_text(v) or "").strip() for v in file.column(group, "--group")]

@@ -1,55 +1,95 @@
-"""A file read as one list of texts."""
+"""A table read as one list of items."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+import pyarrow as pa
 
 from pairlens.errors import InputError
 from pairlens.storage.cells import as_text
-from pairlens.storage.locations import Location, locate
-from pairlens.storage.reading.columns import choose_text, resolve
-from pairlens.storage.reading.fields import column_field
+from pairlens.storage.locations import Location
+from pairlens.storage.reading.columns import choose_text, named_field, resolve
+from pairlens.storage.reading.fields import Field, column_field
 from pairlens.storage.reading.formats import open_table
 from pairlens.storage.reading.layout import ReadOptions
-from pairlens.storage.reading.table import Fit
+from pairlens.storage.reading.table import Fit, Table
 
 
 @dataclass(frozen=True)
 class TextList:
-    """`texts` has None for a row that is malformed. `ids` is None unless an id was asked for."""
+    """`texts` has None for a row that is malformed. `ids` and `bodies` are None unless asked for.
 
-    path: Location
+    `rows` are the user's own columns.
+    """
+
+    name: str
     column: str
     texts: list[str | None]
-    ids: list[str | None] | None
-    notes: tuple[str, ...]
+    ids: list[str | None] | None = None
+    bodies: list[str] | None = None
+    notes: tuple[str, ...] = ()
+    rows: pa.Table = None
 
 
-def read_list(path: str | Location, options: ReadOptions, option: str) -> TextList:
-    """`options.a` names the column, as the user did with `option`."""
+def list_of(table: Table, options: ReadOptions, also: Sequence[str], side: str = "a") -> TextList:
+    """`options.a` names the column, as the user did for this side. Side B may lack `also`."""
+    if not table.columns:
+        raise InputError(f"{table.name} is empty. A column of texts is needed.")
+    id_ = resolve(table, options.id, "--id" if side == "a" else "--id-b")
+    more: list[Field] = []
+    for name in also:
+        with suppress(*[InputError] * (side == "b")):
+            more.append(named_field(table, name, "--also"))
+    text = resolve(table, options.a, f"--{side}")
+    taken = {field.index for field in (id_, *more) if field}
+    text = text or column_field(table, choose_text(table, taken, f"--{side}"))
+    texts: list[str | None] = []
+    ids: list[str | None] = []
+    bodies, rows = [], []
+    for block in table.blocks():
+        for value, fit, *others in zip(
+            text.values(block), block.fits, *(field.values(block) for field in more), strict=True
+        ):
+            whole = fit is not Fit.BROKEN and not isinstance(value, list | dict)
+            texts.append(as_text(value) or "" if whole else None)
+            parts = (p for own in others for p in (own if isinstance(own, list) else [own]))
+            bodies.append("\n".join(filter(None, map(as_text, parts))))
+        ids += map(as_text, id_.values(block)) if id_ else ()
+        rows.append(block.to_arrow())
+    found = texts, ids if id_ else None, bodies if also else None, table.notes
+    return TextList(
+        PurePath(table.name).name,
+        text.name,
+        *found,
+        pa.concat_tables(rows or [table.schema.empty_table()]),
+    )
+
+
+def read_list(
+    path: str | Location, options: ReadOptions, also: Sequence[str] = (), side: str = "a"
+) -> TextList:
     table = open_table(path, options)
     if table.headers[1:] == ["overflow"] and options.delimiter is None:
         table = open_table(path, replace(options, delimiter="none"))  # Its commas are text.
-    if not table.columns:
-        raise InputError(f"{table.name} is empty. A column of texts is needed.")
-    id_, text = resolve(table, options.id, "--id"), resolve(table, options.a, option)
-    text = text or column_field(table, choose_text(table, id_.index if id_ else None, option))
-    texts: list[str | None] = []
-    ids: list[str | None] = []
-    for block in table.blocks():
-        for value, fit in zip(text.values(block), block.fits, strict=True):
-            whole = fit is not Fit.BROKEN and not isinstance(value, list | dict)
-            texts.append(as_text(value) or "" if whole else None)
-        ids += map(as_text, id_.values(block)) if id_ else ()
-    return TextList(locate(path), text.name, texts, None if id_ is None else ids, table.notes)
+    return list_of(table, options, also, side)
 
 
-def read_lists(paths: list[str], options: ReadOptions) -> list[TextList]:
-    """One list, or two. The second has its texts in `options.b`."""
-    if len(paths) == 1 and options.b is not None:
-        raise InputError("--b is the column of a second file. For one list, give only --a.")
-    asked = (options.a, "--a"), (options.b, "--b")
+def options_by_side(count: int, options: ReadOptions, id_b: str | None) -> dict[str, ReadOptions]:
+    """For one list, or two. The second has its texts in `options.b`."""
+    if count == 1 and (options.b is not None or id_b is not None):
+        raise InputError("--b and --id-b are columns of a second list. For one, give --a and --id.")
+    second = {"b": replace(options, a=options.b, b=None, id=id_b or options.id)}
+    return {"a": replace(options, b=None)} | (second if count > 1 else {})
+
+
+def read_lists(
+    paths: Sequence[str], options: ReadOptions, also: Sequence[str], id_b: str | None
+) -> list[TextList]:
+    sides = options_by_side(len(paths), options, id_b).items()
     return [
-        read_list(path, replace(options, a=column, b=None), option)
-        for path, (column, option) in zip(paths, asked, strict=False)
+        read_list(path, own, also, side) for path, (side, own) in zip(paths, sides, strict=True)
     ]

@@ -60,7 +60,7 @@ def train(
     labels = Labels(given.words, given.yes_or_no)
     learnt = learn(answers, given.gold[rows], given.groups[rows], labels)
 
-    grader, names = learnt.grader, [file.layout.name for file in given.files]
+    grader, names = learnt.grader, given.names
     figures = {"trained": learnt.trained, "untrained": learnt.untrained, "cosine": learnt.cosine}
     data = {"files": names, "rows": len(rows), "group": given.group}
     kind = {"scale": grader.scale, "threshold": grader.threshold, "classes": grader.classes}

@@ -1,62 +1,174 @@
-"""Candidate pairs as a file for the pipeline, and their results as the rows of `match`."""
+"""Matching lists: from their rows to scored pairs, to groups, and to the tables that users get.
+
+The flow and the Python API both use this, each with its own way to encode and to score.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from pairlens.matching.candidates import Pair
-from pairlens.matching.selection import Selection
+from pairlens.errors import InputError
+from pairlens.matching.candidates import Pair, Search
+from pairlens.matching.items import Encode, Items, prepare
+from pairlens.matching.selection import (
+    Scores,
+    Selection,
+    best_matches,
+    duplicate_scores,
+    duplicates,
+)
+from pairlens.matching.templates import find_templates
 from pairlens.models.folder import Model
-from pairlens.pages.listing import MOST_PAIRS
-from pairlens.pages.scores import scores_page
+from pairlens.records import FLAGS
 from pairlens.stages.recipes import result_schema
 from pairlens.storage.reading.text_list import TextList
-from pairlens.storage.results import overview, page_rows, public_columns, shard_results
-from pairlens.storage.workspace.manifest import Run
-from pairlens.storage.workspace.store import StageStore
+from pairlens.storage.results import public_columns
 from pairlens.storage.writing import with_results
 
-
-def pair_table(lists: Sequence[TextList], pairs: Sequence[Pair]) -> pa.Table:
-    """`row_a` and `row_b` from 1, the ids if there are any, and the texts."""
-    rows, ids, texts = {}, {}, {}
-    for n, (side, given) in enumerate(zip("ab", (lists[0], lists[-1]), strict=True)):
-        rows[f"row_{side}"] = pa.array([pair[n] + 1 for pair in pairs], pa.int64())
-        texts[side] = pa.array([given.texts[pair[n]] for pair in pairs], pa.string())
-        if given.ids is not None:
-            ids[f"id_{side}"] = pa.array([given.ids[pair[n]] for pair in pairs], pa.string())
-    return pa.table(rows | ids | texts)
+# Gives the result columns for a table with `a` and `b`, in parts.
+Score = Callable[[pa.Table], list[pa.Table]]
 
 
-def write_pairs(path: Path, lists: Sequence[TextList], pairs: Sequence[Pair]) -> Path:
-    pq.write_table(pair_table(lists, pairs), path, row_group_size=10_000)
-    return path
+@dataclass(frozen=True)
+class Settings:
+    """`top` and `least` are None for their defaults, which differ between one list and two."""
+
+    top: int | None = None
+    least: float | None = None
+    duplicate: float = 4
+    ignored: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.ignored) - {*FLAGS, "all"}:
+            raise InputError(
+                f"There is no flag {min(unknown)!r}. Give --ignore-flags some of "
+                f"{', '.join(FLAGS)}, or all."
+            )
+        if self.top is not None and self.top < 1:
+            raise InputError("--top must be a whole number above 0.")
+        if not 0 <= (self.least or 0) <= 5 or not 0 <= self.duplicate <= 5:
+            raise InputError("--min-similarity and --duplicate-similarity must be from 0 to 5.")
+
+    def limits(self, lists: int) -> tuple[int, float]:
+        top, least = (3, min(3, self.duplicate)) if lists == 1 else (1, 0)
+        return self.top or top, least if self.least is None else self.least
 
 
-def matched_rows(
-    store: StageStore, run: Run, model: Model, lists: Sequence[TextList], chosen: Selection
-) -> Iterator[pa.Table]:
-    parts = [shard_results(store, run, shard) for shard in run.shards]
-    results = pa.concat_tables(parts or [result_schema(model).empty_table()])
-    results = public_columns(results, model)
-    table = with_results(pair_table(lists, chosen.pairs), results).take(np.array(chosen.kept, int))
-    if (ids := chosen.group_ids()) is not None:
-        table = table.append_column("group_id", pa.array(map(ids.get, chosen.kept), pa.int64()))
-    yield table
+def templates_of(lists: Sequence[TextList]) -> set[str]:
+    texts = [
+        f"{text or ''}\n{body}"
+        for given in lists
+        for text, body in zip(given.texts, given.bodies or [""] * len(given.texts), strict=True)
+    ]
+    return find_templates(texts)
 
 
-def matches_page(
-    store: StageStore, run: Run, model: Model, lists: Sequence[TextList], chosen: Selection
-) -> str:
-    listed, ids = chosen.kept[:MOST_PAIRS], chosen.group_ids() or {}
-    rows = {row.pop("row_no") - 1: row for row in page_rows(store, run, model, listed)}
-    for at, row in rows.items():
-        row["columns"]["group_id"] = ids.get(at)
-    results = overview(store, run).take(np.array(chosen.kept, int))
-    title = " and ".join(given.path.name for given in lists)
-    return scores_page(title, model, results, (rows[at] for at in listed))
+class Matches:
+    """The scored pairs within one list, or of the first list's rows with the second's."""
+
+    def __init__(
+        self,
+        lists: Sequence[TextList],
+        items: Sequence[Items],
+        search: Search,
+        model: Model,
+        score: Score,
+        settings: Settings,
+    ) -> None:
+        self.lists, self.items, self._search = lists, items, search
+        self._model, self._score, self._settings = model, score, settings
+        self._pairs: list[Pair] = []
+        self._results: list[pa.Table] = []
+        self.top, self.least = top, least = settings.limits(len(lists))
+        self.chosen: Selection = (
+            duplicates(self._scores, search, top, least, settings.duplicate)
+            if len(lists) == 1
+            else best_matches(self._scores, search.between(items[0], top, least), least, top)
+        )
+
+    @classmethod
+    def of(
+        cls, lists: Sequence[TextList], model: Model, encode: Encode, score: Score, asked: Settings
+    ) -> Matches:
+        templates = templates_of(lists)
+        items = [prepare(given.texts, given.bodies, templates, encode) for given in lists]
+        return cls(lists, items, Search(*items[::-1]), model, score, asked)
+
+    def _scores(self, more: list[Pair]) -> Scores:
+        self._pairs += more
+        self._results += self._score(self.pair_table(more, as_scored=True))
+        results, ignored = self._all_results(), set(self._settings.ignored)
+        similarity, bodies = results["similarity"].to_numpy(), self.lists[0].bodies is not None
+        cosines = self._search.cosines(self.items[0], self._pairs)
+        duplicate = duplicate_scores(similarity, *cosines, bodies)
+        raised = results["flags"].to_pylist()
+        flagged = np.array([{*own} - ignored and "all" not in ignored for own in raised], bool)
+        same = None
+        if "probability" in results.column_names and self._pairs:
+            same = results["predicted_number"].to_numpy() == 1
+        return Scores(duplicate if bodies else similarity, duplicate, flagged, same)
+
+    def _all_results(self) -> pa.Table:
+        return pa.concat_tables(self._results or [result_schema(self._model).empty_table()])
+
+    def pair_table(self, pairs: Sequence[Pair], as_scored: bool = False) -> pa.Table:
+        """`row_a` and `row_b` from 1, any ids, and the texts: as given, or without templates."""
+        rows, ids, texts = {}, {}, {}
+        for n, side in enumerate("ab"):
+            given, scored, at = self.lists[-n], self.items[-n].texts, [pair[n] for pair in pairs]
+            rows[f"row_{side}"] = pa.array([row + 1 for row in at], pa.int64())
+            whole = ("" if as_scored else given.texts[row] or "" for row in at)
+            shown = [t if t.strip() else scored[row] for t, row in zip(whole, at, strict=True)]
+            texts[side] = pa.array(shown, pa.string())
+            if given.ids is not None:
+                ids[f"id_{side}"] = pa.array([given.ids[row] for row in at], pa.string())
+        return pa.table(rows | ids | texts)
+
+    def table(self, places: Sequence[int] | None = None) -> pa.Table:
+        """The listed pairs, or the scored ones in these places."""
+        chosen = self.chosen
+        places = np.array(chosen.kept if places is None else places, int).tolist()
+        at = pa.array(places, pa.int64())
+        results = public_columns(self._all_results(), self._model).take(at)
+        table = with_results(self.pair_table([chosen.pairs[n] for n in places]), results)
+        table = table.append_column("duplicate_score", pa.array(chosen.scores.duplicate[places]))
+        if (ids := chosen.group_ids()) is not None:
+            table = table.append_column("group_id", pa.array(map(ids.get, places), pa.int64()))
+        return table
+
+    def groups(self) -> dict[int, list[int]]:
+        """The rows of each group. The first is the one that is kept."""
+        members: dict[int, list[int]] = {}
+        for row, number in sorted((self.chosen.groups or {}).items()):
+            members.setdefault(number, []).append(row)
+        return members
+
+    def deduplicated(self, drop: bool) -> pa.Table:
+        """The user's rows, each with its group and the kept row that it repeats."""
+        (given,), groups = self.lists, self.chosen.groups or {}
+        kept = {row: rows[0] for rows in self.groups().values() for row in rows[1:]}
+        every = range(len(given.texts))
+        repeats = pa.array([kept.get(row) for row in every], pa.int64())
+        names = pa.array([row + 1 for row in every], pa.int64())
+        if given.ids is not None:  # A row without an id is named by its number.
+            names = pa.array([id_ or f"row {n}" for n, id_ in enumerate(given.ids, 1)], pa.string())
+        added = {"group_id": pa.array(map(groups.get, every), pa.int64())}
+        added["duplicate_of"] = names.take(repeats)
+        table = with_results(given.rows, pa.table(added), scored=False)
+        return table.filter(repeats.is_null()) if drop else table
+
+    def summary(self) -> dict[str, Any]:
+        left_out = [
+            {status: [row + 1 for row in rows] for status, rows in items.left_out.items()}
+            for items in self.items
+        ]
+        counts, sizes = self.chosen.counts(), [len(given.texts) for given in self.lists]
+        if "groups" in counts:
+            counts["duplicates"] = counts["grouped_rows"] - counts["groups"]
+            counts["kept"] = sizes[0] - counts["duplicates"]
+        return {"rows": sizes, **counts, "left_out": left_out}

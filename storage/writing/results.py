@@ -16,10 +16,10 @@ _ROWS_AT_ONCE = 1000
 _NESTED_RESULTS = ("alignments", "claims")
 
 
-def with_results(input: pa.Table, results: pa.Table) -> pa.Table:
+def with_results(input: pa.Table, results: pa.Table, scored: bool = True) -> pa.Table:
     """An input column that has a result's name gets `_input` appended until it is unique."""
     reserved = {*results.column_names}
-    reserved |= result_names("check" if "verdict" in reserved else "fast")
+    reserved |= result_names("check" if "verdict" in reserved else "fast") if scored else set()
     taken = {name.casefold() for name in (*input.column_names, *reserved)}
     fields = []
     for field in input.schema:

@@ -46,7 +46,8 @@ def test_report(follow):
 
 def test_duplicates(follow):
     follow("duplicates.md")
-    grouped = pl.read_csv("duplicates.csv").drop_nulls("group_id")
-    assert set(grouped["row_a", "row_b"].rows()) == {(1, 5), (1, 11), (3, 8), (10, 12)}
+    marked = pl.read_csv("marked.csv").drop_nulls("duplicate_of")
+    assert marked["key", "duplicate_of"].rows() == [("T-4", "T-1"), ("T-7", "T-2")]
+    assert len(pl.read_csv("clean.csv")) == len(pl.read_csv("marked.csv")) - 2
     best = dict(pl.read_csv("matches.csv")["row_a", "row_b"].rows())
     assert (len(best), best[2], best[6]) == (13, 4, 3)

@@ -8,7 +8,7 @@ import pytest
 
 import pairlens
 from pairlens.matching.candidates import nearest
-from pairlens.matching.selection import duplicates, group
+from pairlens.matching.selection import group
 from pairlens.storage.reading import ReadOptions
 from pairlens.storage.reading.text_list import read_list
 
@@ -77,7 +77,7 @@ def test_a_list_without_pairs_gives_an_empty_table(match, content):
 
 def test_a_title_above_a_list_is_passed_over(here):
     Path("list.csv").write_text("Open tickets\n\ntext\n" + "\n".join(TICKETS), encoding="utf-8")
-    assert read_list(Path("list.csv"), ReadOptions(), "--a").texts == TICKETS
+    assert read_list(Path("list.csv"), ReadOptions()).texts == TICKETS
 
 
 def test_an_ambiguous_column_is_exit_2(cli, pairs_file):
@@ -87,18 +87,15 @@ def test_an_ambiguous_column_is_exit_2(cli, pairs_file):
 
 def test_a_chain_never_joins_a_flagged_pair():
     assert group([(0, 1), (2, 3), (1, 2)], flagged=[(0, 3)]) == {0: 1, 1: 1, 2: 2, 3: 2}
-    known = {(0, 1): (4.8, False), (1, 2): (4.2, False), (0, 2): (3.0, True)}
-
-    def score(pairs):
-        return tuple(map(np.array, zip(*(known[pair] for pair in pairs), strict=True)))
-
-    assert duplicates(score, [(0, 1), (1, 2)], [0, 1, 2], 3, 4).groups == {0: 1, 1: 1}
+    chain = ["Book a table for 2 people", "Book a table for people", "Book a table for 6 people"]
+    groups = pairlens.dedupe(chain, top=1, duplicate_similarity=3.6)["group_id"]
+    assert groups[1] in (groups[0], groups[2]) and groups[0] != groups[2]
 
 
 def test_the_index_finds_planted_neighbours():
     random = np.random.default_rng(0)
-    known = random.normal(size=(2500, 32))
+    known = random.normal(size=(3100, 32))
     known /= np.linalg.norm(known, axis=1, keepdims=True)
     queries = known + 0.01 * random.normal(size=known.shape)
     numbers, cosines = nearest(queries.astype(np.float16), known.astype(np.float16), 2)
-    assert np.mean(numbers[:, 0] == np.arange(2500)) > 0.99 and np.median(cosines[:, 0]) > 0.98
+    assert np.mean(numbers[:, 0] == np.arange(3100)) > 0.99 and np.median(cosines[:, 0]) > 0.98

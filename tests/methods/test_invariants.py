@@ -73,3 +73,10 @@ def test_a_result_does_not_depend_on_its_neighbours(rows):
         return pairlens.score(frame, "a", "b").to_dicts()
 
     assert scored(rows)[:6] == [scored([row])[0] for row in rows[:6]]
+
+
+def test_letter_case_does_not_turn_a_name_into_a_typo():
+    for text in ("Halden Freight Inc.", "the watter is warm", "Paramore formed in 2004"):
+        for other in (text.upper(), text.lower(), text.title()):
+            result = pairlens.compare(text, other)
+            assert (result.similarity, result.flags) == (5, []), other

@@ -86,6 +86,17 @@ def test_an_evaluation_has_its_plots(cli, server, visit, graded_file, label, fig
 
 
 def test_matches_have_a_page(cli, server, visit):
-    Path("list.txt").write_text("The bus is late\nIce floats\nThe bus is delayed\n")
-    assert cli("match", "list.txt", "--out", "report.html").status == 0
-    assert "row_a 1 · row_b 3 · group_id 1" in visit("report.html").inner_text("article")
+    texts = "The bus is late", MARKUP, "The bus is delayed", "The bus is not late", "我想退货"
+    pl.DataFrame({"text": [*texts, MARKUP]}).write_csv("list.csv")
+    assert cli("match", "list.csv", "--min-similarity", 2, "--out", "report.html").status == 0
+    page = visit("report.html")
+    group, marked = page.locator("article.group").all_inner_texts()
+    assert "kept row 1 The bus is late" in group and "“is late” as “is delayed”" in group
+    assert MARKUP in marked and "negation" in page.locator("article:not(.group)").first.inner_text()
+    assert "1 left out of list.csv" in page.inner_text(".notice")
+
+
+def test_a_list_without_duplicates_says_so(cli, server, visit):
+    Path("list.txt").write_text("The bus is late\nIce floats\n")
+    assert cli("dedupe", "list.txt", "--out", "report.html").status == 0
+    assert "No duplicates were found" in visit("report.html").inner_text(".figures")

@@ -1,0 +1,20 @@
+"""`pairlens dedupe`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from pairlens.cli import match, options
+
+
+def declare(commands: options.Commands) -> None:
+    summary = "mark or drop the rows of a list that repeat an earlier one"
+    parser = options.command(commands, "dedupe", run, summary)
+    parser.add_argument("file", metavar="FILE", help="a text on each line, or in the column --a")
+    parser.add_argument("--drop", action="store_true", help="write only the rows that are kept")
+    match.add_matching(parser)
+    parser.set_defaults(other=None, min_similarity=None, id_b=None)
+
+
+def run(args: Namespace) -> int:
+    return match.run(args, "kept" if args.drop else "rows")

@@ -1,0 +1,303 @@
+"""The Python API for lists: `match`, `dedupe`, and an `Index` that answers one text at a time."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy import sparse
+
+from pairlens.api import (
+    Column,
+    Columns,
+    check_frame,
+    check_text,
+    in_python_terms,
+    model_of,
+    to_frame,
+)
+from pairlens.errors import InputError
+from pairlens.matching.candidates import Search
+from pairlens.matching.items import Items, prepare
+from pairlens.matching.terms import SIZE
+from pairlens.models.folder import Model
+from pairlens.ragged import Array
+from pairlens.stages import embed
+from pairlens.stages.pairs import number_pairs, number_texts, shard_cuts
+from pairlens.stages.recipes import shard_of
+from pairlens.storage.atomic import replacing
+from pairlens.storage.reading.arrow import open_frame
+from pairlens.storage.reading.input_file import read_options
+from pairlens.storage.reading.text_list import TextList, list_of, options_by_side
+from pairlens.storage.results.matches import Matches, Settings, templates_of
+from pairlens.storage.workspace.shards import shards_at_once
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def match(
+    frame: Any,
+    other: Any = None,
+    *,
+    a: Column = None,
+    b: Column = None,
+    also: Columns = None,
+    id: Column = None,
+    id_b: Column = None,
+    top: int | None = None,
+    min_similarity: float | None = None,
+    duplicate_similarity: float = 4,
+    ignore_flags: str | Sequence[str] = (),
+    model: str | Path = "fast",
+    workspace: str | Path | None = None,
+    raw_text: bool = False,
+) -> pl.DataFrame:
+    """The similar pairs within a table, or each of its rows' best matches in the `other`."""
+    with in_python_terms():
+        settings = Settings(top, min_similarity, duplicate_similarity, _names(ignore_flags))
+        lists = _lists(
+            [frame, *[other] * (other is not None)], "match", also, id_b, a=a, b=b, id=id
+        )
+        return to_frame(_matches(lists, model_of(model, workspace), settings, raw_text).table())
+
+
+def dedupe(
+    frame: Any,
+    a: Column = None,
+    *,
+    also: Columns = None,
+    id: Column = None,
+    drop: bool = False,
+    top: int | None = None,
+    duplicate_similarity: float = 4,
+    ignore_flags: str | Sequence[str] = (),
+    model: str | Path = "fast",
+    workspace: str | Path | None = None,
+    raw_text: bool = False,
+) -> pl.DataFrame:
+    """Every row of a table with `group_id` and `duplicate_of`; with `drop`, only the kept rows."""
+    with in_python_terms():
+        settings = Settings(top, None, duplicate_similarity, _names(ignore_flags))
+        lists = _lists([frame], "dedupe", also, None, a=a, id=id)
+        matches = _matches(lists, model_of(model, workspace), settings, raw_text)
+    return to_frame(matches.deduplicated(drop))
+
+
+def _names(flags: str | Sequence[str]) -> list[str]:
+    return flags.replace(",", " ").split() if isinstance(flags, str) else list(flags)
+
+
+def _lists(
+    frames: list[Any], function: str, also: Columns, id_b: Column, **columns: Any
+) -> list[TextList]:
+    more = [] if also is None else [also] if isinstance(also, str | int) else also
+    sides = options_by_side(len(frames), read_options(**columns), (id_b and str(id_b)) or None)
+    lists = []
+    for frame, (side, options) in zip(frames, sides.items(), strict=True):
+        check_frame(frame, function)
+        table = pa.table({"text": _texts(frame)}) if isinstance(frame, list | tuple) else frame
+        lists.append(list_of(open_frame(table), options, list(map(str, more)), side))
+    return lists
+
+
+def _matches(lists: list[TextList], model: Model, settings: Settings, raw: bool) -> Matches:
+    return Matches.of(
+        lists, model, partial(encode_texts, model), partial(_score, model, raw), settings
+    )
+
+
+def encode_texts(model: Model, texts: list[str]) -> Array:
+    cuts = shard_cuts(texts, [None] * len(texts))
+    parts = [embed.sentence_vectors(shard_of(model, number_texts(texts[rows]))) for rows in cuts]
+    return np.concatenate(parts) if parts else np.zeros((0, 1), np.float32)
+
+
+def _score(model: Model, raw: bool, table: pa.Table) -> list[pa.Table]:
+    a, b = table["a"].to_pylist(), table["b"].to_pylist()
+
+    def results(rows: slice) -> pa.Table:
+        return shard_of(model, number_pairs(a[rows], b[rows], english=True, raw=raw)).results()
+
+    with ThreadPoolExecutor(shards_at_once()) as pool:
+        return list(pool.map(results, shard_cuts(a, b)))
+
+
+def _texts(texts: Iterable[str | None]) -> list[str]:
+    if isinstance(texts, str | Path) or hasattr(texts, "columns"):
+        raise InputError("Give a list of texts, or one column of a table, such as frame['title'].")
+    found = [None if text != text else text for text in texts]  # pandas has NaN for a blank.
+    for text in found:
+        check_text(text, "Index", "match")
+    return [text or "" for text in found]
+
+
+class Index:
+    """Known texts, among which the nearest to a new one are found and scored.
+
+    `ids` name the texts, and `also` gives each more text, such as a ticket's body.
+    """
+
+    FORMAT = 1
+
+    def __init__(
+        self,
+        texts: Iterable[str | None] = (),
+        *,
+        ids: Iterable[object] | None = None,
+        also: Iterable[str | None] | None = None,
+        model: str | Path = "fast",
+        workspace: str | Path | None = None,
+    ) -> None:
+        self._model, self._model_name = model_of(model, workspace), str(model)
+        given = self._list(texts, ids, also)
+        self._templates = templates_of([given])
+        self._hold(given, self._prepared(given))
+
+    def __len__(self) -> int:
+        return len(self._known.texts)
+
+    @staticmethod
+    def _list(
+        texts: Iterable[str | None], ids: Iterable[object] | None, also: Iterable[str | None] | None
+    ) -> TextList:
+        titles, bodies = _texts(texts), None if also is None else _texts(also)
+        names = None if ids is None else [None if id_ is None else str(id_) for id_ in ids]
+        if any(own is not None and len(own) != len(titles) for own in (names, bodies)):
+            raise InputError("ids= and also= need one value for each text.")
+        return TextList("index", "text", [*titles], names, bodies)
+
+    def _prepared(self, given: TextList) -> Items:
+        return prepare(
+            given.texts, given.bodies, self._templates, partial(encode_texts, self._model)
+        )
+
+    def _hold(self, known: TextList, items: Items) -> None:
+        self._known, self._items, self._search = (
+            replace(known, bodies=known.bodies and []),
+            items,
+            Search(items),
+        )
+
+    def _like_known(self, given: TextList) -> TextList:
+        """With bodies just if the known texts have them."""
+        if self._known.bodies is not None:
+            return replace(given, bodies=given.bodies or [""] * len(given.texts))
+        if given.bodies is not None:
+            raise InputError("This index was made without also=, so it takes none.")
+        return given
+
+    def add(
+        self,
+        texts: str | Iterable[str | None],
+        *,
+        ids: Any = None,
+        also: str | Iterable[str | None] | None = None,
+    ) -> None:
+        """Adds several texts, or one. Their rows follow those that are there."""
+        if isinstance(texts, str):
+            texts, ids = [texts], ids if ids is None or isinstance(ids, list) else [ids]
+            also = [also] if isinstance(also, str) else also
+        given, known, old, shift = self._list(texts, ids, also), self._known, self._items, len(self)
+        given = self._like_known(given) if shift else given
+        new, names = self._prepared(given), None
+        if known.ids is not None or given.ids is not None:
+            names = [id_ for own in (known, given) for id_ in own.ids or [None] * len(own.texts)]
+        items = Items(
+            old.texts + new.texts,
+            old.first | {shift + row: shift + first for row, first in new.first.items()},
+            old.distinct + [shift + row for row in new.distinct],
+            {},
+            np.concatenate([own.vectors for own in (old, new) if own.distinct] or [old.vectors]),
+            sparse.vstack([old.counts, new.counts], "csr"),
+        )
+        self._hold(replace(given, texts=known.texts + given.texts, ids=names), items)
+
+    def query(
+        self, text: str, top: int = 3, *, also: str | None = None, min_similarity: float = 0
+    ) -> pl.DataFrame:
+        """The best matches, best first, with the columns of `match`. `row_b` counts from 1."""
+        given = self._like_known(self._list([text], None, None if also is None else [also]))
+        items, score = self._prepared(given), partial(_score, self._model, False)
+        with in_python_terms():
+            settings = Settings(top, min_similarity)
+        sides = [given, self._known], [items, self._items]
+        found = Matches(*sides, self._search, self._model, score, settings)
+        return to_frame(found.table().drop_columns("row_a"))
+
+    def save(self, path: str | Path) -> None:
+        """Writes one Parquet file, which holds the texts."""
+        known, items, counts = self._known, self._items, self._items.counts
+        place = {row: at for at, row in enumerate(items.distinct)}
+        at = pa.array([place.get(row) for row in range(len(self))], pa.int64())
+        flat, width = pa.array(items.vectors.ravel()), items.vectors.shape[1]
+        columns = {
+            "text": pa.array(known.texts, pa.string()),
+            "scored": pa.array(items.texts, pa.string()),
+            "first": pa.array(map(items.first.get, range(len(self))), pa.int64()),
+            "vector": pa.LargeListArray.from_arrays(width * np.arange(len(place) + 1), flat).take(
+                at
+            ),
+            "terms": pa.LargeListArray.from_arrays(counts.indptr, counts.indices).take(at),
+            "counts": pa.LargeListArray.from_arrays(counts.indptr, counts.data).take(at),
+        } | ({} if known.ids is None else {"id": pa.array(known.ids, pa.string())})
+        about = {"format": self.FORMAT, "model": self._model_name, "encoder": self._encoder()}
+        about |= {"templates": sorted(self._templates), "bodies": known.bodies is not None}
+        with replacing(Path(path)) as temporary:
+            table = pa.table(columns, metadata={"pairlens.index": json.dumps(about)})
+            pq.write_table(table, temporary, compression="zstd", write_page_checksum=True)
+
+    def _encoder(self) -> str:
+        return str(json.loads((self._model / "encoder.json").read_bytes())["repository"])
+
+    @classmethod
+    def load(
+        cls,
+        path: str | Path,
+        *,
+        model: str | Path | None = None,
+        workspace: str | Path | None = None,
+    ) -> Index:
+        """What `save` wrote, with the model that made it, or another that has its encoder."""
+        try:
+            table = pq.ParquetFile(path, page_checksum_verification=True).read(use_threads=False)
+            about = json.loads((table.schema.metadata or {})[b"pairlens.index"])
+        except (OSError, KeyError, ValueError) as error:
+            raise InputError(
+                f"{path} is missing, damaged or no saved Index. Save it again."
+            ) from error
+        if about["format"] > cls.FORMAT:
+            raise InputError(f"The index in {path} has a newer format. Upgrade pairlens.")
+        index = cls(model=model or about["model"], workspace=workspace)
+        if index._encoder() != about["encoder"]:
+            raise InputError(
+                f"The index in {path} needs a model with the encoder {about['encoder']}."
+            )
+        first = {row: n for row, n in enumerate(table["first"].to_pylist()) if n is not None}
+        vectors, terms, counts = (
+            table[name].combine_chunks().drop_null() for name in ("vector", "terms", "counts")
+        )
+        parts = counts.flatten().to_numpy(), terms.flatten().to_numpy(), terms.offsets.to_numpy()
+        items = Items(
+            table["scored"].to_pylist(),
+            first,
+            [row for row, n in first.items() if row == n],
+            {},
+            vectors.flatten().to_numpy().reshape(len(vectors), -1 if len(vectors) else 1),
+            sparse.csr_array(parts, shape=(len(terms), SIZE), copy=True),
+        )
+        ids = table["id"].to_pylist() if "id" in table.column_names else None
+        known = TextList(
+            "index", "text", table["text"].to_pylist(), ids, [] if about["bodies"] else None
+        )
+        index._templates = set(about["templates"])
+        index._hold(known, items)
+        return index
