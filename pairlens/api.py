@@ -45,12 +45,13 @@ def compare(
     from pairlens.result import Result
     from pairlens.stages.answers import row_features
     from pairlens.stages.pairs import number_pairs
-    from pairlens.stages.recipes import result_schema, shard_of
+    from pairlens.stages.recipes import reads_short_texts, result_schema, shard_of
 
     for text in [a, question, *b] if isinstance(b, list | tuple) else [a, question, b]:
         check_text(text)
-    pairs = number_pairs([a], [b], raw=raw_text, questions=[question] if question else None)
-    shard = shard_of(model_of(model, workspace), pairs)
+    found, asked = model_of(model, workspace), [question] if question else None
+    pairs = number_pairs([a], [b], raw=raw_text, questions=asked, short=reads_short_texts(found))
+    shard = shard_of(found, pairs)
     (row,) = shard.results().select(result_schema(shard.model).names).to_pylist()
     features = [shard.table(s.name) for s in shard.stages.values() if s.gives == "features"]
     (why,) = reasons(shard.model, row_features(shard.table("score"), features))
@@ -109,7 +110,7 @@ def train(
         check_name(name, place.models, replace)
         given = Labelled([file], None if group is None else str(group))
         stages = labelled.training_stages(base, given, entailment)
-        shards = (Shard(base, pairs, stages) for pairs in _shards(file))
+        shards = (Shard(base, pairs, stages) for pairs in _shards(file, base))
         with writing_to(place.create().root):
             return labelled.train(given, shards, stages, base, place.models / name, replace)
 
@@ -142,17 +143,17 @@ def evaluate(
     file = _open(frame, "evaluate", found, raw_text=raw_text, **columns)
     with in_python_terms():
         given = Labelled([file], known=classes_of(found))
-        parts = [judged_columns(shard_of(found, pairs)) for pairs in _shards(file)]
+        parts = [judged_columns(shard_of(found, pairs)) for pairs in _shards(file, found)]
         evaluation = Evaluation(given, parts, found)
     worst = [{"row_no": row + 1, "label": evaluation.label(row)} for row in evaluation.worst]
     return evaluation.figures() | {"worst": worst}
 
 
-def _shards(file: PairFile) -> Iterator[pa.Table]:
+def _shards(file: PairFile, model: Model) -> Iterator[pa.Table]:
     from pairlens.stages.pairs import SHARD_ROWS
     from pairlens.storage.workspace.shards import Rows, cut_shards
 
-    return (Rows(batch).pairs_table() for batch in cut_shards(file.batches(), SHARD_ROWS))
+    return (Rows(batch, model).pairs_table() for batch in cut_shards(file.batches(), SHARD_ROWS))
 
 
 def verify(
@@ -250,7 +251,7 @@ def _results(file: PairFile, model: Model) -> pl.DataFrame:
     from pairlens.storage.writing import with_results
 
     def computed(batch: Batch) -> pa.Table:
-        table = shard_of(model, Rows(batch).pairs_table()).results()
+        table = shard_of(model, Rows(batch, model).pairs_table()).results()
         return with_results(batch.input, public_columns(table, model, file.layout))
 
     with ThreadPoolExecutor(shards_at_once()) as pool:

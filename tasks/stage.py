@@ -67,7 +67,7 @@ class OpenShard:
 
     @cached_property
     def shard(self) -> Shard:
-        return Shard(self.job.model, self.job.read(PAIRS), fetch=self.job.read)
+        return Shard(self.job.model, self.job.read(PAIRS), self.stages.values(), self.job.read)
 
     def make(self, name: str) -> State[None]:
         store, key = self.job.store, self.job.keys[name]

@@ -124,7 +124,7 @@ def _ingest(
     shards: list[ShardEntry] = []
     offset = computed = 0
     for number, batch in enumerate(cut_shards(source.batches(), shard_rows), 1):
-        rows = Rows(batch)
+        rows = Rows(batch, model)
         keys = {INPUT: rows.input_key} | stage_keys(rows.pairs_key, stages_of(model), model)
         reserve(keys)
         computed += computes(ingest, number, rows, store)

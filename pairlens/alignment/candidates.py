@@ -46,8 +46,9 @@ def _margin(lines: Ragged, values: Array, at: Array) -> Array:
 
 def find_candidates(aligned: AlignedWords) -> Candidates:
     grid, chunks, words = aligned.grid, aligned.chunks, aligned.grid.words
-    sides = (words.of_text.owner[side.first] for side in (grid.cells.a, grid.cells.b))
-    cells = Cells(*(chunks.of_text.take(texts) for texts in sides))
+    owner = chunks.words.owner
+    ends = ((owner[side.first], owner[side.last]) for side in (grid.cells.a, grid.cells.b))
+    cells = Cells(*(Ragged.ranges(first, last + 1 - first) for first, last in ends))
     pair, a, b = cells.items()
     cosines = {
         depth: cells.products(
@@ -59,7 +60,7 @@ def find_candidates(aligned: AlignedWords) -> Candidates:
     allowed = has_words[a] & has_words[b]
     cosines["mean"] = np.where(allowed, sum(cosines.values()) / np.float32(3), np.float32(-1))
 
-    links, owner = aligned.links, chunks.words.owner
+    links = aligned.links
     linked = cells.at(links.pair, owner[links.a], owner[links.b])
     mass = np.bincount(linked, links.weight * grid.vectors.weight[links.a], len(pair))
     lines = [
@@ -72,22 +73,24 @@ def find_candidates(aligned: AlignedWords) -> Candidates:
 
     features = phrase_features(aligned, pair, chunks.words.take(a), chunks.words.take(b))
     features |= {f"cosine_{name}": values[at] for name, values in cosines.items()}
-    position, count = chunks.of_text.position, chunks.of_text.lengths[chunks.of_text.owner]
-    for side, item, line, rank in zip("ab", (a, b), lines, ranks, strict=True):
+    positions, counts = cells.positions(pair, a, b), (cells.a.lengths[pair], cells.b.lengths[pair])
+    for side, item, line, rank, position, count in zip(
+        "ab", (a, b), lines, ranks, positions, counts, strict=True
+    ):
         features |= {f"{side}_lead_{name}": _margin(line, v, at) for name, v in cosines.items()}
         features[f"{side}_lead_mass"] = _margin(line, mass, at)
         features[f"{side}_rank"] = rank[at]
-        features[f"{side}_place"] = position[item]
-        features[f"{side}_after"] = count[item] - position[item]
+        features[f"{side}_place"] = position
+        features[f"{side}_after"] = count - position
         features[f"{side}_kind"] = chunks.kind[item]
-        features[f"{side}_kind_before"] = np.where(position[item] > 0, chunks.kind[item - 1], -1)
-        following = chunks.kind[(item + 1) % len(position)]
-        features[f"{side}_kind_after"] = np.where(position[item] + 1 < count[item], following, -1)
-    features["shift"] = np.abs((position[a] + 0.5) / count[a] - (position[b] + 0.5) / count[b])
+        features[f"{side}_kind_before"] = np.where(position > 0, chunks.kind[item - 1], -1)
+        following = chunks.kind[(item + 1) % len(chunks.kind)]
+        features[f"{side}_kind_after"] = np.where(position + 1 < count, following, -1)
+    features["shift"] = np.abs((positions[0] + 0.5) / counts[0] - (positions[1] + 0.5) / counts[1])
     for down, right in ((-1, -1), (1, 1), (-1, 0), (1, 0), (0, -1), (0, 1), (-1, 1), (1, -1)):
         inside = np.ones(len(at), bool)
-        for item, step in ((a, down), (b, right)):
-            inside &= (position[item] + step >= 0) & (position[item] + step < count[item])
+        for position, count, step in zip(positions, counts, (down, right), strict=True):
+            inside &= (position + step >= 0) & (position + step < count)
         near = cells.at(pair, a + down * inside, b + right * inside)
         features[f"near_{down + 1}{right + 1}"] = np.where(inside, cosines["mean"][near], -2)
     return Candidates(cells, at, pair, a, b, features)

@@ -28,7 +28,8 @@ _DIFFERENCES = {
 }
 _UNSCORED = {
     "empty": "Not scored: a text is empty.",
-    "too_long": "Not scored: a text has more than 2,000 words or 40,000 characters.",
+    "too_long": "Not scored: a text has more than 12,000 words and marks or 100,000 characters, "
+    "or is past another limit of its row or model.",
     "unsupported_language": "Not scored: a text is not in English.",
     "malformed": "Not scored: the row could not be read as a pair.",
 }

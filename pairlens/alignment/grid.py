@@ -1,4 +1,7 @@
-"""How alike each word of A is to each word of B, for all the pairs of a shard."""
+"""How alike each word of A is to each word of B, for all the pairs of a shard.
+
+The methods that read a grid take each window of a long pair for a pair of its own.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pairlens.alignment.windows import Windows
 from pairlens.embedding.encoder import DEPTHS, Vectors
 from pairlens.ragged import Array, Ragged, offsets_of
 from pairlens.text.wordnet import Relation, WordNet
@@ -23,6 +27,10 @@ class Cells:
 
     def at(self, pair: Array, a: Array, b: Array) -> Array:
         return np.asarray(self._origin[pair] + a * self.b.lengths[pair] + b)
+
+    def positions(self, pair: Array, a: Array, b: Array) -> tuple[Array, Array]:
+        """Of these items, each within its side of its pair."""
+        return a - self.a.first[pair], b - self.b.first[pair]
 
     def items(self) -> tuple[Array, Array, Array]:
         """The pair, A's item and B's item of every cell."""
@@ -55,7 +63,11 @@ class WordGrid:
     cells: Cells
     similarity: dict[str, Array]
     relation: Array
-    cosine: Array
+    windows: Windows
+
+    @property
+    def cosine(self) -> Array:
+        return self.windows.cosine
 
 
 def _floors() -> Array:
@@ -70,9 +82,8 @@ def _floors() -> Array:
 _FLOORS = _floors()
 
 
-def word_grid(words: Words, vectors: Vectors, wordnet: WordNet, a: Array, b: Array) -> WordGrid:
-    """The grid for the pairs of texts `a[i]` and `b[i]`."""
-    cells = Cells(words.of_text.take(a), words.of_text.take(b))
+def word_grid(words: Words, vectors: Vectors, wordnet: WordNet, windows: Windows) -> WordGrid:
+    cells = Cells(windows.a, windows.b)
     similarity = {depth: cells.products(getattr(vectors, depth)) for depth in DEPTHS}
     _, left, right = cells.items()
     bases = [form.bases for form in words.forms]
@@ -84,5 +95,4 @@ def word_grid(words: Words, vectors: Vectors, wordnet: WordNet, a: Array, b: Arr
         cosines[unknown_word] = 0
     similarity["lexical"] = np.maximum(similarity["table"], _FLOORS[relation])
     similarity["blend"] = (similarity["lexical"] + similarity["middle"] + similarity["top"]) / 3
-    cosine = np.einsum("ij,ij->i", vectors.sentence[a], vectors.sentence[b])
-    return WordGrid(words, vectors, cells, similarity, relation, cosine)
+    return WordGrid(words, vectors, cells, similarity, relation, windows)

@@ -40,13 +40,12 @@ def match(cells: Cells, weights: Array) -> Links:
 def align_words(grid: WordGrid) -> Links:
     """Links all but punctuation. Ties go to the word at the nearest relative position."""
     words, blend = grid.words, grid.similarity["blend"]
-    _, a, b = grid.cells.items()
-    position = words.of_text.position / words.of_text.lengths[words.of_text.owner]
+    pair, a, b = grid.cells.items()
+    x, y = grid.cells.positions(pair, a, b)
+    apart = np.abs(x / grid.cells.a.lengths[pair] - y / grid.cells.b.lengths[pair])
     allowed = (blend >= THRESHOLD) & ~words.mark[a] & ~words.mark[b]
     # Squaring keeps one exact match from being traded for two loose ones.
-    links = match(
-        grid.cells, allowed * (blend**2 + 0.03 - 0.03 * np.abs(position[a] - position[b]))
-    )
+    links = match(grid.cells, allowed * (blend**2 + 0.03 - 0.03 * apart))
     return Links(links.pair, links.a, links.b, blend[grid.cells.at(links.pair, links.a, links.b)])
 
 

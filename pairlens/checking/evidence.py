@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from pairlens.alignment.grid import word_grid
+from pairlens.alignment.windows import Windows
 from pairlens.checking.claims import Case, Claim, Kind, Passage, polarity
 from pairlens.embedding.encoder import Encoder
 from pairlens.ragged import Array
@@ -84,7 +85,8 @@ class _Texts:
     def matches(self, pairs: Sequence[tuple[str, str]]) -> Iterator[Array]:
         """For each pair, how well each word of the first text matches each of the second."""
         a, b = np.array([[self.number(words) for words in pair] for pair in pairs]).T
-        grid = word_grid(self.words, self.vectors, self.wordnet, a, b)
+        whole = Windows.whole(self.words, self.vectors, a, b)
+        grid = word_grid(self.words, self.vectors, self.wordnet, whole)
         close = np.maximum(grid.similarity["lexical"], grid.similarity["blend"])
         close = np.clip((close - _UNRELATED) / (1 - _UNRELATED), 0, 1)
         # Another number, or an opposite, is near in vector space and is no match.

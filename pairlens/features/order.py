@@ -16,13 +16,13 @@ def order_features(aligned: AlignedWords) -> Columns:
     words, cells = grid.words, grid.cells
     each = Ragged.groups(links.pair, len(grid.cosine))
     cell, weight = cells.at(links.pair, links.a, links.b), grid.vectors.weight[links.a]
-    position, ones = words.of_text.position, np.ones(len(cell))
+    (x, y), ones = cells.positions(links.pair, links.a, links.b), np.ones(len(cell))
     follows = each.position > 0
     step_a, step_b = links.a - np.roll(links.a, 1), links.b - np.roll(links.b, 1)
     longest = np.maximum(cells.a.lengths, cells.b.lengths)
     columns = {
         # Crossing score (Maharjan et al. 2017, 3.3.1).
-        "crossing": each.mean(np.abs(position[links.a] - position[links.b]), ones) / longest,
+        "crossing": each.mean(np.abs(x - y), ones) / longest,
         "order_kept": ratio(each.sum(follows & (step_a == 1) & (step_b == 1)), longest - 1),
         "order_turns": np.log1p(each.sum(follows & (step_b < 0))),
     }

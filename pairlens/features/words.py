@@ -132,15 +132,18 @@ def letter_features(words: Words, a: Array, b: Array) -> Columns:
     return either_way(*({"trigrams": ratio(shared, sizes[side])} for side in (a, b)))
 
 
-def wording_features(words: Words, a: Array, b: Array, findings: pa.Table) -> Columns:
-    """`same_text`: equal but for letter case, spacing, accents and contractions."""
+def same_texts(words: Words, a: Array, b: Array) -> Array:
+    """Equal but for letter case, spacing, accents and contractions."""
     normal = [form.normal if form.known else normal_form(form.text) for form in words.listed]
     texts = [normal[start:end] for start, end in pairwise(words.of_text.offsets.tolist())]
+    return np.array([texts[x] == texts[y] for x, y in zip(a, b, strict=True)])
+
+
+def finding_features(findings: pa.Table, count: int) -> Columns:
     reworded = findings.filter(pc.equal(findings["flag"], REWORDED))["pair"].to_numpy()
     proposed = findings.filter(findings["chance"].is_valid())
     chances = proposed["pair"].to_numpy(), proposed["chance"].to_numpy()
     return {
-        "conflict_chance": np.bincount(*chances, minlength=len(a)),
-        "same_text": np.array([texts[x] == texts[y] for x, y in zip(a, b, strict=True)]),
-        "reworded": np.bincount(reworded, minlength=len(a)),
+        "conflict_chance": np.bincount(*chances, minlength=count),
+        "reworded": np.bincount(reworded, minlength=count),
     }

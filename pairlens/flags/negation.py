@@ -122,7 +122,7 @@ def without_denied_others(a: Side, found: list[Finding]) -> list[Finding]:
         if (ours.get(clauses[0], here) < here) == (theirs.get(clauses[1], there) < there):
             continue
         dropped.add(finding)
-        if a.partner[finding.a[-1]] in finding.b:
+        if a.partner[finding.a[-1]] in finding.b or (here and a.partner[here - 1] == there - 1):
             denials = (f for f in found if f.flag == "negation" and f.a.start in clauses[0])
             dropped.update(f for f in denials if f.a.stop <= here and f.b.stop <= there)
     return [finding for finding in found if finding not in dropped]

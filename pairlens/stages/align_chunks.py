@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from pairlens.alignment import chunks as method
 from pairlens.alignment.links import Link, obey, reconcile, typed, with_leftovers
 from pairlens.flags.sides import AGREED, LIKELIEST, REWORDED
 from pairlens.ragged import Ragged
+from pairlens.stages.align_words import grid
 from pairlens.stages.canonical import as_computed, as_stored, canonical_pairs
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words
-from pairlens.stages.flags import with_equivalents
+from pairlens.stages.flags import findings_by_window, with_equivalents
 from pairlens.stages.stage import INDEX, PAIRS, SPANS, STRINGS, Shard, Stage
 
 # A chunk that the other side does not answer has a row too: `NOALI`, with one side empty.
@@ -35,20 +37,20 @@ SCHEMA = pa.schema(
 
 
 def _links(shard: Shard) -> list[list[Link]]:
-    pairs, cut, read = shard.get(canonical_pairs), shard.get(chunks), shard.get(words)
+    cut, windows = shard.get(chunks), shard.get(grid).windows
     groups, chances, strengths = shard.model.load(method.ChunkAligner).align(
         shard.get(with_equivalents)
     )
     position = cut.of_text.position
     a, b = (Ragged(position[side.values], side.offsets).lists() for side in (groups.a, groups.b))
-    links: list[list[Link]] = [[] for _ in pairs.pair]
+    links: list[list[Link]] = [[] for _ in windows.pair]
     found = map(Link, a, b, *typed(chances, strengths))
     for pair, link in zip(groups.pair.tolist(), found, strict=True):
         links[pair].append(link)
-    chunk_of, first = position[cut.words.owner], read.of_text.first
-    for row in as_computed(shard, "flags").to_pylist():
+    chunk_of, firsts = position[cut.words.owner], (windows.a.first, windows.b.first)
+    for row in shard.get(findings_by_window).to_pylist():
         at = row["pair"]
-        ours, theirs = first[pairs.a[at]] + row["a_words"], first[pairs.b[at]] + row["b_words"]
+        ours, theirs = firsts[0][at] + row["a_words"], firsts[1][at] + row["b_words"]
         involved = set(chunk_of[ours].tolist()), set(chunk_of[theirs].tolist())
         if row["flag"] == REWORDED:
             for link in links[at]:
@@ -57,7 +59,22 @@ def _links(shard: Shard) -> list[list[Link]]:
             reconcile(links[at], *involved)
         elif row["flag"] != LIKELIEST:
             obey(links[at], row["flag"], *involved)
-    return links
+    of_pairs = Ragged.groups(windows.pair, 0).lists()
+    return [[link for window in own for link in links[window]] for own in of_pairs]
+
+
+def links_by_window(shard: Shard) -> pa.Table:
+    """The stage's table, with each row's window as its `pair`."""
+    table, cut = as_computed(shard, STAGE.name), shard.get(chunks)
+    pair, windows = table["pair"].to_numpy(), shard.get(grid).windows
+    window = pair.copy()
+    for side in "ab" if len(windows.pair) > len(shard.get(canonical_pairs).pair) else "":
+        own = Ragged.of(table[f"{side}_chunks"].to_pylist())
+        at, texts = np.flatnonzero(own.lengths), getattr(shard.get(canonical_pairs), side)
+        chunk = cut.of_text.first[texts[pair[at]]] + own.values[own.offsets[at]]
+        window[at] = windows.holding(side, pair[at], cut.words.first[chunk])
+    order = np.argsort(window, kind="stable")
+    return table.set_column(0, "pair", pa.array(window)).take(order)
 
 
 def link_table(shard: Shard, links: list[list[Link]]) -> pa.Table:

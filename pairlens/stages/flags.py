@@ -11,7 +11,7 @@ from pairlens.flags.find import find_flags
 from pairlens.flags.sides import AGREED
 from pairlens.ragged import Ragged
 from pairlens.records import FLAGS
-from pairlens.stages.align_words import aligned_words
+from pairlens.stages.align_words import aligned_words, grid, word_numbers
 from pairlens.stages.canonical import as_computed, as_stored
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
 from pairlens.text.lexicon import Lexicon
@@ -37,14 +37,14 @@ def flags(shard: Shard) -> pa.Table:
     words, cells = known.grid.words, known.grid.cells
     wordnet = shard.model.load(Lexicon).wordnet
     firsts, rows = (cells.a.first, cells.b.first), []
-    for pair, finding, chance in find_flags(known, wordnet, shard.model.load(decision.FlagModel)):
-        row = {"pair": pair, "flag": finding.flag, "chance": chance}
+    for window, finding, chance in find_flags(known, wordnet, shard.model.load(decision.FlagModel)):
+        row = {"pair": known.grid.windows.pair[window], "flag": finding.flag, "chance": chance}
         for side, span, first in zip("ab", (finding.a, finding.b), firsts, strict=True):
-            start, last = first[pair] + span.start, first[pair] + span.stop - 1
+            start, last = first[window] + span.start, first[window] + span.stop - 1
             row[side] = words.texts[words.of_text.owner[start]][
                 words.start[start] : words.end[last]
             ]
-            row[f"{side}_words"] = list(span)
+            row[f"{side}_words"] = words.of_text.position[start : last + 1].tolist()
         rows.append(row)
     columns = {name: [row[name] for row in rows] for name in SCHEMA.names}
     return as_stored(shard, columns, SCHEMA)
@@ -55,9 +55,25 @@ def raised(table: pa.Table) -> pa.Table:
     return table.filter(pc.is_in(table["flag"], pa.array(FLAGS)))
 
 
+def findings_by_window(shard: Shard) -> pa.Table:
+    """The stage's table, with each row's window as its `pair`, and positions within that."""
+    table, windows = as_computed(shard, STAGE.name), shard.get(grid).windows
+    columns, pair = (
+        dict(zip(table.column_names, table.columns, strict=True)),
+        table["pair"].to_numpy(),
+    )
+    for side in "ab":
+        own = Ragged.of(table[f"{side}_words"].to_pylist())
+        numbers = word_numbers(shard, side, pair[own.owner], own.values)
+        columns["pair"] = window = windows.holding(side, pair, numbers[own.offsets[:-1]])
+        inside = numbers - getattr(windows, side).first[window[own.owner]]
+        columns[f"{side}_words"] = pa.ListArray.from_arrays(own.offsets, inside)
+    return pa.table(columns)
+
+
 def with_equivalents(shard: Shard) -> AlignedWords:
     """The evidence, once it knows that "not open" is "closed" and "an hour" is "60 minutes"."""
-    known, table = shard.get(aligned_words), as_computed(shard, STAGE.name)
+    known, table = shard.get(aligned_words), shard.get(findings_by_window)
     agreed = table.filter(pc.equal(table["flag"], AGREED))
     pair, sides = agreed["pair"].to_numpy(), []
     for side, texts in zip("ab", (known.grid.cells.a, known.grid.cells.b), strict=True):
@@ -67,5 +83,5 @@ def with_equivalents(shard: Shard) -> AlignedWords:
 
 
 STAGE = Stage(
-    "flags", 6, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
+    "flags", 7, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
 )

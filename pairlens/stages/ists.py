@@ -46,7 +46,7 @@ def given_chunks(shard: Shard) -> pa.Table:
 
 def ists_shard(model: Model, a: Sequence[str], b: Sequence[str], chunked: bool) -> Shard:
     """With `chunked`, the lines come from `line_of` and stand in for the chunker."""
-    shard = shard_of(model, number_pairs(a, b, english=True, raw=True))
+    shard = shard_of(model, number_pairs(a, b, english=True, raw=True, short=True))
     if chunked:
         shard.tables["chunk"] = given_chunks(shard)
     return shard

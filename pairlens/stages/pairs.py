@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from pairlens.stages.stage import INDEX
-from pairlens.text.screening import MAX_CHARACTERS, screen, screen_check
+from pairlens.text.screening import MAX_CHARACTERS, is_row_too_long, screen, screen_check
 
 # An input row gives one pair, or one for each of its references. `a_text` and `b_text` number
 # the shard's distinct texts, and are null unless the status is ok. `swapped` pairs are computed
@@ -28,11 +28,11 @@ SCHEMA = pa.schema(
 )
 
 CHECK_SCHEMA = pa.schema([*SCHEMA, ("against", pa.string()), ("question", pa.string())])
-VERSION = 3
+VERSION = 4
 SHARD_ROWS = 1000
 SHARD_CHECKS = 100  # A check takes far longer than a score, and progress is told by the shard.
 SHARD_CHARACTERS = 300_000
-# Aligning costs the product of the two lengths, so that is bounded too.
+# Up to a few hundred words, aligning costs the product of the two lengths, so that is bounded too.
 SHARD_AREA = 60_000_000
 
 References = str | Sequence[str | None] | None
@@ -88,14 +88,17 @@ def number_pairs(
     english: bool = False,
     raw: bool = False,
     questions: Sequence[str | None] | None = None,
+    short: bool = False,
 ) -> pa.Table:
     """A shard's `pairs` table. It holds the texts alone, so it is all that later keys depend on."""
     numbers: dict[str, int] = {}
     rows: list[tuple[object, ...]] = []
     for row, (answer, references) in enumerate(zip(a, b, strict=True)):
-        for index, reference in _candidates(references):
-            faulty = malformed and malformed[row]
-            status = "malformed" if faulty else screen(answer, reference, english, raw)
+        others = _candidates(references)
+        fault = "too_long" if is_row_too_long(answer, [text for _, text in others]) else None
+        for index, reference in others[:1] if fault else others:
+            fault = "malformed" if malformed and malformed[row] else fault
+            status = fault or screen(answer, reference, english, raw, short)
             sides: tuple[int | None, int | None, bool] = (None, None, False)
             if status == "ok" and answer and reference:
                 sides = (

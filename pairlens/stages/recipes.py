@@ -57,6 +57,10 @@ def stages_of(model: Model) -> tuple[Stage, ...]:
     return (*stages, *predict.after(stages, model)) if "labels" in model.card else stages
 
 
+def reads_short_texts(model: Model) -> bool:
+    return model.recipe in PAPERS
+
+
 def shard_of(model: Model, pairs: pa.Table) -> Shard:
     """A shard that computes each table in memory, when it is first asked for."""
     return Shard(model, pairs, stages_of(model))

@@ -11,6 +11,7 @@ import pyarrow as pa
 from pairlens.alignment.explanation import explain, unscored
 from pairlens.models import regressor
 from pairlens.ragged import Array, Ragged, offsets_of
+from pairlens.records import FLAGS
 from pairlens.stages import flags
 from pairlens.stages.canonical import canonical_pairs, feature_columns
 from pairlens.stages.stage import INDEX, PAIRS, SPANS, STRINGS, Shard, Stage, table_of
@@ -42,13 +43,13 @@ SCHEMA = pa.schema(
 )
 
 # Every recipe's `score` stage adds this to its own version. Raise it when `score_table` changes.
-TABLE_VERSION = 2
+TABLE_VERSION = 3
 EXPLAINED_BY = (PAIRS, "flags", "align_chunks", "features")
 
 
-def _by_pair(table: pa.Table, count: int) -> list[list[dict[str, Any]]]:
-    rows: list[list[dict[str, Any]]] = [[] for _ in range(count)]
-    for row in table.to_pylist():
+def _by_pair(table: pa.Table, pairs: Array) -> dict[int, list[dict[str, Any]]]:
+    rows: dict[int, list[dict[str, Any]]] = {pair: [] for pair in pairs.tolist()}
+    for row in table.filter(np.isin(table["pair"].to_numpy(), pairs)).to_pylist():
         rows[row["pair"]].append(row)
     return rows
 
@@ -64,7 +65,7 @@ def score_table(shard: Shard, similarity: Array) -> pa.Table:
     kept, unranked = shard.pairs.take(best), numbers[0, best] < 0
 
     links = shard.table("align_chunks")
-    told, raised = _by_pair(links, count), _by_pair(flags.raised(shard.table("flags")), count)
+    told, raised = _by_pair(links, best), _by_pair(flags.raised(shard.table("flags")), best)
     reworded = set(ok[features["reworded"].to_numpy() > 0].tolist())
     explanations = [
         explain(row["a"], row["b"], told[row["pair"]], raised[row["pair"]], row["pair"] in reworded)
@@ -79,7 +80,7 @@ def score_table(shard: Shard, similarity: Array) -> pa.Table:
     for name, values in zip(("similarity", "coverage_a", "coverage_b"), numbers, strict=True):
         columns[name] = pa.array(values[best], mask=unranked)
     columns |= {
-        "flags": [list(dict.fromkeys(f["flag"] for f in raised[pair])) for pair in best.tolist()],
+        "flags": [sorted({f["flag"] for f in own}, key=FLAGS.index) for own in raised.values()],
         "explanation": explanations,
         "alignments": pa.ListArray.from_arrays(offsets_of(chosen.lengths), alignments),
         "reference_index": pa.array(

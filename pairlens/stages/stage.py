@@ -9,11 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
 from typing import Any, Literal, TypeVar, cast
 
 import pyarrow as pa
 
 from pairlens.models.folder import Model
+from pairlens.stages import slices
 
 T = TypeVar("T")
 
@@ -59,6 +62,8 @@ class Stage:
         return [field for field in self.schema if field.name not in INDEX_COLUMNS + self.sql_only]
 
     def compute(self, shard: Shard) -> pa.Table:
+        if self.name in shard.sliced:
+            return shard.sliced[self.name]
         with shard.reading() as read:
             table = self.run(shard)
         if undeclared := read - {PAIRS, *self.needs}:
@@ -104,6 +109,19 @@ class Shard:
             fetch = self._fetch
             self.tables[name] = fetch(name) if fetch else self.stages[name].compute(self)
         return self.tables[name]
+
+    @cached_property
+    def sliced(self) -> dict[str, pa.Table]:
+        """If the shard is too large to hold at once: the tables that come before its `score`."""
+        names = [*takewhile(lambda name: name != "score", self.stages)]
+        cuts = slices.slices_of(self.pairs) if "score" in self.stages else []
+        made, texts = [], []
+        for cut in cuts:
+            pairs, own = slices.renumbered(self.pairs[cut])
+            part = Shard(self.model, pairs, [self.stages[name] for name in names])
+            made.append({name: part.table(name) for name in names})
+            texts.append(own)
+        return {n: slices.joined([own[n] for own in made], cuts, texts) for n in names if cuts}
 
     def get(self, make: Callable[[Shard], T]) -> T:
         """What `make` makes of this shard, such as token vectors: made once, and never stored."""

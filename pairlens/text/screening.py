@@ -13,9 +13,14 @@ import regex
 
 from pairlens.text.english import DISTINCTLY_ENGLISH, NAME_PARTICLES
 from pairlens.text.markup import clean
+from pairlens.text.tokens import word_spans
 
-MAX_WORDS = 2000
-MAX_CHARACTERS = 40_000
+# For a side of a pair. Tokens are its words, numbers and punctuation marks.
+MAX_TOKENS, MAX_CHARACTERS = 12_000, 100_000
+# For a row's pairs together. The answer counts once for each reference.
+MAX_REFERENCES, MAX_ROW_CHARACTERS = 20_000, 2_000_000
+# For a checked answer, and for the papers' models, whose cost is not linear.
+SHORT_WORDS, SHORT_CHARACTERS = 2000, 40_000
 # For a row's sources together.
 MAX_SOURCE_WORDS = 50_000
 MAX_SOURCE_CHARACTERS = 500_000
@@ -23,12 +28,14 @@ MAX_SOURCE_CHARACTERS = 500_000
 _VISIBLE = re.compile(r"[^\s\x00-\x1f\x7f\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
-def screen(a: str | None, b: str | None, english: bool = False, raw: bool = False) -> str:
-    """The status of a pair. With `english`, its language is taken on trust."""
+def screen(
+    a: str | None, b: str | None, english: bool = False, raw: bool = False, short: bool = False
+) -> str:
+    """The status of a pair. `english` takes its language on trust, and `short` lowers the limit."""
     a, b = _plain(a, raw, MAX_CHARACTERS), _plain(b, raw, MAX_CHARACTERS)
     if not (a and b and _VISIBLE.search(a) and _VISIBLE.search(b)):
         return "empty"
-    if is_too_long(a) or is_too_long(b):
+    if any(_is_past_limit(text) or (short and is_too_long(text)) for text in (a, b)):
         return "too_long"
     if not english and (is_foreign(a) or is_foreign(b)):
         return "unsupported_language"
@@ -61,8 +68,18 @@ def screen_check(
     return "unsupported_language" if foreign or is_foreign(answer) else "ok"
 
 
+def _is_past_limit(text: str) -> bool:
+    return len(text) > MAX_CHARACTERS or (len(text) > MAX_TOKENS < len(word_spans(text)))
+
+
 def is_too_long(text: str) -> bool:
-    return len(text) > MAX_CHARACTERS or (len(text) > MAX_WORDS and len(text.split()) > MAX_WORDS)
+    """By the lower limit."""
+    return len(text) > SHORT_CHARACTERS or len(text.split()) > SHORT_WORDS or _is_past_limit(text)
+
+
+def is_row_too_long(a: str | None, references: Sequence[str | None]) -> bool:
+    size = sum(len(a or "") + len(reference or "") for reference in references)
+    return len(references) > MAX_REFERENCES or size > MAX_ROW_CHARACTERS
 
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")

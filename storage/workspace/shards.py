@@ -12,7 +12,9 @@ from typing import Any
 import pyarrow as pa
 
 from pairlens.cores import cores
+from pairlens.models.folder import Model
 from pairlens.stages.pairs import VERSION, ShardBudget, number_checks, number_pairs
+from pairlens.stages.recipes import reads_short_texts
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.reading import Batch
 from pairlens.storage.workspace.store import INPUT, key_of
@@ -61,13 +63,15 @@ _LONE_SURROGATE = re.compile(r"(\\\\)|\\ud[89a-f][0-9a-f]{2}")
 class Rows:
     """The texts have one key and the other columns another, so a new label recomputes nothing."""
 
-    def __init__(self, batch: Batch) -> None:
-        self.batch = batch
+    def __init__(self, batch: Batch, model: Model | None = None) -> None:
+        self.batch, self._short = batch, model is not None and reads_short_texts(model)
 
     @cached_property
     def pairs_key(self) -> str:
         batch = self.batch
-        further = filter(None, (batch.against, batch.questions, batch.raw_text))
+        further = filter(
+            None, (batch.against, batch.questions, batch.raw_text, "short" * self._short)
+        )
         return key_of(PAIRS, VERSION, batch.a, batch.b, batch.malformed, *further)
 
     @cached_property
@@ -84,9 +88,8 @@ class Rows:
             return number_checks(
                 batch.a, batch.b, batch.against, batch.questions, batch.malformed, batch.raw_text
             )
-        return number_pairs(
-            batch.a, batch.b, batch.malformed, raw=batch.raw_text, questions=batch.questions
-        )
+        texts = batch.a, batch.b, batch.malformed
+        return number_pairs(*texts, False, batch.raw_text, batch.questions, self._short)
 
     def input_table(self) -> pa.Table:
         rows = list(range(len(self.batch.ids)))

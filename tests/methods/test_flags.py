@@ -11,7 +11,7 @@ import pairlens
 CASES = [
     row
     for path in sorted(Path(__file__).parent.glob("*hard-pairs.csv"))
-    for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines())
+    for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines(keepends=True))
 ]
 
 

@@ -31,5 +31,7 @@ def test_the_end_of_a_long_text_counts(sentences):
     assert result.flags == ["antonym"] and result.similarity < 3.5
 
 
-def test_the_limit_is_2000_words():
-    assert [screen("word " * count, "word") for count in (2000, 2001)] == ["ok", "too_long"]
+def test_the_limit_counts_words_and_marks():
+    assert [screen("word " * count, "word") for count in (12_000, 12_001)] == ["ok", "too_long"]
+    assert [screen("a," * count, "word") for count in (6000, 6001)] == ["ok", "too_long"]
+    assert screen("word " * 2001, "word", short=True) == "too_long"

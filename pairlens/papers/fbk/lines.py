@@ -40,7 +40,7 @@ def known_domain(name: str | None) -> str:
 
 def pair_table(a: Sequence[str], b: Sequence[str], chunked: bool, domain: str) -> pa.Table:
     """The `pairs` table with `chunked` and `domain`. The network is not symmetric: A goes first."""
-    table = number_pairs(a, b, english=True, raw=True).drop_columns("swapped")
+    table = number_pairs(a, b, english=True, raw=True, short=True).drop_columns("swapped")
     for name, value in (("swapped", False), ("chunked", chunked), ("domain", domain)):
         table = table.append_column(name, pa.repeat(value, len(table)))
     return table
