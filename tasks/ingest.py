@@ -15,12 +15,12 @@ from pairlens.tasks.stage import OPTIONS, outcome, run_step
 
 
 @task(name="ingest", task_run_name="ingest {number}", **OPTIONS)
-def ingest(number: int, rows: Rows, store: StageStore) -> State[None]:
+def ingest(number: int, rows: Rows, store: StageStore, made_ahead: bool) -> State[None]:
     """Stores a shard's texts, and apart from them the user's own columns."""
     if not store.has(INPUT, rows.input_key):
         store.write(INPUT, rows.input_key, rows.input_table())
     if store.has(PAIRS, rows.pairs_key):
-        return outcome(computed=False)
+        return outcome(computed=made_ahead)
     store.write(PAIRS, rows.pairs_key, rows.pairs_table())
     return outcome(computed=True)
 

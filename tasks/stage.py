@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, cached_property
 from typing import Any, ParamSpec, TypeVar
 
@@ -39,7 +39,7 @@ RETRIED: dict[str, Any] = OPTIONS | {
 class ShardJob:
     """One shard's work. It names its files, so it can go to any worker.
 
-    `precomputed` holds tables that were computed before the flow began, by key. It is no
+    `made_ahead` has the keys of files that this run made before its flow began. It is no
     dataclass because Prefect would walk, and copy, the fields of one.
     """
 
@@ -49,10 +49,10 @@ class ShardJob:
         keys: Keys,
         store: StageStore,
         model: Model,
-        precomputed: dict[str, pa.Table] | None = None,
+        made_ahead: Collection[str] = (),
     ) -> None:
         self.number, self.keys, self.store, self.model = number, keys, store, model
-        self.precomputed = precomputed or {}
+        self.made_ahead = made_ahead
 
     def read(self, name: str) -> pa.Table:
         return self.store.read(name, self.keys[name])
@@ -72,10 +72,8 @@ class OpenShard:
     def make(self, name: str) -> State[None]:
         store, key = self.job.store, self.job.keys[name]
         if store.has(name, key):
-            return outcome(computed=False)
-        ready = self.job.precomputed.pop(key, None)
-        table = self.stages[name].compute(self.shard) if ready is None else ready
-        self.shard.tables[name] = table
+            return outcome(computed=key in self.job.made_ahead)
+        self.shard.tables[name] = table = self.stages[name].compute(self.shard)
         store.write(name, key, table)
         return outcome(computed=True)
 

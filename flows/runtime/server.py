@@ -2,11 +2,12 @@
 
 It prints its port once it answers, and stops when its standard input closes. That also happens
 when the parent is killed, so it is never left as an orphan. Given a port, it is a full server, with
-the scheduler and the UI.
+the scheduler and the UI. Given `RECORDS_ONLY`, it has just what a flow needs, and starts sooner.
 """
 
 from __future__ import annotations
 
+import asyncio
 import gc
 import itertools
 import os
@@ -15,11 +16,16 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 GRACE_SECONDS = 30
+RECORDS_ONLY = "records"
+# The parts of Prefect's API that a flow with tasks, logs and artifacts calls.
+_RECORDING = "admin artifacts csrf_token events flow_runs flows logs root task_runs".split()
 # Arguments of `Popen` that keep the terminal's Ctrl-C from a child, on POSIX and on Windows.
 DETACHED: dict[str, Any] = {
     "start_new_session": True,
@@ -42,7 +48,8 @@ def main() -> None:
     working, stopping = threading.Event(), threading.Event()
     following = take_stdin(), working, stopping
     threading.Thread(target=_follow_parent, args=following, daemon=True).start()
-    port = int(sys.argv[1]) if sys.argv[1:] else None
+    records_only = sys.argv[1:] == [RECORDS_ONLY]
+    port = int(sys.argv[1]) if sys.argv[1:] and not records_only else None
     listener = socket.create_server(("127.0.0.1", port or 0))
     gc.disable()  # Starting makes many objects and frees few.
     held = ExitStack()
@@ -50,7 +57,6 @@ def main() -> None:
 
     import uvicorn
     from filelock import FileLock
-    from prefect.server.api.server import create_app
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
@@ -66,9 +72,43 @@ def main() -> None:
         async def on_tick(self, counter: int) -> bool:
             return await super().on_tick(counter) or stopping.is_set()
 
-    app = create_app(ephemeral=port is None, final=True)
+    if records_only:
+        app = _recording_app()
+    else:
+        from prefect.server.api.server import create_app
+
+        app = create_app(ephemeral=port is None, final=True)
     Server(uvicorn.Config(app, log_level="error", lifespan="on")).run([listener])
     os._exit(0)  # All is flushed, and tearing the interpreter down takes a second.
+
+
+def _recording_app() -> Any:
+    """Prefect's own routes and services for records, without its workers, triggers and blocks."""
+    from fastapi import FastAPI
+    from prefect.client.constants import SERVER_API_VERSION
+    from prefect.server.database import provide_database_interface
+    from prefect.server.events.services.event_persister import EventPersister
+    from prefect.server.services.task_run_recorder import TaskRunRecorder
+    from sqlalchemy.orm import configure_mappers
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        await provide_database_interface().create_db()
+        configure_mappers()  # Else the first request waits for this.
+        kinds: list[Any] = [TaskRunRecorder, EventPersister]
+        services = [kind() for kind in kinds]
+        running = [asyncio.create_task(service.start()) for service in services]
+        await asyncio.gather(*(service.started_event.wait() for service in services))
+        yield
+        await asyncio.gather(*(service.stop() for service in services))
+        await asyncio.gather(*running, return_exceptions=True)
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.get("/api/health")(lambda: True)
+    app.get("/api/version")(lambda: SERVER_API_VERSION)
+    for name in _RECORDING:
+        app.include_router(import_module(f"prefect.server.api.{name}").router, prefix="/api")
+    return app
 
 
 def _own_home(held: ExitStack | None) -> Path:

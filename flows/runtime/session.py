@@ -9,13 +9,15 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from importlib import import_module
 from pathlib import Path
 from urllib.request import getproxies
 
 from pairlens.errors import InputError, PairlensError
-from pairlens.flows.runtime.server import DETACHED
+from pairlens.flows.runtime.server import DETACHED, RECORDS_ONLY
 
 API_URL = "PREFECT_API_URL"
 DEFAULTS = {
@@ -27,6 +29,7 @@ DEFAULTS = {
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "1000",
 }
 _EMBEDDED = {"PREFECT_UI_ENABLED": "false", "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false"}
+_EMBEDDED["PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE"] = "1000"
 _FULL = {"PREFECT_SERVER_UI_API_URL": "/api", "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false"}
 
 
@@ -38,21 +41,39 @@ def set_defaults() -> None:
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
 
 
+_starting: ContextVar[_EmbeddedServer | None] = ContextVar("pairlens_server", default=None)
+
+
 @contextmanager
-def prefect_session(
-    meanwhile: Callable[[], object] | None = None, port: int | None = None
-) -> Iterator[None]:
+def server_starting() -> Iterator[None]:
+    """Starts the server for a `prefect_session` inside this block. It only keeps flows' records."""
+    set_defaults()
+    with ExitStack() as stack:
+        if not os.environ.get(API_URL):
+            server = stack.enter_context(_EmbeddedServer(RECORDS_ONLY))
+            stack.callback(_starting.reset, _starting.set(server))
+        yield
+
+
+def is_starting() -> bool:
+    return _starting.get() is not None
+
+
+@contextmanager
+def prefect_session(preloaded: str | None = None, port: int | None = None) -> Iterator[None]:
     """Flows can be called inside this block. Import them inside it too.
 
     They report to the server that Prefect is configured for, or else to an embedded one that
-    lasts as long as the block. `meanwhile` is called while that server starts. With a `port`
-    (0 for any), it also runs schedules and shows the UI.
+    lasts as long as the block. The module `preloaded` is imported while that server starts. With
+    a `port` (0 for any), it also runs schedules and shows the UI.
     """
     set_defaults()
     with ExitStack() as stack:
         stack.enter_context(_environment(loopback_exempt()))
         # Started before the import below, which is slow, and dropped if a profile names a server.
-        server = None if os.environ.get(API_URL) else stack.enter_context(_EmbeddedServer(port))
+        server = _starting.get()
+        if not (server or os.environ.get(API_URL)):
+            server = stack.enter_context(_EmbeddedServer(port))
 
         from prefect.settings import get_current_settings
 
@@ -62,8 +83,8 @@ def prefect_session(
         if configured:
             _check_reachable(configured)
         else:
-            if meanwhile:
-                meanwhile()
+            if preloaded:
+                import_module(preloaded)
             stack.enter_context(_reporting_to(server.url() if server else os.environ[API_URL]))
         yield
 
@@ -112,13 +133,16 @@ def _check_reachable(url: str) -> None:
 
 
 class _EmbeddedServer:
-    def __init__(self, port: int | None) -> None:
+    def __init__(self, port: int | str | None) -> None:
         self._port = port
 
     def __enter__(self) -> _EmbeddedServer:
         arguments, defaults = [], _EMBEDDED
         if self._port is not None:
-            arguments, defaults = [str(self._port)], _FULL
+            arguments, defaults = (
+                [str(self._port)],
+                _EMBEDDED if self._port == RECORDS_ONLY else _FULL,
+            )
         self._log = tempfile.TemporaryFile("w+", errors="replace")
         self._process: subprocess.Popen[str] = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("server.py")), *arguments],
@@ -139,7 +163,7 @@ class _EmbeddedServer:
                 return f"http://127.0.0.1:{int(line.split()[1])}/api"
         self._log.seek(0)
         causes = [line.strip() for line in self._log if "Error" in line] or ["no reason given"]
-        if self._port and "bind" in causes[-1]:
+        if self._port not in (0, None, RECORDS_ONLY) and "bind" in causes[-1]:
             raise InputError(
                 f"Port {self._port} is in use or reserved. Choose another with --port, or, if a "
                 f"Prefect server has it, set {API_URL}=http://127.0.0.1:{self._port}/api."

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import deque
-from datetime import UTC, datetime
 from typing import Any
 
 from prefect.futures import PrefectFuture
 from prefect.utilities.annotations import quote
 
-from pairlens.flows.runtime.head_start import precomputed
+from pairlens.flows.runtime.head_start import delivered_ahead, made_ahead
 from pairlens.flows.runtime.progress import report
 from pairlens.flows.runtime.workers import THREADS_HERE, Workers, started
 from pairlens.models.folder import Model
@@ -18,11 +17,11 @@ from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.locations import Location
 from pairlens.storage.reading.input_file import InputFile
-from pairlens.storage.results.delivery import Delivery
+from pairlens.storage.results.delivery import Delivery, run_of
 from pairlens.storage.workspace import Workspace
-from pairlens.storage.workspace.manifest import Run, ShardEntry, TableEntry
+from pairlens.storage.workspace.manifest import Run, ShardEntry
 from pairlens.storage.workspace.shards import Rows, cut_shards
-from pairlens.storage.workspace.store import INPUT, StageStore, key_of, stage_keys
+from pairlens.storage.workspace.store import INPUT, StageStore, stage_keys
 from pairlens.storage.workspace.under_way import Reserve, under_way
 from pairlens.tasks.ingest import ingest
 from pairlens.tasks.publish import publish
@@ -43,6 +42,8 @@ def deliver_file(
     delivery = Delivery(source, model, workspace, out, guard_formulas, review)
     with under_way(workspace.create()):
         run, computed = stage_file(source, model, workspace, shard_rows, workers)
+        if summary := delivered_ahead():
+            return summary
         if not (out or review):
             return delivery.deliver(run, computed)
         report("Writing", run.rows, run.rows)
@@ -82,39 +83,13 @@ def compute_run(
     with under_way(workspace) as reserve:
         shards, ingested = _ingest(source, model, store, shard_rows, reserve)
         computed = _compute(shards, model, workspace, workers.check())
-        run = _run(str(origin or source.path), source, content, model, store, shards)
+        run = run_of(str(origin or source.path), source, content, model, store, shards)
     source.check_unchanged()
     return run, ingested + computed
 
 
 def publish_run(workspace: Workspace, run: Run) -> None:
     publish(workspace, quote(run))  # type: ignore[call-overload]
-
-
-def _run(
-    file: str,
-    source: InputFile,
-    content: str,
-    model: Model,
-    store: StageStore,
-    shards: list[ShardEntry],
-) -> Run:
-    kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages_of(model)}
-    return Run(
-        run_id=key_of(file, content, source.reading, model.version)[:16],
-        file=file,
-        content=content,
-        reading=source.reading,
-        model=model.name,
-        model_version=model.version,
-        rows=sum(shard.rows for shard in shards),
-        finished_at=datetime.now(UTC).isoformat(timespec="microseconds"),
-        tables=[
-            TableEntry(name, gives, store.columns(name, shards[0].keys[name]) if shards else [])
-            for name, gives in kinds.items()
-        ],
-        shards=shards,
-    )
 
 
 def _ingest(
@@ -127,11 +102,18 @@ def _ingest(
         rows = Rows(batch, model)
         keys = {INPUT: rows.input_key} | stage_keys(rows.pairs_key, stages_of(model), model)
         reserve(keys)
-        computed += computes(ingest, number, rows, store)
+        computed += computes(ingest, number, rows, store, _claim(keys[PAIRS]))
         shards.append(ShardEntry(offset, len(batch.a), keys))
         offset += len(batch.a)
         report("Reading", offset)
     return shards, computed
+
+
+def _claim(key: str) -> bool:
+    """Whether this file was made ahead. Only the first shard that has it counts it."""
+    made = key in made_ahead()
+    made_ahead().discard(key)
+    return made
 
 
 def _compute(shards: list[ShardEntry], model: Model, workspace: Workspace, workers: Workers) -> int:
@@ -143,7 +125,7 @@ def _compute(shards: list[ShardEntry], model: Model, workspace: Workspace, worke
     computed = 0
     with started(workers, model, workspace) as (runner, at_once):
         for number, shard in enumerate(shards, 1):
-            job = ShardJob(number, shard.keys, store, model, precomputed())
+            job = ShardJob(number, shard.keys, store, model, {*filter(_claim, shard.keys.values())})
             sent.append((shard, runner.submit(run_shard, {"job": job})))
             while len(sent) >= (2 * at_once if number < len(shards) else 1):
                 oldest, future = sent.popleft()

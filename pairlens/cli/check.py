@@ -10,6 +10,7 @@ from pairlens.cli import options
 def declare(commands: options.Commands) -> None:
     summary = "check files of answers against sources, references or rubrics"
     parser = options.command(commands, "check", run, summary)
+    parser.set_defaults(flow="pairlens.flows.check")
     options.add_files(parser)
     options.add_min_pass_rate(parser, "pass")
     options.add_against(parser)
@@ -30,7 +31,7 @@ def run(args: Namespace) -> int:
         args,
         find_checker(args.model, Workspace.locate(args.workspace).models),
         {name: getattr(args, name) for name in (*options.READING, *options.CHECKING)},
-        "pairlens.flows.check:check_file",
+        "check_file",
         lambda store, run: checked_rows_view(worst_rows(store, run, SHOWN_ROWS)),
         lambda summary: check_summary_view(CheckSummary(**summary)),
         lambda summary: under_pass_rate(summary, args.min_pass_rate),

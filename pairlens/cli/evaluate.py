@@ -20,6 +20,7 @@ def declare(commands: options.Commands) -> None:
     options.add_reading(parser, label=True)
     options.add_model(parser)
     options.add_workers(parser)
+    parser.set_defaults(flow="pairlens.flows.evaluate")
 
 
 def run(args: Namespace) -> int:

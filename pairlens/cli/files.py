@@ -6,15 +6,17 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import ExitStack, nullcontext
 from pkgutil import resolve_name
 from typing import Any
 
 from rich.console import RenderableType
 
 from pairlens.cli.options import GATE_NOT_PASSED, input_files
-from pairlens.cli.running import flow_session, say_columns
+from pairlens.cli.running import flow_session, progress_bar, say_columns
 from pairlens.errors import InputError
 from pairlens.flows.runtime.head_start import HeadStart
+from pairlens.flows.runtime.session import is_starting
 from pairlens.models.folder import Model
 from pairlens.report.console import console, show
 from pairlens.report.run import shortest
@@ -23,11 +25,13 @@ from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.storage.locations import locate
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.results import scored_rows
+from pairlens.storage.results.delivery import Delivery
 from pairlens.storage.results.review import check_review
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
 from pairlens.storage.workspace.manifest import Run, read_run
 from pairlens.storage.workspace.store import StageStore
+from pairlens.storage.workspace.under_way import under_way
 from pairlens.storage.writing import check_output, write_stream
 from pairlens.storage.writing.output import STANDARD_OUTPUT, plan_outputs
 
@@ -45,9 +49,9 @@ def run_files(
     gate: Callable[[Summary], str | None],
     review: tuple[str, float] | None = None,
 ) -> int:
-    """Checks the whole call first: a mistake should not cost the server's start.
+    """Checks the whole call first. A small file's results are shown while the server starts.
 
-    `flow` names the flow as `module:function`. `gate` says why a file does not pass, if so.
+    `flow` names a function of the module `args.flow`. `gate` says why a file does not pass, if so.
     """
     streamed = args.out == STANDARD_OUTPUT
     if args.json and streamed:
@@ -89,22 +93,41 @@ def run_files(
     if "question" in model.columns and not all(source.layout.question for source in sources):
         say(f"{model.name} was trained with questions, and grades less well without --question.")
     status = 0
-    with flow_session(args, HeadStart(sources[0], model, store, shard_rows)) as call:
-        for source, target in zip(sources, targets, strict=True):
+
+    def conclude(summary: Summary, source: InputFile) -> None:
+        nonlocal status
+        present(summary, source, read_run(workspace, summary["run_id"]))
+        if why := gate(summary):
+            say(f"{shortest(summary['file'])}: {why}")
+            status = GATE_NOT_PASSED
+
+    outs, ahead = (
+        [str(own) if own else None for own in targets],
+        HeadStart(sources[0], model, workspace),
+    )
+    with ExitStack() as stack:
+        if is_starting() and not args.dask and (args.workers or 1) == 1:
+            stack.enter_context(under_way(workspace))
+            with progress_bar("Scoring"):
+                places = outs[0], args.guard_formulas, review
+                ahead.run(shard_rows, Delivery(sources[0], model, workspace, *places))
+        if ahead.summary:
+            conclude(ahead.summary, sources[0])
+        call = stack.enter_context(flow_session(args))
+        for number, (source, out) in enumerate(zip(sources, outs, strict=True)):
             source.check_unchanged()
-            summary = call(
-                resolve_name(flow),
-                path=str(source.path),
-                out=str(target) if target else None,
-                shard_rows=shard_rows,
-                guard_formulas=args.guard_formulas,
-                **reading,
-                **further,
-            )
-            present(summary, source, read_run(workspace, summary["run_id"]))
-            if why := gate(summary):
-                say(f"{shortest(summary['file'])}: {why}")
-                status = GATE_NOT_PASSED
+            with nullcontext() if number else ahead.offered():
+                summary = call(
+                    resolve_name(f"{args.flow}:{flow}"),
+                    path=str(source.path),
+                    out=out,
+                    shard_rows=shard_rows,
+                    guard_formulas=args.guard_formulas,
+                    **reading,
+                    **further,
+                )
+            if number or not ahead.summary:
+                conclude(summary, source)
     return status
 
 

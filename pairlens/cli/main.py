@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import io
 import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from pairlens.cli import (
     check,
@@ -87,11 +88,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     # By default, walking Prefect's and the model's objects costs seconds.
     gc.set_threshold(100_000)
+    if argv is None:  # This is the whole process. Its exit would walk them all again.
+        atexit.register(gc.freeze)
     try:
-        with plain_interrupts():
+        with plain_interrupts(), ExitStack() as stack:
             if getattr(args, "device", None):
                 os.environ[device.VARIABLE] = args.device  # Worker processes read it too.
                 device.chosen_device()
+            if "flow" in args:  # The module of the command's flow.
+                from pairlens.flows.runtime.session import server_starting
+
+                stack.enter_context(server_starting())
             status = int(args.run(args))
         sys.stdout.flush()
     except PairlensError as error:

@@ -68,6 +68,7 @@ def add_matching(parser: ArgumentParser) -> None:
     options.add_reading(parser)
     options.add_model(parser)
     options.add_workers(parser)
+    parser.set_defaults(flow="pairlens.flows.match")
     options.add_guard(parser)
 
 

@@ -11,7 +11,6 @@ from typing import Any
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from pairlens.flows.runtime.head_start import HeadStart
 from pairlens.flows.runtime.progress import listening
 from pairlens.flows.runtime.session import prefect_session
 from pairlens.report.console import console
@@ -27,20 +26,14 @@ def say_columns(sources: Iterable[InputFile]) -> None:
 
 
 @contextmanager
-def flow_session(
-    args: Namespace, head_start: HeadStart | None = None
-) -> Iterator[Callable[..., dict[str, Any]]]:
-    """Starts the server. Yields a function that calls a flow, with the shared options added.
+def flow_session(args: Namespace) -> Iterator[Callable[..., dict[str, Any]]]:
+    """Waits for the server. Yields a function that calls a flow, with the shared options added.
 
     Import the flow inside the block: Prefect must not be imported before its settings are made.
     """
     with ExitStack() as stack:
-        meanwhile = None
-        if head_start and not args.dask and (args.workers or 1) == 1:
-            stack.enter_context(head_start.offered())
-            meanwhile = head_start.compute
         with progress_bar("Starting"):
-            stack.enter_context(prefect_session(meanwhile))
+            stack.enter_context(prefect_session(preloaded=getattr(args, "flow", None)))
         shared = {option: getattr(args, option) for option in ("model", "workers", "dask")}
         yield partial(_call, workspace=str(Workspace.locate(args.workspace).root), **shared)
 

@@ -11,6 +11,7 @@ from pairlens.errors import InputError
 
 def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "score", run, "score and explain files of pairs")
+    parser.set_defaults(flow="pairlens.flows.score")
     options.add_files(parser)
     parser.add_argument(
         "--fail-under",
@@ -60,7 +61,7 @@ def run(args: Namespace) -> int:
         args,
         model,
         {name: getattr(args, name) for name in (*options.READING, "question")},
-        "pairlens.flows.score:score_file",
+        "score_file",
         lambda store, run: rows_view(rows_at(store, run, range(SHOWN_ROWS))),
         lambda summary: summary_view(Summary(**summary)),
         lambda summary: (

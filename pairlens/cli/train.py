@@ -31,6 +31,7 @@ def declare(commands: options.Commands) -> None:
     options.add_reading(parser, label=True)
     options.add_model(parser, "the model to build on")
     options.add_workers(parser)
+    parser.set_defaults(flow="pairlens.flows.train")
 
 
 def run(args: Namespace) -> int:

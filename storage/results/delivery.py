@@ -1,14 +1,17 @@
-"""A finished run as the user's output file, and as a summary."""
+"""A finished run as a manifest, as the user's output file, and as a summary."""
 
 from __future__ import annotations
 
 from dataclasses import asdict
+from datetime import UTC, datetime
 from typing import Any
 
 from pairlens.models.folder import Model
 from pairlens.pages.checks import checks_page
 from pairlens.pages.listing import MOST_PAIRS
 from pairlens.pages.scores import scores_page
+from pairlens.stages.recipes import stages_of
+from pairlens.stages.stage import PAIRS
 from pairlens.storage.locations import Location, locate
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.results import overview, page_rows, scored_rows
@@ -17,9 +20,36 @@ from pairlens.storage.results.review import check_review, write_review
 from pairlens.storage.results.summary import summarise
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
-from pairlens.storage.workspace.manifest import Run
-from pairlens.storage.workspace.store import StageStore
+from pairlens.storage.workspace.manifest import Run, ShardEntry, TableEntry
+from pairlens.storage.workspace.store import StageStore, key_of
 from pairlens.storage.writing import check_output, is_page, write_page, write_results
+
+
+def run_of(
+    file: str,
+    source: InputFile,
+    content: str,
+    model: Model,
+    store: StageStore,
+    shards: list[ShardEntry],
+) -> Run:
+    """The manifest of these finished shards."""
+    kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages_of(model)}
+    return Run(
+        run_id=key_of(file, content, source.reading, model.version)[:16],
+        file=file,
+        content=content,
+        reading=source.reading,
+        model=model.name,
+        model_version=model.version,
+        rows=sum(shard.rows for shard in shards),
+        finished_at=datetime.now(UTC).isoformat(timespec="microseconds"),
+        tables=[
+            TableEntry(name, gives, store.columns(name, shards[0].keys[name]) if shards else [])
+            for name, gives in kinds.items()
+        ],
+        shards=shards,
+    )
 
 
 class Delivery:
