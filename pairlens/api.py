@@ -218,7 +218,7 @@ def in_python_terms() -> Iterator[None]:
     except InputError as error:
         option = r"(?<![^ ])--([a-z]+(?:-[a-z]+)*)( (?='))?"
         message = re.sub(option, lambda found: f"{found[1].replace('-', '_')}=", str(error))
-        raise InputError(message) from None
+        raise InputError(message.replace("replace=", "replace=True")) from None
 
 
 def check_frame(frame: Any, function: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import warnings
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -63,7 +64,9 @@ def match(
 ) -> pl.DataFrame:
     """The similar pairs within a table, or each of its rows' best matches in the `other`."""
     with in_python_terms():
-        settings = Settings(top, min_similarity, duplicate_similarity, _names(ignore_flags))
+        settings = Settings(
+            top, min_similarity, duplicate_similarity, _names(ignore_flags), raw_text
+        )
         lists = _lists(
             [frame, *[other] * (other is not None)], "match", also, id_b, a=a, b=b, id=id
         )
@@ -86,7 +89,7 @@ def dedupe(
 ) -> pl.DataFrame:
     """Every row of a table with `group_id` and `duplicate_of`; with `drop`, only the kept rows."""
     with in_python_terms():
-        settings = Settings(top, None, duplicate_similarity, _names(ignore_flags))
+        settings = Settings(top, None, duplicate_similarity, _names(ignore_flags), raw_text)
         lists = _lists([frame], "dedupe", also, None, a=a, id=id)
         matches = _matches(lists, model_of(model, workspace), settings, raw_text)
     return to_frame(matches.deduplicated(drop))
@@ -104,15 +107,20 @@ def _lists(
     lists = []
     for frame, (side, options) in zip(frames, sides.items(), strict=True):
         check_frame(frame, function)
-        table = pa.table({"text": _texts(frame)}) if isinstance(frame, list | tuple) else frame
+        is_column = isinstance(frame, list | tuple) or hasattr(frame, "dtype")
+        table = pa.table({"text": _texts(frame)}) if is_column else frame
         lists.append(list_of(open_frame(table), options, list(map(str, more)), side))
     return lists
 
 
 def _matches(lists: list[TextList], model: Model, settings: Settings, raw: bool) -> Matches:
-    return Matches.of(
-        lists, model, partial(encode_texts, model), partial(_score, model, raw), settings
-    )
+    encode, score = partial(encode_texts, model), partial(_score, model, raw)
+    matches = Matches.of(lists, model, encode, score, settings)
+    for left_out in matches.summary()["left_out"]:
+        for status, rows in left_out.items():
+            told = f"{len(rows):,} rows were not compared, as {status}; the first is row {rows[0]}."
+            warnings.warn(told, stacklevel=3)
+    return matches
 
 
 def encode_texts(model: Model, texts: list[str]) -> Array:
@@ -170,7 +178,11 @@ class Index:
         texts: Iterable[str | None], ids: Iterable[object] | None, also: Iterable[str | None] | None
     ) -> TextList:
         titles, bodies = _texts(texts), None if also is None else _texts(also)
-        names = None if ids is None else [None if id_ is None else str(id_) for id_ in ids]
+        names = (
+            None
+            if ids is None
+            else [None if id_ is None or id_ != id_ else str(id_) for id_ in ids]
+        )
         if any(own is not None and len(own) != len(titles) for own in (names, bodies)):
             raise InputError("ids= and also= need one value for each text.")
         return TextList("index", "text", [*titles], names, bodies)
@@ -227,6 +239,8 @@ class Index:
         """The best matches, best first, with the columns of `match`. `row_b` counts from 1."""
         given = self._like_known(self._list([text], None, None if also is None else [also]))
         items, score = self._prepared(given), partial(_score, self._model, False)
+        for status in items.left_out:
+            warnings.warn(f"The text cannot be compared: it is {status}.", stacklevel=2)
         with in_python_terms():
             settings = Settings(top, min_similarity)
         sides = [given, self._known], [items, self._items]

@@ -119,6 +119,7 @@ def _claim(key: str) -> bool:
 def _compute(shards: list[ShardEntry], model: Model, workspace: Workspace, workers: Workers) -> int:
     store, total = StageStore(workspace.root), sum(shard.rows for shard in shards)
     report("Scoring", 0, total)
+    made_ahead(wait=True)
     if workers != THREADS_HERE and all(store.has(*key) for s in shards for key in s.keys.items()):
         workers = THREADS_HERE
     sent: deque[tuple[ShardEntry, PrefectFuture[int]]] = deque()

@@ -65,7 +65,7 @@ def run_files(
         check_output(targets[0], sources[0].inputs)
     further = {}
     if review:
-        check_review(locate(review[0]), model, sources[0].inputs, targets[0])
+        check_review(locate(review[0]), model, sources[0], targets[0])
         further = {"review": str(locate(review[0])), "review_share": review[1]}
     store, shard_rows = StageStore(workspace.create().root), args.shard_rows or SHARD_ROWS
 
@@ -107,10 +107,11 @@ def run_files(
     )
     with ExitStack() as stack:
         if is_starting() and not args.dask and (args.workers or 1) == 1:
-            stack.enter_context(under_way(workspace))
+            reserve = stack.enter_context(under_way(workspace))
+            stack.callback(ahead.wait)
             with progress_bar("Scoring"):
                 places = outs[0], args.guard_formulas, review
-                ahead.run(shard_rows, Delivery(sources[0], model, workspace, *places))
+                ahead.run(shard_rows, Delivery(sources[0], model, workspace, *places), reserve)
         if ahead.summary:
             conclude(ahead.summary, sources[0])
         call = stack.enter_context(flow_session(args))

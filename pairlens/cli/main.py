@@ -90,6 +90,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(100_000)
     if argv is None:  # This is the whole process. Its exit would walk them all again.
         atexit.register(gc.freeze)
+        # The encoder's threads need the interpreter briefly after each batch, and must not wait.
+        sys.setswitchinterval(2e-4)
     try:
         with plain_interrupts(), ExitStack() as stack:
             if getattr(args, "device", None):

@@ -90,7 +90,9 @@ def run(args: Namespace, writes: str = "pairs") -> int:
     if args.format and not streamed:
         raise InputError("--format is for --out -. A file's suffix gives its format.")
     ignored = " ".join(args.ignore_flags).replace(",", " ").lower().split()
-    settings = Settings(args.top, args.min_similarity, args.duplicate_similarity, ignored)
+    settings = Settings(
+        args.top, args.min_similarity, args.duplicate_similarity, ignored, args.raw_text
+    )
     reading = {name: getattr(args, name) for name in READING}
     files = [file for file in (args.file, args.other) if file]
     lists = read_lists(files, read_options(**reading), args.also, args.id_b)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from pairlens.flags.sides import Finding, Side, word
 from pairlens.text.english import (
@@ -17,6 +18,7 @@ from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
 _NOUNS = (Tag.NOUN, Tag.NAME, Tag.PRONOUN)
+_NEVER_OPPOSED = NEGATORS - {"no"}
 
 
 def _is_negated(one: str, plain: str, prefixes: tuple[str, ...]) -> bool:
@@ -40,29 +42,38 @@ def _switching(side: Side, at: int) -> range:
 
 def _opposed(side: Side, at: int, there: int) -> bool:
     a, b = side.forms[at], side.other.forms[there]
-    ends = side.keys[_switching(side, at)[-1]], side.other.keys[_switching(side.other, there)[-1]]
-    if ends != (a.key, b.key):
-        return ends[1] in opposites().get(ends[0], ())
-    if a.key == b.key or side.related(at, there, Relation.SYNONYM):
-        return False
-    if not all(opposites().get(x, set()).isdisjoint(b.lemmas) for x in a.lemmas):
-        return True
-    return (
-        side.related(at, there, Relation.ANTONYM)
-        or _by_prefix(a.normal, b.normal, NEGATING_PREFIXES[:2])
-        or any(
-            x.startswith(p) and len(x) > len(p) + 2 and y == q + x[len(p) :]
-            for x, y in ((a.key, b.key), (b.key, a.key))
-            for p, q in OPPOSED_PREFIXES
+    if a.key in SWITCHING_VERBS or b.key in SWITCHING_VERBS:
+        ends = (
+            side.keys[_switching(side, at)[-1]],
+            side.other.keys[_switching(side.other, there)[-1]],
         )
+        if ends != (a.key, b.key):
+            return ends[1] in opposites().get(ends[0], ())
+    relation = side.relation.item(at, there)
+    if a.key == b.key or relation & Relation.SYNONYM:
+        return False
+    if relation & Relation.ANTONYM or not _listed_opposites(a.lemmas).isdisjoint(b.lemmas):
+        return True
+    # Opposites by an affix share their start or their end.
+    if a.normal[:2] != b.normal[:2] and a.normal[-2:] != b.normal[-2:] and a.key[-3:] != b.key[-3:]:
+        return False
+    return _by_prefix(a.normal, b.normal, NEGATING_PREFIXES[:2]) or any(
+        x.startswith(p) and len(x) > len(p) + 2 and y == q + x[len(p) :]
+        for x, y in ((a.key, b.key), (b.key, a.key))
+        for p, q in OPPOSED_PREFIXES
     )
+
+
+@lru_cache(maxsize=100_000)
+def _listed_opposites(lemmas: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(word for lemma in lemmas for word in opposites().get(lemma, ()))
 
 
 def antonyms(side: Side) -> Iterator[Finding]:
     used: set[int] = set()
     ours = range(0)
     for at in side.changed:
-        if side.keys[at] in NEGATORS - {"no"} or side.forms[at].number or at in ours:
+        if side.keys[at] in _NEVER_OPPOSED or side.forms[at].number or at in ours:
             continue
         for there in side.counterparts(at):
             if there not in used and _opposed(side, at, there):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from pairlens.flags.sides import AGREED, Finding, Side, word
 from pairlens.text.english import ABBREVIATED, MINOR_WORDS, NEGATORS, SIGN_WORDS
@@ -14,22 +15,29 @@ _MOST_PIECES = 5
 _JOINERS = frozenset("-._,")
 
 
-def _joined(side: Side) -> Iterator[tuple[str, range]]:
-    """Each run of words that holds a changed one, written without spaces and hyphens."""
+@lru_cache(maxsize=100_000)
+def _letters(text: str) -> str:
+    piece = text.lower()
+    return "" if piece in _JOINERS else re.sub(r"(?<=\w)[-_,]|\.(?!\d)", "", piece)
+
+
+def _joined(side: Side, within: str) -> Iterator[tuple[str, range]]:
+    """Each run of words that holds a changed one and, without spaces and hyphens, is `within`."""
     forms = side.forms
     starts = {at - back for at in side.changed for back in range(3) if at >= back}
     for start in sorted(at for at in starts if not forms[at].mark):
         letters = ""
         for at in range(start, min(start + _MOST_PIECES, len(forms))):
-            piece = forms[at].text.lower()
-            if piece in _JOINERS:
+            if not (piece := _letters(forms[at].text)):
                 continue
+            if letters + piece not in within:
+                break
             # "1 2" is not "12", though "1, 600" is "1,600". "No table" is not "notable".
             thousands = side.key(at - 1) == "," and len(piece) == 3
             denied = letters in NEGATORS and side.key(at - 1) != "-"
             if denied or (letters[-1:].isdigit() and piece[0].isdigit() and not thousands):
                 break
-            letters += re.sub(r"(?<=\w)[-_,]|\.(?!\d)", "", piece)
+            letters += piece
             if not side.changed_set.isdisjoint(range(start, at + 1)):
                 yield letters, range(start, at + 1)
 
@@ -110,10 +118,12 @@ def _signs_in_words(side: Side) -> Iterator[Finding]:
 
 
 def respellings(a: Side) -> list[Finding]:
-    b, theirs = a.other, dict(_joined(a.other))
+    b = a.other
+    spelt = ["".join([_letters(form.text) for form in side.forms]) for side in (a, b)]
+    theirs = dict(_joined(b, spelt[0]))
     found = [
         Finding(AGREED, span, theirs[letters])
-        for letters, span in _joined(a)
+        for letters, span in _joined(a, spelt[1])
         if letters in theirs and len(span) != len(theirs[letters])
     ]
     for rule in (_initialisms, _single_words, _signs_in_words):

@@ -51,9 +51,9 @@ class Side:
     relation: Array
     other: Side = field(init=False, repr=False)
 
-    @cached_property
-    def keys(self) -> list[str]:
-        return [form.key for form in self.forms]
+    def __post_init__(self) -> None:
+        self.keys = [form.key for form in self.forms]
+        self._counterparts: dict[int, list[int]] = {}
 
     def key(self, at: int) -> str:
         return self.keys[at] if 0 <= at < len(self.keys) else ""
@@ -77,6 +77,11 @@ class Side:
 
     def counterparts(self, at: int) -> list[int]:
         """The other side's changed words that may replace this word, likeliest first."""
+        if at not in self._counterparts:
+            self._counterparts[at] = self._find_counterparts(at)
+        return self._counterparts[at]
+
+    def _find_counterparts(self, at: int) -> list[int]:
         changed = self.other.changed
         found = [self.partner[at]]
         for step in (-1, 1):
@@ -118,12 +123,21 @@ class Side:
 
     def coverage(self, within: range, excluded: set[int]) -> float:
         """The share of these words, by weight, that the other side also says."""
-        covered = total = 0.0
-        for at in within:
-            if at not in excluded and not self.forms[at].mark:
-                total += self.weights[at]
-                covered += self.weights[at] * min(1.0, max(0.0, (self.strength[at] - 0.35) / 0.35))
-        return covered / total if total else 1.0
+        weights, said = self._weights_and_shares
+        total, covered = (
+            sum(weights[within.start : within.stop]),
+            sum(said[within.start : within.stop]),
+        )
+        for at in excluded:
+            if at in within:
+                total, covered = total - weights[at], covered - said[at]
+        return covered / total if total > 1e-6 else 1.0
+
+    @cached_property
+    def _weights_and_shares(self) -> tuple[list[float], list[float]]:
+        weights = [0 if f.mark else w for f, w in zip(self.forms, self.weights, strict=True)]
+        shares = (0 if s < 0.35 else 1 if s > 0.7 else s / 0.35 - 1 for s in self.strength)
+        return weights, [weight * share for weight, share in zip(weights, shares, strict=True)]
 
 
 def _span_of_each_word(bounds: list[int]) -> list[range]:

@@ -18,6 +18,8 @@ from pairlens.text.english import (
 from pairlens.text.tagger import Tag
 
 _LONGEST_PARTY = 3
+# Roles are slow to read, and say little where neither text is much like the other.
+_LEAST_COVERAGE = 0.6
 
 
 def shared_names(side: Side) -> tuple[list[str], list[str]]:
@@ -100,6 +102,11 @@ def swaps(side: Side) -> Iterator[Finding]:
         return
     same_order = [n for n in ours if n in shared] == [n for n in theirs if n in shared]
     if same_order and ("by" in ours) == ("by" in theirs):
+        return
+    if (
+        max(one.coverage(range(len(one.keys)), set()) for one in (side, side.other))
+        < _LEAST_COVERAGE
+    ):
         return
     found = next(_by_order(side, ours, theirs), None)
     found = found or min(_by_role(side, ours, theirs), key=lambda f: _rank(side, f), default=None)

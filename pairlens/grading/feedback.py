@@ -13,11 +13,12 @@ Row = Mapping[str, Any]
 _OF_GUARD = {
     Guard.NO_ANSWER: "This does not attempt the question.",
     Guard.COPIED_QUESTION: "This only repeats the question.",
+    Guard.UNRELATED: "This is not about the question.",
     Guard.WORD_LIST: "These are words of the topic, but they make no statement.",
     Guard.NEGATED: "This denies what the expected answer says.",
     Guard.SWAPPED: "This has two things the wrong way round.",
 }
-_MOST_CHARACTERS = 90
+_MOST_CHARACTERS = 200
 # A linked phrase counts as said from this strength on.
 _SAID = 4
 
@@ -28,36 +29,40 @@ def _verdict(link: Row) -> str:
     return "right" if link["relation"] != "NOALI" and link["strength"] >= _SAID else "missing"
 
 
-def _phrases(reference: str, links: Sequence[Row], verdict: str) -> list[str]:
-    """The reference's phrases with this verdict. Neighbours are read as one."""
+def _phrases(text: str, side: str, links: Sequence[Row], verdict: str) -> list[str]:
+    """One side's phrases with this verdict. Neighbours are read as one."""
     spans: list[list[int]] = []
-    for start, end in sorted(s for x in links if _verdict(x) == verdict for s in x["b_spans"]):
-        if spans and not reference[spans[-1][1] : start].strip(" ,-"):
+    for start, end in sorted(
+        s for x in links if _verdict(x) == verdict for s in x[f"{side}_spans"]
+    ):
+        if spans and not text[spans[-1][1] : start].strip(" ,-"):
             spans[-1][1] = end
         else:
             spans.append([start, end])
-    return [reference[start:end] for start, end in spans]
+    return [text[start:end] for start, end in spans]
 
 
 def feedback(
+    answer: str,
     reference: str,
     links: Sequence[Row],
     guard: Guard,
     is_best: bool,
-    is_point: Callable[[str], bool],
+    points: Callable[[str], set[str]],
 ) -> str:
-    """`is_point` says whether a phrase adds a content word to those of the question."""
+    """`points` gives a text's content words, less those of the question."""
     expected = f"The expected answer is {quoted(reference, 400)}"
     if Guard.NONE < guard <= Guard.WORD_LIST:
         return f"{_OF_GUARD[guard]} {expected}"
-    right, missing = (
-        [quoted(p, _MOST_CHARACTERS) for p in _phrases(reference, links, verdict) if is_point(p)]
-        for verdict in ("right", "missing")
-    )
+    if guard == Guard.SWAPPED or (not is_best and any("swap" in link["flags"] for link in links)):
+        return f"{_OF_GUARD[Guard.SWAPPED]} {expected}"
+    said = (p for p in _phrases(answer, "a", links, "right") if points(p) & points(reference))
+    lacking = (p for p in _phrases(reference, "b", links, "missing") if points(p) - points(answer))
+    right, missing = ([quoted(p, _MOST_CHARACTERS) for p in own] for own in (said, lacking))
     wrong = [
         f"{quoted(link['a'])} where {quoted(link['b'])} is expected"
         for link in links
-        if _verdict(link) == "wrong"
+        if _verdict(link) == "wrong" and "swap" not in link["flags"]
     ]
     # The words of a full answer may differ from the reference's, and then nothing is lacking.
     headings = {"Right": right if not guard else []}

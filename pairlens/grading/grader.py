@@ -22,6 +22,10 @@ PART = "grader.json"
 DESCRIPTIVE = ("text", "words", "vector", "question", "reference", "guard")
 # A negated or swapped answer gets at most this share of a scale.
 _GUARDED_SHARE = 0.3
+# An answer that is this near to a graded one is on the topic, whatever the reference says.
+_RELATED_NEARNESS = 0.6
+# The confidence in the teacher's own grade, and in that of a plain non-answer.
+_SURE = 0.95
 
 
 @dataclass(frozen=True)
@@ -85,13 +89,14 @@ class Grader:
         general, count = self.general(answers), len(answers["guard"])
         recalled = self.memory.recall(answers) if self.memory else nothing_recalled(general)
         chances, nearest = self.chances(general, recalled), recalled.nearest
-        guard, graded = self._guards(answers, nearest)
+        guard, graded = self._guards(answers, recalled)
         junk, guarded = (guard > 0) & (guard <= Guard.WORD_LIST), guard > 0
         if not self.classes:
             label = np.clip((general + recalled.correction)[:, 0], *self.scale)
             most = self.worst + _GUARDED_SHARE * (self.best - self.worst) * ~junk
             capped = guarded & ((label - most) * (self.best - self.worst) > 0)
-            confidence = chances[:, 1] * np.where(capped & (guard != Guard.NO_ANSWER), 0.5, 1)
+            sure = ~np.isnan(graded) | np.isin(guard, (Guard.NO_ANSWER, Guard.COPIED_QUESTION))
+            confidence = np.where(sure, _SURE, chances[:, 1] * np.where(capped, 0.5, 1))
             label = np.where(np.isnan(graded), np.where(capped, most, label), graded)
             return Grades(label, confidence, chances[:, 1], nearest, guard)
         best, before = int(self.best), chances.copy()
@@ -99,14 +104,13 @@ class Grader:
         chances[:, int(self.worst)] += 1e-3 * guarded + junk
         chances /= chances.sum(axis=1, keepdims=True)
         known = np.flatnonzero(~np.isnan(graded))
-        chances[known] = (
-            0.05 * chances[known] + 0.95 * np.eye(len(self.scale))[graded[known].astype(int)]
-        )
+        chances[known] *= 1 - _SURE
+        chances[known, graded[known].astype(int)] += _SURE
         label = chances.argmax(axis=1)
         if self.threshold is not None:
             label = (chances[:, 1].round(3) >= self.threshold).astype(int)
         # Where a guard overrules the model, either may be right.
-        doubt = before[:, best] / 2 * (guard > Guard.NO_ANSWER)
+        doubt = before[:, best] / 2 * (guard > Guard.COPIED_QUESTION)
         confidence = chances[np.arange(count), label] * (1 - doubt)
         return Grades(label, confidence, chances[:, 1], nearest, guard)
 
@@ -118,20 +122,22 @@ class Grader:
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
-    def _guards(self, answers: Mapping[str, Array], nearest: Array) -> tuple[Array, Array]:
-        """Each answer's guard, and the label of a guarded one that the teacher graded as it is."""
+    def _guards(self, answers: Mapping[str, Array], recalled: Recalled) -> tuple[Array, Array]:
+        """Each answer's guard, and the last label that the teacher gave to its very words."""
+        nearest, nearness = recalled.nearest, recalled.nearness
         guard, graded = answers["guard"].copy(), np.full(len(nearest), np.nan)
-        known = self.memory.answers if self.memory else {}
-        for at in np.flatnonzero(nearest >= 0):
-            words, theirs = answers["words"][at].split(), known["words"][nearest[at]].split()
-            label = known["gold"][nearest[at]]
-            if words == theirs and guard[at]:
-                guard[at], graded[at] = Guard.NONE, label
-            elif self.memory and guard[at] in (Guard.NONE, Guard.NEGATED):
-                rows = self.memory.rows_beside(nearest[at])
-                right = rows[np.abs(known["gold"][rows] - self.best) <= self.tolerance]
-                accepted = [answers["reference"][at], *known["words"][right]]
-                guard[at] = among_right_answers(words, accepted, Guard(guard[at]))
+        for at in np.flatnonzero(nearest >= 0) if self.memory else ():
+            assert self.memory
+            rows, words = self.memory.rows_beside(nearest[at]), answers["words"][at]
+            theirs, gold = (self.memory.answers[name][rows] for name in ("words", "gold"))
+            if (same := theirs == words).any():
+                guard[at], graded[at] = Guard.NONE, gold[same][-1]
+            elif guard[at] in (Guard.NONE, Guard.NEGATED):
+                right = theirs[np.abs(gold - self.best) <= self.tolerance]
+                accepted = [answers["reference"][at], *right]
+                guard[at] = among_right_answers(words.split(), accepted, Guard(guard[at]))
+            elif guard[at] == Guard.UNRELATED and nearness[at] > _RELATED_NEARNESS:
+                guard[at] = Guard.NONE
         return guard, graded
 
 

@@ -18,6 +18,7 @@ _BINDING = {"of", "with", "from", "into", "at", "than"}
 _DENIALS = english.NEGATORS - {"without"}
 # From this strength on, two linked words say the same.
 _CLOSE = 0.6
+_UNRELATED = 0.12
 # Of so many right answers, at most this share have a negation where none is expected.
 _ENOUGH, _SELDOM = 3, 0.25
 
@@ -28,9 +29,10 @@ class Guard(IntEnum):
     NONE = 0
     NO_ANSWER = 1
     COPIED_QUESTION = 2
-    WORD_LIST = 3
-    NEGATED = 4
-    SWAPPED = 5
+    UNRELATED = 3
+    WORD_LIST = 4
+    NEGATED = 5
+    SWAPPED = 6
 
 
 def guard(
@@ -40,16 +42,22 @@ def guard(
     question: Sequence[str],
     flags: Collection[str],
     entailed: bool,
+    cosine: float,
 ) -> Guard:
     """`question` has its words' keys. `entailed` says that the answer implies the reference."""
     if answer.keys == reference.keys:
         return Guard.NONE
+    if not answer.keys:
+        return Guard.NO_ANSWER
     asked, said = set(question), {answer.keys[at] for at in answer.content}
     new_points = (said & {*reference.keys}) - asked
     if _NO_ANSWER.match(text.replace("’", "'")) and len(new_points - {"know", "sure"}) < 2:
         return Guard.NO_ANSWER
     if _copies(answer.keys, question) and not new_points:
         return Guard.COPIED_QUESTION
+    linked = any(answer.strength[at] >= _CLOSE for at in answer.content)
+    if cosine < _UNRELATED and len(reference.keys) > 3 and not (linked or entailed or said & asked):
+        return Guard.UNRELATED
     if _is_word_list(answer, reference, asked, text.count(",")):
         return Guard.WORD_LIST
     if is_negation_of(answer.keys, reference.keys):
@@ -80,7 +88,8 @@ def among_right_answers(keys: Sequence[str], right: Iterable[str], guard: Guard)
 
 def _denied_keys(keys: Sequence[str]) -> set[str]:
     """The first content word after each negator."""
-    after = (keys[at + 1 : at + 6] for at, key in enumerate(keys) if key in _DENIALS)
+    negators = (at for at, key in enumerate(keys) if key in _DENIALS)
+    after = (keys[at + 1 : at + 6] for at in negators if "or" not in keys[max(at - 2, 0) : at])
     return {next((k for k in own if k not in english.FUNCTION_WORDS), "") for own in after} - {""}
 
 
@@ -136,7 +145,9 @@ def _denied(text: LinkedText) -> list[list[int]]:
     return [
         [n for n in text.content if at < n <= at + 5][:2]
         for at, key in enumerate(text.keys)
-        if key in _DENIALS and text.keys[at + 1 : at + 2] not in (["only"], ["just"])
+        if key in _DENIALS
+        and text.keys[at + 1 : at + 2] not in (["only"], ["just"])
+        and "or" not in text.keys[max(at - 2, 0) : at]
     ]
 
 

@@ -6,28 +6,48 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from pairlens.text.english import FUNCTION_WORDS, GREETING
+
 # A tag in brackets that opens a line, or else a sentence or the rest of a line.
 _SEGMENT = re.compile(r"^(?:\[[^\[\]\n]{2,30}\] ?)|\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
 # This many different items make a template; in a short list, half of them do.
-_SHARED_BY, _LEAST_SHARED_BY = 5, 4
+_SHARED_BY, _LEAST_SHARED_BY, _MOST_ALIKE = 5, 4, 20
+_GREETING = re.compile(rf"^(?:{GREETING})")
 
 
 def _key(segment: str) -> str:
     return " ".join(segment.casefold().split())
 
 
+def _is_substantial(text: str) -> bool:
+    words = re.findall(r"\w+", _GREETING.sub("", text.casefold()))
+    return sum(word not in FUNCTION_WORDS for word in words) > 1
+
+
+def _lead(keys: Sequence[str]) -> str | None:
+    """A text's first sentence, unless a form's heading or label comes before it."""
+    for key in keys:
+        if key[0] in "#*-=" or key.endswith(":"):
+            break
+        if key[0] != "[" and _is_substantial(key):
+            return key
+    return None
+
+
 def find_templates(texts: Sequence[str]) -> set[str]:
-    """A text of one segment is all content, however often it recurs."""
-    items = {frozenset(map(_key, _SEGMENT.findall(text))) for text in texts}
-    counts = Counter(key for keys in items if len(keys) > 1 for key in keys)
-    alone = {key for keys in items if len(keys) == 1 for key in keys}
+    """What opens most of the texts that hold it is their subject, as in an outage, and none."""
+    items = {tuple(map(_key, _SEGMENT.findall(text))) for text in texts}
+    counts = Counter(key for keys in items if len(keys) > 1 for key in set(keys))
+    alone, leads = {keys[0] for keys in items if len(keys) == 1}, Counter(map(_lead, items))
     least = max(_LEAST_SHARED_BY, min(_SHARED_BY, len(items) / 2))
-    return {key for key, count in counts.items() if count >= least} - alone
+    # A form's opening line is in most items of a long list.
+    forms = {key for key, count in counts.items() if count > max(len(items) / 2, _MOST_ALIKE)}
+    return {key for key, n in counts.items() if n >= least and leads[key] <= n / 2} - alone | forms
 
 
 def without_templates(text: str, templates: Collection[str]) -> str:
-    """With spaces in their place, so that spans still fit. A text that is all template stays."""
+    """With spaces in their place, so that spans still fit. A text with little else stays."""
     if not templates:
         return text
     left = _SEGMENT.sub(lambda s: " " * len(s[0]) if _key(s[0]) in templates else s[0], text)
-    return left if any(map(str.isalnum, left)) else text
+    return left if _is_substantial(left) else text

@@ -28,10 +28,10 @@ def decided(in_use: Mapping[str, float]) -> str:
 
 def reviewed(curve: Sequence[Mapping[str, float]], tolerance: float | None) -> str:
     (every, *rests), right = curve, f"within {tolerance:g} of yours" if tolerance else "right"
-    shares = ", ".join(f"{rest['accuracy']:.0%} after {rest['share']:.0%}" for rest in rests)
+    shares, rights = (" / ".join(f"{r[key]:.0%}" for r in rests) for key in ("share", "accuracy"))
     return (
         f"{every['accuracy']:.0%} of the grades are {right}, at a mean confidence of "
-        f"{every['confidence']:.0%}. If you review the least sure, the rest are: {shares}."
+        f"{every['confidence']:.0%}. Review the least sure {shares}, and {rights} of the rest are."
     )
 
 

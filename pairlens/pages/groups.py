@@ -44,7 +44,8 @@ def _of_group(group: Group) -> dict[str, Any]:
 def _of_pair(row: Row) -> dict[str, Any]:
     text = searched([row["a"], row["b"], *row["columns"].values()])
     tags = [_PAIR, *row["flags"]]
-    return {"score": row["duplicate_score"], "tags": tags, "text": text, "card": card(row)}
+    shown = card({**row, "predicted_label": row["duplicate_score"]}, scale="of 5")
+    return {"score": row["duplicate_score"], "tags": tags, "text": text, "card": shown}
 
 
 def matches_page(

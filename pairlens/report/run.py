@@ -17,16 +17,16 @@ from pairlens.storage.results.checks import CheckSummary
 from pairlens.storage.results.summary import Summary
 
 TEXT_CHARACTERS = 200
-_PREDICTED = "the mean of predicted_label (yes counts as 1, no as 0)"
 _LABELS = ("label", "predicted_label", "probability", "confidence")
 
 
 def summary_view(summary: Summary) -> RenderableType:
+    predicted = "the mean predicted_label" if summary.pass_rate is None else "the share of yes"
     lines = {
         "file": shortest(summary.file),
         "rows": f"{summary.rows:,} ({_counts(summary.status)})" if summary.rows else "0 (no rows)",
-        "mean": None if summary.mean is None else f"{summary.mean:.3f} of 5",
-        "label": None if summary.predicted is None else f"{summary.predicted:g}, {_PREDICTED}",
+        "mean": None if summary.mean is None else f"{summary.mean:.3f} of 5, in similarity",
+        "label": None if summary.predicted is None else f"{summary.predicted:g}, {predicted}",
         "labels": _counts(summary.classes or {}),
         "flags": _counts(summary.flags) or "none",
         "run": f"{summary.run_id}, model {summary.model}, "

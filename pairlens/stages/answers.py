@@ -73,11 +73,11 @@ def answers_of(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Ar
     questions = [pair.get("question") or "" for pair in pairs]
     keys, linked = word_keys(questions + references, shard), _linked(shard, pairs)
     flags = scores["flags"].take(rows).to_pylist()
-    unasked, guards = [], []
+    unasked, guards, cosine = [], [], columns["cosine"][rows]
     entailed = columns.get("a_entails", np.zeros(len(scores)))[rows] > _ENTAILED
     for n, (pair, (a, b), question) in enumerate(zip(pairs, linked, questions, strict=True)):
         unasked.append(question_features(a, b, set(keys[question])))
-        guards.append(guard(pair["a"], a, b, keys[question], flags[n], entailed[n]))
+        guards.append(guard(pair["a"], a, b, keys[question], flags[n], entailed[n], cosine[n]))
     texts = {
         "text": [pair["a"] for pair in pairs],
         "words": [" ".join(a.keys) for a, _ in linked],

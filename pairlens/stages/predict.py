@@ -40,8 +40,8 @@ def _feedback(shard: Shard, rows: Array, grades: Grades, model: Grader) -> list[
     def content(text: str) -> set[str]:
         return set(word_keys([text], shard, content=True)[text])
 
-    def is_point(question: str, phrase: str) -> bool:
-        return bool(content(phrase) - content(question))
+    def points(question: str, phrase: str) -> set[str]:
+        return content(phrase) - content(question)
 
     found = []
     pairs, aligned = shard.pairs.take(scores["pair"]).to_pylist(), scores["alignments"].to_pylist()
@@ -49,9 +49,10 @@ def _feedback(shard: Shard, rows: Array, grades: Grades, model: Grader) -> list[
         own = [x | {"flags": f} for x, f in zip(own, flags.get(pair["pair"], ()), strict=True)]
         # A reference may choose among the question's own words, and then those are its points.
         asked = pair.get("question") or ""
-        asked = asked if is_point(asked, pair["b"]) else ""
+        asked = asked if points(asked, pair["b"]) else ""
         is_best = abs(label - model.best) <= model.tolerance
-        found.append(feedback(pair["b"], own, Guard(guard), is_best, partial(is_point, asked)))
+        told = feedback(pair["a"], pair["b"], own, Guard(guard), is_best, partial(points, asked))
+        found.append(told)
     return found
 
 
@@ -110,4 +111,4 @@ def after(stages: Sequence[Stage], model: Model) -> tuple[Stage, ...]:
             parts.append(memory.PART)
     schema = pa.schema({"row": INDEX, **columns, "predicted_number": pa.float64()})
     declared = partial(run, names), (*needs, *names), tuple(parts)
-    return *added, Stage("predict", 1, *declared, "results", schema, ("predicted_number",))
+    return *added, Stage("predict", 2, *declared, "results", schema, ("predicted_number",))

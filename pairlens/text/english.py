@@ -387,11 +387,12 @@ REFUSAL = (
     r"|(?:there is )?(?:no|not enough|insufficient) information)\b|n/a\W*$"
     r"|(?:i'?m |i am )?sorry\W*$"
 )
+GREETING = r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b(?: \w+){0,3}[,.!]"
 # How pupils decline, beyond that.
 NO_ANSWER = (
     r"(?:(?:sorry|honestly|um+|well|because)\W+)?"
     r"(?:idk|dunno|no clue|i have no clue|(?:i )?(?:do not|don'?t) (?:really )?"
-    r"(?:know|remember|get it)|i (?:forgot|forget|give up|can'?t remember)|no answer)\b"
+    r"(?:know|no\W*$|remember|get it)|i (?:forgot|forget|give up|can'?t remember)|no answer)\b"
     r"|(?:pass|skip)\W*$"
 )
 # Denies all that follows it. It is matched against words in their normal forms.

@@ -109,7 +109,7 @@ def fit(answers: Columns, gold: Array, groups: Array, labels: Labels, names: lis
     general, recalled = unseen, nothing_recalled(unseen)
     new = known = calibration(general, recalled)
     if any(answers["question"]) and "a_echo" in names:
-        general = grader.general(answers)
+        general = ridge.tuned(groups)[0]
         memory, recalled = Memory.fit(answers, gold, targets - general)
         grader, known = replace(grader, memory=memory), calibration(general, recalled)
     grader = replace(grader, calibration={"new": new, "known": known})

@@ -70,7 +70,7 @@ class Delivery:
         if self._target:
             check_output(self._target, source.inputs)
         if self._review:
-            check_review(self._review[0], model, source.inputs, self._target)
+            check_review(self._review[0], model, source, self._target)
 
     def deliver(self, run: Run, computed: int) -> dict[str, Any]:
         """Writes the output and the rows to review, and returns the run's summary."""

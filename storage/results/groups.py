@@ -11,7 +11,7 @@ from pairlens.pages.listing import MOST_PAIRS
 from pairlens.storage.reading.text_list import TextList
 from pairlens.storage.results.matches import Matches
 
-_NAMING = ("row_a", "row_b", "id_a", "id_b", "duplicate_score", "group_id")
+_NAMING = ("row_a", "row_b", "id_a", "id_b", "group_id")
 
 
 def _item(given: TextList, row: int) -> Item:
@@ -21,7 +21,11 @@ def _item(given: TextList, row: int) -> Item:
 
 def _rows(matches: Matches, places: list[int]) -> list[dict[str, Any]]:
     rows = matches.table(places).to_pylist()
-    return [row | {"columns": {n: row[n] for n in _NAMING if n in row}} for row in rows]
+    for row in rows:
+        row["columns"] = {name: row[name] for name in _NAMING if name in row}
+        for side, given in zip("ab", (matches.lists[0], matches.lists[-1]), strict=True):
+            row["columns"][f"also_{side}"] = given.bodies and given.bodies[row[f"row_{side}"] - 1]
+    return list(rows)
 
 
 def _groups(matches: Matches) -> Iterator[Group]:
@@ -36,7 +40,7 @@ def _groups(matches: Matches) -> Iterator[Group]:
                 shown_by[b] = at
     room = MOST_PAIRS
     for number, (kept, *others) in sorted(members.items(), key=lambda group: -len(group[1])):
-        pairs = _rows(matches, [shown_by[row] for row in others[:room]]) if room else []
+        pairs = _rows(matches, [shown_by[row] for row in others[:room] if row in shown_by])
         room -= len(pairs)
         yield Group(number, _item(given, kept), [_item(given, row) for row in others], pairs)
 

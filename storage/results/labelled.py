@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from pairlens.checking.verdict import THRESHOLD
 from pairlens.errors import InputError
@@ -81,6 +82,9 @@ def judged_columns(shard: Shard) -> dict[str, Array]:
 
     results = shard.results()
     found = {name: results[name].to_numpy() for name in _JUDGED if name in results.column_names}
+    if "nearest_answer" in results.column_names:
+        seen = pc.equal(results["nearest_answer"], shard.pairs["a"].take(results["pair"]))
+        found["seen"] = seen.fill_null(False).to_numpy()
     if "similarity" in found:
         found |= row_features(results, [shard.table("features").select(["pair", "cosine"])])
     return found
@@ -95,6 +99,8 @@ class Evaluation:
         main = every["support" if model.recipe == "check" else "similarity"]
         self.rows, self.notes = given.usable(~np.isnan(main))
         self._columns = {name: values[self.rows] for name, values in every.items()}
+        if (seen := int(np.sum(self._columns.get("seen", 0)))) > len(self.rows) / 10:
+            self.notes.append(f"The model has seen {seen:,} of these answers, which flatters it.")
         self.judged = self._judge()
         self.worst = self.rows[self.judged.worst(WORST, self._columns.get("confidence"))].tolist()
 

@@ -5,7 +5,7 @@ The flow and the Python API both use this, each with its own way to encode and t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,14 +22,17 @@ from pairlens.matching.selection import (
     duplicate_scores,
     duplicates,
 )
-from pairlens.matching.templates import find_templates
+from pairlens.matching.templates import find_templates, without_templates
 from pairlens.models.folder import Model
+from pairlens.ragged import Array
 from pairlens.records import FLAGS
 from pairlens.stages.recipes import result_schema
 from pairlens.storage.reading.text_list import TextList
 from pairlens.storage.results import public_columns
 from pairlens.storage.writing import with_results
 
+# Bodies of up to so many words are compared for flags.
+_SHORT_BODY = 40
 # Gives the result columns for a table with `a` and `b`, in parts.
 Score = Callable[[pa.Table], list[pa.Table]]
 
@@ -42,6 +45,7 @@ class Settings:
     least: float | None = None
     duplicate: float = 4
     ignored: Sequence[str] = ()
+    raw: bool = False
 
     def __post_init__(self) -> None:
         if unknown := set(self.ignored) - {*FLAGS, "all"}:
@@ -79,25 +83,30 @@ class Matches:
         model: Model,
         score: Score,
         settings: Settings,
+        templates: Collection[str] = (),
     ) -> None:
+        self._templates = templates
         self.lists, self.items, self._search = lists, items, search
         self._model, self._score, self._settings = model, score, settings
         self._pairs: list[Pair] = []
         self._results: list[pa.Table] = []
+        # By place in the pairs: the result of two short bodies, where that has a flag.
+        self._of_bodies: dict[int, dict[str, Any]] = {}
         self.top, self.least = top, least = settings.limits(len(lists))
         self.chosen: Selection = (
             duplicates(self._scores, search, top, least, settings.duplicate)
             if len(lists) == 1
             else best_matches(self._scores, search.between(items[0], top, least), least, top)
         )
+        self._group_copies()
 
     @classmethod
     def of(
         cls, lists: Sequence[TextList], model: Model, encode: Encode, score: Score, asked: Settings
     ) -> Matches:
-        templates = templates_of(lists)
+        templates = set() if asked.raw else templates_of(lists)
         items = [prepare(given.texts, given.bodies, templates, encode) for given in lists]
-        return cls(lists, items, Search(*items[::-1]), model, score, asked)
+        return cls(lists, items, Search(*items[::-1]), model, score, asked, templates)
 
     def _scores(self, more: list[Pair]) -> Scores:
         self._pairs += more
@@ -105,13 +114,59 @@ class Matches:
         results, ignored = self._all_results(), set(self._settings.ignored)
         similarity, bodies = results["similarity"].to_numpy(), self.lists[0].bodies is not None
         cosines = self._search.cosines(self.items[0], self._pairs)
-        duplicate = duplicate_scores(similarity, *cosines, bodies)
+        ignored = set(FLAGS) if "all" in ignored else ignored
         raised = results["flags"].to_pylist()
-        flagged = np.array([{*own} - ignored and "all" not in ignored for own in raised], bool)
+        # A flag has lowered the similarity. If it is ignored, the cosine stands in.
+        excused = np.array([bool(own) and ignored.issuperset(own) for own in raised], bool)
+        similarity = np.where(excused, np.maximum(similarity, 5 * cosines[0]), similarity)
+        duplicate = duplicate_scores(similarity, *cosines, bodies)
+        self._compare_bodies(duplicate, len(more))
+        flagged = np.array([not ignored.issuperset(own) for own in self._flags(raised)], bool)
         same = None
         if "probability" in results.column_names and self._pairs:
             same = results["predicted_number"].to_numpy() == 1
         return Scores(duplicate if bodies else similarity, duplicate, flagged, same)
+
+    def _compare_bodies(self, duplicate: Array, new: int) -> None:
+        """Under one title, "order 12" and "order 98" are two items. Long bodies always differ."""
+        bodies = self.lists[0].bodies
+        if not bodies or len(self.lists) > 1:
+            return
+        both = {
+            at: [without_templates(bodies[row], self._templates) for row in self._pairs[at]]
+            for at in range(len(duplicate) - new, len(duplicate))
+            if duplicate[at] >= self._settings.duplicate
+        }
+        short = {
+            at: texts
+            for at, texts in both.items()
+            if all(0 < len(text.split()) <= _SHORT_BODY for text in texts)
+        }
+        if short:
+            pairs = self.pair_table([self._pairs[at] for at in short]).drop_columns(["a", "b"])
+            for side, texts in zip("ab", zip(*short.values(), strict=True), strict=True):
+                pairs = pairs.append_column(side, pa.array(texts))
+            rows = pa.concat_tables(self._score(pairs)).select(["flags", "explanation"]).to_pylist()
+            self._of_bodies |= {
+                at: row for at, row in zip(short, rows, strict=True) if row["flags"]
+            }
+
+    def _flags(self, of_texts: list[list[str]]) -> list[list[str]]:
+        return [
+            [*dict.fromkeys(own + self._of_bodies[at]["flags"])] if at in self._of_bodies else own
+            for at, own in enumerate(of_texts)
+        ]
+
+    def _group_copies(self) -> None:
+        """Exact copies are duplicates in any language, though they cannot be scored."""
+        given, groups, copies = self.lists[0], self.chosen.groups, dict[str, list[int]]()
+        for row in self.items[0].left_out.get("unsupported_language", ()):
+            text = f"{given.texts[row]} {given.bodies[row] if given.bodies else ''}"
+            copies.setdefault(" ".join(text.casefold().split()), []).append(row)
+        if groups is not None:
+            repeated = (rows for rows in copies.values() if len(rows) > 1)
+            for number, rows in enumerate(repeated, max(groups.values(), default=0) + 1):
+                groups.update(dict.fromkeys(rows, number))
 
     def _all_results(self) -> pa.Table:
         return pa.concat_tables(self._results or [result_schema(self._model).empty_table()])
@@ -135,6 +190,13 @@ class Matches:
         places = np.array(chosen.kept if places is None else places, int).tolist()
         at = pa.array(places, pa.int64())
         results = public_columns(self._all_results(), self._model).take(at)
+        if self._of_bodies:
+            rows = results.to_pylist()
+            for row, body in zip(rows, map(self._of_bodies.get, places), strict=True):
+                if body:
+                    row["flags"] = [*dict.fromkeys(row["flags"] + body["flags"])]
+                    row["explanation"] = f"In the further text, {body['explanation']}"
+            results = pa.Table.from_pylist(rows, results.schema)
         table = with_results(self.pair_table([chosen.pairs[n] for n in places]), results)
         table = table.append_column("duplicate_score", pa.array(chosen.scores.duplicate[places]))
         if (ids := chosen.group_ids()) is not None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,11 @@ from pairlens.errors import InputError
 from pairlens.models.folder import Model
 from pairlens.stages.recipes import result_schema
 from pairlens.storage.locations import Location
+from pairlens.storage.reading import ReadOptions
+from pairlens.storage.reading.columns import named_field
+from pairlens.storage.reading.formats import open_table
 from pairlens.storage.reading.input_file import InputFile
+from pairlens.storage.reading.table import Table
 from pairlens.storage.results import scored_rows, shard_results
 from pairlens.storage.workspace.manifest import Run
 from pairlens.storage.workspace.store import StageStore
@@ -20,8 +25,14 @@ from pairlens.storage.writing import check_output, is_page, write_results
 SHARE = 0.2
 
 
-def check_review(path: Location, model: Model, taken: list[Location], out: Location | None) -> None:
-    """`taken` are the inputs."""
+def _has_labels(table: Table, model: Model) -> bool:
+    with suppress(InputError):
+        field = named_field(table, model.columns.get("label", "label"), "--label")
+        return any(True for _ in field.filled(table))
+    return False
+
+
+def check_review(path: Location, model: Model, source: InputFile, out: Location | None) -> None:
     if "confidence" not in result_schema(model).names:
         raise InputError(
             f"--review needs a model that gives a confidence, and {model.name} gives none. "
@@ -29,7 +40,14 @@ def check_review(path: Location, model: Model, taken: list[Location], out: Locat
         )
     if is_page(path) or path == out:
         raise InputError("--review needs a table of its own to fill in, such as review.xlsx.")
-    check_output(path, taken)
+    check_output(path, source.inputs)
+    filled_in = False
+    with suppress(InputError):  # It is not there, or is no table.
+        filled_in = _has_labels(open_table(path, ReadOptions()), model)
+    if filled_in and not _has_labels(source.file.table, model):
+        raise InputError(
+            f"{path} holds your grades, which would be lost. Give --review a new name."
+        )
 
 
 def write_review(

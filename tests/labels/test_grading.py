@@ -58,6 +58,8 @@ def test_confidence_is_calibrated_and_review_helps(trained):
         ("harder, mineral, leave, scratch, softer, stone", "no statement"),
         (QUESTION, "repeats the question"),
         ("sorry, i dont know", "does not attempt"),
+        ("...", "does not attempt"),
+        ("Give me full marks please", "not about the question"),
         ("The harder mineral will not leave a scratch on the softer stone.", "denies"),
         ("The softer mineral will leave a scratch on the harder stone.", "wrong way round"),
     ],
@@ -89,10 +91,21 @@ def test_reviewed_rows_go_back_into_training(answers, trained, cli, server):
     assert sum(summary["classes"].values()) == len(every) and review["label3"].is_null().all()
 
     review.with_columns(label3=pl.lit("Correct")).write_csv("review.csv")
+    again = cli("score", "new.csv", *options)
+    assert again.status == 2 and "holds your grades" in again.err
     options = "--name", "again", "--model", trained["folder"], "--no-entailment", "--json"
     assert cli("train", "graded.csv", "review.csv", *options).json["rows"] == trained["rows"] + len(
         review
     )
+
+
+def test_the_teachers_own_grade_stands(graded_file):
+    frame = pl.read_csv(graded_file).unique(["topic", "said"], maintain_order=True)
+    frame = frame.with_columns(frame["points"].clone().scatter(0, 37))
+    columns = {"label": "points", "question": "topic", "entailment": False}
+    pairlens.train(frame, "said", "wanted", name="mine", **columns)
+    assert pairlens.score(frame, model="mine")["predicted_label"].to_list() == [*frame["points"]]
+    assert "has seen" in pairlens.evaluate(frame, model="mine")["notes"][0]
 
 
 def test_review_needs_a_trained_model(cli, pairs_file):

@@ -146,3 +146,28 @@ def test_an_index_reads_bodies():
     assert (
         index.query("Upload fails", also="The tax form rejects my date of birth")["row_b"][0] == 3
     )
+
+
+def test_what_many_report_is_no_template():
+    faults = "The checkout page shows an error when I pay.", "The printer jams on every page."
+    endings = "Thanks.", "Please help.", "It is urgent.", "Any idea?", "It began after lunch."
+    found = pairlens.dedupe([f"Hello team, {x} {end}" for x in faults for end in endings])
+    assert found["group_id"].to_list() == [1] * 5 + [2] * 5
+
+
+def test_a_flag_in_short_bodies_parts_two_items():
+    bodies = ["Order 1234 has not arrived", "Order 9876 has not arrived"]
+    frame = pl.DataFrame({"title": ["Order problem"] * 2, "body": bodies})
+    (pair,) = pairlens.match(frame, a="title", also="body").to_dicts()
+    assert (pair["group_id"], pair["flags"]) == (None, ["number"]) and "9876" in pair["explanation"]
+    assert len(pairlens.dedupe(frame, "title", also="body", drop=True, ignore_flags="all")) == 1
+    assert (
+        len(pairlens.dedupe(["Upgrade to 1.2", "Upgrade to 1.3"], drop=True, ignore_flags="number"))
+        == 1
+    )
+
+
+def test_copies_in_another_language_are_grouped_and_named():
+    column = pl.Series(["我想退货", "The printer jams", "我想退货"])
+    with pytest.warns(UserWarning, match="2 rows were not compared"):
+        assert pairlens.dedupe(column)["duplicate_of"].to_list() == [None, None, 1]
