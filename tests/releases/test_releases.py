@@ -45,3 +45,10 @@ def test_the_model_gives_what_it_gave(frozen):
         assert found.similarity == pytest.approx(row["similarity"], abs=0.3)
         assert found.predicted_label == pytest.approx(row["predicted_label"], abs=0.6)
         assert found.flags == row["flags"]
+
+
+def test_a_saved_index_opens():
+    assert (HERE / f"index-{pairlens.Index.FORMAT}.parquet").is_file()
+    for path in HERE.glob("index-*.parquet"):
+        found = pairlens.Index.load(path).query("The printer is jammed", top=1)
+        assert found["row_b", "id_b", "b"].rows() == [(2, "b", "The printer jams")]
