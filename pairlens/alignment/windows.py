@@ -60,7 +60,8 @@ def _sentences(words: Words, text: int, chunk_starts: Array) -> Array:
     low, high = np.searchsorted(chunk_starts, [start + 1, end])
     cuts, passed = [int(start)], list[int]()
     for at in chunk_starts[low:high].tolist():
-        if at - cuts[-1] >= _SHORTEST_SENTENCE and words.listed[at - 1].normal in ".!?;":
+        after_stop = at - cuts[-1] >= _SHORTEST_SENTENCE and words.listed[at - 1].normal in ".!?;"
+        if after_stop or words.opens_paragraph[at]:
             cuts, passed = [*cuts, at], []
         elif at - cuts[-1] >= _LONGEST_SENTENCE // 3:
             passed.append(at)

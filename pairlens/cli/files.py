@@ -114,7 +114,9 @@ def run_files(
                 ahead.run(shard_rows, Delivery(sources[0], model, workspace, *places), reserve)
         if ahead.summary:
             conclude(ahead.summary, sources[0])
-        call = stack.enter_context(flow_session(args))
+        call = stack.enter_context(
+            flow_session(args, "Recording the run" if ahead.summary else "Starting")
+        )
         for number, (source, out) in enumerate(zip(sources, outs, strict=True)):
             source.check_unchanged()
             with nullcontext() if number else ahead.offered():

@@ -26,13 +26,15 @@ def say_columns(sources: Iterable[InputFile]) -> None:
 
 
 @contextmanager
-def flow_session(args: Namespace) -> Iterator[Callable[..., dict[str, Any]]]:
+def flow_session(
+    args: Namespace, step: str = "Starting"
+) -> Iterator[Callable[..., dict[str, Any]]]:
     """Waits for the server. Yields a function that calls a flow, with the shared options added.
 
     Import the flow inside the block: Prefect must not be imported before its settings are made.
     """
     with ExitStack() as stack:
-        with progress_bar("Starting"):
+        with progress_bar(step):
             stack.enter_context(prefect_session(preloaded=getattr(args, "flow", None)))
         shared = {option: getattr(args, option) for option in ("model", "workers", "dask")}
         yield partial(_call, workspace=str(Workspace.locate(args.workspace).root), **shared)

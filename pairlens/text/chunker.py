@@ -94,6 +94,7 @@ class Chunker:
             for weights in (self._tagger.weights, self._probe)
         ]
         opens = self._trees.predict(opening_features(words, vectors, tags, probes)) > 0.5
+        opens |= words.opens_paragraph
         stop = words.each(lambda form: form.normal in ".!?;")
         found = Chunks.starting_at(opens | stop | words.shifted(stop, -1, 0), tags, words)
         return Chunks.starting_at(found.words.position % LONGEST == 0, tags, words)

@@ -16,6 +16,7 @@ from pairlens.text.markup import clean
 from pairlens.text.tokens import is_title_or_upper_case, word_spans
 
 _DECIMAL = re.compile(r"\d+\.\d+")
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _BLANK = Form(" ", " ", " ", (), 0)
 
 
@@ -60,6 +61,19 @@ class Words:
     @cached_property
     def capital(self) -> Array:
         return self.each(lambda form: form.text[0].isupper())
+
+    @cached_property
+    def opens_paragraph(self) -> Array:
+        """Whether a blank line stands before each word."""
+        found, bounds = np.zeros(len(self.form), bool), self.of_text.offsets
+        for number, text in enumerate(self.texts):
+            if "\n" in text:
+                starts = self.start[bounds[number] : bounds[number + 1]]
+                at = np.searchsorted(
+                    starts, [blank.start() for blank in _BLANK_LINE.finditer(text)]
+                )
+                found[bounds[number] + at[at < len(starts)]] = True
+        return found
 
     def shifted(self, values: Array, by: int, fill: float = -1) -> Array:
         """For each word, the value of the word `by` positions later, or `fill` outside its text."""

@@ -16,7 +16,10 @@ def imported(call):
 
 
 def test_the_public_names_are_the_contracts():
-    assert sorted(pairlens.__all__) == ["compare", "connect", "score"]
+    assert (
+        sorted(pairlens.__all__)
+        == "Index check compare connect dedupe evaluate match score train verify".split()
+    )
 
 
 def test_the_command_prints_the_result_of_the_api(cli):

@@ -76,7 +76,7 @@ def test_typos_keep_a_grade_and_feedback_names_what_is_missing(trained):
     typed = grade("The harder minerel will leave a scrach on the softer stone.")
     assert typed.predicted_label == grade(REFERENCE).predicted_label == "correct"
     assert typed.nearest_answer is None
-    vague = grade("You weigh them")
+    vague = grade("You weigh each mineral")
     assert vague.predicted_label != "correct" and "scratch" in vague.feedback.split("Missing")[1]
 
 

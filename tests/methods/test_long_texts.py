@@ -25,6 +25,17 @@ def test_a_difference_in_the_last_sentence_is_found(sentences):
     assert pairlens.compare(b, a).similarity == result.similarity < 3.5
 
 
+def test_a_blank_line_ends_a_sentence(sentences):
+    caption, changed = (
+        " ".join(sentences[:30]) + " Photo by the river",
+        "The council hired {} nurses.",
+    )
+    result = pairlens.compare(
+        f"{caption}\n\n{changed.format(40)}", f"{changed.format(75)}\n\n{caption}"
+    )
+    assert result.flags == ["number"] and not any("\n" in link.a for link in result.alignments)
+
+
 def test_reordered_paragraphs_match(sentences):
     paragraphs = [" ".join(sentences[n : n + 5]) for n in range(0, 60, 5)]
     moved = random.Random(0).sample(paragraphs, len(paragraphs))
