@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -100,8 +101,8 @@ class Labelled:
 
     def _classes(self, given: list[int]) -> dict[int, float] | None:
         """Each row's class, unless the labels are too many or too rare to be classes."""
-        names = {at: str(self.values[at]).casefold() for at in given}
-        counts, known = Counter(names.values()), [str(w).casefold() for w in self._known or ()]
+        names = {at: _class_name(self.values[at]) for at in given}
+        counts, known = Counter(names.values()), [*map(_class_name, self._known or ())]
         if known and sum(counts[name] for name in known) > len(given) / 2:
             self.words = self._known
             return {at: known.index(name) for at, name in names.items() if name in known}
@@ -143,6 +144,10 @@ class Labelled:
             if type(self.words[0]) is not type(self.words[1]):
                 self.words = list(map(str, self.words))
         return np.array([read.get(at, np.nan) for at in range(len(self.values))])
+
+
+def _class_name(value: Any) -> str:
+    return unicodedata.normalize("NFKC", str(value)).casefold().rstrip(".")
 
 
 def _is_blank(value: Any) -> bool:

@@ -116,9 +116,15 @@ class Matches:
         cosines = self._search.cosines(self.items[0], self._pairs)
         ignored = set(FLAGS) if "all" in ignored else ignored
         raised = results["flags"].to_pylist()
-        # A flag has lowered the similarity. If it is ignored, the cosine stands in.
+        # A flag has lowered the similarity. If it is ignored, the cosine stands in, or 5 if
+        # nothing else differs.
         excused = np.array([bool(own) and ignored.issuperset(own) for own in raised], bool)
         similarity = np.where(excused, np.maximum(similarity, 5 * cosines[0]), similarity)
+        for at in np.flatnonzero(excused).tolist():
+            differing = sum(
+                link["relation"] != "EQUI" for link in results["alignments"][at].as_py()
+            )
+            similarity[at] = 5 if differing <= len(raised[at]) else similarity[at]
         duplicate = duplicate_scores(similarity, *cosines, bodies)
         self._compare_bodies(duplicate, len(more))
         flagged = np.array([not ignored.issuperset(own) for own in self._flags(raised)], bool)

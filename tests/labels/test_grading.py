@@ -90,7 +90,7 @@ def test_reviewed_rows_go_back_into_training(answers, trained, cli, server):
     assert summary["review"]["rows"] == len(review) == len(every) // 4
     assert sum(summary["classes"].values()) == len(every) and review["label3"].is_null().all()
 
-    review.with_columns(label3=pl.lit("Correct")).write_csv("review.csv")
+    review.with_columns(label3=pl.lit("Correct.")).write_csv("review.csv")
     again = cli("score", "new.csv", *options)
     assert again.status == 2 and "holds your grades" in again.err
     options = "--name", "again", "--model", trained["folder"], "--no-entailment", "--json"

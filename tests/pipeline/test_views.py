@@ -127,4 +127,4 @@ def test_the_documented_columns_and_queries_are_right(score, examples, pairs_fil
     Path("students.csv").write_text("id,name\n001,first\n")
     queries = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
     assert queries and all(db.sql(query).fetchall() for query in queries)
-    assert [row[0] for row in db.sql(queries[-1]).fetchall()] == ["001"]
+    assert [row[0] for row in db.sql(queries[-1]).fetchall()] == ["first"]

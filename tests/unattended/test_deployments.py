@@ -22,7 +22,11 @@ SHARED = {"model", "workspace", "a", "b", "id", "sheet"}
 
 def ask(machine, path, body=None):
     with httpx.Client(base_url=machine.api, trust_env=False) as client:
-        return (client.get(path) if body is None else client.post(path, json=body)).json()
+        for _ in range(5):  # The server answers 503 while its SQLite database is locked.
+            answer = client.get(path) if body is None else client.post(path, json=body)
+            if answer.status_code != 503:
+                break
+        return answer.json()
 
 
 def answers(machine):
@@ -134,7 +138,9 @@ def test_two_serves_share_a_server(machine, server):
 
     def outcomes(*inboxes):
         url = f"/deployments/{ask(machine, f'/deployments/name/{plain}')['id']}/create_flow_run"
-        runs = [ask(machine, url, {"parameters": {"inbox": inbox}})["id"] for inbox in inboxes]
+        made = [ask(machine, url, {"parameters": {"inbox": inbox}}) for inbox in inboxes]
+        assert all("id" in run for run in made), made
+        runs = [run["id"] for run in made]
 
         def states():
             return [ask(machine, f"/flow_runs/{run}")["state_type"] for run in runs]
