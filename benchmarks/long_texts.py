@@ -29,7 +29,7 @@ def rows(data: Path) -> dict[str, tuple[str, str | list[str]]]:
 
     def dense() -> str:
         return json.dumps(
-            {f"k{n}": [chance.randrange(99), "v"] for n in range(1000)}, separators=(",", ":")
+            {f"k{n}": [chance.randrange(99), "v"] for n in range(800)}, separators=(",", ":")
         )
 
     def names() -> str:
