@@ -12,6 +12,8 @@ from pairlens.grading.question import LinkedText
 from pairlens.text import english
 
 _NO_ANSWER = re.compile(rf"\W*(?:{english.NO_ANSWER}|{english.REFUSAL})", re.IGNORECASE)
+# What a spreadsheet leaves of an answer that it took for a formula. That is not the pupil's fault.
+_LOST_TEXT = re.compile(r"#(?:NAME\?|REF!|VALUE!|ERROR!)")
 _ARTICLES = {"a", "the"}
 _NEVER_AFTER_ARTICLE = english.FUNCTION_WORDS - {"very", "can", "will", "inside", "outside"}
 _BINDING = {"of", "with", "from", "into", "at", "than"}
@@ -45,7 +47,7 @@ def guard(
     cosine: float,
 ) -> Guard:
     """`question` has its words' keys. `entailed` says that the answer implies the reference."""
-    if answer.keys == reference.keys:
+    if answer.keys == reference.keys or _LOST_TEXT.fullmatch(text.strip()):
         return Guard.NONE
     if not answer.keys:
         return Guard.NO_ANSWER

@@ -69,6 +69,11 @@ def test_a_fooling_answer_does_not_pass(trained, answer, told):
     assert result.predicted_label != "correct" and told in result.feedback
 
 
+def test_an_answer_that_a_spreadsheet_has_lost_is_not_called_off_topic(trained):
+    result = pairlens.compare("#NAME?", REFERENCE, question=QUESTION, model=trained["folder"])
+    assert "not about the question" not in result.feedback
+
+
 def test_typos_keep_a_grade_and_feedback_names_what_is_missing(trained):
     def grade(answer):
         return pairlens.compare(answer, REFERENCE, question=QUESTION, model=trained["folder"])
