@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from pairlens.grading import memory as remembering
-from pairlens.grading.guards import Guard, among_right_answers
+from pairlens.grading.guards import Guard
 from pairlens.grading.memory import Memory, Recalled
+from pairlens.grading.right_answers import right_answers
 from pairlens.models.gmm import stacked
 from pairlens.ragged import Array, project
 from pairlens.records import Folder
@@ -134,8 +135,8 @@ class Grader:
                 guard[at], graded[at] = Guard.NONE, gold[same][-1]
             elif guard[at] in (Guard.NONE, Guard.NEGATED):
                 right = theirs[np.abs(gold - self.best) <= self.tolerance]
-                accepted = [answers["reference"][at], *right]
-                guard[at] = among_right_answers(words.split(), accepted, Guard(guard[at]))
+                accepted = right_answers(answers["reference"][at], *right)
+                guard[at] = accepted.guard(words.split(), Guard(guard[at]))
             elif guard[at] == Guard.UNRELATED and nearness[at] > _RELATED_NEARNESS:
                 guard[at] = Guard.NONE
         return guard, graded

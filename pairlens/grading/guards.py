@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum
 from itertools import pairwise
 
@@ -14,15 +14,13 @@ from pairlens.text import english
 _NO_ANSWER = re.compile(rf"\W*(?:{english.NO_ANSWER}|{english.REFUSAL})", re.IGNORECASE)
 # What a spreadsheet leaves of an answer that it took for a formula. That is not the pupil's fault.
 _LOST_TEXT = re.compile(r"#(?:NAME\?|REF!|VALUE!|ERROR!)")
-_ARTICLES = {"a", "the"}
+ARTICLES = {"a", "the"}
 _NEVER_AFTER_ARTICLE = english.FUNCTION_WORDS - {"very", "can", "will", "inside", "outside"}
 _BINDING = {"of", "with", "from", "into", "at", "than"}
-_DENIALS = english.NEGATORS - {"without"}
+DENIALS = english.NEGATORS - {"without"}
 # From this strength on, two linked words say the same.
 _CLOSE = 0.6
 _UNRELATED = 0.12
-# Of so many right answers, at most this share have a negation where none is expected.
-_ENOUGH, _SELDOM = 3, 0.25
 
 
 class Guard(IntEnum):
@@ -72,29 +70,6 @@ def guard(
     return Guard.NONE
 
 
-def among_right_answers(keys: Sequence[str], right: Iterable[str], guard: Guard) -> Guard:
-    """The guard, once the answers that got the best grade for this question have their say."""
-    known = [words.split() for words in right]
-    if any(is_negation_of(keys, own) for own in known):
-        return Guard.NEGATED
-    if any(trades_places(keys, own) for own in known):
-        return Guard.SWAPPED
-    if not (denied := _denied_keys(keys)):
-        return guard
-    theirs = [_denied_keys(own) for own in known]
-    if denied <= set().union(*theirs):
-        return Guard.NONE
-    seldom_deny = len(known) >= _ENOUGH and sum(map(bool, theirs)) <= _SELDOM * len(known)
-    return Guard.NEGATED if seldom_deny and any(denied & {*own} for own in known) else guard
-
-
-def _denied_keys(keys: Sequence[str]) -> set[str]:
-    """The first content word after each negator."""
-    negators = (at for at, key in enumerate(keys) if key in _DENIALS)
-    after = (keys[at + 1 : at + 6] for at in negators if "or" not in keys[max(at - 2, 0) : at])
-    return {next((k for k in own if k not in english.FUNCTION_WORDS), "") for own in after} - {""}
-
-
 def _kept_order(keys: Sequence[str], other: Sequence[str]) -> float:
     """The share of a text's bigrams that the other has too."""
     known = set(pairwise(other))
@@ -109,7 +84,7 @@ def _copies(keys: Sequence[str], question: Sequence[str]) -> bool:
 def _impossible_pairs(keys: Sequence[str]) -> int:
     """Neighbours that English does not have, such as "the of"."""
     return sum(
-        (x in _ARTICLES and (y in _NEVER_AFTER_ARTICLE or not y))
+        (x in ARTICLES and (y in _NEVER_AFTER_ARTICLE or not y))
         or (x in _BINDING and (y in _BINDING or y in english.BE or y in ("and", "because", "")))
         or (x == y and x in english.FUNCTION_WORDS)
         for x, y in pairwise([*keys, ""])
@@ -119,7 +94,7 @@ def _impossible_pairs(keys: Sequence[str]) -> int:
 def _is_word_list(answer: LinkedText, reference: LinkedText, asked: set[str], commas: int) -> bool:
     """Whether the answer is a sentence's words without its grammar: shuffled, or keywords only."""
     keys, known = answer.keys, {*reference.keys}
-    joining = english.COORDINATORS | _ARTICLES
+    joining = english.COORDINATORS | ARTICLES
     glue, their_glue = (
         sum(form.function and form.key not in joining for form in text.forms)
         for text in (answer, reference)
@@ -129,7 +104,7 @@ def _is_word_list(answer: LinkedText, reference: LinkedText, asked: set[str], co
     if len(answer.content) < 2 or not is_sentence or len(reference.keys) < 4:
         return False
     borrowed = sum(key in known for key in keys) / len(keys)
-    if not glue and _ARTICLES.isdisjoint(keys):
+    if not glue and ARTICLES.isdisjoint(keys):
         listed = sum(key in known or key in asked for key in keys) / len(keys)
         unjoined = commas >= len(keys) - 1 or (
             len(keys) > 2 and _kept_order(keys, reference.keys) < 1
@@ -147,7 +122,7 @@ def _denied(text: LinkedText) -> list[list[int]]:
     return [
         [n for n in text.content if at < n <= at + 5][:2]
         for at, key in enumerate(text.keys)
-        if key in _DENIALS
+        if key in DENIALS
         and text.keys[at + 1 : at + 2] not in (["only"], ["just"])
         and "or" not in text.keys[max(at - 2, 0) : at]
     ]
@@ -178,7 +153,7 @@ def is_negation_of(keys: Sequence[str], known: Sequence[str]) -> bool:
     """Whether two answers have the same words, but for one negator."""
     ours, theirs = Counter(keys), Counter(known)
     differing = [key for key in ((ours - theirs) + (theirs - ours)).elements() if key != "do"]
-    return len(differing) == 1 and differing[0] in _DENIALS
+    return len(differing) == 1 and differing[0] in DENIALS
 
 
 def trades_places(keys: Sequence[str], known: Sequence[str]) -> bool:
@@ -189,7 +164,7 @@ def trades_places(keys: Sequence[str], known: Sequence[str]) -> bool:
     exchanged = {keys[at] for at in moved}
     if len(exchanged) != 2 or exchanged != {known[at] for at in moved}:
         return False
-    between = set(keys[moved[0] + 1 : moved[-1]]) - _ARTICLES
+    between = set(keys[moved[0] + 1 : moved[-1]]) - ARTICLES
     symmetric = (len(between) < 3 and between & english.SYMMETRIC_RELATIONS) or (
         len(between) < 3 and between & english.COORDINATORS
     )

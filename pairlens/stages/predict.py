@@ -111,4 +111,4 @@ def after(stages: Sequence[Stage], model: Model) -> tuple[Stage, ...]:
             parts.append(memory.PART)
     schema = pa.schema({"row": INDEX, **columns, "predicted_number": pa.float64()})
     declared = partial(run, names), (*needs, *names), tuple(parts)
-    return *added, Stage("predict", 3, *declared, "results", schema, ("predicted_number",))
+    return *added, Stage("predict", 4, *declared, "results", schema, ("predicted_number",))
