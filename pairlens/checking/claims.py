@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from pairlens.text import english
+from pairlens.text.casing import capitalised_words, truecased
 from pairlens.text.lexicon import PENN_TAGS, Lexicon
 from pairlens.text.markup import clean
 from pairlens.text.sentences import Sentence, lines_of
@@ -88,6 +89,7 @@ def case_of(
     raw: bool = False,
 ) -> Case:
     question = " ".join(clean(question[-4000:]).text.split()[-_MAX_QUESTION_WORDS:])
+    sentences = _truecased(answer, others, sentences, lexicon).__getitem__
     said, affirmed = _assertions(0, sentences(answer)), as_statement(question, lexicon)
     if against == "source":
         passages = [
@@ -114,6 +116,23 @@ def case_of(
     if any(text.strip() and not _assertions(0, sentences(text)) for text in others[:1]):
         said = _whole(0, sentences(answer))
     return Case([claims for claims in alternatives if claims], said, question, affirmed)
+
+
+def _truecased(
+    answer: str,
+    others: Sequence[str],
+    sentences: Callable[[str], list[Sentence]],
+    lexicon: Lexicon,
+) -> dict[str, list[Sentence]]:
+    """By text. The answer takes the others' capitals, and a text without any takes the answer's."""
+    found = {text: sentences(text) for text in (answer, *others)}
+    theirs = capitalised_words((s for text in others for s in found[text]), lexicon)
+    ours = capitalised_words(found[answer], lexicon)
+    for text, names in (
+        {text: ours for text in others if text.islower()} | {answer: theirs}
+    ).items():
+        found[text] = [truecased(sentence, names, lexicon) for sentence in found[text]]
+    return found
 
 
 def as_statement(question: str, lexicon: Lexicon) -> str:

@@ -32,7 +32,7 @@ def _emphasised(text: str, words: Iterable[str]) -> Pieces:
     text, wanted = " ".join(text.split()), sorted(filter(None, words), key=len, reverse=True)
     if not wanted:
         return [(text, False)]
-    pieces = re.split(rf"(?<!\w)({'|'.join(map(re.escape, wanted))})(?!\w)", text)
+    pieces = re.split(rf"(?i)(?<!\w)({'|'.join(map(re.escape, wanted))})(?!\w)", text)
     return [(piece, at % 2 == 1) for at, piece in enumerate(pieces) if piece]
 
 

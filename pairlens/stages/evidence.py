@@ -82,7 +82,9 @@ def evidence(shard: Shard) -> pa.Table:
 
 
 def _joined(*parts: str) -> str:
-    return " ".join(part if part[-1] in ".!?:,;\"'”" else f"{part}." for part in parts if part)
+    """As the entailment model expects sentences: each with a capital and a full stop."""
+    opened = (p[0].upper() + p[1:] if p.split()[0].islower() else p for p in parts if p.strip())
+    return " ".join(part if part[-1] in ".!?:,;\"'”" else f"{part}." for part in opened)
 
 
 def _rows(pairs: list[Row], case: Case, findings: list[Finding]) -> Iterator[Row]:
@@ -143,7 +145,7 @@ def _add_flags(shard: Shard, rows: list[Row]) -> None:
 
 STAGE = Stage(
     "evidence",
-    1 + sum(stage.version for stage in _FLAG_STAGES),
+    2 + sum(stage.version for stage in _FLAG_STAGES),
     evidence,
     (PAIRS, "sentences"),
     tuple(part for stage in _FLAG_STAGES for part in stage.parts),

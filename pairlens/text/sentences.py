@@ -23,6 +23,8 @@ _STOP = re.compile(r"""(?<![.!?])[.!?]{1,5}["'”’)\]]{0,3}(?=\s|[A-Z][a-z]|["
 _LAST_WORD = re.compile(r"[\w.]*$")
 _NEXT = re.compile(r"\s*(.?)", re.DOTALL)
 _CUT_WORD = re.compile(rf"\S{{1,{MAX_CHARACTERS // 7}}}")
+# The spaces that a tokeniser leaves: "he did n't go , ( he said ) ."
+_TOKENISED = re.compile(r" (?=[.,;!?)](?: |$)|(?:n't|'s|'re|'ve|'ll|'d|'m) )|(?<=[($£€]) ")
 
 
 class Sentence(NamedTuple):
@@ -40,7 +42,7 @@ class Sentence(NamedTuple):
 
 def _sentence(text: Cleaned, start: int, end: int, lead_in: str = "") -> Sentence:
     words = " ".join(text.text[start:end].split()).replace("’", "'")
-    return Sentence(*text.given(start, end), re.sub(r"  ?(?=[.,]$)", "", words), lead_in)
+    return Sentence(*text.given(start, end), _TOKENISED.sub("", words), lead_in)
 
 
 def _cleaned(text: str, raw: bool) -> Cleaned:

@@ -1,8 +1,13 @@
 """One answer against a source, references or a rubric."""
 
+import polars as pl
 import pytest
 
 import pairlens
+from pairlens.models.folder import find_model
+from pairlens.text.casing import capitalised_words, truecased
+from pairlens.text.lexicon import Lexicon
+from pairlens.text.sentences import split_sentences
 
 ARTICLE = (
     "The Harbour Bridge opened in 1932. Its chief engineer was John Bradfield. He was born in "
@@ -133,3 +138,28 @@ def test_a_bare_yes_or_no_is_read_with_its_question(question, source, right):
 def test_courtesy_and_layout_hide_no_claim_and_add_none(answer, passes):
     source = "The Pro plan includes 100 GB of storage. The Free plan includes 5 GB of storage."
     assert pairlens.verify(answer, source=source).passed is passes
+
+
+def test_a_name_in_lower_case_is_no_typo():
+    source = "The striker Halden scored twice against Paramore on Sunday, and was sent off later."
+    answer = "The striker Halden scored twice against Paramore."
+    frame = pl.DataFrame({"answer": [answer, answer.lower()], "source": source})
+    cased, lower = pairlens.check(frame)["support"]
+    assert lower == pytest.approx(cased, abs=0.05) and lower > 0.5
+
+
+def test_tokenised_text_is_read_as_written():
+    source = (
+        "Dr Okafor's clinic (in Leeds) didn't open on Monday, because of a flood in the cellar."
+    )
+    written = "Dr Okafor's clinic (in Leeds) didn't open, because of a flood."
+    tokenised = "dr okafor 's clinic ( in leeds ) did n't open , because of a flood ."
+    ours, theirs = (pairlens.verify(answer, source=source) for answer in (written, tokenised))
+    assert theirs.support == ours.support and theirs.claims[0].text == tokenised
+
+
+def test_a_common_word_stays_common_beside_a_name_that_is_spelt_alike():
+    lexicon = find_model("check").load(Lexicon)
+    names = capitalised_words(split_sentences("They met Bill in May at Paramore."), lexicon)
+    [sentence] = split_sentences("The bill may pass at paramore.")
+    assert truecased(sentence, names, lexicon).words == "The bill may pass at Paramore."
