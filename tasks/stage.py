@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from functools import cache, cached_property
 from typing import Any, ParamSpec, TypeVar
 
@@ -39,8 +40,8 @@ RETRIED: dict[str, Any] = OPTIONS | {
 class ShardJob:
     """One shard's work. It names its files, so it can go to any worker.
 
-    `made_ahead` has the keys of files that this run made before its flow began. It is no
-    dataclass because Prefect would walk, and copy, the fields of one.
+    `head_start` gives the keys of files that this run began to make before its flow did. It is
+    no dataclass because Prefect would walk, and copy, the fields of one.
     """
 
     def __init__(
@@ -49,10 +50,16 @@ class ShardJob:
         keys: Keys,
         store: StageStore,
         model: Model,
-        made_ahead: Collection[str] = (),
+        head_start: Future[set[str]] | None = None,
     ) -> None:
         self.number, self.keys, self.store, self.model = number, keys, store, model
-        self.made_ahead = made_ahead
+        self._head_start, self.made_ahead = head_start, set[str]()
+
+    def wait_for_head_start(self) -> None:
+        """Only after this can the job go to another process."""
+        if self._head_start:
+            self.made_ahead = self._head_start.result()
+            self._head_start = None
 
     def read(self, name: str) -> pa.Table:
         return self.store.read(name, self.keys[name])
@@ -110,6 +117,7 @@ def run_stage(shard: OpenShard, stage: Stage) -> bool:
 @task(name="shard", task_run_name="shard {job.number}", **OPTIONS)
 def run_shard(job: ShardJob) -> int:
     """Makes a shard's missing stage files and counts them. Its token vectors end with the task."""
+    job.wait_for_head_start()
     shard = OpenShard(job)
     return sum(run_stage(shard, stage) for stage in shard.stages.values())
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import islice
@@ -19,7 +20,7 @@ from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.results.delivery import Delivery, run_of
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.manifest import ShardEntry, write_run
-from pairlens.storage.workspace.shards import Rows, cut_shards
+from pairlens.storage.workspace.shards import Rows, cut_shards, shards_at_once
 from pairlens.storage.workspace.store import INPUT, Keys, StageStore, stage_keys
 from pairlens.storage.workspace.under_way import Reserve
 
@@ -27,15 +28,17 @@ _current: ContextVar[HeadStart | None] = ContextVar("pairlens_head_start", defau
 
 
 class HeadStart:
-    """Delivers the results of a file of one shard. Of a larger one, a thread makes the first two.
+    """Delivers the results of a file of one shard. Of a larger one, threads make the first two.
 
-    `made` has the keys of those files, which the flow's tasks report as their own work.
+    `made` has, by a shard's pairs key, the keys of the files that were made for it. The flow's
+    tasks report those as their own work.
     """
 
     def __init__(self, source: InputFile, model: Model, workspace: Workspace) -> None:
         self._source, self._model, self._workspace = source, model, workspace
-        self._store, self._thread = StageStore(workspace.root), Thread()
-        self.made: set[str] = set()
+        self._store, self._threads = StageStore(workspace.root), list[Thread]()
+        self.made: dict[str, Future[set[str]]] = {}
+        self.ingested: set[str] = set()
         self.summary: dict[str, Any] | None = None
 
     def run(self, shard_rows: int, delivery: Delivery, reserve: Reserve) -> None:
@@ -46,8 +49,12 @@ class HeadStart:
         for own in keys:
             reserve(own)
         if len(shards) > 1:
-            self._thread = Thread(target=self._make_quietly, args=(shards, keys), daemon=True)
-            self._thread.start()
+            for rows, own in islice(zip(shards, keys, strict=True), shards_at_once()):
+                if own[PAIRS] not in self.made:
+                    self.made[own[PAIRS]] = done = Future[set[str]]()
+                    thread = Thread(target=self._make_quietly, args=(rows, own, done), daemon=True)
+                    thread.start()
+                    self._threads.append(thread)
         if len(shards) != 1:
             return
         (rows,), own = shards, {INPUT: shards[0].input_key} | keys[0]
@@ -56,32 +63,38 @@ class HeadStart:
             store.write(INPUT, own[INPUT], rows.input_table())
         if not store.has(PAIRS, own[PAIRS]):
             store.write(PAIRS, own[PAIRS], rows.pairs_table())
-            self.made.add(own[PAIRS])
+            self.ingested.add(own[PAIRS])
+        made: set[str] = set()
+        self.made[own[PAIRS]] = done = Future[set[str]]()
+        done.set_result(made)
         with suppress(TransientError):  # The stage's task has retries for that.
-            self._make(lambda: store.read(PAIRS, own[PAIRS]), own)
+            self._make(lambda: store.read(PAIRS, own[PAIRS]), own, made)
             whole = [ShardEntry(0, len(rows.batch.a), own)]
             run = run_of(str(source.path), source, content, model, store, whole)
             source.check_unchanged()
             write_run(self._workspace, run)
-            self.summary = delivery.deliver(run, len(self.made))
+            self.summary = delivery.deliver(run, len(self.ingested) + len(made))
 
-    def _make(self, pairs: Callable[[], pa.Table], keys: Keys) -> None:
+    def _make(self, pairs: Callable[[], pa.Table], keys: Keys, made: set[str]) -> None:
         store, stages = self._store, stages_of(self._model)
         if missing := [stage for stage in stages if not store.has(stage.name, keys[stage.name])]:
             shard = Shard(self._model, pairs(), stages, lambda name: store.read(name, keys[name]))
             for stage in missing:
                 shard.tables[stage.name] = table = stage.compute(shard)
                 store.write(stage.name, keys[stage.name], table)
-                self.made.add(keys[stage.name])
+                made.add(keys[stage.name])
 
-    def _make_quietly(self, shards: list[Rows], keys: list[Keys]) -> None:
-        with suppress(Exception):  # The stage's task meets the same fault, and reports it.
-            for rows, own in zip(shards, keys, strict=True):
-                self._make(rows.pairs_table, own)
+    def _make_quietly(self, rows: Rows, keys: Keys, done: Future[set[str]]) -> None:
+        made: set[str] = set()
+        try:
+            with suppress(Exception):  # The stage's task meets the same fault, and reports it.
+                self._make(rows.pairs_table, keys, made)
+        finally:
+            done.set_result(made)
 
     def wait(self) -> None:
-        if self._thread.is_alive():
-            self._thread.join()
+        for thread in self._threads:
+            thread.join()
 
     @contextmanager
     def offered(self) -> Iterator[None]:
@@ -93,11 +106,18 @@ class HeadStart:
             _current.reset(token)
 
 
-def made_ahead(wait: bool = False) -> set[str]:
+def claim_ingested(pairs_key: str) -> bool:
+    """Whether this pairs file was made ahead. Only the first shard that has it counts it."""
+    ingested = head_start.ingested if (head_start := _current.get()) else set()
+    found = pairs_key in ingested
+    ingested.discard(pairs_key)
+    return found
+
+
+def claim_stages(pairs_key: str) -> Future[set[str]] | None:
+    """The keys of the shard's stage files that are made ahead, likewise for the first to ask."""
     head_start = _current.get()
-    if head_start and wait:
-        head_start.wait()
-    return head_start.made if head_start else set()
+    return head_start.made.pop(pairs_key, None) if head_start else None
 
 
 def delivered_ahead() -> dict[str, Any] | None:

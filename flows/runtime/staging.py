@@ -8,7 +8,7 @@ from typing import Any
 from prefect.futures import PrefectFuture
 from prefect.utilities.annotations import quote
 
-from pairlens.flows.runtime.head_start import delivered_ahead, made_ahead
+from pairlens.flows.runtime.head_start import claim_ingested, claim_stages, delivered_ahead
 from pairlens.flows.runtime.progress import report
 from pairlens.flows.runtime.workers import THREADS_HERE, Workers, started
 from pairlens.models.folder import Model
@@ -102,31 +102,25 @@ def _ingest(
         rows = Rows(batch, model)
         keys = {INPUT: rows.input_key} | stage_keys(rows.pairs_key, stages_of(model), model)
         reserve(keys)
-        computed += computes(ingest, number, rows, store, _claim(keys[PAIRS]))
+        computed += computes(ingest, number, rows, store, claim_ingested(keys[PAIRS]))
         shards.append(ShardEntry(offset, len(batch.a), keys))
         offset += len(batch.a)
         report("Reading", offset)
     return shards, computed
 
 
-def _claim(key: str) -> bool:
-    """Whether this file was made ahead. Only the first shard that has it counts it."""
-    made = key in made_ahead()
-    made_ahead().discard(key)
-    return made
-
-
 def _compute(shards: list[ShardEntry], model: Model, workspace: Workspace, workers: Workers) -> int:
     store, total = StageStore(workspace.root), sum(shard.rows for shard in shards)
     report("Scoring", 0, total)
-    made_ahead(wait=True)
     if workers != THREADS_HERE and all(store.has(*key) for s in shards for key in s.keys.items()):
         workers = THREADS_HERE
     sent: deque[tuple[ShardEntry, PrefectFuture[int]]] = deque()
     computed = 0
     with started(workers, model, workspace) as (runner, at_once):
         for number, shard in enumerate(shards, 1):
-            job = ShardJob(number, shard.keys, store, model, {*filter(_claim, shard.keys.values())})
+            job = ShardJob(number, shard.keys, store, model, claim_stages(shard.keys[PAIRS]))
+            if workers != THREADS_HERE:
+                job.wait_for_head_start()
             sent.append((shard, runner.submit(run_shard, {"job": job})))
             while len(sent) >= (2 * at_once if number < len(shards) else 1):
                 oldest, future = sent.popleft()
