@@ -74,9 +74,8 @@ def difference(aligned: AlignedWords, groups: Groups) -> Array:
 
 class ChunkAligner:
     def __init__(self, folder: Folder) -> None:
-        self._link, self._relation, self._strength = (
-            Trees(folder / part) for part in (LINK, RELATION, STRENGTH)
-        )
+        self._link = Trees(folder / LINK, early_stop=True)
+        self._relation, self._strength = Trees(folder / RELATION), Trees(folder / STRENGTH)
         self._probe = load_file(folder / PROBE)["weights"]
 
     def align(self, aligned: AlignedWords) -> tuple[Groups, Array, Array]:

@@ -92,6 +92,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         atexit.register(gc.freeze)
         # The encoder's threads need the interpreter briefly after each batch, and must not wait.
         sys.setswitchinterval(2e-4)
+        # OpenBLAS's idle threads would spin, on the cores that the encoder needs.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
         with plain_interrupts(), ExitStack() as stack:
             if getattr(args, "device", None):

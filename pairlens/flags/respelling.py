@@ -24,7 +24,8 @@ def _letters(text: str) -> str:
 def _joined(side: Side, within: str) -> Iterator[tuple[str, range]]:
     """Each run of words that holds a changed one and, without spaces and hyphens, is `within`."""
     forms = side.forms
-    starts = {at - back for at in side.changed for back in range(3) if at >= back}
+    pieces = (at for at in side.changed if _letters(forms[at].text) in within)
+    starts = {at - back for at in pieces for back in range(3) if at >= back}
     for start in sorted(at for at in starts if not forms[at].mark):
         letters = ""
         for at in range(start, min(start + _MOST_PIECES, len(forms))):
@@ -96,7 +97,8 @@ def _single_words(side: Side) -> Iterator[Finding]:
     for at in side.changed:
         form = side.forms[at]
         clipped = form.text.istitle() and side.key(at + 1) == "." and side.key(at + 2)
-        if form.known and form.bases and not (clipped or form.normal.rstrip(".") in ABBREVIATED):
+        whole = form.known and (form.function or form.number or (form.bases and not clipped))
+        if (whole or form.text.isdigit()) and form.normal.rstrip(".") not in ABBREVIATED:
             continue
         stopped = side.key(at + 1) == "." or form.text.endswith(".")
         for there in side.counterparts(at):
@@ -104,9 +106,6 @@ def _single_words(side: Side) -> Iterator[Finding]:
             if _is_short_for(form, theirs, stopped) or _is_misspelt(form, theirs):
                 yield Finding(AGREED, word(at), word(there))
                 break
-        there = side.partner[at + 1] if form.key == "version" and side.key(at + 1) else -1
-        if there >= 0 and other.forms[there].number and other.forms[there].text[0] in "vV":
-            yield Finding(AGREED, range(at, at + 2), word(there))
 
 
 def _signs_in_words(side: Side) -> Iterator[Finding]:

@@ -20,6 +20,8 @@ from pairlens.ragged import Array
 
 # Constants of the C API.
 _FLOAT64, _PREDICTIONS, _CONTRIBUTIONS = 1, 0, 3
+# A row leaves the trees once its class leads by this margin, which later trees seldom undo.
+_EARLY_STOP = b" pred_early_stop=true pred_early_stop_freq=5 pred_early_stop_margin=4"
 
 
 @cache
@@ -48,7 +50,10 @@ def _is_whole(text: bytes) -> bool:
 
 
 class Trees:
-    def __init__(self, path: Path) -> None:
+    """`early_stop` is quicker, for a classifier whose surest probabilities need not be exact."""
+
+    def __init__(self, path: Path, early_stop: bool = False) -> None:
+        self._options = b"num_threads=1 verbosity=-1" + _EARLY_STOP * early_stop
         library, text = lightgbm_library(), path.read_bytes().replace(b"\r\n", b"\n")
         self._path, self._booster, iterations = path, ctypes.c_void_p(), ctypes.c_int()
         if not _is_whole(text) or library.LGBM_BoosterLoadModelFromString(
@@ -80,7 +85,7 @@ class Trees:
             kind,
             first_iteration,
             all_iterations,
-            b"num_threads=1 verbosity=-1",
+            self._options,
             ctypes.byref(ctypes.c_int64()),
             found.ctypes.data_as(ctypes.c_void_p),
         ):

@@ -56,4 +56,4 @@ def chunks(shard: Shard) -> Chunks:
     return Chunks.starting_at(opens, tags, shard.get(words))
 
 
-STAGE = Stage("chunk", 2, chunk, (PAIRS, "embed"), chunker.PARTS, schema=SCHEMA)
+STAGE = Stage("chunk", 3, chunk, (PAIRS, "embed"), chunker.PARTS, schema=SCHEMA)

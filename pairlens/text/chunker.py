@@ -85,7 +85,7 @@ class Chunker:
     def __init__(self, folder: Folder) -> None:
         self._tagger = tagger.Tagger(folder)
         self._probe = load_file(folder / PROBE)
-        self._trees = Trees(folder / TREES)
+        self._trees = Trees(folder / TREES, early_stop=True)
 
     def chunk(self, words: Words, vectors: Array) -> Chunks:
         tags = self._tagger.tag(words, vectors)
