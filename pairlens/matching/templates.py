@@ -6,10 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from pairlens.text.english import FUNCTION_WORDS, GREETING
+from pairlens.text.english import ABBREVIATIONS, FUNCTION_WORDS, GREETING
 
+# The full stop of "J. Smith" or "Dr. Smith" ends no sentence.
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in ("[a-z]", *sorted(ABBREVIATIONS)))
 # A tag in brackets that opens a line, or else a sentence or the rest of a line.
-_SEGMENT = re.compile(r"^(?:\[[^\[\]\n]{2,30}\] ?)|\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
+_SEGMENT = re.compile(
+    rf"^(?:\[[^\[\]\n]{{2,30}}\] ?)|\S.*?(?:[.!?](?=\s){_NOT_ABBREVIATED}|$)",
+    re.MULTILINE | re.IGNORECASE,
+)
 # This many different items make a template; in a short list, half of them do.
 _SHARED_BY, _LEAST_SHARED_BY, _MOST_ALIKE = 5, 4, 20
 _GREETING = re.compile(rf"^(?:{GREETING})")

@@ -155,6 +155,14 @@ def test_what_many_report_is_no_template():
     assert found["group_id"].to_list() == [1] * 5 + [2] * 5
 
 
+def test_initials_and_titles_are_no_templates():
+    deeds = "signed the lease", "missed the train", "sold a boat", "won the race", "wrote a book"
+    texts = [f"{who} Smith {deed}." for who in ("J.", "K.", "Mr.", "Mrs.") for deed in deeds]
+    found = pairlens.match(texts)
+    assert len(found) and {*found["a"], *found["b"]} <= {*texts}
+    assert found["similarity"].max() < 5
+
+
 def test_a_flag_in_short_bodies_parts_two_items():
     bodies = ["Order 1234 has not arrived", "Order 9876 has not arrived"]
     frame = pl.DataFrame({"title": ["Order problem"] * 2, "body": bodies})
