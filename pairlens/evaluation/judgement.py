@@ -76,12 +76,17 @@ class Judgement:
         )
         return ours | {self.baseline_name: baseline}
 
-    def worst(self, count: int, confidence: Array | None = None) -> Array:
-        """The rows furthest from their label or past the threshold, or the surest wrong classes."""
+    def worst(self, count: int, confidence: Array | None, threshold: float | None) -> Array:
+        """The rows furthest from their label or past the threshold, or the surest wrong classes.
+
+        A model without a `threshold` of its own gets the best one for these rows.
+        """
         off = np.abs(self.scores - self.gold)
         if self.of_classes:
             off = (off > 0) * (1 if confidence is None else 1 + confidence)
         elif self.binary:
-            past = self.scores - yes_or_no(self.scores, self.gold)["threshold"]
+            if threshold is None:
+                threshold = yes_or_no(self.scores, self.gold)["threshold"]
+            past = self.scores - threshold
             off = np.where((past >= 0) != self.gold, np.abs(past) + 1, 0)
         return np.argsort(-off, kind="stable")[: min(count, np.count_nonzero(off))]

@@ -102,7 +102,14 @@ class Evaluation:
         if (seen := int(np.sum(self._columns.get("seen", 0)))) > len(self.rows) / 10:
             self.notes.append(f"The model has seen {seen:,} of these answers, which flatters it.")
         self.judged = self._judge()
-        self.worst = self.rows[self.judged.worst(WORST, self._columns.get("confidence"))].tolist()
+        worst = self.judged.worst(WORST, self._columns.get("confidence"), self._own_threshold())
+        self.worst = self.rows[worst].tolist()
+
+    def _own_threshold(self) -> float | None:
+        """From which the model itself says yes, if it is judged on that."""
+        if self.judged.measured == "probability":
+            return float(self._model.card["labels"]["threshold"])
+        return THRESHOLD if self.judged.measured == "support" and self.judged.binary else None
 
     def _judge(self) -> Judgement:
         given, columns = self._given, dict(self._columns)
@@ -136,11 +143,11 @@ class Evaluation:
     def figures(self) -> dict[str, Any]:
         judged, columns = self.judged, self._columns
         figures, learnt = judged.figures(), self._model.card.get("labels", {})
+        if (threshold := self._own_threshold()) is not None:
+            figures["in_use"] = measures.decisions(judged.scores, judged.gold, threshold)
         if judged.measured == "probability":
-            figures["in_use"] = measures.decisions(judged.scores, judged.gold, learnt["threshold"])
             figures |= measures.classified(columns["predicted_number"], judged.gold)
         elif judged.measured == "support" and judged.binary:
-            figures["in_use"] = measures.decisions(judged.scores, judged.gold, THRESHOLD)
             figures |= measures.pass_or_fail(judged.scores, judged.gold, THRESHOLD)
         if "confidence" in columns and judged.measured != "similarity":
             right = measures.is_right(columns["predicted_number"], judged.gold, learnt["tolerance"])

@@ -83,6 +83,15 @@ def test_evaluate_measures_support(cli, answers):
     assert "word overlap" in cli(*call).out
 
 
+def test_the_worst_rows_are_those_whose_verdict_is_wrong():
+    answers = [*ROWS["answer"][:2], "The shop sells bicycles.", "The shop opens at nine."]
+    frame = pl.DataFrame(
+        {"answer": answers, "contexts": [CONTEXTS] * 4, "good": ["yes", "yes", "yes", "no"]}
+    )
+    found = pairlens.evaluate(frame, source="contexts", label="good")
+    assert sorted(row["row_no"] for row in found["worst"]) == [2, 3, 4]
+
+
 def results(name, verdicts, ids=None):
     columns = {"id": ids or range(len(verdicts)), "verdict": verdicts, "support": 0.5}
     pl.DataFrame(columns).with_columns(

@@ -26,7 +26,8 @@ def follow(cli, server, examples):
 
 
 def test_grading(follow):
-    follow("grading.md")
+    *_, handed_out, _ = follow("grading.md")
+    assert len(pl.read_csv(handed_out.encode())) == len(pl.read_csv("examples/graded.csv"))
     grades = pl.read_excel("graded.xlsx", engine="openpyxl")["predicted_label"].drop_nulls()
     assert grades.is_between(0, 10).all() and grades.max() > 8
     assert len(pl.read_excel("review.xlsx", engine="openpyxl")) == len(grades) // 5
