@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+from threading import Lock
 
 import regex
 
@@ -92,6 +93,8 @@ _SAMPLE = 2000
 _FEW, _UNKNOWN_SHARE = 3, 0.3
 # The identifier's margin in log likelihood over English, as a whole and for each character.
 _MARGIN, _MARGIN_PER_CHARACTER = 20, 0.4
+# Without it, each thread that comes while the identifier loads would load another.
+_IDENTIFIER = Lock()
 
 
 @cache
@@ -136,6 +139,7 @@ def _has_unknown_words(prose: str) -> bool:
 def _is_identified_as_foreign(prose: str) -> bool:
     import py3langid  # Takes most of a second, which plain English is spared.
 
-    ranked = dict(py3langid.rank(prose))
+    with _IDENTIFIER:
+        ranked = dict(py3langid.rank(prose))
     margin = max(ranked.values()) - max(ranked["en"], ranked["pcm"])  # Pidgin looks like headlines.
     return bool(margin > max(_MARGIN, _MARGIN_PER_CHARACTER * len(prose)))

@@ -59,7 +59,10 @@ def _checksum(content: bytes, at: int) -> bytes:
 
 def _serialised(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
-    with pq.ParquetWriter(sink, table.schema, compression="zstd", write_page_checksum=True) as file:
+    # Stage tables are smaller, and quicker to write, without dictionary encoding.
+    with pq.ParquetWriter(
+        sink, table.schema, compression="zstd", use_dictionary=False, write_page_checksum=True
+    ) as file:
         file.write_table(table)
         file.add_key_value_metadata({"pairlens.checksum": _MARK + b"0" * _DIGITS})
     content: bytes = sink.getvalue().to_pybytes()
