@@ -44,14 +44,15 @@ def compare(
     from pairlens.models.reasons import reasons
     from pairlens.result import Result
     from pairlens.stages.answers import row_features
+    from pairlens.stages.failures import computed_shard
     from pairlens.stages.pairs import number_pairs
-    from pairlens.stages.recipes import reads_short_texts, result_schema, shard_of
+    from pairlens.stages.recipes import reads_short_texts, result_schema
 
     for text in [a, question, *b] if isinstance(b, list | tuple) else [a, question, b]:
         check_text(text)
     found, asked = model_of(model, workspace), [question] if question else None
     pairs = number_pairs([a], [b], raw=raw_text, questions=asked, short=reads_short_texts(found))
-    shard = shard_of(found, pairs)
+    shard = computed_shard(found, pairs)
     (row,) = shard.results().select(result_schema(shard.model).names).to_pylist()
     features = [shard.table(s.name) for s in shard.stages.values() if s.gives == "features"]
     (why,) = reasons(shard.model, row_features(shard.table("score"), features))
@@ -98,7 +99,7 @@ def train(
 
     Returns its cross-validated figures, as `pairlens train --json` prints them.
     """
-    from pairlens.stages.stage import Shard
+    from pairlens.stages.failures import computed_shard
     from pairlens.storage.reading.labelled import Labelled
     from pairlens.storage.results import labelled
     from pairlens.storage.workspace import Workspace, writing_to
@@ -110,7 +111,7 @@ def train(
         check_name(name, place.models, replace)
         given = Labelled([file], None if group is None else str(group))
         stages = labelled.training_stages(base, given, entailment)
-        shards = (Shard(base, pairs, stages) for pairs in _shards(file, base))
+        shards = (computed_shard(base, pairs, stages) for pairs in _shards(file, base))
         with writing_to(place.create().root):
             return labelled.train(given, shards, stages, base, place.models / name, replace)
 
@@ -133,7 +134,7 @@ def evaluate(
 
     Returns the figures of `pairlens evaluate --json`. `worst` has `row_no` and `label` of each row.
     """
-    from pairlens.stages.recipes import shard_of
+    from pairlens.stages.failures import computed_shard
     from pairlens.storage.reading.labelled import Labelled, classes_of
     from pairlens.storage.results.labelled import Evaluation, judged_columns
 
@@ -143,7 +144,7 @@ def evaluate(
     file = _open(frame, "evaluate", found, raw_text=raw_text, **columns)
     with in_python_terms():
         given = Labelled([file], known=classes_of(found))
-        parts = [judged_columns(shard_of(found, pairs)) for pairs in _shards(file, found)]
+        parts = [judged_columns(computed_shard(found, pairs)) for pairs in _shards(file, found)]
         evaluation = Evaluation(given, parts, found)
     worst = [{"row_no": row + 1, "label": evaluation.label(row)} for row in evaluation.worst]
     return evaluation.figures() | {"worst": worst}
@@ -174,7 +175,7 @@ def verify(
     """
     from pairlens.result import CheckResult
     from pairlens.stages.pairs import number_checks
-    from pairlens.stages.recipes import shard_of
+    from pairlens.stages.failures import computed_shard
 
     kinds = {"source": source, "reference": reference, "points": points}
     given = [(kind, texts) for kind, texts in kinds.items() if texts is not None]
@@ -185,7 +186,7 @@ def verify(
     for text in (answer, question, *(listed if isinstance(listed, list | tuple) else [listed])):
         check_text(text, "verify", "check")
     pairs = number_checks([answer], [listed], against, [question], raw=raw_text)
-    (row,) = shard_of(model_of(model, workspace, check=True), pairs).results().to_pylist()
+    (row,) = computed_shard(model_of(model, workspace, check=True), pairs).results().to_pylist()
     asked = {"a": answer, "texts": pairs["b"].to_pylist(), "question": question}
     return CheckResult.from_row(row | asked | {"against": against})
 
@@ -244,14 +245,14 @@ def _results(file: PairFile, model: Model) -> pl.DataFrame:
     import pyarrow as pa
 
     from pairlens.stages.pairs import SHARD_ROWS
-    from pairlens.stages.recipes import shard_of
+    from pairlens.stages.failures import computed_shard
     from pairlens.storage.reading import Batch
     from pairlens.storage.results import no_rows, public_columns
     from pairlens.storage.workspace.shards import Rows, cut_shards, shards_at_once
     from pairlens.storage.writing import with_results
 
     def computed(batch: Batch) -> pa.Table:
-        table = shard_of(model, Rows(batch, model).pairs_table()).results()
+        table = computed_shard(model, Rows(batch, model).pairs_table()).results()
         return with_results(batch.input, public_columns(table, model, file.layout))
 
     with ThreadPoolExecutor(shards_at_once()) as pool:

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 FLAGS = ("negation", "number", "antonym", "swap", "entity", "conflict")
 RELATIONS = ("EQUI", "OPPO", "SPE1", "SPE2", "SIMI", "REL", "NOALI")
-STATUSES = ("ok", "empty", "too_long", "unsupported_language", "malformed")
+STATUSES = ("ok", "empty", "too_long", "unsupported_language", "malformed", "error")
 
 INPUT_FORMATS = ("csv", "tsv", "txt", "json", "jsonl", "parquet", "xlsx")
 # What an answer can be checked against.

@@ -32,11 +32,12 @@ _UNSCORED = {
     "or is past another limit of its row or model.",
     "unsupported_language": "Not scored: a text is not in English.",
     "malformed": "Not scored: the row could not be read as a pair.",
+    "error": "Not scored: pairlens failed on this row ({error}).",
 }
 
 
-def unscored(status: str) -> str:
-    return _UNSCORED[status]
+def unscored(status: str, error: str | None = None) -> str:
+    return _UNSCORED[status].format(error=error or "cause unknown")
 
 
 def quoted(phrase: str, limit: int = _MOST_CHARACTERS) -> str:

@@ -59,7 +59,8 @@ class _Texts:
     def __init__(self, cases: Sequence[Case], lexicon: Lexicon, encoder: Encoder) -> None:
         self.numbers: dict[str, int] = {}
         for case in cases:
-            claims = (claim.words for claims in case.alternatives for claim in claims)
+            own = [claim for claims in case.alternatives for claim in claims]
+            claims = [*(claim.words for claim in own), *(claim.topic for claim in own)]
             for words in (*claims, *(passage.words for passage in case.passages), case.question):
                 self.numbers.setdefault(words or "?", len(self.numbers))
         self.words, self.wordnet = read_words(list(self.numbers), lexicon), lexicon.wordnet

@@ -28,6 +28,7 @@ _UNCHECKED = {
     "the sources more than 50,000.",
     "unsupported_language": "Not checked: a text is not in English.",
     "malformed": "Not checked: the row could not be read.",
+    "error": "Not checked: pairlens failed on this row ({error}).",
 }
 
 
@@ -73,8 +74,8 @@ def claim_verdict(support: float, entailment: float, contradiction: float) -> st
     return "contradicted" if contradiction > 1 - entailment - contradiction else "absent"
 
 
-def unchecked(status: str) -> str:
-    return _UNCHECKED[status]
+def unchecked(status: str, error: str | None) -> str:
+    return _UNCHECKED[status].format(error=error)
 
 
 def _quoted(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from threading import Lock
@@ -16,8 +17,11 @@ from pairlens.records import Folder
 PIN = "entailment.json"
 RANGES = "entailment-ranges.safetensors"
 PARTS = (PIN, RANGES)
-# Claims and their evidence are far shorter, unless they are full of code. Then the longer is cut.
+# The most tokens that are read at once. A longer pair is read in parts.
 MAX_TOKENS = 384
+_SPECIAL_TOKENS, _HYPOTHESIS_TOKENS, _OVERLAP = 3, 150, 60
+
+Tokens = tuple[int, ...]
 
 
 class Entailment:
@@ -26,30 +30,68 @@ class Entailment:
     def __init__(self, folder: Folder) -> None:
         self._folder, self.checkpoint = folder, Checkpoint.read(folder / PIN)
         self._tokenizer = self.checkpoint.tokenizer()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
         self._tokenizer.encode_special_tokens = True  # A user's "[SEP]" is text.
         labels = self.checkpoint.config()["label2id"]
         self._columns = [labels["entailment"], labels["contradiction"]]
         self._loading = Lock()
 
     def token_ids(self, pairs: Sequence[tuple[str, str]]) -> Ragged:
-        return Ragged.of([self._tokenizer.encode(*pair).ids for pair in pairs])
+        """All the sequences that the network reads for these pairs."""
+        return Ragged.of([ids for pair in pairs for part in self._readings(*pair) for ids in part])
+
+    def _readings(self, premise: str, hypothesis: str) -> list[list[Tokens]]:
+        """For each part of the hypothesis, its sequence with each window of the premise."""
+        given, claimed = (
+            self._tokenizer.encode(text, add_special_tokens=False).ids
+            for text in (premise, hypothesis)
+        )
+        room, parts = MAX_TOKENS - _SPECIAL_TOKENS, [claimed]
+        if len(given) + len(claimed) > room:
+            parts = _windows(claimed, _HYPOTHESIS_TOKENS, 0)
+        start, end = self._tokenizer.encode("").ids
+        return [
+            [(start, *own, end, *part, end) for own in _windows(given, room - len(part), _OVERLAP)]
+            for part in parts
+        ]
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> Array:
-        """For each (premise, hypothesis), the probabilities of entailment and of contradiction."""
-        numbers = {pair: number for number, pair in enumerate(dict.fromkeys(pairs))}
-        found = np.empty((len(numbers), 2))
+        """For each (premise, hypothesis), the probabilities of entailment and of contradiction.
+
+        Where a pair is read in parts, each part of the hypothesis takes the window of the premise
+        that has most to say about it, and the least entailed part decides.
+        """
+        readings = [self._readings(*pair) for pair in pairs]
+        read = self._read([ids for parts in readings for part in parts for ids in part])
+
+        def of_part(windows: list[Tokens]) -> tuple[float, float]:
+            entailing = max(read[ids] for ids in windows)
+            return entailing if entailing[0] > 0.5 else max((read[ids] for ids in windows), key=sum)
+
+        return np.array([min(map(of_part, parts)) for parts in readings]).reshape(-1, 2)
+
+    def _read(self, sequences: list[Tokens]) -> dict[Tokens, tuple[float, float]]:
+        distinct = list(dict.fromkeys(sequences))
+        found = np.empty((len(distinct), 2))
 
         def keep(rows: Array, outputs: list[Array]) -> None:
             odds = np.exp(outputs[0][:, 0].astype(float))
             found[rows] = (odds / odds.sum(axis=1, keepdims=True))[:, self._columns]
 
-        if pairs:
+        if distinct:
             with self._loading:
                 network = self._network
-            network.run(self.token_ids(list(numbers)), keep)
-        return found[[numbers[pair] for pair in pairs]]
+            network.run(Ragged.of(distinct), keep)
+        return {ids: (yes, no) for ids, (yes, no) in zip(distinct, found.tolist(), strict=True)}
 
     @cached_property
     def _network(self) -> Network:
         return Network.quantised(self.checkpoint, self._folder / RANGES, lambda g: [g.logits()])
+
+
+def _windows(tokens: list[int], size: int, overlap: int) -> list[list[int]]:
+    """As few windows as hold all the tokens, of about equal length and at most `size`."""
+    if len(tokens) <= size:
+        return [tokens]
+    count = math.ceil((len(tokens) - overlap) / (size - overlap))
+    step = math.ceil((len(tokens) - overlap) / count)
+    return [tokens[n * step : (n + 1) * step + overlap] for n in range(count)]

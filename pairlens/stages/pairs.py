@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pyarrow as pa
 
+from pairlens.errors import cause_in_row
 from pairlens.stages.stage import INDEX
 from pairlens.text.screening import MAX_CHARACTERS, is_row_too_long, screen, screen_check
 
 # An input row gives one pair, or one for each of its references. `a_text` and `b_text` number
 # the shard's distinct texts, and are null unless the status is ok. `swapped` pairs are computed
-# with B first.
+# with B first. `error` is the cause of the status of that name.
 SCHEMA = pa.schema(
     {
         "pair": INDEX,
@@ -21,6 +23,7 @@ SCHEMA = pa.schema(
         "a": pa.string(),
         "b": pa.string(),
         "status": pa.string(),
+        "error": pa.string(),
         "a_text": INDEX,
         "b_text": INDEX,
         "swapped": pa.bool_(),
@@ -28,7 +31,7 @@ SCHEMA = pa.schema(
 )
 
 CHECK_SCHEMA = pa.schema([*SCHEMA, ("against", pa.string()), ("question", pa.string())])
-VERSION = 4
+VERSION = 5
 SHARD_ROWS = 1000
 SHARD_CHECKS = 100  # A check takes far longer than a score, and progress is told by the shard.
 SHARD_CHARACTERS = 300_000
@@ -81,6 +84,14 @@ def _candidates(b: References) -> Sequence[tuple[int | None, str | None]]:
     return list(enumerate(b)) or [(None, None)]
 
 
+def _status(screening: Callable[[], str]) -> tuple[str, str | None]:
+    """A status, and its cause if that is `error`."""
+    try:
+        return screening(), None
+    except Exception as error:
+        return "error", cause_in_row(error)
+
+
 def number_pairs(
     a: Sequence[str | None],
     b: Sequence[References],
@@ -98,7 +109,8 @@ def number_pairs(
         fault = "too_long" if is_row_too_long(answer, [text for _, text in others]) else None
         for index, reference in others[:1] if fault else others:
             fault = "malformed" if malformed and malformed[row] else fault
-            status = fault or screen(answer, reference, english, raw, short)
+            screening = partial(screen, answer, reference, english, raw, short)
+            status, error = (fault, None) if fault else _status(screening)
             sides: tuple[int | None, int | None, bool] = (None, None, False)
             if status == "ok" and answer and reference:
                 sides = (
@@ -106,7 +118,7 @@ def number_pairs(
                     numbers.setdefault(reference, len(numbers)),
                     _order(answer) > _order(reference),
                 )
-            rows.append((len(rows), row, index, answer, reference, status, *sides))
+            rows.append((len(rows), row, index, answer, reference, status, error, *sides))
     columns = zip(*rows, strict=True) if rows else [()] * len(SCHEMA)
     pairs = pa.table([list(column) for column in columns], schema=SCHEMA)
     if questions:
@@ -141,11 +153,11 @@ def number_checks(
     rows: list[dict[str, object]] = []
     for row, (answer, references) in enumerate(zip(a, b, strict=True)):
         others = _candidates(references)
-        status = screen_check(answer, [text for _, text in others], against, raw)
-        status = "malformed" if malformed and malformed[row] else status
+        screening = partial(screen_check, answer, [text for _, text in others], against, raw)
+        status, error = ("malformed", None) if malformed and malformed[row] else _status(screening)
         for index, text in others:
             own: dict[str, object] = {"pair": len(rows), "row": row, "a": answer, "b": text}
-            own["reference_index"] = index
+            own |= {"reference_index": index, "error": error}
             own |= {"status": status, "against": against, "question": questions and questions[row]}
             if status == "ok":
                 own["a_text"] = numbers.setdefault(answer or "", len(numbers))

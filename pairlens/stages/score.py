@@ -70,8 +70,8 @@ def score_table(shard: Shard, similarity: Array) -> pa.Table:
     explanations = [
         explain(row["a"], row["b"], told[row["pair"]], raised[row["pair"]], row["pair"] in reworded)
         if row["status"] == "ok"
-        else unscored(row["status"])
-        for row in kept.select(["pair", "a", "b", "status"]).to_pylist()
+        else unscored(row["status"], row["error"])
+        for row in kept.select(["pair", "a", "b", "status", "error"]).to_pylist()
     ]
     chosen = Ragged.groups(links["pair"].to_numpy(), count).take(best)
     fields = [links[field.name].take(chosen.values).combine_chunks() for field in ALIGNMENT]

@@ -78,7 +78,7 @@ def _result(
     first = pairs[0]
     row = {name: first[name] for name in ("row", "pair", "status")}
     if first["status"] != "ok":
-        unchecked = method.unchecked(first["status"])
+        unchecked = method.unchecked(first["status"], first["error"])
         return row | {"explanation": unchecked, "claims": [], "claim_details": []}
     claims = max(alternatives, key=lambda own: min(c["support"] for c in own), default=[])
     support = min((claim["support"] for claim in claims), default=0.0)
