@@ -174,8 +174,8 @@ def verify(
     the sources? `reference`: does it say what one of them says? `points`: does it make them all?
     """
     from pairlens.result import CheckResult
-    from pairlens.stages.pairs import number_checks
     from pairlens.stages.failures import computed_shard
+    from pairlens.stages.pairs import number_checks
 
     kinds = {"source": source, "reference": reference, "points": points}
     given = [(kind, texts) for kind, texts in kinds.items() if texts is not None]
@@ -244,8 +244,8 @@ def _results(file: PairFile, model: Model) -> pl.DataFrame:
 
     import pyarrow as pa
 
-    from pairlens.stages.pairs import SHARD_ROWS
     from pairlens.stages.failures import computed_shard
+    from pairlens.stages.pairs import SHARD_ROWS
     from pairlens.storage.reading import Batch
     from pairlens.storage.results import no_rows, public_columns
     from pairlens.storage.workspace.shards import Rows, cut_shards, shards_at_once
