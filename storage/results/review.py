@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -12,24 +11,13 @@ from pairlens.errors import InputError
 from pairlens.models.folder import Model
 from pairlens.stages.recipes import result_schema
 from pairlens.storage.locations import Location
-from pairlens.storage.reading import ReadOptions
-from pairlens.storage.reading.columns import named_field
-from pairlens.storage.reading.formats import open_table
 from pairlens.storage.reading.input_file import InputFile
-from pairlens.storage.reading.table import Table
 from pairlens.storage.results import scored_rows, shard_results
 from pairlens.storage.workspace.manifest import Run
 from pairlens.storage.workspace.store import StageStore
-from pairlens.storage.writing import check_output, is_page, write_results
+from pairlens.storage.writing import check_output, hand_edits, is_page, write_results
 
 SHARE = 0.2
-
-
-def _has_labels(table: Table, model: Model) -> bool:
-    with suppress(InputError):
-        field = named_field(table, model.columns.get("label", "label"), "--label")
-        return any(True for _ in field.filled(table))
-    return False
 
 
 def check_review(path: Location, model: Model, source: InputFile, out: Location | None) -> None:
@@ -41,12 +29,13 @@ def check_review(path: Location, model: Model, source: InputFile, out: Location 
     if is_page(path) or path == out:
         raise InputError("--review needs a table of its own to fill in, such as review.xlsx.")
     check_output(path, source.inputs)
-    filled_in = False
-    with suppress(InputError):  # It is not there, or is no table.
-        filled_in = _has_labels(open_table(path, ReadOptions()), model)
-    if filled_in and not _has_labels(source.file.table, model):
+    _check_is_ours(path)
+
+
+def _check_is_ours(path: Location) -> None:
+    if path.exists() and not hand_edits.is_recorded(path):
         raise InputError(
-            f"{path} holds your grades, which would be lost. Give --review a new name."
+            f"{path} is already there, and may hold your grades. Give --review a new name."
         )
 
 
@@ -71,5 +60,7 @@ def write_review(
     label = model.columns.get("label", "label")
     if label.casefold() not in map(str.casefold, rows.column_names):
         rows = rows.add_column(len(source.file.schema), label, pa.nulls(count, pa.string()))
+    _check_is_ours(path)
     write_results(path, [rows], guard_formulas=guard_formulas)
+    hand_edits.record(path)
     return count

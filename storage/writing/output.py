@@ -17,6 +17,7 @@ import pyarrow as pa
 from pairlens.errors import InputError, PairlensError
 from pairlens.storage.atomic import replacing
 from pairlens.storage.locations import STANDARD_INPUT, Location, Remote, locate
+from pairlens.storage.writing import hand_edits
 from pairlens.storage.writing.results import write_delimited, write_jsonl
 
 ENDINGS = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".html")
@@ -35,7 +36,7 @@ def check_page(path: Location, inputs: Sequence[Location]) -> None:
 
 
 def check_output(path: Location, inputs: Sequence[Location]) -> None:
-    """Raise `InputError` if writing `path` would fail, or would replace an input."""
+    """Raise `InputError` if writing `path` would fail, or would replace an input or hand edits."""
     _ending(path)
     for source in inputs:
         if path == source or (str(path).startswith(f"{source}/") and path.suffix == ".parquet"):
@@ -43,6 +44,7 @@ def check_output(path: Location, inputs: Sequence[Location]) -> None:
             raise InputError(f"Cannot write {path}: it {clash}. Choose another --out.")
     if isinstance(path, Remote):
         path.check_writable()
+        _check_unedited(path)
         return
     local = [source for source in inputs if isinstance(source, Path)]
     target = Path(os.path.realpath(path))
@@ -68,6 +70,15 @@ def check_output(path: Location, inputs: Sequence[Location]) -> None:
             fault = f"no file can be made in {place} ({error.strerror})"
     if fault:
         raise InputError(f"Cannot write {path}: {fault}. Choose another --out.")
+    _check_unedited(path)
+
+
+def _check_unedited(path: Location) -> None:
+    if hand_edits.is_edited(path):
+        raise InputError(
+            f"Cannot write {path}: it is a review file that holds your grades or other changes, "
+            "which would be lost. Choose another name, or move it away."
+        )
 
 
 def is_page(path: Location) -> bool:
@@ -101,6 +112,8 @@ def _replacing_output(path: Location) -> Iterator[Path]:
     try:
         with replacing(path) as temporary:
             yield temporary
+            _check_unedited(path)  # It may have been saved during the run.
+        hand_edits.forget(path)
     except OSError as error:
         raise PairlensError(
             f"Could not write {path}: {error.strerror or error}. Make room, close the file if it "
