@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from threading import Lock
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 from scipy import sparse
 
 from pairlens.api import (
@@ -34,7 +34,7 @@ from pairlens.ragged import Array
 from pairlens.stages import embed
 from pairlens.stages.pairs import number_pairs, number_texts, shard_cuts
 from pairlens.stages.recipes import shard_of
-from pairlens.storage.atomic import replacing
+from pairlens.storage.index_file import read_index, write_index
 from pairlens.storage.reading.arrow import open_frame
 from pairlens.storage.reading.input_file import read_options
 from pairlens.storage.reading.text_list import TextList, list_of, options_by_side
@@ -108,7 +108,7 @@ def _lists(
     for frame, (side, options) in zip(frames, sides.items(), strict=True):
         check_frame(frame, function)
         is_column = isinstance(frame, list | tuple) or hasattr(frame, "dtype")
-        table = pa.table({"text": _texts(frame)}) if is_column else frame
+        table = pa.table({"text": _texts(frame, function)}) if is_column else frame
         lists.append(list_of(open_frame(table), options, list(map(str, more)), side))
     return lists
 
@@ -139,13 +139,35 @@ def _score(model: Model, raw: bool, table: pa.Table) -> list[pa.Table]:
         return list(pool.map(results, shard_cuts(a, b)))
 
 
-def _texts(texts: Iterable[str | None]) -> list[str]:
+def _texts(texts: Iterable[str | None], function: str = "Index") -> list[str]:
     if isinstance(texts, str | Path) or hasattr(texts, "columns"):
         raise InputError("Give a list of texts, or one column of a table, such as frame['title'].")
     found = [None if text != text else text for text in texts]  # pandas has NaN for a blank.
     for text in found:
-        check_text(text, "Index", "match")
+        check_text(text, function, "match" if function == "Index" else function)
     return [text or "" for text in found]
+
+
+def _listed(values: Any) -> Any:
+    """One value as a list. Several, or None, stay as they are."""
+    is_one = isinstance(values, str | bytes) or not isinstance(values, Iterable | None)
+    return [values] if is_one else values
+
+
+class _Contents(NamedTuple):
+    """`add` replaces these whole, so other threads see all of an addition or none of it."""
+
+    known: TextList
+    items: Items
+    search: Search
+
+    def like_known(self, given: TextList) -> TextList:
+        """With bodies just if the known texts have them."""
+        if self.known.bodies is not None:
+            return replace(given, bodies=given.bodies or [""] * len(given.texts))
+        if given.bodies is not None:
+            raise InputError("This index was made without also=, so it takes none.")
+        return given
 
 
 class Index:
@@ -155,6 +177,7 @@ class Index:
     """
 
     FORMAT = 1
+    _adding = Lock()  # Of the class, so that an index can be copied and pickled.
 
     def __init__(
         self,
@@ -171,12 +194,13 @@ class Index:
         self._hold(given, self._prepared(given))
 
     def __len__(self) -> int:
-        return len(self._known.texts)
+        return len(self._contents.known.texts)
 
     @staticmethod
     def _list(
         texts: Iterable[str | None], ids: Iterable[object] | None, also: Iterable[str | None] | None
     ) -> TextList:
+        ids, also = _listed(ids), _listed(also)
         titles, bodies = _texts(texts), None if also is None else _texts(also)
         names = (
             None
@@ -193,19 +217,7 @@ class Index:
         )
 
     def _hold(self, known: TextList, items: Items) -> None:
-        self._known, self._items, self._search = (
-            replace(known, bodies=known.bodies and []),
-            items,
-            Search(items),
-        )
-
-    def _like_known(self, given: TextList) -> TextList:
-        """With bodies just if the known texts have them."""
-        if self._known.bodies is not None:
-            return replace(given, bodies=given.bodies or [""] * len(given.texts))
-        if given.bodies is not None:
-            raise InputError("This index was made without also=, so it takes none.")
-        return given
+        self._contents = _Contents(replace(known, bodies=known.bodies and []), items, Search(items))
 
     def add(
         self,
@@ -215,11 +227,14 @@ class Index:
         also: str | Iterable[str | None] | None = None,
     ) -> None:
         """Adds several texts, or one. Their rows follow those that are there."""
-        if isinstance(texts, str):
-            texts, ids = [texts], ids if ids is None or isinstance(ids, list) else [ids]
-            also = [also] if isinstance(also, str) else also
-        given, known, old, shift = self._list(texts, ids, also), self._known, self._items, len(self)
-        given = self._like_known(given) if shift else given
+        given = self._list([texts] if isinstance(texts, str) else texts, ids, also)
+        with self._adding:
+            self._append(given)
+
+    def _append(self, given: TextList) -> None:
+        (known, old, _), shift = self._contents, len(self)
+        if shift or known.bodies is not None:
+            given = self._contents.like_known(given)
         new, names = self._prepared(given), None
         if known.ids is not None or given.ids is not None:
             names = [id_ for own in (known, given) for id_ in own.ids or [None] * len(own.texts)]
@@ -237,26 +252,28 @@ class Index:
         self, text: str, top: int = 3, *, also: str | None = None, min_similarity: float = 0
     ) -> pl.DataFrame:
         """The best matches, best first, with the columns of `match`. `row_b` counts from 1."""
-        given = self._like_known(self._list([text], None, None if also is None else [also]))
+        contents = self._contents
+        given = contents.like_known(self._list([text], None, None if also is None else [also]))
         items, score = self._prepared(given), partial(_score, self._model, False)
         for status in items.left_out:
             warnings.warn(f"The text cannot be compared: it is {status}.", stacklevel=2)
         with in_python_terms():
             settings = Settings(top, min_similarity)
-        sides = [given, self._known], [items, self._items]
-        found = Matches(*sides, self._search, self._model, score, settings)
+        sides = [given, contents.known], [items, contents.items]
+        found = Matches(*sides, contents.search, self._model, score, settings)
         return to_frame(found.table().drop_columns("row_a"))
 
     def save(self, path: str | Path) -> None:
         """Writes one Parquet file, which holds the texts."""
-        known, items, counts = self._known, self._items, self._items.counts
+        known, items, _ = self._contents
+        counts, rows = items.counts, range(len(known.texts))
         place = {row: at for at, row in enumerate(items.distinct)}
-        at = pa.array([place.get(row) for row in range(len(self))], pa.int64())
+        at = pa.array([place.get(row) for row in rows], pa.int64())
         flat, width = pa.array(items.vectors.ravel()), items.vectors.shape[1]
         columns = {
             "text": pa.array(known.texts, pa.string()),
             "scored": pa.array(items.texts, pa.string()),
-            "first": pa.array(map(items.first.get, range(len(self))), pa.int64()),
+            "first": pa.array(map(items.first.get, rows), pa.int64()),
             "vector": pa.LargeListArray.from_arrays(width * np.arange(len(place) + 1), flat).take(
                 at
             ),
@@ -265,9 +282,7 @@ class Index:
         } | ({} if known.ids is None else {"id": pa.array(known.ids, pa.string())})
         about = {"format": self.FORMAT, "model": self._model_name, "encoder": self._encoder()}
         about |= {"templates": sorted(self._templates), "bodies": known.bodies is not None}
-        with replacing(Path(path)) as temporary:
-            table = pa.table(columns, metadata={"pairlens.index": json.dumps(about)})
-            pq.write_table(table, temporary, compression="zstd", write_page_checksum=True)
+        write_index(Path(path), columns, about)
 
     def _encoder(self) -> str:
         return str(json.loads((self._model / "encoder.json").read_bytes())["repository"])
@@ -282,36 +297,40 @@ class Index:
     ) -> Index:
         """What `save` wrote, with the model that made it, or another that has its encoder."""
         try:
-            table = pq.ParquetFile(path, page_checksum_verification=True).read(use_threads=False)
-            about = json.loads((table.schema.metadata or {})[b"pairlens.index"])
-        except (OSError, KeyError, ValueError) as error:
+            table, about = read_index(Path(path))
+            stored = None if about["format"] > cls.FORMAT else _stored(table, about["bodies"])
+        except Exception as error:
             raise InputError(
                 f"{path} is missing, damaged or no saved Index. Save it again."
             ) from error
-        if about["format"] > cls.FORMAT:
+        if stored is None:
             raise InputError(f"The index in {path} has a newer format. Upgrade pairlens.")
         index = cls(model=model or about["model"], workspace=workspace)
         if index._encoder() != about["encoder"]:
             raise InputError(
                 f"The index in {path} needs a model with the encoder {about['encoder']}."
             )
-        first = {row: n for row, n in enumerate(table["first"].to_pylist()) if n is not None}
-        vectors, terms, counts = (
-            table[name].combine_chunks().drop_null() for name in ("vector", "terms", "counts")
-        )
-        parts = counts.flatten().to_numpy(), terms.flatten().to_numpy(), terms.offsets.to_numpy()
-        items = Items(
-            table["scored"].to_pylist(),
-            first,
-            [row for row, n in first.items() if row == n],
-            {},
-            vectors.flatten().to_numpy().reshape(len(vectors), -1 if len(vectors) else 1),
-            sparse.csr_array(parts, shape=(len(terms), SIZE), copy=True),
-        )
-        ids = table["id"].to_pylist() if "id" in table.column_names else None
-        known = TextList(
-            "index", "text", table["text"].to_pylist(), ids, [] if about["bodies"] else None
-        )
         index._templates = set(about["templates"])
-        index._hold(known, items)
+        index._hold(*stored)
         return index
+
+
+def _stored(table: pa.Table, has_bodies: bool) -> tuple[TextList, Items]:
+    """What `Index.save` made this table of."""
+    first = {row: n for row, n in enumerate(table["first"].to_pylist()) if n is not None}
+    distinct = [row for row, n in first.items() if row == n]
+    vectors, terms, counts = (
+        table[name].combine_chunks().drop_null() for name in ("vector", "terms", "counts")
+    )
+    parts = counts.flatten().to_numpy(), terms.flatten().to_numpy(), terms.offsets.to_numpy()
+    items = Items(
+        table["scored"].to_pylist(),
+        first,
+        distinct,
+        {},
+        vectors.flatten().to_numpy().reshape(len(distinct), -1 if distinct else 1),
+        sparse.csr_array(parts, shape=(len(distinct), SIZE), copy=True),
+    )
+    ids = table["id"].to_pylist() if "id" in table.column_names else None
+    bodies: list[str] | None = [] if has_bodies else None
+    return TextList("index", "text", table["text"].to_pylist(), ids, bodies), items

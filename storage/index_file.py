@@ -1,0 +1,49 @@
+"""A saved `Index`: one Parquet file, which holds a checksum of all its other bytes."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pairlens.storage.atomic import replacing
+
+_ABOUT = b"pairlens.index"
+_SEAL, _BLANK = b"pairlens-sha256:", b"0" * 64
+
+
+def _checksum(before: bytes, after: bytes) -> bytes:
+    return hashlib.sha256(before + after).hexdigest().encode()
+
+
+def write_index(path: Path, columns: dict[str, pa.Array], about: dict[str, Any]) -> None:
+    table, sink = pa.table(columns, metadata={_ABOUT: json.dumps(about)}), pa.BufferOutputStream()
+    with pq.ParquetWriter(sink, table.schema, compression="zstd", write_page_checksum=True) as file:
+        file.write_table(table)
+        file.add_key_value_metadata({"pairlens.checksum": _SEAL + _BLANK})
+    before, _, after = sink.getvalue().to_pybytes().rpartition(_SEAL + _BLANK)
+    with replacing(path) as temporary:
+        temporary.write_bytes(before + _SEAL + _checksum(before, after) + after)
+
+
+def read_index(path: Path) -> tuple[pa.Table, dict[str, Any]]:
+    """Raises if the file is damaged. Arrow has many kinds of error for that."""
+    content = path.read_bytes()
+    before, sealed, rest = content.rpartition(_SEAL)
+    if sealed and rest[: len(_BLANK)] != _checksum(before, rest[len(_BLANK) :]):
+        raise ValueError("The checksum differs.")
+    # A stored index may have no checksum but those of its pages. Its footer holds the names,
+    # the types and the description twice, and these must agree.
+    file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+    table, footer = file.read(use_threads=False), file.metadata.metadata
+    table.validate(full=True)
+    schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(footer[b"ARROW:schema"])))
+    same = schema.equals(table.schema) and schema.metadata[_ABOUT] == footer[_ABOUT]
+    if not same or len(table) != file.metadata.num_rows:
+        raise ValueError("The footer contradicts itself.")
+    return table, json.loads(footer[_ABOUT])
