@@ -17,7 +17,10 @@ def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "diff", run, summary)
     parser.add_argument("old", metavar="OLD", help="a file that `score` or `check` wrote")
     parser.add_argument("new", metavar="NEW", help="the same for the new version")
-    parser.add_argument("--id", metavar="COL", help="pair the rows by this (default: by order)")
+    parser.add_argument(
+        "--id", metavar="COL", help="pair the rows by this (default: by order or by texts)"
+    )
+    parser.add_argument("--a", metavar="COL", help="the answers to show (default: those judged)")
     parser.add_argument("--out", metavar="PATH", help="write the rows that changed, worst first")
     parser.add_argument(
         "--fail-if-worse",
@@ -37,7 +40,9 @@ def run(args: Namespace) -> int:
     from pairlens.storage import writing
     from pairlens.storage.locations import locate
     from pairlens.storage.reading.input_file import read_options
-    from pairlens.storage.results.changes import ResultFile, compare_results
+    from pairlens.storage.results.changes import compare_results
+    from pairlens.storage.results.result_file import ResultFile
+    from pairlens.storage.workspace import Workspace
     from pairlens.storage.writing.output import STANDARD_OUTPUT
 
     streamed = args.out == STANDARD_OUTPUT
@@ -46,8 +51,14 @@ def run(args: Namespace) -> int:
     out = locate(args.out) if args.out and not streamed else None
     if out:
         writing.check_output(out, [locate(args.old), locate(args.new)])
-    reading = read_options(**{name: getattr(args, name) for name in options.FORMAT_OVERRIDES})
-    found = compare_results(ResultFile(args.old, reading), ResultFile(args.new, reading), args.id)
+    reading = read_options(
+        a=args.a, **{name: getattr(args, name) for name in options.FORMAT_OVERRIDES}
+    )
+    workspace = Workspace.locate(args.workspace)
+    old, new = (ResultFile(path, reading, workspace) for path in (args.old, args.new))
+    found = compare_results(old, new, args.id)
+    if len(found.changed) and not (old.answer and new.answer):
+        say("It is not evident which column holds the answers. To see them, name it with --a.")
     if streamed:
         writing.write_stream(sys.stdout.buffer, [found.changed], "csv", args.guard_formulas)
     elif out and writing.is_page(out):
@@ -57,7 +68,7 @@ def run(args: Namespace) -> int:
         writing.write_results(out, [found.changed], guard_formulas=args.guard_formulas)
     for name, path in (("only_old", args.old), ("only_new", args.new)):
         if found.summary[name]:
-            say(f"Left out: {found.summary[name]:,} rows whose ids are only in {path}.")
+            say(f"Left out: {found.summary[name]:,} rows that are only in {path}.")
     if args.json:
         print(json.dumps(found.summary))
     else:

@@ -1,0 +1,78 @@
+"""`pairlens diff`: which rows it pairs, and which texts it shows."""
+
+import polars as pl
+import pytest
+
+ASKED = ["Who built it?", "When did it open?", "How long is it?", "What did it cost?"]
+VERDICTS = ["pass", "pass", "fail", "fail"]
+
+
+def results(name, verdicts=VERDICTS, **columns):
+    fixed = {"support": 0.5, "claims_total": 1, "status": "ok", "explanation": "Why."}
+    pl.DataFrame(columns | {"verdict": verdicts} | fixed).write_csv(name)
+
+
+@pytest.mark.parametrize("column", ["question", "reference", "contexts", "sentence2"])
+@pytest.mark.parametrize("ids", ["abcd", "wxyz"])
+def test_reordered_rows_are_paired_by_their_texts(cli, column, ids):
+    results("old.csv", id=list("abcd"), **{column: ASKED})
+    results("new.csv", VERDICTS[::-1], id=list(ids), **{column: ASKED[::-1]})
+    found = cli("diff", "old.csv", "new.csv", "--json").json
+    assert (found["rows"], found["better"], found["worse"]) == (4, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"id": list("abcd")}, {"id": list("wxyz")}),
+        ({"id": list("abcd")}, {"id": list("bcde")}),
+        ({"question": ASKED}, {"question": [f"And {text}" for text in ASKED]}),
+        ({"question": ASKED[:2] * 2}, {"question": sorted(ASKED[:2] * 2)}),
+    ],
+)
+def test_rows_that_cannot_be_paired_are_refused(cli, old, new):
+    results("old.csv", **old)
+    results("new.csv", **new)
+    call = cli("diff", "old.csv", "new.csv")
+    assert call.status == 2 and "--id" in call.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"id": list("abcd"), "question": ASKED}, {"id": list("wxyz"), "question": ASKED}),
+        ({"id": list("abcd"), "contexts": ASKED}, {"id": list("abcd"), "contexts": ["A b"] * 4}),
+        ({"reference": ASKED}, {"reference": [*ASKED[:3], "What was its price?"]}),
+    ],
+)
+def test_new_trace_ids_new_sources_and_an_edit_keep_the_order(cli, old, new):
+    results("old.csv", **old)
+    results("new.csv", ["fail"] * 4, **new)
+    found = cli("diff", "old.csv", "new.csv", "--json").json
+    assert (found["rows"], found["worse"]) == (4, 2)
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl", "parquet", "xlsx"])
+def test_the_texts_that_were_checked_are_shown(cli, server, ending):
+    said = {"old": "The bridge opened in 1932.", "new": "The bridge opened in 1952."}
+    for name, text in said.items():
+        row = {"answer": "It was in 1932.", "prediction": text, "source": said["old"]}
+        pl.DataFrame([row]).write_csv("in.csv")
+        call = cli("check", "in.csv", "--a", "prediction", "--out", f"{name}.{ending}")
+        assert call.status == 0, call.err
+
+    def shown(*options):
+        call = cli("diff", f"old.{ending}", f"new.{ending}", "--out", "rows.csv", *options)
+        assert call.status == 0, call.err
+        row = pl.read_csv("rows.csv").row(0, named=True)
+        return {side: row[f"{side}_answer"] for side in said if f"{side}_answer" in row}
+
+    assert shown() == said
+    assert shown("--workspace", "elsewhere") == {}
+    assert shown("--workspace", "elsewhere", "--a", "prediction") == said
+
+
+def test_the_only_column_of_answers_is_shown_without_a_workspace(cli):
+    results("old.csv", question=ASKED, answer=["Ann did"] * 4)
+    results("new.csv", ["fail"] * 4, question=ASKED, answer=["Bob did"] * 4)
+    assert "new: Bob did" in cli("diff", "old.csv", "new.csv").out
