@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from pairlens.grading import memory as remembering
 from pairlens.grading.guards import Guard
+from pairlens.grading.mark_ranges import ranges_of
 from pairlens.grading.memory import Memory, Recalled
 from pairlens.grading.right_answers import right_answers
 from pairlens.models.gmm import stacked
@@ -48,6 +49,9 @@ class Grader:
     `ranges` hold the features to what training saw. `weights` has a row for each feature, and a
     last one of intercepts. `calibration` has such rows for answers to a `new` question and to a
     `known` one. `worst` and `best` are labels.
+
+    Questions may be worth different points: `mark_ranges` has the marks seen for each. The linear
+    model and the memory work on the whole scale, and `marks` takes that to the question's own.
     """
 
     scale: list[Any]
@@ -60,6 +64,7 @@ class Grader:
     calibration: dict[str, list[list[float]]]
     threshold: float | None = None
     memory: Memory | None = None
+    mark_ranges: dict[str, list[float]] = field(default_factory=dict)
 
     @classmethod
     def load(cls, folder: Folder) -> Grader:
@@ -79,6 +84,25 @@ class Grader:
         rows = np.clip(stacked(answers, list(self.ranges)), *np.array([*self.ranges.values()]).T)
         return _affine(rows, self.weights)
 
+    def worth(self, answers: Mapping[str, Array]) -> Array:
+        """For each answer, the share of the scale that its question's best mark reaches."""
+        if not self.mark_ranges:
+            return np.ones(len(answers["guard"]))
+        least, greatest = ranges_of(answers, self.mark_ranges, self.scale)
+        top = greatest if self.best > self.worst else least
+        return np.asarray((top - self.worst) / (self.best - self.worst))
+
+    def is_best(self, labels: Array, worth: Array) -> Array:
+        """Whether these count as full marks, for questions of that `worth`."""
+        top = self.worst + worth * (self.best - self.worst)
+        return np.asarray((np.abs(labels - top) <= worth * self.tolerance) & (worth > 0))
+
+    def marks(self, answers: Mapping[str, Array], general: Array, recalled: Recalled) -> Array:
+        """Numbers within the range of each answer's question, before any guard."""
+        on_scale = (general + recalled.correction)[:, 0]
+        own = self.worst + self.worth(answers) * (on_scale - self.worst)
+        return np.asarray(np.clip(own, *ranges_of(answers, self.mark_ranges, self.scale)))
+
     def calibration_inputs(self, general: Array, recalled: Recalled) -> Array:
         if self.classes:
             return np.hstack([general, recalled.correction])
@@ -93,8 +117,9 @@ class Grader:
         guard, graded = self._guards(answers, recalled)
         junk, guarded = (guard > 0) & (guard <= Guard.WORD_LIST), guard > 0
         if not self.classes:
-            label = np.clip((general + recalled.correction)[:, 0], *self.scale)
-            most = self.worst + _GUARDED_SHARE * (self.best - self.worst) * ~junk
+            label = self.marks(answers, general, recalled)
+            span = self.worth(answers) * (self.best - self.worst)
+            most = self.worst + _GUARDED_SHARE * span * ~junk
             capped = guarded & ((label - most) * (self.best - self.worst) > 0)
             sure = ~np.isnan(graded) | np.isin(guard, (Guard.NO_ANSWER, Guard.COPIED_QUESTION))
             confidence = np.where(sure, _SURE, chances[:, 1] * np.where(capped, 0.5, 1))
@@ -127,6 +152,7 @@ class Grader:
         """Each answer's guard, and the last label that the teacher gave to its very words."""
         nearest, nearness = recalled.nearest, recalled.nearness
         guard, graded = answers["guard"].copy(), np.full(len(nearest), np.nan)
+        worth = self.worth(answers)
         for at in np.flatnonzero(nearest >= 0) if self.memory else ():
             assert self.memory
             rows, words = self.memory.rows_beside(nearest[at]), answers["words"][at]
@@ -134,7 +160,7 @@ class Grader:
             if (same := theirs == words).any():
                 guard[at], graded[at] = Guard.NONE, gold[same][-1]
             elif guard[at] in (Guard.NONE, Guard.NEGATED):
-                right = theirs[np.abs(gold - self.best) <= self.tolerance]
+                right = theirs[self.is_best(gold, worth[at])]
                 accepted = right_answers(answers["reference"][at], *right)
                 guard[at] = accepted.guard(words.split(), Guard(guard[at]))
             elif guard[at] == Guard.UNRELATED and nearness[at] > _RELATED_NEARNESS:

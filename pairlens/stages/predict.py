@@ -29,7 +29,7 @@ def _as_labels(scale: Sequence[Any], classes: bool, values: Array) -> pa.Array:
     return pa.array(scale).take(values.astype(int)) if classes else pa.array(values.round(3))
 
 
-def _feedback(shard: Shard, rows: Array, grades: Grades, model: Grader) -> list[str]:
+def _feedback(shard: Shard, rows: Array, grades: Grades, best: Array) -> list[str]:
     scores = shard.table("score").take(rows)
     links = shard.table("align_chunks").select(["pair", "flags"]).to_pylist()
     flags: dict[int, list[list[str]]] = {}
@@ -45,12 +45,11 @@ def _feedback(shard: Shard, rows: Array, grades: Grades, model: Grader) -> list[
 
     found = []
     pairs, aligned = shard.pairs.take(scores["pair"]).to_pylist(), scores["alignments"].to_pylist()
-    for pair, own, guard, label in zip(pairs, aligned, grades.guard, grades.label, strict=True):
+    for pair, own, guard, is_best in zip(pairs, aligned, grades.guard, best, strict=True):
         own = [x | {"flags": f} for x, f in zip(own, flags.get(pair["pair"], ()), strict=True)]
         # A reference may choose among the question's own words, and then those are its points.
         asked = pair.get("question") or ""
         asked = asked if points(asked, pair["b"]) else ""
-        is_best = abs(label - model.best) <= model.tolerance
         told = feedback(pair["a"], pair["b"], own, Guard(guard), is_best, partial(points, asked))
         found.append(told)
     return found
@@ -59,11 +58,12 @@ def _feedback(shard: Shard, rows: Array, grades: Grades, model: Grader) -> list[
 def _grade(names: Sequence[str], shard: Shard) -> pa.Table:
     model, (rows, given) = shard.model.load(Grader.load), answers_of(shard, names)
     grades = model.grade(given)
+    best = model.is_best(grades.label, model.worth(given))
     columns = {
         "predicted_label": _as_labels(model.scale, model.classes, grades.label),
         "predicted_number": pa.array(grades.label.round(3), pa.float64()),
         "confidence": pa.array(grades.confidence.round(3)),
-        "feedback": pa.array(_feedback(shard, rows, grades, model), pa.string()),
+        "feedback": pa.array(_feedback(shard, rows, grades, best), pa.string()),
     }
     if model.threshold is not None:
         columns["probability"] = pa.array(grades.probability.round(3))

@@ -19,6 +19,7 @@ from pairlens.evaluation.measures import (
     tolerance_of,
 )
 from pairlens.grading.grader import DESCRIPTIVE, Grader, nothing_recalled
+from pairlens.grading.mark_ranges import seen_ranges
 from pairlens.grading.memory import Memory, Recalled
 from pairlens.ragged import Array
 from pairlens.training.fitting import Columns, out_of_fold, rows_of
@@ -83,10 +84,6 @@ def fit(answers: Columns, gold: Array, groups: Array, labels: Labels, names: lis
     """A grader of these features. Calibration and threshold come from out-of-fold predictions."""
     words, similarity = labels.words, answers["similarity"]
     several = words is not None and not labels.yes_or_no
-    targets = np.eye(len(words or ()))[gold.astype(int)] if several else gold[:, None]
-    by_question = len(set(answers["question"])) >= _LEAST_QUESTIONS
-    ridge = Ridge(answers, names, targets)
-    unseen, weights = ridge.tuned(answers["question"].astype(str) if by_question else groups)
     ends = np.unique(gold) if words else np.array([gold.min(), gold.max()])
     if words:  # The best class is the one that covers most of its reference.
         ends = ends[np.argsort([answers["b_cover_blend"][gold == end].mean() for end in ends])]
@@ -94,15 +91,20 @@ def fit(answers: Columns, gold: Array, groups: Array, labels: Labels, names: lis
         ends = ends[::-1]
     scale, tolerance = words or sorted(ends.tolist()), 0 if words else tolerance_of(gold)
     worst, best = float(ends[0]), float(ends[-1])
-    grader = Grader(
-        scale, bool(words), ridge.ranges(), weights.tolist(), worst, best, tolerance, {}
-    )
+    marks = {} if words else seen_ranges(answers, gold)
+    grader = Grader(scale, bool(words), {}, [], worst, best, tolerance, {}, mark_ranges=marks)
+    targets = np.eye(len(words or ()))[gold.astype(int)] if several else gold[:, None]
+    if not words:  # Full marks for any question are learnt as the best of the scale.
+        targets = worst + (targets - worst) / np.maximum(grader.worth(answers), 1e-9)[:, None]
+    by_question = len(set(answers["question"])) >= _LEAST_QUESTIONS
+    ridge = Ridge(answers, names, targets)
+    unseen, weights = ridge.tuned(answers["question"].astype(str) if by_question else groups)
+    grader = replace(grader, ranges=ridge.ranges(), weights=weights.tolist())
 
     def calibration(general: Array, recalled: Recalled) -> list[list[float]]:
         outcome = gold
         if not words:
-            given = np.clip((general + recalled.correction)[:, 0], *scale)
-            outcome = is_right(given, gold, tolerance)
+            outcome = is_right(grader.marks(answers, general, recalled), gold, tolerance)
         inputs = grader.calibration_inputs(general, recalled)
         return _softmax_weights(inputs, outcome, len(scale))
 

@@ -5,6 +5,7 @@ The flows and the Python API both use this, each with its own source of shards.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,20 @@ def training_stages(base: Model, given: Labelled, entailment: bool | None) -> li
     return own + [implication.STAGE] * (asked if entailment is None else entailment)
 
 
+def _check_statuses(given: Labelled, statuses: Array, least_rows: int) -> None:
+    """Raises if there are labels enough, but too few of their rows could be scored."""
+    labelled = ~np.isnan(given.gold)
+    usable, lost = given.gold[labelled & (statuses == "ok")], labelled & (statuses != "ok")
+    if lost.any() and (len(usable) < least_rows <= labelled.sum() or len(set(usable)) < 2):
+        counts = Counter(statuses[lost].tolist())
+        causes = ", ".join(f"{n:,} have the status {status}" for status, n in counts.most_common())
+        english = " pairlens reads English only." if "unsupported_language" in counts else ""
+        raise InputError(
+            f"Too few rows can be scored: of {labelled.sum():,} labelled rows, {causes}.{english} "
+            "`pairlens score` explains each row's status. Mend those rows, or add others."
+        )
+
+
 def train(
     given: Labelled,
     shards: Iterable[Shard],
@@ -49,13 +64,15 @@ def train(
     """Saves the model in `target`, and returns what `train --json` prints."""
     from pairlens.training.cards import check_name, save_model
     from pairlens.training.fitting import joined, rows_of
-    from pairlens.training.labels import Labels, learn  # Slow, and `serve` imports every flow.
+    from pairlens.training.labels import LEAST_ROWS, Labels, learn  # Too slow for `serve`.
 
-    parts, scored = [], []
+    parts, scored, statuses = [], [], []
     for shard in shards:
         ok, columns = answers_of(shard, feature_stages(stages))
         parts += [columns] * bool(len(ok))
         scored.append(np.isin(shard.table("score")["row"], ok))
+        statuses.append(shard.table("score")["status"].to_numpy())
+    _check_statuses(given, np.concatenate(statuses), LEAST_ROWS)
     rows, notes = given.usable(np.concatenate(scored))
     answers = rows_of(joined(parts), np.cumsum(np.concatenate(scored))[rows] - 1)
     labels = Labels(given.words, given.yes_or_no)
@@ -82,6 +99,7 @@ def judged_columns(shard: Shard) -> dict[str, Array]:
 
     results = shard.results()
     found = {name: results[name].to_numpy() for name in _JUDGED if name in results.column_names}
+    found["status"] = results["status"].to_numpy()
     if "nearest_answer" in results.column_names:
         seen = pc.equal(results["nearest_answer"], shard.pairs["a"].take(results["pair"]))
         found["seen"] = seen.fill_null(False).to_numpy()
@@ -96,6 +114,7 @@ class Evaluation:
     def __init__(self, given: Labelled, parts: Sequence[Mapping[str, Array]], model: Model) -> None:
         self._given, self._model = given, model
         every = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        _check_statuses(given, every.pop("status"), least_rows=2)
         main = every["support" if model.recipe == "check" else "similarity"]
         self.rows, self.notes = given.usable(~np.isnan(main))
         self._columns = {name: values[self.rows] for name, values in every.items()}
