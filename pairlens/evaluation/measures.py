@@ -98,6 +98,16 @@ def decisions(scores: Array, gold: Array, threshold: float) -> Figures:
     return {"threshold": threshold} | {name: float(share) for name, share in shares.items()}
 
 
+def decisions_curve(scores: Array, yes: Array) -> dict[str, Array]:
+    """The same at each threshold, and the mean of the two shares: the `balanced` accuracy."""
+    thresholds = np.unique(scores)
+    yes_wrong, no_right = (
+        np.searchsorted(np.sort(own), thresholds) / len(own) for own in (scores[yes], scores[~yes])
+    )
+    shares = {"yes_right": 1 - yes_wrong, "no_right": no_right}
+    return {"threshold": thresholds, **shares, "balanced": (1 - yes_wrong + no_right) / 2}
+
+
 def intervals(measure: Measure, scores: Array, gold: Array) -> dict[str, list[float]]:
     """The middle 95% of each figure over seeded bootstrap samples of the rows."""
     random, found = np.random.default_rng(0), []

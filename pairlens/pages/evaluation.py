@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pairlens.evaluation.judgement import Judgement
-from pairlens.evaluation.measures import threshold_curve
+from pairlens.evaluation.measures import decisions_curve
 from pairlens.pages import render
 from pairlens.pages.card import Row, card
 from pairlens.pages.chart import BLUE, GREY, ORANGE, Axis, Chart
@@ -17,6 +17,8 @@ from pairlens.pages.claims import check_card
 
 _MOST_DOTS = 3000
 _MOST_STEPS = 300
+# A threshold is advised only with this many rows of yes and of no, and this balanced accuracy.
+_LEAST_OF_EACH, _LEAST_BALANCED = 5, 0.6
 
 
 def decided(in_use: Mapping[str, float]) -> str:
@@ -48,6 +50,7 @@ def evaluation_page(
     found: Mapping[str, Any], judged: Judgement, worst: Iterable[Row], roles: str
 ) -> str:
     """`found` is what `evaluate --json` prints."""
+    in_use = found["in_use"]["threshold"] if "in_use" in found else None
     return render(
         "evaluation.html",
         title=Path(found["file"]).name,
@@ -55,7 +58,7 @@ def evaluation_page(
         decided=decided(found["in_use"]) if "in_use" in found else None,
         roles=roles,
         reviewed=reviewed(found["review"], found.get("tolerance")) if "review" in found else None,
-        figures=[] if judged.of_classes else [_against_gold(judged), _thresholds(judged)],
+        figures=[] if judged.of_classes else [_against_gold(judged), _thresholds(judged, in_use)],
         confusion=_confusion(judged) if judged.of_classes else None,
         scorers=scorers_of(found),
         cards=map(check_card if judged.measured == "support" else card, worst),
@@ -89,22 +92,38 @@ def _against_gold(judged: Judgement) -> tuple[Chart, str]:
     return chart, f"Predicted against gold. Equal labels are spread a little.{sample}"
 
 
-def _thresholds(judged: Judgement) -> tuple[Chart, str]:
+def _thresholds(judged: Judgement, in_use: float | None) -> tuple[Chart, str]:
+    """Marks the model's own threshold, or else the one that serves yes and no alike."""
     middle = (judged.gold.min() + judged.gold.max()) / 2
-    curve = threshold_curve(judged.given, (judged.gold > middle).astype(float))
-    at, best = curve.pop("threshold"), int(np.argmax(curve["f1"]))
-    chart = Chart(Axis(f"threshold on {judged.measured}", at[0], at[-1]), Axis("share", 0, 1))
+    yes = judged.gold > middle
+    curve = decisions_curve(judged.given, yes)
+    at, best = curve["threshold"], int(np.minimum(curve["yes_right"], curve["no_right"]).argmax())
+    marked, rarer = in_use, min(yes.sum(), (~yes).sum())
+    if in_use is not None:
+        advice = f"The upright line is the threshold in use, {in_use:.3f}."
+    elif rarer < _LEAST_OF_EACH:
+        advice = f"No threshold is advised: that takes {_LEAST_OF_EACH} rows each of yes and no."
+    elif curve["balanced"][best] < _LEAST_BALANCED:
+        advice = "No threshold is advised: none tells yes from no much better than chance."
+    else:
+        marked = at[best]
+        advice = (
+            f"The upright line is the balanced threshold, {marked:.3f}. It gets "
+            f"{curve['yes_right'][best]:.0%} of the yes rows right and "
+            f"{curve['no_right'][best]:.0%} of the no rows."
+        )
+    ends = at if marked is None else np.append(at, marked)
+    across = Axis(f"threshold on {judged.measured}", ends.min(), ends.max())
+    chart = Chart(across, Axis("share right", 0, 1))
     steps = np.unique(np.linspace(0, len(at) - 1, _MOST_STEPS).astype(int))
-    styles = {"f1": (BLUE, "none"), "precision": (ORANGE, "7 3"), "recall": (GREY, "2 3")}
+    styles = {"balanced": (BLUE, "none"), "yes_right": (ORANGE, "7 3"), "no_right": (GREY, "2 3")}
     for name, style in styles.items():
         chart.line(zip(at[steps], curve[name][steps], strict=True), *style)
-    chart.dots([(at[best], curve["f1"][best])], BLUE, 5)
-    yes = "" if judged.binary else f" A label above {middle:g} counts as yes."
-    advice = f"The best F1 is {curve['f1'][best]:.3f}, at {at[best]:.3f}."
-    if curve["f1"][best] < curve["f1"][0] + 0.02:
-        advice = (
-            f"No threshold is advised: {np.mean(judged.gold > middle):.0%} of the labels are yes, "
-            f"and saying yes to all has an F1 of {curve['f1'][0]:.3f}, about as good as the best."
-        )
-    legend = "The threshold curve: F1 (solid), precision (dashed) and recall (dotted)."
-    return chart, f"{legend} {advice}{yes}"
+    if marked is not None:
+        chart.line([(marked, 0), (marked, 1)], "currentColor", width=1)
+    legend = (
+        "The threshold curve: the shares that are right of the yes rows (dashed) and of the no "
+        "rows (dotted), and their mean (solid)."
+    )
+    counted = "" if judged.binary else f" A label above {middle:g} counts as yes."
+    return chart, f"{legend} {advice}{counted}"

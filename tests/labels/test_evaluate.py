@@ -1,9 +1,14 @@
 """`pairlens evaluate`."""
 
+import re
+
+import numpy as np
 import polars as pl
 import pytest
 
 import pairlens
+from pairlens.evaluation.judgement import Judgement
+from pairlens.pages.evaluation import _thresholds
 
 TEXTS = ("--a", "said", "--b", "wanted")
 
@@ -34,3 +39,22 @@ def test_rows_that_are_not_ok_are_named(cli, server, pairs_file):
 def test_an_ambiguous_label_is_exit_2(cli, shared):
     call = cli("evaluate", shared / "data/mohler/assignments-1-6.csv")
     assert call.status == 2 and "score_avg" in call.err and "--label" in call.err
+
+
+def threshold_plot(scores, gold, in_use=None):
+    judged = Judgement("predicted_label", scores, scores, scores, gold, None)
+    chart, caption = _thresholds(judged, in_use)
+    return chart.svg(""), caption
+
+
+def test_an_advised_threshold_serves_the_rare_failing_answers_too():
+    gold = np.repeat([1.0, 5.0], [40, 400])
+    scores = np.concatenate([np.linspace(2, 4, 40), np.linspace(2.5, 5, 400)]).round(3)
+    advised = float(re.search(r"threshold, ([\d.]+)\.", threshold_plot(scores, gold)[1])[1])
+    assert (scores[:40] < advised).mean() > 0.5 < (scores[40:] >= advised).mean()
+
+
+def test_a_plot_marks_the_threshold_in_use():
+    scores, gold = np.linspace(0, 1, 20), np.repeat([0.0, 1.0], 10)
+    (low, caption), (high, _) = (threshold_plot(scores, gold, in_use=x) for x in (0.2, 0.8))
+    assert "threshold in use, 0.200" in caption and low != high

@@ -38,7 +38,7 @@ def test_a_trained_models_report_is_about_its_grades(score, visit, graded_file):
 def test_an_evaluation_advises_a_threshold_on_the_similarity(cli, server, visit, graded_file):
     cli("evaluate", graded_file, *TEXTS, "--label", "points", "--out", "e.html")
     page = visit("e.html")
-    advised = float(re.search(r"The best F1 is [\d.]+, at ([\d.]+)\.", page.inner_text("body"))[1])
+    advised = float(re.search(r"balanced threshold, ([\d.]+)\.", page.inner_text("body"))[1])
     assert advised in pairlens.score(pl.read_csv(graded_file), "said", "wanted")["similarity"]
     assert "label = 'points'" in page.inner_text("#roles")
 
