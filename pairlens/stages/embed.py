@@ -45,4 +45,4 @@ def sentence_vectors(shard: Shard) -> Array:
     return np.asarray(np.vstack([flat, 0 * flat[:1]])[text.fill_null(-1).to_numpy()])
 
 
-STAGE = Stage("embed", 4, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)
+STAGE = Stage("embed", 5, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)

@@ -1,4 +1,4 @@
-"""A text without its markup: HTML, Markdown, list markers, links, citation marks and LaTeX.
+"""A text without its markup: HTML, Markdown, list markers, citations, LaTeX and terminal codes.
 
 Each character that is left knows its place in the text as it was given. Code stays as it is.
 """
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 # A span of the text, and what stands in its place.
 Edit = tuple[int, int, str]
 
+# ECMA-48: a control sequence such as a colour, a title or a link, and the short escapes.
+_TERMINAL_CODE = re.compile(
+    r"(?:\x1b\[|\x9b(?=\d))[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
+    r"|\x1b(?:[()][0-B]|[78=>])?"
+)
 _INLINE_SIGNS = re.compile(r"[<*_`\\~]|&#?\w+;|\]\(")
 _OTHER_SIGNS = re.compile(r"[\[【$\\|\n]|^\s*(?:[-*+•–#>]|\(?\w{1,2}[.)]\s)|\((?i:source|doc)")
 _BLOCK_TAGS = set(
@@ -95,6 +100,16 @@ class Cleaned:
 @lru_cache(maxsize=64)
 def clean(text: str, keep_layout: bool = False) -> Cleaned:
     """With `keep_layout`, list markers and headings' signs stay, and HTML's become Markdown's."""
+    codes = [(*found.span(), "") for found in _TERMINAL_CODE.finditer(text)]
+    if not codes:
+        return _without_markup(text, keep_layout)
+    shown = Cleaned.unchanged(text).edited(codes)
+    cleaned = _without_markup(shown.text, keep_layout)
+    starts = [shown.starts[start] for start in cleaned.starts]
+    return Cleaned(cleaned.text, starts, [shown.ends[end - 1] for end in cleaned.ends])
+
+
+def _without_markup(text: str, keep_layout: bool) -> Cleaned:
     cleaned, code = Cleaned.unchanged(text), list[range]()
     if _INLINE_SIGNS.search(text):
         cleaned = cleaned.edited(list(_inline_edits(text, code)), code)

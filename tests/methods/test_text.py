@@ -1,7 +1,9 @@
 import pytest
 
+import pairlens
 from pairlens.models.folder import find_model
 from pairlens.text.lexicon import Lexicon
+from pairlens.text.markup import clean
 from pairlens.text.tokens import word_spans
 
 
@@ -42,3 +44,20 @@ def test_spellings_of_one_word_share_a_key(form, spellings):
 @pytest.mark.parametrize("words", ["2.5|25", "-5|5", "9 am|9 pm", "owner|own", "1.10.2|1.1.2"])
 def test_other_words_do_not(form, words):
     assert len({form(word).key for word in words.split("|")}) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\x1b[32mPhoto\x1b[0m uploaded",
+        "\x1b[1;38;5;208mPho\x1b[mto\x1b(B \x1b[2Kuploaded",
+        "\x1b]8;;https://example.org\x1b\\Photo\x1b]8;;\x07 uploaded",
+        "\x1b[1m- **Photo**\x1b[0m `uploaded`",
+    ],
+)
+def test_terminal_codes_are_markup(text):
+    cleaned = clean(text)
+    assert cleaned.text == "Photo uploaded"
+    assert text[slice(*cleaned.given(6, 14))] == "uploaded"
+    plain = pairlens.compare(cleaned.text, "Photo uploaded")
+    assert pairlens.compare(text, "Photo uploaded").similarity == plain.similarity
