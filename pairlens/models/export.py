@@ -10,12 +10,16 @@ from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.errors import InputError
 from pairlens.models.folder import CARD, Model
 
+# A copy of the repository's NOTICE. In an export it has a folder, as a file beside the card would
+# be a part of the model and change its version.
+NOTICE, EXPORTED_NOTICE = Path(__file__).with_name("NOTICE.txt"), Path("licences", "NOTICE")
+
 
 def export(model: Model, folder: Path) -> int:
     """Fills a new or empty folder, and returns the bytes written. The version stays the same."""
     if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise InputError(f"{folder} is not an empty folder. Name a new one, or empty it.")
-    files = model.all_files()
+    files = model.all_files() | {EXPORTED_NOTICE: NOTICE}
     for checkpoint in _pinned(model):
         for name in checkpoint.files:
             if Path(name).is_absolute() or ".." in Path(name).parts:
