@@ -24,12 +24,17 @@ def _keys(answers: Mapping[str, Array]) -> Iterator[list[str]]:
         yield [hashlib.sha256("\n".join(n).encode()).hexdigest()[:16] for n in names if any(n)]
 
 
-def seen_ranges(answers: Mapping[str, Array], gold: Array) -> dict[str, list[float]]:
+def seen_ranges(answers: Mapping[str, Array], gold: Array, worst: float) -> dict[str, list[float]]:
+    """Where all of a question's marks are the same, its range reaches to the `worst` label."""
     marks = defaultdict(list)
     for keys, mark in zip(_keys(answers), gold.tolist(), strict=True):
         for key in keys:
             marks[key].append(mark)
-    return {key: [min(own), max(own)] for key, own in marks.items() if len(own) >= LEAST_MARKS}
+    return {
+        key: [min(own), max(own)] if len(set(own)) > 1 else sorted([worst, own[0]])
+        for key, own in marks.items()
+        if len(own) >= LEAST_MARKS
+    }
 
 
 def ranges_of(

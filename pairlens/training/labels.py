@@ -91,7 +91,7 @@ def fit(answers: Columns, gold: Array, groups: Array, labels: Labels, names: lis
         ends = ends[::-1]
     scale, tolerance = words or sorted(ends.tolist()), 0 if words else tolerance_of(gold)
     worst, best = float(ends[0]), float(ends[-1])
-    marks = {} if words else seen_ranges(answers, gold)
+    marks = {} if words else seen_ranges(answers, gold, worst)
     grader = Grader(scale, bool(words), {}, [], worst, best, tolerance, {}, mark_ranges=marks)
     targets = np.eye(len(words or ()))[gold.astype(int)] if several else gold[:, None]
     if not words:  # Full marks for any question are learnt as the best of the scale.

@@ -23,6 +23,16 @@ def test_a_mark_stays_within_its_questions_range(graded_file, question):
     assert (share - marked["points"] / marked["worth"]).abs().mean() < 0.2
 
 
+def test_a_question_with_only_full_marks_so_far_does_not_pass_everything(graded_file):
+    frame = pl.read_csv(graded_file)[:40].filter(
+        (pl.col("topic") != "q0") | (pl.col("points") > 30)
+    )
+    frame = pl.concat([frame[:1], frame])
+    pairlens.train(frame, "said", "wanted", name="mine", label="points")
+    result = pairlens.compare("the pump moves water", frame["wanted"][0], model="mine")
+    assert result.predicted_label < 25
+
+
 def test_rows_in_another_language_are_named_as_the_cause(here):
     said = [f"Der Hund läuft seit {n} Stunden durch den großen Garten" for n in range(24)]
     wanted = "Die Katze schläft den ganzen Tag auf dem warmen Sofa"
