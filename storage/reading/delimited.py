@@ -6,21 +6,28 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
 
+from pairlens.errors import InputError
 from pairlens.storage.cells import unguard
 from pairlens.storage.reading import names, streams
-from pairlens.storage.reading.dialect import Dialect, Records, sniff
-from pairlens.storage.reading.header import SAMPLE_ROWS, Header, find_header, is_blank
+from pairlens.storage.reading.header import (
+    SAMPLE_ROWS,
+    Header,
+    find_header,
+    is_blank,
+    is_sts_benchmark,
+)
 from pairlens.storage.reading.layout import ReadOptions
+from pairlens.storage.reading.records import Dialect, cells_of, records
 from pairlens.storage.reading.table import Fit, Row, Table, in_blocks, unique_names
 
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_SNIFFED_LINES = 1000
-_SNIFFED_CHARACTERS = 100_000
+_SAMPLE_LINES = 1000
+_SAMPLE_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True)
@@ -34,42 +41,44 @@ class _Shape:
 
 
 def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
-    with streams.open_text(path, encoding) as text:
-        first = islice(streams.read_lines(text, path), _SNIFFED_LINES)
-        head = [line[:_SNIFFED_CHARACTERS] for line in first]
+    """The file is parsed once here, to learn its columns, and again for its rows."""
+    first = islice(streams.read_lines(path, encoding), _SAMPLE_LINES)
+    head = [line[:_SAMPLE_CHARACTERS] for line in first]
     fenced = bool(head and streams.OPENING_FENCE.fullmatch(head[0]))
-    head = list(streams.without_code_fence(head))
-    hint = _SEPARATOR_HINT.fullmatch(head[0]) if head else None
-    if hint:
+    skipped = int(fenced)
+    if head[skipped:] and (hint := _SEPARATOR_HINT.fullmatch(head[skipped])):
         options = replace(options, delimiter=options.delimiter or hint[1])
-    skipped = fenced + bool(hint)
+        skipped += 1
 
     def lines() -> Iterator[str]:
-        with streams.open_text(path, encoding) as text:
-            yield from islice(streams.read_lines(text, path), skipped, None)
+        return islice(streams.read_lines(path, encoding), skipped, None)
 
-    dialect = sniff(head[bool(hint) :], streams.format_suffix(path), options)
+    dialect = _choose_dialect(head[skipped:], streams.format_suffix(path), options)
     if dialect.delimiter == "\t" and dialect.quoted and _quotes_are_text(lines(), dialect):
         dialect = replace(dialect, quoted=False)
+    ambiguous: dict[int, int] = {}  # The first and last line of records that may be several rows.
 
-    def is_row(cells: list[str]) -> bool:
-        is_fence = fenced and len(cells) == 1 and cells[0].rstrip() == streams.CLOSING_FENCE
-        return not (is_fence or is_blank(cells))
+    def texts() -> Iterator[str]:
+        for number, text in records(lines(), dialect):
+            if dialect.could_be_rows(text):
+                ambiguous[number + skipped] = number + skipped + len(re.findall("\r\n?|\n", text))
+            if not (fenced and text.rstrip() == streams.CLOSING_FENCE):
+                yield text
 
-    def records(start: int) -> Iterator[list[str]]:
-        return islice(filter(is_row, Records(lines(), dialect)), start, None)
-
-    header = find_header(list(islice(records(0), SAMPLE_ROWS)), options)
-    scanned = Records(lines(), dialect)
-    shape = _measure_shape(islice(filter(is_row, scanned), header.start, None), header)
-    headers = (header.cells + [""] * shape.width)[: shape.width] + ["overflow"] * shape.overflows
+    scan = _rows(texts(), dialect)
+    sample = list(islice(scan, SAMPLE_ROWS))
+    header = find_header(sample, options)
+    shape = _measure_shape(chain(sample[header.start :], scan), header)
+    headers = (header.cells + [""] * shape.width)[: shape.width]
+    if shape.overflows:
+        headers.append("overflow")
     guarded = bool(names.result_positions(headers))
     if guarded:
         headers = list(map(unguard, headers))
     schema = pa.schema([(name, pa.string()) for name in unique_names(headers)])
 
     def rows() -> Iterator[Row]:
-        for cells in records(header.start):
+        for cells in islice(_rows(texts(), dialect), header.start, None):
             yield _fit_to_width(list(map(unguard, cells)) if guarded else cells, shape, dialect)
 
     return Table(
@@ -79,25 +88,84 @@ def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
         lambda: in_blocks(rows(), schema),
         encoding,
         dialect.delimiter,
-        header.notes + _quote_notes(scanned.ambiguous, skipped),
+        header.notes + _quote_notes(ambiguous),
     )
 
 
-def _quote_notes(ambiguous: list[tuple[int, int]], skipped: int) -> tuple[str, ...]:
+def _quote_notes(ambiguous: dict[int, int]) -> tuple[str, ...]:
     if not ambiguous:
         return ()
-    first, last = (number + skipped for number in ambiguous[0])
+    first, last = min(ambiguous.items())
     note = f"a quote on line {first} closes on line {last}, so these lines are read as one row"
-    return (note + (f", and {len(ambiguous) - 1:,} more like it" if ambiguous[1:] else ""),)
+    return (note + (f", and {len(ambiguous) - 1:,} more like it" if len(ambiguous) > 1 else ""),)
+
+
+def _rows(texts: Iterable[str], dialect: Dialect) -> Iterator[list[str]]:
+    return (cells for cells in cells_of(texts, dialect) if not is_blank(cells))
+
+
+def _choose_dialect(lines: list[str], suffix: str, options: ReadOptions) -> Dialect:
+    """As asked, or the best fit. General sniffers take the commas of prose for delimiters."""
+    one_text_a_line = Dialect(None, quoted=suffix == ".csv")
+    if options.delimiter is not None:
+        sep = {"tab": "\t", "\\t": "\t", "none": ""}.get(options.delimiter, options.delimiter)
+        if len(sep) > 1 or sep in ('"', "\n", "\r"):
+            raise InputError(f"{sep!r} is no delimiter. Give one character, tab or none.")
+        return _score_delimiter(lines, sep, suffix, options)[1] if sep else one_text_a_line
+    scored = [_score_delimiter(lines, sep, suffix, options) for sep in "\t,;|"]
+    score, dialect = max(scored, key=lambda found: found[0])
+    return dialect if score > 0 else one_text_a_line
+
+
+def _score_delimiter(
+    lines: list[str], sep: str, suffix: str, options: ReadOptions
+) -> tuple[float, Dialect]:
+    """Score `sep` as the delimiter. At 0 or below it is only punctuation."""
+    dialect = Dialect(sep)
+    texts = list(islice((text for _, text in records(lines, dialect) if text), SAMPLE_ROWS))
+    rows = list(_rows(texts, dialect))
+    if sep == "\t" and is_sts_benchmark(rows):
+        return 10, replace(dialect, quoted=False)
+    if not (split := [row for row in rows if len(row) > 1]):
+        return 0, dialect
+    asked = {names.plain(name) for name in options.column_names()}
+    header = next(
+        (row for row in split[:20] if names.known_pairs(row) or asked & set(map(names.plain, row))),
+        None,
+    )
+    first = header or split[0]
+    spaced = f'{sep} "' in texts[0] and not dialect.standard.fullmatch(texts[0])
+    if all(cell.startswith(" ") for cell in first[1:]):
+        spaced |= bool(header) or all(len(cell.split()) == 1 for cell in first)
+    width, count = Counter(map(len, split)).most_common(1)[0]
+    dialect = Dialect(sep, spaced=spaced, width=len(header) if header else width)
+    share = count / len(rows)
+    if header:
+        return 3 + share, dialect
+    if sep == "\t":
+        return (share + 0.5 if len(split) * 2 >= len(rows) else 0), dialect
+    if len(rows[0]) == 1 and names.is_usual(rows[0][0]):
+        return 0, dialect
+    # In prose a space follows punctuation, and in a decimal number a digit stands on each side.
+    edges = [(row[i - 1][-1:], row[i][:1]) for row in split for i in range(1, len(row))]
+    prose = sum(after == " " for _, after in edges) / len(edges)
+    digits = sum((before + after).isdecimal() for before, after in edges) / len(edges)
+    strays = sum(any(cell.startswith('"') for cell in row) for row in rows) / len(rows)
+    score = share - 0.6 * prose - 0.3 * strays - (0.2 * digits if sep == "," else 0)
+    return score - (0.25 if suffix == ".csv" else 0.45), dialect
 
 
 def _quotes_are_text(lines: Iterable[str], dialect: Dialect) -> bool:
-    """Spreadsheets quote cells in TSV, and most other programs never do."""
-    records = Records(lines, dialect)
-    for _ in records:
-        pass
-    counts = records.quote_counts
-    return counts["stray"] + counts["literal"] > counts["syntax"]
+    """Spreadsheets quote cells in TSV, and most other programs never do. The rows vote."""
+    votes = 0
+    for _, text in records(lines, dialect):
+        if '"' not in text:
+            continue
+        if not dialect.standard.fullmatch(text) or dialect.could_be_rows(text):
+            votes += 1
+        elif re.search(r'""|[\r\n]', text) or all(c.startswith('"') for c in text.split("\t")):
+            votes -= 1
+    return votes > 0
 
 
 def _filled_width(cells: list[str]) -> int:
@@ -108,9 +176,9 @@ def _filled_width(cells: list[str]) -> int:
     return count
 
 
-def _measure_shape(records: Iterable[list[str]], header: Header) -> _Shape:
+def _measure_shape(rows: Iterable[list[str]], header: Header) -> _Shape:
     """Scan the whole file, since the columns must be known before the first row."""
-    sizes = Counter((len(cells), _filled_width(cells)) for cells in records)
+    sizes = Counter((len(cells), _filled_width(cells)) for cells in rows)
     lengths: Counter[int] = Counter()
     for (length, _), count in sizes.items():
         lengths[length] += count

@@ -18,22 +18,29 @@ from pairlens.storage.reading.table import Block, Fit, Table
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
 # pandas writes a list as Python prints it, and an array likewise but without commas.
 _PRINTED_LIST = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern}|None)\s*+,?\s*+)*+\]")
+_POSITION = re.compile(r"-?\d{1,9}(\.|$)")
 _MAX_DEPTH, _SAMPLE_ROWS = 8, 20
 
 
 @dataclass(frozen=True)
 class Field:
-    """`index` is its column's position. With `written_lists`, its cells spell out lists."""
+    """`index` is its column's position. With `written_lists`, its cells spell out lists.
+
+    `without` is the path of another field in the same column, whose value this one leaves out.
+    """
 
     name: str
     index: int
     path: str = ""
     written_lists: bool = False
+    without: str = ""
 
     def values(self, block: Block) -> list[Any]:
         values = block.values(self.index)
+        if self.without:
+            values = [_cleared(value, self.without) for value in values]
         if self.path:
-            values = [_follow(value, self.path) for value in values]
+            values = [at_path(value, self.path) for value in values]
         return list(map(written_list, values)) if self.written_lists else values
 
     def filled(self, table: Table) -> Iterator[Any]:
@@ -54,7 +61,7 @@ class Field:
 
     def holds_lists(self, table: Table) -> bool:
         kind = table.schema.types[self.index]
-        if self.written_lists or not (self.path or isinstance(kind, pa.JsonType)):
+        if self.written_lists or not (self.path or self.without or isinstance(kind, pa.JsonType)):
             lists = pa.ListType | pa.LargeListType | pa.FixedSizeListType
             return self.written_lists or isinstance(kind, lists)
         return any(isinstance(value, list) for value in self.filled(table))
@@ -101,26 +108,51 @@ def _opened(value: Any) -> Any:
     return value if (listed := written_list(value)) is None else listed
 
 
-def _follow(value: Any, path: str) -> Any:
+def _first_step(value: Any, path: str) -> tuple[Any, str] | None:
+    """The key or position that `path` starts with, if `value` has it, and the rest of the path."""
+    if isinstance(value, dict):
+        keys = [key for key in value if f"{path}.".startswith(f"{key}.")]  # A key may hold dots.
+        key = max(keys, key=lambda key: len(str(key)), default=None)
+        return None if key is None else (key, path[len(str(key)) + 1 :])
+    step, _, rest = path.partition(".")
+    if isinstance(value, list) and _POSITION.match(path) and -len(value) <= int(step) < len(value):
+        return int(step), rest
+    return None
+
+
+def at_path(value: Any, path: str) -> Any:
     """A number picks from a list, and a name is looked up in each of a list's items."""
     if not path:
         return value
     value = _opened(value)
-    if isinstance(value, dict):
-        keys = [key for key in value if f"{path}.".startswith(f"{key}.")]  # A key may hold dots.
-        key = max(keys, key=lambda key: len(str(key)), default=None)
-        return None if key is None else _follow(value[key], path[len(str(key)) + 1 :])
-    if not isinstance(value, list):
+    if isinstance(value, list) and not _POSITION.match(path):
+        found = [at_path(item, path) for item in value]
+        return found if any(item is not None for item in found) else None
+    step = _first_step(value, path)
+    return at_path(value[step[0]], step[1]) if step else None
+
+
+def _cleared(value: Any, path: str) -> Any:
+    """A copy of `value` with None in place of what is at `path`."""
+    if not path:
         return None
-    step, _, rest = path.partition(".")
-    if re.fullmatch(r"-?\d{1,9}", step):
-        return _follow(value[int(step)], rest) if -len(value) <= int(step) < len(value) else None
-    found = [_follow(item, path) for item in value]
-    return found if any(item is not None for item in found) else None
+    value = _opened(value)
+    if isinstance(value, list) and not _POSITION.match(path):
+        return [_cleared(item, path) for item in value]
+    if step := _first_step(value, path):
+        value = value.copy()
+        value[step[0]] = _cleared(value[step[0]], step[1])
+    return value
 
 
-def at_path(document: Any, path: str) -> Any:
-    return _follow(document, path)
+def decoded(value: Any) -> Any:
+    """Tracing tools export a text as a JSON string, with its quotes and with `\\n` for a break."""
+    if isinstance(value, list):
+        return list(map(decoded, value))
+    if isinstance(value, str) and value.startswith('"') and re.search(r'\\[nu"]', value):
+        with suppress(ValueError):
+            return json.loads(value)
+    return value
 
 
 def text_paths(table: Table, first_items: bool = False) -> list[str]:

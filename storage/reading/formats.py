@@ -95,6 +95,4 @@ def _open(path: Path, options: ReadOptions) -> Table:
         delimiter = options.delimiter or _DELIMITERS.get(options.input_format or "")
         options = replace(options, delimiter=delimiter)
         table = open_delimited(path, encoding, options)
-    if encoding == "cp1252":
-        return replace(table, notes=table.notes + streams.mixed_encoding_notes(path))
-    return table
+    return replace(table, notes=table.notes + streams.encoding_notes([encoding], options.encoding))

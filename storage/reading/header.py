@@ -13,17 +13,9 @@ from pairlens.storage.reading.numbers import looks_numeric
 
 SAMPLE_ROWS = 200
 _MAX_TITLE_ROWS = 20
-_STS_BENCHMARK = [
-    "genre",
-    "file",
-    "year",
-    "index",
-    "score",
-    "sentence1",
-    "sentence2",
-    "source1",
-    "source2",
-]
+# A date with its time, or an e-mail address.
+_STAMP = re.compile(r"\d+[-/.]\d+[-/.]\d+[ T,]+\d+:\d\d.{0,25}|[^\s@]+@[^\s@]+")
+_STS_BENCHMARK = "genre file year index score sentence1 sentence2 source1 source2".split()
 
 Rows = Sequence[Sequence[str]]
 
@@ -97,9 +89,13 @@ def _looks_like_header(row: Sequence[str], body: Rows) -> bool:
     cells = {index: cell.strip() for index, cell in enumerate(row) if cell.strip()}
     if len(cells) > 1 and list(cells.values()) == [str(n) for n in range(len(cells))]:
         return True  # What pandas writes for a frame without names.
-    if any(len(cell) > 200 or looks_numeric(cell) for cell in cells.values()):
+    if any(map(looks_numeric, cells.values())):
         return False
     below = {i: [r[i][:500] for r in body if i < len(r) and r[i].strip()] for i in cells}
+    if _heads_a_form(cells, below):
+        return True
+    if any(len(cell) > 200 for cell in cells.values()):
+        return False
     if any(
         column and all(map(looks_numeric, column)) and cells[i].upper() not in ("NA", "N/A", "-")
         for i, column in below.items()
@@ -115,6 +111,21 @@ def _looks_like_header(row: Sequence[str], body: Rows) -> bool:
         (cells[i], own, words) for i, (own, words) in zip(cells, sizes, strict=True) if words > 2
     ]
     return bool(prose) and all(_is_column_name(*column) for column in prose) and len(cells) > 1
+
+
+def _heads_a_form(cells: dict[int, str], below: dict[int, list[str]]) -> bool:
+    """A form's headers are its questions, beside a column that says who answered, or when."""
+    has_sentences = any(len(cell.split()) > 2 for cell in cells.values())
+    for index, cell in cells.items():
+        if len(cells) < 2 or not below[index] or cell in below[index]:
+            continue
+        name = names.plain(cell)
+        if name in names.RESPONDENTS or (name in names.PERSONS and has_sentences):
+            return True
+        is_name = len(cell.split()) <= 4 and not re.search(r"[\d@.!?]|^(N/?A|-)$", cell)
+        if is_name and all(map(_STAMP.fullmatch, below[index])):
+            return True
+    return False
 
 
 def _median_words(column: Sequence[str]) -> float:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -42,11 +43,7 @@ class _Unparsed:
 def open_json(path: Path, encoding: str, suffix: str, rows_at: str | None = None) -> Table:
     """`rows_at` is the path to the rows inside a document."""
 
-    def values() -> Iterator[Any]:
-        return (
-            _rows_at(path, encoding, rows_at) if rows_at else _read_values(path, encoding, suffix)
-        )
-
+    values = _choose_reader(path, encoding, suffix, rows_at)
     kinds: dict[str | int, set[str]] = {}
     row_type: type | None = None
     broken = False
@@ -112,69 +109,71 @@ def _field(name: str, kinds: set[str]) -> pa.Field:
     return pa.field(name, types.pop() if types else pa.string())
 
 
-def _rows_at(path: Path, encoding: str, asked: str) -> Iterator[Any]:
-    with streams.open_text(path, encoding, newline=None) as text:
-        whole = "".join(streams.read_lines(text, path))
-    try:
-        found = at_path(_DECODER.decode(whole), asked)
-        rows = _object_rows(found) if isinstance(found, dict) else found
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"--rows needs one JSON document, and {path} is none ({error})."
-        ) from error
-    if not isinstance(rows, list):
-        raise InputError(
-            f"{path} has no rows at {asked!r}. Give --rows the keys that lead to an array, "
-            "joined by dots."
-        )
-    yield from rows
+def _choose_reader(
+    path: Path, encoding: str, suffix: str, rows_at: str | None
+) -> Callable[[], Iterable[Any]]:
+    """A function that gives a value for each row. Lines and arrays are streamed."""
 
+    def lines() -> Iterator[Any]:
+        filled = (line for line in streams.read_lines(path, encoding) if line.strip())
+        return (_parse_line(x) for x in filled if not streams.OPENING_FENCE.fullmatch(x))
 
-def _read_values(path: Path, encoding: str, suffix: str) -> Iterator[Any]:
-    """One value per row: each line, each item of an array, or the rows inside an object."""
-    with streams.open_text(path, encoding, newline=None) as text:
+    def items() -> Iterator[Any]:
+        with _readable(path), streams.open_text(path, encoding) as text:
+            yield from _array_items(text)
+
+    with streams.open_text(path, encoding) as text:
         starts = iter(lambda: text.readline(_CHUNK), "")
         head = list(islice(filter(None, map(str.strip, starts)), 2))
-        text.seek(0)
-        lines = streams.read_lines(text, path)
-        if _is_json_lines(head, suffix):
-            yield from (
-                _parse_line(line) for line in streams.without_code_fence(lines) if line.strip()
-            )
-            return
+    if not rows_at:
+        if not head or (head[1:] and isinstance(_parse_line(head[0]), dict | list)):
+            return lines
+        if re.match(r"\[\s*([{\[\]]|$)", head[0]) or (head[0][0], suffix) == ("[", ".json"):
+            return items
+    with _readable(path):
         try:
-            if head[0].startswith("["):
-                yield from _array_items(text)
-            else:
-                yield from _object_rows(_DECODER.decode("".join(lines)))
-        except (UnicodeError, InputError):
-            raise
-        except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"{path} has no JSON rows that can be read ({error}). "
-                "Mend it, or save one object a line as .jsonl."
-            ) from error
+            document = _DECODER.decode("".join(streams.read_lines(path, encoding)))
+        except (json.JSONDecodeError, RecursionError):
+            # Either JSON Lines whose first line is broken, or a document that is.
+            is_lines = suffix in (".jsonl", ".ndjson") or "".join(head[1:]).startswith("{")
+            if rows_at or not is_lines or head[0].endswith(("[", "{")):
+                raise
+            return lines
+        found = at_path(document, rows_at) if rows_at else document
+        if isinstance(found, dict) or not rows_at:
+            found = _object_rows(found)
+    if not isinstance(found, list):
+        raise InputError(
+            f"{path} has no rows at {rows_at!r}. Give --rows the keys that lead to an array, "
+            "joined by dots."
+        )
+    return lambda: found
+
+
+@contextmanager
+def _readable(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, TypeError, RecursionError) as error:
+        raise InputError(
+            f"{path} has no JSON rows that can be read ({error}). "
+            "Mend it, or save one object a line as .jsonl."
+        ) from error
 
 
 def _parse_line(line: str) -> Any:
     try:
         return _DECODER.decode(line.strip().lstrip("\ufeff").removesuffix(","))
     except (ValueError, RecursionError):
-        return _Unparsed(line.rstrip("\n"))
-
-
-def _is_json_lines(head: list[str], suffix: str) -> bool:
-    if not head or (len(head) > 1 and isinstance(_parse_line(head[0]), dict | list)):
-        return True
-    if head[0] in ("[", "{") or re.match(r"\[\s*[{\[\]]", head[0]):
-        return False
-    return suffix in (".jsonl", ".ndjson") or (len(head) > 1 and head[1].startswith("{"))
+        return _Unparsed(line.rstrip("\r\n"))
 
 
 def _array_items(text: IO[str]) -> Iterator[Any]:
     """Stream the items of a top-level array, each parsed by the standard library's decoder.
 
-    ijson and json-stream reject or alter values that `json` reads, such as NaN or lone surrogates.
+    DuckDB, Arrow and ijson reject or alter values that `json` reads, such as lone surrogates.
     """
     buffer, pos, count = "", 0, 0
 
@@ -192,7 +191,7 @@ def _array_items(text: IO[str]) -> Iterator[Any]:
     while peek() != "]":
         try:
             value, end = _DECODER.raw_decode(buffer, pos)
-            complete = buffer[end : end + 1] in tuple(",] \t\n")
+            complete = buffer[end : end + 1] in tuple(",] \t\r\n")
             fault = "" if complete else "no comma or closing bracket"
         except json.JSONDecodeError as error:
             fault = error.msg

@@ -20,8 +20,7 @@ def open_lines(files: Sequence[LocalCopy], named_encoding: str | None) -> Table:
     encodings = [streams.detect_encoding(file.path, named_encoding) for file in files]
 
     def lines(at: int) -> Iterator[str]:
-        with streams.open_text(files[at].path, encodings[at], newline=None) as text:
-            yield from (line.rstrip("\n") for line in streams.read_lines(text, files[at].path))
+        return (line.rstrip("\r\n") for line in streams.read_lines(files[at].path, encodings[at]))
 
     counts = [sum(1 for _ in lines(at)) for at in range(len(files))]
     if len(set(counts)) > 1:
@@ -36,5 +35,6 @@ def open_lines(files: Sequence[LocalCopy], named_encoding: str | None) -> Table:
         for a, *b in zip(*map(lines, range(len(files))), strict=False):
             yield (a, b if several else b[0]), Fit.WHOLE
 
-    notes = (f"line by line with {', '.join(file.name for file in files[1:])}",)
+    notes: tuple[str, ...] = (f"line by line with {', '.join(file.name for file in files[1:])}",)
+    notes += streams.encoding_notes(encodings, named_encoding)
     return Table(files[0].name, ["a", "b"], schema, lambda: in_blocks(rows(), schema), notes=notes)

@@ -34,6 +34,12 @@ SOURCES = _set(
 )
 POINTS = _set("rubric keypoints criteria")
 QUESTIONS = _set("question userinput query")
+RESPONDENTS = _set(
+    "timestamp emailaddress username respondent respondentid studentname studentid fullname "
+    "firstname lastname"
+)
+# These are also everyday words, so they head a column only beside a sentence.
+PERSONS = _set("name student pupil email id")
 _COUPLES = (
     *((stem + a, stem + b) for stem in _STEMS for a, b in _SIDES if stem or a == "a"),
     *((a + stem, b + stem) for stem in _STEMS if stem for a, b in _SIDES[3:]),

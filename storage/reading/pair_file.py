@@ -15,7 +15,7 @@ from pairlens.storage.cells import as_text
 from pairlens.storage.locations import Location
 from pairlens.storage.reading import columns as choosing
 from pairlens.storage.reading.columns import named_field, resolve
-from pairlens.storage.reading.fields import Field, column_field
+from pairlens.storage.reading.fields import Field, column_field, decoded
 from pairlens.storage.reading.formats import open_table
 from pairlens.storage.reading.layout import Layout, ReadOptions
 from pairlens.storage.reading.numbers import looks_numeric
@@ -56,9 +56,8 @@ class PairFile:
         layout = self.layout
         for block in self.table.blocks():
             a, b, malformed = self.texts(block)
-            ids, asked = (
-                list(map(as_text, self._values(block, n))) for n in (layout.id, layout.question)
-            )
+            ids = list(map(as_text, self._values(block, layout.id)))
+            asked = list(map(as_text, self._texts(block, layout.question)))
             questions = asked if layout.question else None
             settings = layout.against, layout.raw_text
             yield Batch(block.to_arrow(), a, b, ids, malformed, questions, *settings)
@@ -80,8 +79,8 @@ class PairFile:
 
     def texts(self, block: Block) -> tuple[list[str | None], list[References], list[bool]]:
         """A, B and whether each row is malformed."""
-        a, b = self._values(block, self.layout.a), self._values(block, self.layout.b)
-        if more := [self._values(block, name) for name in self.layout.more_b]:
+        a, b = self._texts(block, self.layout.a), self._texts(block, self.layout.b)
+        if more := [self._texts(block, name) for name in self.layout.more_b]:
             b = [
                 [text for cell in cells for text in (cell if isinstance(cell, list) else [cell])]
                 for cells in zip(b, *more, strict=True)
@@ -91,6 +90,10 @@ class PairFile:
 
     def _values(self, block: Block, name: str | None) -> list[Any]:
         return [None] * len(block.fits) if name is None else self.fields[name].values(block)
+
+    def _texts(self, block: Block, name: str | None) -> list[Any]:
+        values = self._values(block, name)
+        return values if self.layout.raw_text else list(map(decoded, values))
 
     def _references(self, value: Any) -> References:
         if isinstance(value, list):
@@ -164,6 +167,8 @@ def _with_layout(table: Table, options: ReadOptions) -> PairFile:
         raise InputError(
             f"--a and --{against or 'b'} both name {a.name!r}. Name two different columns."
         )
+    # `messages.content` holds `messages.-1.content`, and a text is never compared with itself.
+    others = [replace(b, without=a.path) if b.index == a.index else b for b in others]
     if not (options.raw_text or options.b_file):
         others = _with_lists_read(table, a, others, against)
     free = [c for c in free if c.index not in _positions(a, *others, question)]

@@ -27,7 +27,10 @@ _CONTROL_BYTES = bytes([*range(1, 9), 11, 12, *range(14, 32)])
 
 @dataclass
 class UsedRange:
-    """The rectangle around a sheet's values. Rows and columns count from 1."""
+    """The rectangle around a sheet's values. Rows and columns count from 1.
+
+    `uncalculated` has the row and column of each formula that was saved without its result.
+    """
 
     values: int = 0
     top: float = math.inf
@@ -35,6 +38,7 @@ class UsedRange:
     bottom: int = 0
     right: int = 0
     merges: list[Merge] = field(default_factory=list)
+    uncalculated: list[tuple[int, int]] = field(default_factory=list)
 
     def add(self, row: int, column: int) -> None:
         self.values += 1
@@ -46,17 +50,23 @@ class UsedRange:
         area = (self.bottom - self.top + 1) * (self.right - self.left + 1) if self.values else 0
         return area > _BASE_CELL_LIMIT + _CELLS_PER_VALUE * self.values
 
-    @property
-    def last_cell(self) -> str:
-        """The last cell of the rectangle, such as `XFD1048576`."""
-        from xlsxwriter.utility import xl_col_to_name  # Slow to import, and only errors need it.
 
-        return f"{xl_col_to_name(self.right - 1)}{self.bottom}"
+def cell_name(row: int, column: int) -> str:
+    """Such as `XFD1048576`."""
+    from xlsxwriter.utility import xl_col_to_name  # Slow to import, and only messages need it.
+
+    return f"{xl_col_to_name(column - 1)}{row}"
 
 
-def _scan(archive: ZipFile, part: str, on_element: Callable[[str, dict[str, str]], None]) -> None:
+def _scan(
+    archive: ZipFile,
+    part: str,
+    on_element: Callable[[str, dict[str, str]], None],
+    on_text: Callable[[str], None] | None = None,
+) -> None:
     names = {name.replace("\\", "/").casefold(): name for name in archive.namelist()}
     parser = expat.ParserCreate()
+    parser.CharacterDataHandler = on_text
     parser.StartElementHandler = lambda tag, attrs: on_element(tag.rpartition(":")[2], attrs)
     with archive.open(names[part.casefold()]) as stream:
         tail = b""
@@ -97,10 +107,22 @@ def xlsx_used_range(archive: ZipFile, sheet: str) -> UsedRange:
         return UsedRange()
     entry = next(x for x in _elements(archive, book, "sheet") if x["name"] == sheet)
     link = next(value for name, value in entry.items() if name.endswith(":id"))
-    used, row, column = UsedRange(), 0, 0
+    # A program that cannot calculate saves 0 or nothing, and asks the spreadsheet to do it.
+    settings = _elements(archive, book, "calcPr")
+    zero_is_unknown = any(x.get("fullCalcOnLoad") in ("1", "true") for x in settings)
+    used, row, column, last_tag = UsedRange(), 0, 0, ""
+    holds_text = False
+
+    def on_text(text: str) -> None:
+        is_result = last_tag == "v" and used.uncalculated[-1:] == [(row, column)]
+        if is_result and not (zero_is_unknown and text == "0"):
+            used.uncalculated.pop()
 
     def on_element(tag: str, attrs: dict[str, str]) -> None:
-        nonlocal row, column
+        nonlocal row, column, last_tag, holds_text
+        last_tag = tag
+        if tag == "c":
+            holds_text = attrs.get("t") == "str"  # A formula's result may be the empty text.
         if tag == "row":
             row, column = int(attrs.get("r", row + 1)), 0
         elif tag == "c" and "r" in attrs:
@@ -110,12 +132,11 @@ def xlsx_used_range(archive: ZipFile, sheet: str) -> UsedRange:
             column += 1
         elif tag in ("v", "is"):
             used.add(row, column)
+        elif tag == "f" and row and column and not holds_text:
+            used.uncalculated.append((row, column))
 
-    _scan(
-        archive,
-        next(x["part"] for x in _relationships(archive, book) if x["Id"] == link),
-        on_element,
-    )
+    part = next(x["part"] for x in _relationships(archive, book) if x["Id"] == link)
+    _scan(archive, part, on_element, on_text)
     return used
 
 

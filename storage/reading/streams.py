@@ -7,10 +7,11 @@ import codecs
 import gzip
 import io
 import lzma
+import math
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,6 +25,10 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _CHUNK = 1 << 16
+# Where bytes would be odd as Western text (a word without ASCII letters, or a symbol inside a
+# word), Windows-1252 must read better than two rivals, which stand for all other code pages.
+_UNLIKE_WESTERN = re.compile(rb"[\x80-\xff]{3}|[A-Za-z][\xa1-\xbf][a-z]")
+_RIVALS = ("cp1250", "cp1251")
 # In characters. A small compressed file can expand to a line that would fill the memory.
 MAX_LINE = 120_000_000
 OPENING_FENCE = re.compile(r"```\w*\s*")
@@ -53,87 +58,102 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str, newline: str | None = "") -> Iterator[IO[str]]:
+def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
+    """Line ends stay as the file has them."""
     codec = "utf-8-sig" if encoding == "utf-8" else encoding
     try:
-        with open_bytes(path) as raw, io.TextIOWrapper(raw, codec, newline=newline) as text:
+        with open_bytes(path) as raw, io.TextIOWrapper(raw, codec, newline="") as text:
             yield text
     except UnicodeError as error:
-        with open_bytes(path) as raw, io.TextIOWrapper(raw, codec, "replace") as text:
-            numbered = enumerate(read_lines(text, path), 1)
-            number = next((n for n, line in numbered if "\ufffd" in line), 1)
+        where = ""
+        with (
+            suppress(UnicodeError),
+            open_bytes(path) as raw,
+            io.TextIOWrapper(raw, codec, "replace") as text,
+        ):
+            lines = enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1)
+            where = next((f"Line {n} of " for n, line in lines if "\ufffd" in line), "")
         raise InputError(
-            f"Line {number} of {path} is not {encoding} text: the file mixes encodings or is "
-            "damaged. Save it again as UTF-8."
+            f"{where}{path} is not {encoding} text: the file mixes encodings or is damaged. "
+            "Save it again as UTF-8, or give --encoding."
         ) from error
 
 
-def read_lines(text: IO[str], path: Path) -> Iterator[str]:
+def read_lines(path: Path, encoding: str) -> Iterator[str]:
     """The lines, without the Ctrl-Z that ends a DOS file. One over `MAX_LINE` is an error."""
-    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
-        if len(line) > MAX_LINE:
-            raise InputError(
-                f"Line {number} of {path} is longer than the limit of {MAX_LINE:,} characters. "
-                "Save the file with one row a line."
-            )
-        if line != "\x1a":
-            yield line
-
-
-def without_code_fence(lines: Iterable[str]) -> Iterator[str]:
-    """The lines, without the Markdown code fence around them, if there is one."""
-    fenced = False
-    for number, line in enumerate(lines):
-        if number == 0 and OPENING_FENCE.fullmatch(line):
-            fenced = True
-        elif not (fenced and line.rstrip() == CLOSING_FENCE):
-            yield line
-
-
-def mixed_encoding_notes(path: Path) -> tuple[str, ...]:
-    """For a file read as Windows-1252: a note on its first line that is really UTF-8."""
-    with open_text(path, "latin-1") as text:
-        for number, line in enumerate(read_lines(text, path), 1):
-            if not line.isascii() and "\ufffd" not in line.encode("latin-1").decode(
-                errors="replace"
-            ):
-                return (f"line {number} looks like UTF-8 in a cp1252 file, and may be garbled",)
-    return ()
+    with open_text(path, encoding) as text:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise InputError(
+                    f"Line {number} of {path} is longer than the limit of {MAX_LINE:,} "
+                    "characters. Save the file with one row a line."
+                )
+            if line != "\x1a":
+                yield line
 
 
 def detect_encoding(path: Path, named: str | None) -> str:
+    """A Unicode encoding or Windows-1252. Other code pages look too alike to be guessed."""
     if named:
         try:
             "".encode(named)
             return codecs.lookup(named).name
         except LookupError:
             raise InputError(f"{named!r} is no encoding. Try utf-8 or cp1252.") from None
-    sample = _encoding_sample(path)
-    wide = _is_utf16_or_32(sample)
-    allowed = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
+    sample, candidates = _sample(path)
     matches = charset_normalizer.from_bytes(
-        sample, cp_isolation=allowed, threshold=0.2 if wide else 100, preemptive_behaviour=False
+        sample, cp_isolation=candidates, threshold=100, preemptive_behaviour=False
     )
-    # Bytes that are valid UTF-8 are UTF-8, however odd the text looks.
-    best = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
-    if best is None:
-        raise InputError(f"{path} is not text in a known encoding. Save it as CSV in UTF-8.")
-    return "utf-8" if best.encoding == "ascii" else codecs.lookup(best.encoding).name
+    # How garbled the text is in each encoding. Bytes that are valid UTF-8 are UTF-8.
+    mess = {name: match.chaos for match in matches for name in match.could_be_from_charset}
+    if not sample or "utf_8" in mess:
+        return "utf-8"
+    best = min(candidates, key=lambda name: mess.get(name, math.inf))
+    if "utf_8" in candidates:
+        _refuse_mixed_encodings(path)
+    if best in _RIVALS or best not in mess:
+        raise InputError(
+            f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as CSV in UTF-8, or name "
+            "its encoding, such as --encoding cp1251 for Cyrillic."
+        )
+    return codecs.lookup(best).name
 
 
-def _is_utf16_or_32(start: bytes) -> bool:
-    return start.count(0) * 5 > len(start) or start[:2] in (b"\xff\xfe", b"\xfe\xff")
+def encoding_notes(found: list[str], named: str | None) -> tuple[str, ...]:
+    """Turkish or Polish in its own code page can pass for Windows-1252, so that guess is told."""
+    if named or "cp1252" not in found:
+        return ()
+    return ("read as Windows-1252: if letters look wrong, give --encoding",)
 
 
-def _encoding_sample(path: Path) -> bytes:
-    """The start of a UTF-16 or UTF-32 file. Otherwise the first non-ASCII text, however late."""
+def _sample(path: Path) -> tuple[bytes, list[str]]:
+    """The bytes that tell the encoding, and the candidates in order of preference."""
     with open_bytes(path) as raw:
         chunk = raw.read(_CHUNK)
-        if _is_utf16_or_32(chunk):
-            return chunk[: 4098 if _SURROGATE_PAIR.match(chunk, 4094) else 4096]
+        if chunk.count(0) * 5 > len(chunk) or chunk[:2] in (b"\xff\xfe", b"\xfe\xff"):
+            end = 4098 if _SURROGATE_PAIR.match(chunk, 4094) else 4096
+            return chunk[:end], ["utf_32", "utf_16", "utf_16_le", "utf_16_be"]
         line_length = 0
         while chunk and chunk.isascii() and line_length <= MAX_LINE:
             line_length = 0 if b"\n" in chunk or b"\r" in chunk else line_length + len(chunk)
             chunk = raw.read(_CHUNK)
-        line = re.search(rb"[\x80-\xff][^\n]{0,2000}[\x80-\xbf]{0,3}", chunk + raw.read(2004))
-        return line[0].replace(b"\0", b"") if line else b""
+        end = len(chunk)
+        chunk += raw.read(300)
+    # The words around the first bytes beyond ASCII, each passage ending on a whole character.
+    found = re.finditer(rb"[\t-~]{0,30}[\x80-\xff][^\r\n\0]{0,200}[\x80-\xbf]{0,3}", chunk)
+    passages = [passage[0] for passage in found if passage.start() < end]
+    sample = b"\n".join(passages[:50])
+    return sample, ["utf_8", "cp1252", *(_RIVALS if _UNLIKE_WESTERN.search(sample) else ())]
+
+
+def _refuse_mixed_encodings(path: Path) -> None:
+    first: dict[bool, int] = {}
+    for number, line in enumerate(read_lines(path, "latin-1"), 1):
+        if not line.isascii():
+            is_utf8 = "\ufffd" not in line.encode("latin-1").decode(errors="replace")
+            first.setdefault(is_utf8, number)
+        if len(first) == 2:
+            raise InputError(
+                f"Line {first[False]} of {path} is not utf-8 text, but line {first[True]} is: the "
+                "file mixes encodings. Save it again as UTF-8, or give --encoding."
+            )

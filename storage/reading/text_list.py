@@ -13,7 +13,7 @@ from pairlens.errors import InputError
 from pairlens.storage.cells import as_text
 from pairlens.storage.locations import Location
 from pairlens.storage.reading.columns import choose_text, named_field, resolve
-from pairlens.storage.reading.fields import Field, column_field
+from pairlens.storage.reading.fields import Field, column_field, decoded
 from pairlens.storage.reading.formats import open_table
 from pairlens.storage.reading.layout import ReadOptions
 from pairlens.storage.reading.table import Fit, Table
@@ -54,6 +54,8 @@ def list_of(table: Table, options: ReadOptions, also: Sequence[str], side: str =
         for value, fit, *others in zip(
             text.values(block), block.fits, *(field.values(block) for field in more), strict=True
         ):
+            if not options.raw_text:
+                value, others = decoded(value), decoded(others)
             whole = fit is not Fit.BROKEN and not isinstance(value, list | dict)
             texts.append(as_text(value) or "" if whole else None)
             parts = (p for own in others for p in (own if isinstance(own, list) else [own]))

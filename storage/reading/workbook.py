@@ -25,6 +25,7 @@ from pairlens.storage.reading.layout import ReadOptions
 from pairlens.storage.reading.sheet_outline import (
     Merge,
     UsedRange,
+    cell_name,
     ods_used_ranges,
     xlsx_used_range,
 )
@@ -43,8 +44,9 @@ _TYPES = {
 
 class _TooSparse(InputError):
     def __init__(self, path: Path, sheet: str, used: UsedRange) -> None:
+        last_cell = cell_name(used.bottom, used.right)
         super().__init__(
-            f"Sheet {sheet!r} of {path} reaches to cell {used.last_cell}, but is nearly empty. "
+            f"Sheet {sheet!r} of {path} reaches to cell {last_cell}, but is nearly empty. "
             "Delete the stray cells far from the table, or copy the table to a new workbook."
         )
 
@@ -56,6 +58,7 @@ class _Sheet:
     rows: dict[int, list[Any]]
     left: int
     merges: list[Merge]
+    uncalculated: list[tuple[int, int]]
 
     def head(self) -> list[list[str]]:
         return [list(map(_text, row)) for row in islice(self.rows.values(), SAMPLE_ROWS)]
@@ -89,7 +92,8 @@ class _Workbook:
         top, left = sheet.start or (0, 0)
         rows = enumerate(sheet.to_python(nrows=max_rows), top)
         merges = sheet.merged_cell_ranges or (used.merges if used else [])
-        return _Sheet({number: row for number, row in rows if not _is_blank(row)}, left, merges)
+        filled = {number: row for number, row in rows if not _is_blank(row)}
+        return _Sheet(filled, left, merges, used.uncalculated if used else [])
 
 
 def _is_blank(row: list[Any]) -> bool:
@@ -108,6 +112,12 @@ def open_workbook(path: Path, options: ReadOptions) -> Table:
             f"{path} is no workbook that can be read: it may be damaged, protected by a password, "
             "or a zip archive. Unpack it, or save it again as .xlsx or .csv."
         ) from error
+    if cells := sheet.uncalculated:
+        where = cell_name(*cells[0]) + (f" and {len(cells) - 1:,} more" if cells[1:] else "")
+        notes.append(
+            f"formulas that were never calculated read as 0 or as empty ({where}): "
+            "recalculate the workbook in a spreadsheet program, and save it"
+        )
     return _read(sheet, path, options, (f"sheet {name!r}", *notes))
 
 

@@ -72,6 +72,25 @@ def test_stray_quotes_merge_no_rows(read):
     assert tabs.pairs == [('"Wide', "one"), ('A 12"', "two")]
 
 
+def test_a_quoted_cell_may_end_with_the_delimiter(read):
+    file = read('a,b\nx,"Dear Al,\nthanks,"\ny,"Well,"\n",z",w\n')
+    assert file.pairs == [("x", "Dear Al,\nthanks,"), ("y", "Well,"), (",z", "w")]
+
+
+def test_a_row_of_several_lines_may_have_more_or_fewer_cells(read):
+    assert read('a,b\nx,"one\ntwo",,\n').pairs == [("x", "one\ntwo")]
+    assert read('a,b,note\nx,"one, two\nthree"\n').pairs == [("x", "one, two\nthree")]
+
+
+def test_stray_quotes_in_two_columns_merge_no_rows(read):
+    file = read('a,b\n"Wide shelf,one\nA ruler,12"\n')
+    assert file.pairs == [('"Wide shelf', "one"), ("A ruler", '12"')]
+
+
+def test_any_one_character_may_be_the_delimiter(read):
+    assert read('a§b\n"x§y"§z, w\n', delimiter="§").pairs == [("x§y", "z, w")]
+
+
 def test_backslashes_may_escape_quotes(read):
     assert read('a,b\n"Say \\"no\\", Al",Refuse\n').pairs == [('Say "no", Al', "Refuse")]
 

@@ -19,11 +19,57 @@ def test_a_quote_that_closes_rows_later_is_noted(read):
     assert note.startswith("a quote on line 5 closes on line 7")
 
 
-def test_utf8_in_a_windows_file_is_noted(read):
-    start = "answer,reference\nThe café is open,It is open\n".encode("cp1252")
-    assert read(start).layout.notes == ()
-    (note,) = read(start + "It doesn’t work,It works\n".encode()).layout.notes
-    assert note.startswith("line 3 looks like UTF-8")
+@pytest.mark.parametrize("order", [("cp1252", "utf-8"), ("utf-8", "cp1252")])
+@pytest.mark.parametrize("gap", [0, 20_000])
+def test_mixed_encodings_are_refused_with_the_line(read, order, gap):
+    first, last = ("The café is open,It doesn’t shut\n".encode(name) for name in order)
+    line = 2 if order[0] == "cp1252" else 3 + gap
+    with pytest.raises(InputError, match=f"Line {line} of .* not utf-8 .* mixes encodings"):
+        read(b"answer,reference\n" + first + b"An ox,A cow\n" * gap + last)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "café,bar",
+        "£5,€6",
+        "It´s 5 m³,“Voilà…”",
+        "It’s “fine” – really…,ok",
+        "Größe,Übung",
+        "El niño comió,¿Qué año?",
+        "25°C,½ cup",
+        "São João,não é",
+        "à la carte,déjà vu",
+        "blåbærsyltetøy,Ærø",
+        "an\xa0ox,é",
+    ],
+)
+def test_a_few_accents_in_windows_1252_are_read_and_the_guess_is_told(read, row):
+    file = read(f"answer,reference\n{row}\n".encode("cp1252"))
+    assert file.pairs == [tuple(row.split(","))]
+    assert "--encoding" in file.layout.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("row", "encoding"),
+    [
+        ("Кошка сидит на ковре,Кот лежит на полу", "cp1251"),
+        ("да,нет", "cp1251"),
+        ("The city of Москва is large,Moscow is large", "cp1251"),
+        ("Кошка сидит на ковре,Кот лежит на полу", "koi8-r"),
+        ("Καλημέρα κόσμε,Γεια σου", "cp1253"),
+        ("שלום עולם,בוקר טוב", "cp1255"),
+        ("Mężczyzna położył książkę,Mała dziewczynka", "cp1250"),
+        ("Příliš žluťoučký kůň,Dobrý večer", "cp1250"),
+        ("猫が座っている,猫がいる", "cp932"),
+        ("今天天气很好,天气不错", "gbk"),
+    ],
+)
+def test_another_code_page_must_be_named(read, row, encoding):
+    content = ("answer,reference\n" + "An ox,A cow\n" * 50 + row).encode(encoding)
+    with pytest.raises(InputError, match="--encoding"):
+        read(content)
+    assert read(content, encoding=encoding).pairs[-1] == tuple(row.split(","))
 
 
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
