@@ -11,6 +11,8 @@ from pairlens.errors import InputError
 from pairlens.flows.runtime.progress import SERVING
 from pairlens.flows.runtime.session import prefect_session
 
+FLOWS_AT_ONCE = 8
+
 
 def serve(
     port: int,
@@ -26,6 +28,7 @@ def serve(
     """
     os.environ[SERVING] = "1"
     os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
+    os.environ.setdefault("PREFECT_RUNNER_PROCESS_LIMIT", str(FLOWS_AT_ONCE))
     with prefect_session(port=port):
         _check_cron(cron)
         from prefect.runner import Runner

@@ -17,7 +17,7 @@ from pathlib import Path
 from urllib.request import getproxies
 
 from pairlens.errors import InputError, PairlensError
-from pairlens.flows.runtime.server import DETACHED, RECORDS_ONLY
+from pairlens.flows.runtime.server import DETACHED
 
 API_URL = "PREFECT_API_URL"
 DEFAULTS = {
@@ -28,8 +28,12 @@ DEFAULTS = {
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "1000",
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "1000",
 }
-_EMBEDDED = {"PREFECT_UI_ENABLED": "false", "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false"}
-_EMBEDDED["PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE"] = "1000"
+_EMBEDDED = {
+    "PREFECT_UI_ENABLED": "false",
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "1000",
+}
 _FULL = {"PREFECT_SERVER_UI_API_URL": "/api", "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false"}
 
 
@@ -46,11 +50,11 @@ _starting: ContextVar[_EmbeddedServer | None] = ContextVar("pairlens_server", de
 
 @contextmanager
 def server_starting() -> Iterator[None]:
-    """Starts the server for a `prefect_session` inside this block. It only keeps flows' records."""
+    """Starts the server for a `prefect_session` inside this block, without waiting for it."""
     set_defaults()
     with ExitStack() as stack:
         if not os.environ.get(API_URL):
-            server = stack.enter_context(_EmbeddedServer(RECORDS_ONLY))
+            server = stack.enter_context(_EmbeddedServer(None))
             stack.callback(_starting.reset, _starting.set(server))
         yield
 
@@ -133,16 +137,13 @@ def _check_reachable(url: str) -> None:
 
 
 class _EmbeddedServer:
-    def __init__(self, port: int | str | None) -> None:
+    def __init__(self, port: int | None) -> None:
         self._port = port
 
     def __enter__(self) -> _EmbeddedServer:
         arguments, defaults = [], _EMBEDDED
         if self._port is not None:
-            arguments, defaults = (
-                [str(self._port)],
-                _EMBEDDED if self._port == RECORDS_ONLY else _FULL,
-            )
+            arguments, defaults = [str(self._port)], _FULL
         self._log = tempfile.TemporaryFile("w+", errors="replace")
         self._process: subprocess.Popen[str] = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("server.py")), *arguments],
@@ -163,7 +164,7 @@ class _EmbeddedServer:
                 return f"http://127.0.0.1:{int(line.split()[1])}/api"
         self._log.seek(0)
         causes = [line.strip() for line in self._log if "Error" in line] or ["no reason given"]
-        if self._port not in (0, None, RECORDS_ONLY) and "bind" in causes[-1]:
+        if self._port and "bind" in causes[-1]:
             raise InputError(
                 f"Port {self._port} is in use or reserved. Choose another with --port, or, if a "
                 f"Prefect server has it, set {API_URL}=http://127.0.0.1:{self._port}/api."
