@@ -8,7 +8,10 @@ THREADS = "PAIRLENS_THREADS"
 
 
 def cores() -> int:
-    """$PAIRLENS_THREADS, or else the cores that this process may use."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    """$PAIRLENS_THREADS, or else the cores that affinity and a container's quota leave us."""
     limit = os.environ.get(THREADS, "")
-    return (int(limit) if limit.isdecimal() else 0) or usable or 1
+    if limit.isdecimal() and int(limit):
+        return int(limit)
+    from joblib import cpu_count  # type: ignore[import-untyped]
+
+    return int(cpu_count())
