@@ -18,6 +18,7 @@ from prefect.states import Cancelled, Crashed
 from pairlens.errors import InputError, PairlensError
 from pairlens.flows.runtime.isolated import isolated
 from pairlens.flows.runtime.progress import notify, notify_failure, report
+from pairlens.flows.runtime.records import call_flow, mark_idle, run_name
 from pairlens.flows.runtime.workers import Crash, Workers
 from pairlens.models.folder import find_for
 from pairlens.storage.cells import well_formed
@@ -36,7 +37,7 @@ STALL_SECONDS = 600
 
 @flow(
     name="score-inbox",
-    flow_run_name="look in {inbox}",
+    flow_run_name=run_name("look in {inbox}"),
     persist_result=False,
     on_failure=[notify_failure],
 )
@@ -98,6 +99,7 @@ def score_inbox(
         # Runs that come due while this inbox is being read must not pile up.
         held = box.lock().acquire(timeout=0 if deployment.id else -1)
     except Timeout:
+        mark_idle()
         return Cancelled(message="Another run is reading this inbox.")  # type: ignore[return-value]
     with held:
         box.withdraw_reports()
@@ -114,7 +116,10 @@ def score_inbox(
                     queue.append(file)
             except Exception as error:  # No file may hold up those after it.
                 tick.failed[well_formed(file.name)] = well_formed(str(error) or repr(error))
-    show_tick(tick)
+    if tick.scored or tick.unreadable or tick.failed or tick.waiting:
+        show_tick(tick)
+    else:
+        mark_idle()
     if tick.failed:
         name, why = next(iter(tick.failed.items()))
         raise PairlensError(f"{len(tick.failed)} file(s) will be tried again. {name}: {why}")
@@ -191,8 +196,7 @@ def _score(check: bool, **parameters: Any) -> dict[str, Any]:
     from pairlens.flows.score import score_file
 
     report("Opening")
-    summary: dict[str, Any] = (check_file if check else score_file)(**parameters)
-    return summary
+    return call_flow(check_file if check else score_file, **parameters)
 
 
 def _rule_out_other_causes(box: Inbox, receipt: Receipt, parameters: dict[str, Any]) -> None:

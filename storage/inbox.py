@@ -7,7 +7,7 @@ import re
 import stat
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from filelock import BaseFileLock, FileLock
@@ -56,6 +56,7 @@ def make_folders(inbox: str, outbox: str, workspace: Workspace) -> tuple[Locatio
                 f"{source} is both the inbox and the {role}, so results would be read as input. "
                 f"Choose another {role}."
             )
+    workspace.create()  # First, or an outbox inside it would make it with the usual mode.
     for role, folder in (("inbox", source), ("outbox", target)):
         if isinstance(folder, Remote):
             folder.files()
@@ -154,15 +155,13 @@ class Inbox:
 
     def withdraw_reports(self) -> None:
         """Takes back the reports on files that have left the inbox."""
-        gone = [
-            receipt
-            for receipt in self.receipts.errors()
-            if (locate(receipt.file).parent, locate(receipt.outbox)) == (self.folder, self.outbox)
-            and not stamp(locate(receipt.file))
-        ]
-        for receipt in gone:
-            self.report(locate(receipt.file)).unlink(missing_ok=True)
-            self.receipts.drop(receipt)
+        gone = False
+        for receipt in self.receipts.errors():
+            file = self.folder / PurePath(receipt.file).name
+            if (receipt.file, receipt.outbox) == (str(file), str(self.outbox)) and not stamp(file):
+                self.report(file).unlink(missing_ok=True)
+                self.receipts.drop(receipt)
+                gone = True
         if gone:
             write_catalog(self._workspace)
 

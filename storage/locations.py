@@ -7,32 +7,60 @@ import secrets
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.request import url2pathname
 
 from pairlens.errors import InputError, PairlensError
+from pairlens.text.urls import without_secrets
 
 STANDARD_INPUT = Path("-")
 _URL = re.compile(r"[a-zA-Z][\w+.-]+(?:::[\w+.-]+)*://")
 _SECRET = re.compile(
     r"://[^/@]*:[^@]*@|[?&][\w-]*(?:sig|token|key|secret|credential|password)[\w-]*=", re.IGNORECASE
 )
+# Outside the web a name may hold a question mark, so there a query needs a `name=value`.
+_WEB_QUERY, _QUERY = re.compile(r"\?.*"), re.compile(r"\?[^/]*=.*")
 # In these stores an upload is atomic. Any other gets a hidden name first.
 _ATOMIC = {"s3", "s3a", "gs", "gcs", "az", "abfs"}
 
 
-@dataclass(frozen=True, order=True)
-class Remote:
-    """A URL, with those methods of `Path` that inputs and outputs need."""
+class ShownUrl(str):
+    """A URL as it is printed and recorded. From this very object, `locate` gets the whole back."""
 
-    url: str
+    remote: Remote
 
     def __str__(self) -> str:
-        return self.url
+        return self
+
+
+@dataclass(frozen=True, order=True)
+class Remote:
+    """A URL, with those methods of `Path` that inputs and outputs need.
+
+    Its `user` ("name@") and `query` ("?...") may be secret. They serve only to open it.
+    """
+
+    url: str
+    user: str = field(default="", repr=False)
+    query: str = field(default="", repr=False)
+
+    @classmethod
+    def parse(cls, given: str) -> Remote:
+        found = (_WEB_QUERY if re.search("https?://", given) else _QUERY).search(given)
+        query = found[0] if found else ""
+        scheme, _, rest = given.removesuffix(query).rpartition("://")
+        user, at, _ = rest.partition("/")[0].rpartition("@")
+        return cls(f"{scheme}://{rest.removeprefix(user + at)}".rstrip("/"), user + at, query)
+
+    def __str__(self) -> str:
+        text = ShownUrl(self.url)
+        text.remote = self
+        return text
 
     def __truediv__(self, name: str) -> Remote:
-        return Remote(f"{self.url}/{name}")
+        return replace(self, url=f"{self.url}/{name}")
 
     @property
     def name(self) -> str:
@@ -44,7 +72,7 @@ class Remote:
 
     @property
     def parent(self) -> Remote:
-        return Remote(self.url.rpartition("/")[0])
+        return replace(self, url=self.url.rpartition("/")[0])
 
     @contextmanager
     def _opened(self, action: str) -> Iterator[tuple[Any, str]]:
@@ -52,12 +80,12 @@ class Remote:
         import fsspec
 
         try:
-            system, path = fsspec.url_to_fs(self.url)
+            system, path = fsspec.url_to_fs(address(self))
         except (ImportError, ValueError) as error:
-            remedy = "Install the extra: pip install 'pairlens[s3]'"
-            raise InputError(
-                f"Cannot open {self}. {remedy if self.url.startswith('s3') else error}."
-            ) from None
+            remedy = without_secrets(str(error))
+            if self.url.startswith("s3"):
+                remedy = "Install the extra: pip install 'pairlens[s3]'"
+            raise InputError(f"Cannot open {self}. {remedy}.") from None
         try:
             system.invalidate_cache()
             yield system, path
@@ -80,7 +108,13 @@ class Remote:
 
     def _info(self) -> dict[str, Any]:
         with self._opened("read") as (system, path), suppress(FileNotFoundError):
-            return dict(system.info(path))
+            try:
+                return dict(system.info(path))
+            except PermissionError:
+                # Credentials for `team/*` may list the folder `team`, but not ask about that name.
+                if any(name.startswith(f"{path}/") for name in system.ls(path, detail=False)):
+                    return {"type": "directory"}
+                raise
         return {}
 
     def exists(self) -> bool:
@@ -96,9 +130,14 @@ class Remote:
     def files(self, nested: bool = False) -> dict[Remote, list[int]]:
         """The files in this folder, with their stamps. A folder without files need not exist."""
         with self._opened("list") as (system, path):
-            found = system.find(path, maxdepth=None if nested else 1, detail=True)
-            if not found and not _ATOMIC.isdisjoint(_protocols(system)):
-                system.ls(path.partition("/")[0])  # Raises if the bucket is missing.
+            try:
+                # Unlike `find`, this raises if the listing is refused.
+                found = {info["name"]: info for info in system.ls(path, detail=True)}
+            except FileNotFoundError:
+                _check_bucket(system, path)
+                return {}
+            if nested:
+                found = system.find(path, detail=True)
         inside = {name[len(path) :].strip("/"): _stamp(info) for name, info in found.items()}
         return {self / name: stamp for name, stamp in sorted(inside.items()) if name and stamp}
 
@@ -124,9 +163,7 @@ class Remote:
             folder = path.rpartition("/")[0]
             if _ATOMIC.isdisjoint(_protocols(system)):
                 system.makedirs(folder, exist_ok=True)
-            else:
-                with suppress(PermissionError):  # Some servers would make a missing bucket.
-                    system.info(path.partition("/")[0])
+            _check_bucket(system, path)  # Some servers would make a missing one.
             system.pipe_file(probe := f"{folder}/.pairlens-probe.tmp", b"")
             with suppress(OSError):
                 system.rm_file(probe)
@@ -144,24 +181,54 @@ def _protocols(system: Any) -> set[str]:
     return {system.protocol} if isinstance(system.protocol, str) else set(system.protocol)
 
 
+def _check_bucket(system: Any, path: str) -> None:
+    """Raises if the path's bucket is missing. Credentials for one prefix may not ask about it."""
+    if not _ATOMIC.isdisjoint(_protocols(system)):
+        with suppress(PermissionError):
+            system.info(path.partition("/")[0])
+
+
 def _stamp(info: dict[str, Any]) -> list[int]:
     version = next(filter(None, map(info.get, ("ETag", "etag", "mtime", "created"))), "")
     checksum = zlib.crc32(str(version).encode())
     return [info.get("size") or 0, checksum] if info.get("type") == "file" else []
 
 
+def _is_remote(text: str) -> bool:
+    return bool(_URL.match(text)) and not text.startswith("file://")
+
+
+def shown(text: str) -> str:
+    """A URL without its user part and query. Any other text is left as it is."""
+    if isinstance(text, ShownUrl) or not _is_remote(text):
+        return text
+    remote = Remote.parse(text)
+    return str(remote) if remote.user or remote.query else text
+
+
+def address(location: Location) -> str:
+    """All that another process needs to open it. Not to be printed or recorded."""
+    if isinstance(location, Path):
+        return str(location)
+    scheme, _, rest = location.url.rpartition("://")
+    return f"{scheme}://{location.user}{rest}{location.query}"
+
+
 def locate(given: str | Location) -> Location:
     """A URL, standard input, or an absolute path. A link keeps its own name."""
     if isinstance(given, Remote):
         return given
-    if isinstance(given, str) and _URL.match(given) and not given.startswith("file://"):
-        if _SECRET.search(given):
+    if isinstance(given, str) and _is_remote(given):
+        remote = given.remote if isinstance(given, ShownUrl) else Remote.parse(given)
+        if _SECRET.search(address(remote)):
             raise InputError(
-                "A URL holds a password or a signature, which would be kept in the run's records. "
+                "A URL holds a password or a signature, which other users of this machine may see. "
                 "Give credentials through the environment, or download the file first."
             )
-        return Remote(given.rstrip("/"))
-    path = Path(str(given).removeprefix("file://")).expanduser()
+        return remote
+    if isinstance(given, str) and given.startswith("file://"):
+        given = url2pathname(re.sub("^file://(localhost(?=/))?", "", given))
+    path = Path(given).expanduser()
     if str(given) == str(STANDARD_INPUT):
         return STANDARD_INPUT
     return path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name

@@ -10,6 +10,8 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
 
+from pairlens.text.urls import without_secrets
+
 # What is being done, the rows done, and the rows in all where that is known.
 Listener = Callable[[str, int, int | None], None]
 
@@ -35,7 +37,7 @@ SERVING = "PAIRLENS_SERVING"
 
 def notify(line: str) -> None:
     if SERVING in os.environ:
-        shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+        shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in without_secrets(line))
         print(f"{datetime.now(UTC):%F %T} {shown}", file=sys.stderr, flush=True)
 
 

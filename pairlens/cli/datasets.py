@@ -5,9 +5,10 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from pairlens.cli import options
-from pairlens.errors import PairlensError
+from pairlens.errors import InputError, PairlensError
 
 if TYPE_CHECKING:
     from pairlens.storage.downloads import data_sets
@@ -31,6 +32,9 @@ def declare(commands: options.Commands) -> None:
 def fetch(args: argparse.Namespace) -> int:
     from pairlens.storage.downloads import data_sets, lexical
 
+    for option, url in (("--mirror", args.mirror), ("--nltk-index", args.nltk_index)):
+        if url and "@" in urlsplit(url).netloc:
+            raise InputError(f"{option} cannot log in. Give a URL without a user or a password.")
     data, problems = Path(args.data), []
     for source in data_sets.data_sets():
         print(f"{source.title} ({source.credit}). Terms: {source.terms}.", flush=True)

@@ -35,6 +35,7 @@ from pairlens.cli import (
 from pairlens.embedding import device
 from pairlens.errors import PairlensError
 from pairlens.report.terminal import printable
+from pairlens.text.urls import without_secrets
 
 COMMANDS = (
     score,
@@ -119,7 +120,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    print("pairlens:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    lines = without_secrets(message).split("\n")
+    print("pairlens:", "\n".join(map(printable, lines)), file=sys.stderr)
     return status
 
 

@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
@@ -18,6 +18,9 @@ from pairlens.report.run import shortest
 from pairlens.report.terminal import say
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace import Workspace
+
+if TYPE_CHECKING:
+    from prefect import Flow
 
 
 def say_columns(sources: Iterable[InputFile]) -> None:
@@ -40,9 +43,11 @@ def flow_session(
         yield partial(_call, workspace=str(Workspace.locate(args.workspace).root), **shared)
 
 
-def _call(flow: Callable[..., dict[str, Any]], /, **parameters: Any) -> dict[str, Any]:
+def _call(flow: Flow[..., Any], /, **parameters: Any) -> dict[str, Any]:
+    from pairlens.flows.runtime.records import call_flow
+
     with progress_bar("Reading"):
-        return flow(**parameters)
+        return call_flow(flow, **parameters)
 
 
 LOG_SECONDS = 30

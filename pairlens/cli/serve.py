@@ -22,6 +22,7 @@ from pairlens.cli import options
 from pairlens.cli.options import READING
 from pairlens.errors import PairlensError
 from pairlens.report.terminal import say
+from pairlens.text.urls import without_secrets
 
 
 def declare(commands: options.Commands) -> None:
@@ -88,6 +89,7 @@ def _serve(args: Namespace) -> None:
     from pairlens.flows.runtime.serve import serve
     from pairlens.models.folder import find_for, model_names
     from pairlens.storage.inbox import make_folders
+    from pairlens.storage.locations import address
     from pairlens.storage.reading.input_file import read_options
     from pairlens.storage.workspace import Workspace
     from pairlens.storage.writing import check_output
@@ -102,7 +104,7 @@ def _serve(args: Namespace) -> None:
     check_output(outbox / "FILE.parquet", [])
     shared = {"model": "fast" if check else model, "workspace": str(workspace.create().root)}
     shared |= {name: getattr(args, name) for name in ("workers", "dask") if getattr(args, name)}
-    watched = {"inbox": str(inbox), "outbox": str(outbox), **reading}
+    watched = {"inbox": address(inbox), "outbox": address(outbox), **reading}
     watched |= {"check": True, "model": model} if check else {}
     say("Starting.")
     serve(args.port, args.cron, watched, shared, partial(_announce, args.cron, shared | watched))
@@ -124,7 +126,7 @@ def _announce(cron: str, given: dict[str, Any], api: str, ui: str | None, suffix
         "",
         "Serving. Ctrl-C stops.",
     ):
-        say(line)
+        say(without_secrets(line))
 
 
 def _follow_parent(pipe: int) -> None:
@@ -143,5 +145,5 @@ if __name__ == "__main__":
     try:
         _serve(Namespace(**json.loads(sys.argv[1])))
     except PairlensError as error:
-        say(f"pairlens: {error}")
+        say(f"pairlens: {without_secrets(str(error))}")
         sys.exit(error.exit_status)

@@ -2,5 +2,6 @@
 
 import os
 
-# ONNX Runtime reports its use over the network, unless this is set before it is imported.
+# These libraries report their use over the network, unless this is set before they are imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

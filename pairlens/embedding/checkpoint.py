@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pairlens.errors import InputError, PairlensError, TransientError
+from pairlens.text.urls import without_secrets
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -73,8 +74,9 @@ class Checkpoint:
         return expected is None or sha256(path) == expected
 
     def _download(self, name: str, damaged: bool) -> Path:
-        from huggingface_hub import constants, errors, hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
 
+        constants.HF_HUB_DISABLE_TELEMETRY = True  # A caller may have imported the hub before us.
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         if name.endswith(".safetensors") and not damaged:
             _log.warning("Downloading %s from the Hugging Face hub, once.", self.repository)
@@ -83,14 +85,29 @@ class Checkpoint:
                 self.repository, name, revision=self.revision, force_download=damaged
             )
         except Exception as error:  # The hub's client lets its HTTP library's errors through.
-            why = f"The cached {name} is damaged" if damaged else "It is needed once"
-            # The client has already tried several times to reach a hub that does not answer.
-            unreachable = isinstance(error, errors.LocalEntryNotFoundError) or damaged
-            raise (PairlensError if unreachable else TransientError)(
-                f"Could not download {self.repository} from the Hugging Face hub at "
-                f"{constants.ENDPOINT}. {why}: check the network and the disk, or "
-                "run `pairlens models export NAME DIR` on a connected machine and pass --model DIR."
-            ) from error
+            # Not chained: Prefect would log that error, whose URL may hold a password.
+            raise self._failure(error, name, damaged) from None
         if damaged:
             _log.warning("%s was damaged, and has been downloaded again.", path)
         return Path(path)
+
+    def _failure(self, error: Exception, name: str, damaged: bool) -> PairlensError:
+        from huggingface_hub import constants, errors
+
+        hub = without_secrets(constants.ENDPOINT)
+        failed = f"Could not download {self.repository} from the Hugging Face hub at {hub}."
+        export = (
+            "run `pairlens models export NAME DIR` on a connected machine and pass --model DIR."
+        )
+        for cause in (error, error.__cause__):
+            status = cause.response.status_code if isinstance(cause, errors.HfHubHTTPError) else 0
+            if status in (401, 403):
+                return PairlensError(
+                    f"{failed} Access was refused (HTTP {status}): check HF_TOKEN or "
+                    f"`hf auth login`, and what any mirror or proxy allows, or {export}"
+                )
+        why = f"The cached {name} is damaged" if damaged else "It is needed once"
+        # The client has already tried several times to reach a hub that does not answer.
+        unreachable = isinstance(error, errors.LocalEntryNotFoundError) or damaged
+        kind = PairlensError if unreachable else TransientError
+        return kind(f"{failed} {why}: check the network and the disk, or {export}")

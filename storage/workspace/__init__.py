@@ -64,9 +64,10 @@ class Workspace:
         return self.root / "workspace.json"
 
     def create(self) -> Workspace:
-        """This workspace, made if it is new, and checked."""
+        """This workspace, made if it is new, and checked. A new folder is its owner's alone."""
         try:
-            self.runs.mkdir(parents=True, exist_ok=True)
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.runs.mkdir(exist_ok=True)
             if not self.marker.exists():
                 with replacing(self.marker) as temporary:
                     temporary.write_text(json.dumps({"format": FORMAT}) + "\n", encoding="utf-8")

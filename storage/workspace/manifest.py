@@ -9,6 +9,7 @@ from typing import Any
 
 from pairlens.errors import InputError
 from pairlens.storage.atomic import replacing
+from pairlens.storage.locations import shown
 from pairlens.storage.workspace import Workspace, writing_to
 from pairlens.storage.workspace.store import Keys
 
@@ -64,6 +65,8 @@ def manifest_path(workspace: Workspace, run_id: str) -> Path:
 
 
 def write_run(workspace: Workspace, run: Run) -> None:
+    if files := run.reading.get("b_file"):
+        run = replace(run, reading=run.reading | {"b_file": [shown(file) for file in files]})
     with writing_to(workspace.root), replacing(manifest_path(workspace, run.run_id)) as temporary:
         temporary.write_text(json.dumps(asdict(run)) + "\n", encoding="utf-8")
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from pairlens.errors import InputError
 from pairlens.storage.locations import Remote
 
 SECRET = "a-secret-that-no-record-may-hold"
@@ -39,6 +40,7 @@ def s3(tmp_path_factory):
         for name, may in (
             ("admin", ["Admin", "Read", "Write", "List"]),
             ("reader", ["Read", "List"]),
+            ("team", [f"{action}:data/team/*" for action in ("Read", "Write", "List")]),
         )
     ]
     (folder / "s3.json").write_text(json.dumps({"identities": identities}))
@@ -98,6 +100,36 @@ def test_an_inbox_reads_past_the_first_page_of_a_listing(s3, server, pairs_file)
     assert s3.ls("data/outbox") == ["data/outbox/y.csv.error.txt", "data/outbox/z.csv.parquet"]
     assert b"s3://data/inbox/y.csv" in s3.cat("data/outbox/y.csv.error.txt")
     assert score_inbox("s3://data/inbox", "s3://data/outbox", quiet_seconds=0)["unchanged"] == 2
+
+
+def test_credentials_for_one_prefix_serve_an_empty_inbox_and_a_new_outbox(s3, server, pairs_file):
+    def look(inbox):
+        code = (
+            "import sys, pairlens.flows.inbox as f; f.score_inbox(*sys.argv[1:], quiet_seconds=0)"
+        )
+        call = [sys.executable, "-c", code, inbox, "s3://data/team/out"]
+        env = os.environ | {"AWS_ACCESS_KEY_ID": "team"}
+        return subprocess.run(call, env=env, capture_output=True, text=True, timeout=300)
+
+    assert (empty := look("s3://data/team/in")).returncode == 0, empty.stderr
+    s3.pipe({f"data/team/in/why?{number}.csv": pairs_file.read_bytes() for number in (1, 2)})
+    assert (filled := look("s3://data/team/in")).returncode == 0, filled.stderr
+    assert s3.ls("data/team/out") == [f"data/team/out/why?{n}.csv.parquet" for n in (1, 2)]
+
+    s3.pipe("data/others/pairs.csv", pairs_file.read_bytes())
+    assert "Cannot list s3://data/others: permission is denied" in look("s3://data/others").stderr
+
+
+def test_the_prefix_itself_can_be_the_output_folder(s3, process, server, pairs_file):
+    done = process("score", pairs_file, "--out", "s3://data/team/", AWS_ACCESS_KEY_ID="team")
+    assert done.status == 0, done.err
+    assert s3.exists("data/team/pairs.csv.parquet")
+
+
+def test_a_missing_bucket_is_no_empty_folder(s3):
+    assert Remote("s3://data/nothing/here").files() == {}
+    with pytest.raises(InputError, match="bucket"):
+        Remote("s3://nowhere/inbox").files()
 
 
 def test_an_upload_that_is_cut_off_leaves_the_earlier_output(s3, here):

@@ -10,6 +10,8 @@ import httpx
 import polars as pl
 import psutil
 import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 DEPLOYMENTS = {
     "score-file/default": {"path", "out"},
@@ -120,6 +122,46 @@ def test_serve_works_without_a_network_and_stops_cleanly(machine, exported, exam
     assert serve.wait(90) == 0
     machine.wait(lambda: not any(map(is_alive, children)), 45)
     assert "Traceback" not in Path("serve.log").read_text()
+
+
+def test_serve_answers_only_its_own_pages_and_forgets_idle_runs(machine):
+    from pairlens.flows.runtime.records import IDLE, IDLE_RUNS_KEPT
+
+    machine.start("serve", "pairlens", "serve", "--port", machine.port, "--cron", "0 0 1 1 *")
+    _, schedule = announced(machine, "serve")
+    deployment = ask(machine, f"/deployments/name/{schedule}")
+    own, start = f"127.0.0.1:{machine.port}", f"/api/deployments/{deployment['id']}/create_flow_run"
+    named, rebound = f"localhost:{machine.port}", f"other.example:{machine.port}"
+    with httpx.Client(base_url=f"http://{own}", trust_env=False) as client:
+        for headers in (
+            {"origin": "https://other.example", "content-type": "application/json"},
+            {"origin": "https://other.example"},
+            {"origin": "null"},
+            {"origin": "http://127.0.0.1:1"},
+            {"host": rebound},
+            {"host": rebound, "origin": f"http://{rebound}"},
+            {"host": "localhost.other.example"},
+        ):
+            assert client.post(start, content="{}", headers=headers).status_code == 403, headers
+        for host in (own, named):
+            headers = {"host": host, "origin": f"http://{host}"}
+            assert client.post("/api/flows/filter", json={}, headers=headers).status_code == 200
+        page = client.get("/", headers={"accept": "text/html"}, follow_redirects=True)
+        assert page.status_code == 200 and "<script" in page.text
+    events = {"uri": f"ws://{own}/api/events/out", "subprotocols": ["prefect"], "proxy": None}
+    with connect(origin=f"http://{own}", **events), pytest.raises(InvalidStatus, match="403"):
+        connect(origin="https://other.example", **events)
+
+    def finished(*tags):
+        run = {"flow_id": deployment["flow_id"], "deployment_id": deployment["id"], "tags": tags}
+        return ask(machine, "/flow_runs/", run | {"state": {"type": "COMPLETED"}})["id"]
+
+    useful, idle = finished(), [finished(IDLE) for _ in range(IDLE_RUNS_KEPT + 3)]
+    machine.run(schedule)
+    done = {"flow_runs": {"state": {"type": {"any_": ["COMPLETED"]}}}}
+    left = {run["id"]: run["tags"] for run in ask(machine, "/flow_runs/filter", done)}
+    (latest,) = left.keys() - {useful, *idle}
+    assert left.keys() == {useful, *idle[3:], latest} and IDLE in left[latest]
 
 
 def test_two_serves_share_a_server(machine, server):
