@@ -7,6 +7,7 @@ from typing import Any
 from prefect import flow
 
 from pairlens.flows.runtime.progress import notify_failure, report
+from pairlens.flows.runtime.records import run_name
 from pairlens.flows.runtime.staging import stage_file
 from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_for
@@ -29,7 +30,7 @@ _UNLISTED = ("pair", "alignments", "reference_index", "reasons", "columns", "tex
 
 @flow(
     name="evaluate-model",
-    flow_run_name="evaluate {path}",
+    flow_run_name=run_name("evaluate {path}"),
     persist_result=False,
     on_failure=[notify_failure],
 )

@@ -21,7 +21,7 @@ from pairlens.storage.workspace.store import StageStore, key_of, stage_keys
 from pairlens.storage.workspace.under_way import Reserve, under_way
 from pairlens.tasks.ingest import ingest_lines
 from pairlens.tasks.publish import publish
-from pairlens.tasks.stage import OpenShard, ShardJob, run_shard
+from pairlens.tasks.stage import ShardJob, run_shard
 
 
 def stage_lines(lines: Lines, model: Model, workspace: Workspace) -> list[WaPair]:
@@ -41,10 +41,9 @@ def _stage_lines(
         keys = ingest_lines(lines, at, store, reserve)
         keys |= stage_keys(keys[PAIRS], stages, model)
         reserve(keys)
-        job = ShardJob(number, keys, store, model)
-        run_shard(job)
+        keys, _ = run_shard(ShardJob(number, keys, store, model))
         shards.append(ShardEntry(at.start, at.stop - at.start, keys))
-        found += wa_pairs(OpenShard(job).shard, at.start + 1)
+        found += wa_pairs(ShardJob(number, keys, store, model).shard(), at.start + 1)
     content = key_of(lines.a, lines.b)
     run = Run(
         run_id=key_of(str(lines.file), content, lines.chunked, lines.domain, model.version)[:16],

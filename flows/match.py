@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from prefect import flow
 
 from pairlens.flows.runtime.progress import report
-from pairlens.flows.runtime.staging import compute_run, publish_run
+from pairlens.flows.runtime.staging import compute_run, compute_shards, publish_run
 from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import Model, find_scorer
 from pairlens.ragged import Array
@@ -24,16 +24,16 @@ from pairlens.storage.locations import locate
 from pairlens.storage.reading import ReadOptions
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.reading.text_list import read_lists
-from pairlens.storage.results import shard_results
+from pairlens.storage.results import shard_results, stored_shard
 from pairlens.storage.results.groups import page_of
 from pairlens.storage.results.matches import Matches, Settings
 from pairlens.storage.workspace import Workspace
-from pairlens.storage.workspace.manifest import Run
+from pairlens.storage.workspace.manifest import Run, ShardEntry
 from pairlens.storage.workspace.store import StageStore, key_of, stage_keys
 from pairlens.storage.workspace.under_way import Reserve, under_way
 from pairlens.storage.writing import is_page, write_page, write_results, write_stream
 from pairlens.storage.writing.output import STANDARD_OUTPUT
-from pairlens.tasks.stage import OpenShard, ShardJob, run_stage, run_step
+from pairlens.tasks.stage import run_step
 
 
 @flow(name="match-lists", persist_result=False)
@@ -70,7 +70,7 @@ def match_lists(
         return [shard_results(store, runs[-1], shard) for shard in runs[-1].shards]
 
     with under_way(place) as reserve:
-        encode = partial(_encode, found, store, reserve)
+        encode = partial(_encode, found, place, reserve)
         matches = Matches.of(lists, found, encode, score, Settings(**settings))
         publish_run(place, run := Run.joined(runs))
     report("Writing")
@@ -87,16 +87,15 @@ def match_lists(
     return {"run_id": run.run_id, "out": out, **matches.summary()}
 
 
-def _encode(model: Model, store: StageStore, reserve: Reserve, texts: list[str]) -> Array:
+def _encode(model: Model, place: Workspace, reserve: Reserve, texts: list[str]) -> Array:
     """Through the cached stage. A text that is paired with itself is encoded once."""
-    vectors = []
-    for number, rows in enumerate(pairs.shard_cuts(texts, [None] * len(texts)), 1):
-        report("Encoding", rows.start, len(texts))
+    store, shards = StageStore(place.root), []
+    for rows in pairs.shard_cuts(texts, [None] * len(texts)):
         key = key_of(PAIRS, pairs.VERSION, "texts", texts[rows])
         reserve(keys := stage_keys(key, [embed.STAGE], model))
         if not store.has(PAIRS, key):
             store.write(PAIRS, key, pairs.number_texts(texts[rows]))
-        shard = OpenShard(ShardJob(number, keys, store, model))
-        run_stage(shard, embed.STAGE)
-        vectors.append(embed.sentence_vectors(shard.shard))
+        shards.append(ShardEntry(rows.start, rows.stop - rows.start, keys))
+    shards, _ = compute_shards(shards, model, [embed.STAGE], place, Workers(), "Encoding")
+    vectors = [embed.sentence_vectors(stored_shard(store, own.keys, model)) for own in shards]
     return np.concatenate(vectors) if vectors else np.zeros((0, 1), np.float32)

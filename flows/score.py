@@ -7,6 +7,7 @@ from typing import Any
 from prefect import flow
 
 from pairlens.flows.runtime.progress import notify, notify_failure
+from pairlens.flows.runtime.records import run_name
 from pairlens.flows.runtime.staging import deliver_file
 from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_scorer
@@ -19,7 +20,7 @@ from pairlens.tasks.artifacts import show_run
 
 @flow(
     name="score-file",
-    flow_run_name="score {path}",
+    flow_run_name=run_name("score {path}"),
     persist_result=False,
     on_failure=[notify_failure],
 )

@@ -10,16 +10,15 @@ from pairlens.flows.runtime.progress import notify_failure, report
 from pairlens.flows.runtime.staging import stage_files
 from pairlens.flows.runtime.workers import Workers
 from pairlens.models.folder import find_scorer
-from pairlens.stages.stage import PAIRS
 from pairlens.storage.reading.input_file import InputFile, read_options, reading_among
 from pairlens.storage.reading.labelled import Labelled
 from pairlens.storage.results import stored_shard
 from pairlens.storage.results.labelled import train, training_stages
 from pairlens.storage.workspace import Workspace, writing_to
-from pairlens.storage.workspace.store import StageStore, stage_keys
+from pairlens.storage.workspace.store import StageStore
 from pairlens.storage.workspace.under_way import under_way
 from pairlens.tasks.artifacts import show_figures
-from pairlens.tasks.stage import OpenShard, ShardJob, run_stage, run_step
+from pairlens.tasks.stage import run_step
 
 
 @flow(
@@ -72,17 +71,10 @@ def train_model(
     sources = [InputFile(own, options, base) for own in ([path] if isinstance(path, str) else path)]
     given = Labelled([source.file for source in sources], None if group is None else str(group))
     stages = training_stages(base, given, entailment)
-    with under_way(place.create()) as reserve:
-        runs, computed = stage_files(sources, base, place, Workers(workers, dask))
-        keys = [stage_keys(s.keys[PAIRS], stages, base) for run in runs for s in run.shards]
-        for number, own in enumerate(keys, 1):  # The last stage may be none of the base model's.
-            report("Learning", (number - 1) * len(given.gold) // len(keys), len(given.gold))
-            reserve(own)
-            if not store.has(stages[-1].name, own[stages[-1].name]):
-                computed += run_stage(
-                    OpenShard(ShardJob(number, own, store, base), stages), stages[-1]
-                )
-        shards = (stored_shard(store, own, base) for own in keys)
+    with under_way(place.create()):
+        runs, computed = stage_files(sources, base, place, Workers(workers, dask), stages)
+        report("Learning")
+        shards = (stored_shard(store, shard.keys, base) for run in runs for shard in run.shards)
         saved = place.models / name, replace, [run.content for run in runs]
         with writing_to(place.root):
             found = run_step("learn", train, given, shards, stages, base, *saved)

@@ -32,8 +32,8 @@ from pairlens.matching.terms import SIZE
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
 from pairlens.stages import embed
+from pairlens.stages.failures import computed_shard
 from pairlens.stages.pairs import number_pairs, number_texts, shard_cuts
-from pairlens.stages.recipes import shard_of
 from pairlens.storage.index_file import read_index, write_index
 from pairlens.storage.reading.arrow import open_frame
 from pairlens.storage.reading.input_file import read_options
@@ -125,7 +125,10 @@ def _matches(lists: list[TextList], model: Model, settings: Settings, raw: bool)
 
 def encode_texts(model: Model, texts: list[str]) -> Array:
     cuts = shard_cuts(texts, [None] * len(texts))
-    parts = [embed.sentence_vectors(shard_of(model, number_texts(texts[rows]))) for rows in cuts]
+    parts = [
+        embed.sentence_vectors(computed_shard(model, number_texts(texts[rows]), [embed.STAGE]))
+        for rows in cuts
+    ]
     return np.concatenate(parts) if parts else np.zeros((0, 1), np.float32)
 
 
@@ -133,7 +136,9 @@ def _score(model: Model, raw: bool, table: pa.Table) -> list[pa.Table]:
     a, b = table["a"].to_pylist(), table["b"].to_pylist()
 
     def results(rows: slice) -> pa.Table:
-        return shard_of(model, number_pairs(a[rows], b[rows], english=True, raw=raw)).results()
+        return computed_shard(
+            model, number_pairs(a[rows], b[rows], english=True, raw=raw)
+        ).results()
 
     with ThreadPoolExecutor(shards_at_once()) as pool:
         return list(pool.map(results, shard_cuts(a, b)))

@@ -9,19 +9,21 @@ from pairlens.papers.fbk.lines import Lines, pair_table
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.reading import Batch
 from pairlens.storage.workspace.shards import Rows
-from pairlens.storage.workspace.store import INPUT, Keys, StageStore, key_of
+from pairlens.storage.workspace.store import INPUT, Keys, StageStore, key_of, key_with_errors
 from pairlens.storage.workspace.under_way import Reserve
 from pairlens.tasks.stage import OPTIONS, outcome, run_step
 
 
 @task(name="ingest", task_run_name="ingest {number}", **OPTIONS)
-def ingest(number: int, rows: Rows, store: StageStore, made_ahead: bool) -> State[None]:
+def ingest(number: int, rows: Rows, store: StageStore) -> State[None]:
     """Stores a shard's texts, and apart from them the user's own columns."""
     if not store.has(INPUT, rows.input_key):
         store.write(INPUT, rows.input_key, rows.input_table())
     if store.has(PAIRS, rows.pairs_key):
-        return outcome(computed=made_ahead)
-    store.write(PAIRS, rows.pairs_key, rows.pairs_table())
+        return outcome(computed=False)
+    pairs = rows.pairs_table()
+    rows.pairs_key = key_with_errors(rows.pairs_key, pairs)
+    store.write(PAIRS, rows.pairs_key, pairs)
     return outcome(computed=True)
 
 

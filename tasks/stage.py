@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from functools import cache, cached_property
 from typing import Any, ParamSpec, TypeVar
 
@@ -12,11 +11,12 @@ from prefect import State, Task, task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
-from pairlens.errors import TransientError
+from pairlens.errors import TransientError, cause_in_row
 from pairlens.models.folder import Model
+from pairlens.stages.failures import with_failures_marked
 from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import PAIRS, Shard, Stage
-from pairlens.storage.workspace.store import Keys, StageStore
+from pairlens.storage.workspace.store import Keys, StageStore, key_with_errors, stage_keys
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -40,47 +40,47 @@ RETRIED: dict[str, Any] = OPTIONS | {
 class ShardJob:
     """One shard's work. It names its files, so it can go to any worker.
 
-    `head_start` gives the keys of files that this run began to make before its flow did. It is
-    no dataclass because Prefect would walk, and copy, the fields of one.
+    By default the `stages` are the model's. It is no dataclass because Prefect would walk, and
+    copy, the fields of one.
     """
 
     def __init__(
-        self,
-        number: int,
-        keys: Keys,
-        store: StageStore,
-        model: Model,
-        head_start: Future[set[str]] | None = None,
+        self, number: int, keys: Keys, store: StageStore, model: Model, stages: Sequence[Stage] = ()
     ) -> None:
         self.number, self.keys, self.store, self.model = number, keys, store, model
-        self._head_start, self.made_ahead = head_start, set[str]()
-
-    def wait_for_head_start(self) -> None:
-        """Only after this can the job go to another process."""
-        if self._head_start:
-            self.made_ahead = self._head_start.result()
-            self._head_start = None
+        self.stages = {stage.name: stage for stage in stages or stages_of(model)}
 
     def read(self, name: str) -> pa.Table:
         return self.store.read(name, self.keys[name])
+
+    def shard(self) -> Shard:
+        return Shard(self.model, self.read(PAIRS), self.stages.values(), self.read)
+
+    def without_failures(self, error: Exception) -> ShardJob:
+        """The same job, with the status `error` in the rows that raise."""
+        stages = list(self.stages.values())
+        pairs = with_failures_marked(self.model, self.read(PAIRS), stages, error)
+        key = key_with_errors(self.keys[PAIRS], pairs)
+        self.store.write(PAIRS, key, pairs)
+        keys = self.keys | stage_keys(key, stages, self.model)
+        return ShardJob(self.number, keys, self.store, self.model, stages)
 
 
 class OpenShard:
     """A job under way in one process. The shard is read only if some stage is missing."""
 
-    def __init__(self, job: ShardJob, stages: Sequence[Stage] = ()) -> None:
+    def __init__(self, job: ShardJob) -> None:
         self.number, self.job = job.number, job
-        self.stages = {stage.name: stage for stage in stages or stages_of(job.model)}
 
     @cached_property
     def shard(self) -> Shard:
-        return Shard(self.job.model, self.job.read(PAIRS), self.stages.values(), self.job.read)
+        return self.job.shard()
 
     def make(self, name: str) -> State[None]:
         store, key = self.job.store, self.job.keys[name]
         if store.has(name, key):
-            return outcome(computed=key in self.job.made_ahead)
-        self.shard.tables[name] = table = self.stages[name].compute(self.shard)
+            return outcome(computed=False)
+        self.shard.tables[name] = table = self.job.stages[name].compute(self.shard)
         store.write(name, key, table)
         return outcome(computed=True)
 
@@ -109,17 +109,23 @@ def stage_task(name: str, description: str | None) -> Task[..., Any]:
     return task(name=name, description=description, task_run_name=label, **RETRIED)(run)
 
 
-def run_stage(shard: OpenShard, stage: Stage) -> bool:
-    """Runs the stage's task, and says whether it had work to do."""
-    return computes(stage_task(stage.name, stage.run.__doc__), shard)
+def _run_stages(job: ShardJob) -> int:
+    shard, stages = OpenShard(job), job.stages.values()
+    return sum(computes(stage_task(stage.name, stage.run.__doc__), shard) for stage in stages)
 
 
 @task(name="shard", task_run_name="shard {job.number}", **OPTIONS)
-def run_shard(job: ShardJob) -> int:
-    """Makes a shard's missing stage files and counts them. Its token vectors end with the task."""
-    job.wait_for_head_start()
-    shard = OpenShard(job)
-    return sum(run_stage(shard, stage) for stage in shard.stages.values())
+def run_shard(job: ShardJob) -> tuple[Keys, int]:
+    """Makes a shard's missing stage files. Its token vectors end with the task.
+
+    Returns the files' keys, which are not the job's if a row failed, and how many were computed.
+    """
+    try:
+        return job.keys, _run_stages(job)
+    except Exception as error:
+        cause_in_row(error)
+        job = run_step("find_failing_rows", job.without_failures, error)
+        return job.keys, _run_stages(job)
 
 
 def run_step(name: str, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

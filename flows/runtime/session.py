@@ -59,10 +59,6 @@ def server_starting() -> Iterator[None]:
         yield
 
 
-def is_starting() -> bool:
-    return _starting.get() is not None
-
-
 @contextmanager
 def prefect_session(preloaded: str | None = None, port: int | None = None) -> Iterator[None]:
     """Flows can be called inside this block. Import them inside it too.

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from prefect.futures import PrefectFuture
 from prefect.utilities.annotations import quote
 
-from pairlens.flows.runtime.head_start import claim_ingested, claim_stages, delivered_ahead
 from pairlens.flows.runtime.progress import report
 from pairlens.flows.runtime.workers import THREADS_HERE, Workers, started
 from pairlens.models.folder import Model
 from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.stages.recipes import stages_of
-from pairlens.stages.stage import PAIRS
+from pairlens.stages.stage import PAIRS, Stage
 from pairlens.storage.locations import Location
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.results.delivery import Delivery, run_of
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.manifest import Run, ShardEntry
 from pairlens.storage.workspace.shards import Rows, cut_shards
-from pairlens.storage.workspace.store import INPUT, StageStore, stage_keys
+from pairlens.storage.workspace.store import INPUT, Keys, StageStore, stage_keys
 from pairlens.storage.workspace.under_way import Reserve, under_way
 from pairlens.tasks.ingest import ingest
 from pairlens.tasks.publish import publish
@@ -42,8 +43,6 @@ def deliver_file(
     delivery = Delivery(source, model, workspace, out, guard_formulas, review)
     with under_way(workspace.create()):
         run, computed = stage_file(source, model, workspace, shard_rows, workers)
-        if summary := delivered_ahead():
-            return summary
         if not (out or review):
             return delivery.deliver(run, computed)
         report("Writing", run.rows, run.rows)
@@ -76,13 +75,17 @@ def compute_run(
     shard_rows: int = SHARD_ROWS,
     workers: Workers = THREADS_HERE,
     origin: Location | None = None,
+    further: Sequence[Stage] = (),
 ) -> tuple[Run, int]:
-    """`stage_file` without publishing. Call it and `publish_run` in one `under_way` block."""
-    store = StageStore(workspace.root)
-    content = source.content()
+    """`stage_file` without publishing. Call it and `publish_run` in one `under_way` block.
+
+    `further` stages are computed after the model's own.
+    """
+    store, content = StageStore(workspace.root), source.content()
+    stages = list({stage.name: stage for stage in (*stages_of(model), *further)}.values())
     with under_way(workspace) as reserve:
-        shards, ingested = _ingest(source, model, store, shard_rows, reserve)
-        computed = _compute(shards, model, workspace, workers.check())
+        shards, ingested = _ingest(source, model, stages, store, shard_rows, reserve)
+        shards, computed = compute_shards(shards, model, stages, workspace, workers.check())
         run = run_of(str(origin or source.path), source, content, model, store, shards)
     source.check_unchanged()
     return run, ingested + computed
@@ -93,48 +96,67 @@ def publish_run(workspace: Workspace, run: Run) -> None:
 
 
 def _ingest(
-    source: InputFile, model: Model, store: StageStore, shard_rows: int, reserve: Reserve
+    source: InputFile,
+    model: Model,
+    stages: Sequence[Stage],
+    store: StageStore,
+    shard_rows: int,
+    reserve: Reserve,
 ) -> tuple[list[ShardEntry], int]:
     """Reads the whole file first, so that a fault at its end is met before the model's work."""
     shards: list[ShardEntry] = []
     offset = computed = 0
     for number, batch in enumerate(cut_shards(source.batches(), shard_rows), 1):
         rows = Rows(batch, model)
-        keys = {INPUT: rows.input_key} | stage_keys(rows.pairs_key, stages_of(model), model)
-        reserve(keys)
-        computed += computes(ingest, number, rows, store, claim_ingested(keys[PAIRS]))
+        reserve({INPUT: rows.input_key, PAIRS: rows.pairs_key})
+        computed += computes(ingest, number, rows, store)
+        reserve(keys := {INPUT: rows.input_key} | stage_keys(rows.pairs_key, stages, model))
         shards.append(ShardEntry(offset, len(batch.a), keys))
         offset += len(batch.a)
         report("Reading", offset)
     return shards, computed
 
 
-def _compute(shards: list[ShardEntry], model: Model, workspace: Workspace, workers: Workers) -> int:
+def compute_shards(
+    shards: list[ShardEntry],
+    model: Model,
+    stages: Sequence[Stage],
+    workspace: Workspace,
+    workers: Workers,
+    step: str = "Scoring",
+) -> tuple[list[ShardEntry], int]:
+    """The shards with their final keys, and the number of stage files that were computed."""
     store, total = StageStore(workspace.root), sum(shard.rows for shard in shards)
-    report("Scoring", 0, total)
+    report(step, 0, total)
     if workers != THREADS_HERE and all(store.has(*key) for s in shards for key in s.keys.items()):
         workers = THREADS_HERE
-    sent: deque[tuple[ShardEntry, PrefectFuture[int]]] = deque()
-    computed = 0
-    with started(workers, model, workspace) as (runner, at_once):
+    sent: deque[tuple[ShardEntry, PrefectFuture[tuple[Keys, int]]]] = deque()
+    finished, computed = [], 0
+    with under_way(workspace) as reserve, started(workers, model, workspace) as (runner, at_once):
         for number, shard in enumerate(shards, 1):
-            job = ShardJob(number, shard.keys, store, model, claim_stages(shard.keys[PAIRS]))
-            if workers != THREADS_HERE:
-                job.wait_for_head_start()
+            job = ShardJob(number, shard.keys, store, model, stages)
             sent.append((shard, runner.submit(run_shard, {"job": job})))
             while len(sent) >= (2 * at_once if number < len(shards) else 1):
                 oldest, future = sent.popleft()
-                computed += future.result()
-                report("Scoring", oldest.offset + oldest.rows, total)
-    return computed
+                keys, made = future.result()
+                if keys != oldest.keys:
+                    reserve(keys)
+                finished.append(replace(oldest, keys=keys))
+                computed += made
+                report(step, oldest.offset + oldest.rows, total)
+    return finished, computed
 
 
 def stage_files(
-    sources: list[InputFile], model: Model, place: Workspace, workers: Workers
+    sources: list[InputFile],
+    model: Model,
+    place: Workspace,
+    workers: Workers,
+    further: Sequence[Stage],
 ) -> tuple[list[Run], int]:
     """`stage_file` for several files, of which all are published or none."""
     with under_way(place):
-        staged = [compute_run(source, model, place, workers=workers) for source in sources]
+        staged = [compute_run(s, model, place, workers=workers, further=further) for s in sources]
         for source in sources:
             source.check_unchanged()
         for run, _ in staged:

@@ -6,17 +6,14 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import ExitStack, nullcontext
 from pkgutil import resolve_name
 from typing import Any
 
 from rich.console import RenderableType
 
 from pairlens.cli.options import GATE_NOT_PASSED, input_files
-from pairlens.cli.running import flow_session, progress_bar, say_columns
+from pairlens.cli.running import flow_session, say_columns
 from pairlens.errors import InputError
-from pairlens.flows.runtime.head_start import HeadStart
-from pairlens.flows.runtime.session import is_starting
 from pairlens.models.folder import Model
 from pairlens.report.console import console, show
 from pairlens.report.run import shortest
@@ -25,13 +22,11 @@ from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.storage.locations import locate
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.results import scored_rows
-from pairlens.storage.results.delivery import Delivery
 from pairlens.storage.results.review import check_review
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
 from pairlens.storage.workspace.manifest import Run, read_run
 from pairlens.storage.workspace.store import StageStore
-from pairlens.storage.workspace.under_way import under_way
 from pairlens.storage.writing import check_output, write_stream
 from pairlens.storage.writing.output import STANDARD_OUTPUT, plan_outputs
 
@@ -49,7 +44,7 @@ def run_files(
     gate: Callable[[Summary], str | None],
     review: tuple[str, float] | None = None,
 ) -> int:
-    """Checks the whole call first. A small file's results are shown while the server starts.
+    """Checks the whole call first, so that a mistake does not cost the server's start.
 
     `flow` names a function of the module `args.flow`. `gate` says why a file does not pass, if so.
     """
@@ -60,6 +55,7 @@ def run_files(
     reading = reading | {"b_file": args.b_file}
     options = read_options(check=model.recipe == "check", **reading)
     sources = [InputFile(file, options, model) for file in input_files(args, args.files)]
+    workspace.create()  # Before an output's folder inside it, so that it is private.
     targets = plan_outputs([source.path for source in sources], args.out, args.format)
     if args.b_file and targets[0]:
         check_output(targets[0], sources[0].inputs)
@@ -67,7 +63,7 @@ def run_files(
     if review:
         check_review(locate(review[0]), model, sources[0], targets[0])
         further = {"review": str(locate(review[0])), "review_share": review[1]}
-    store, shard_rows = StageStore(workspace.create().root), args.shard_rows or SHARD_ROWS
+    store, shard_rows = StageStore(workspace.root), args.shard_rows or SHARD_ROWS
 
     def present(summary: Summary, source: InputFile, run: Run) -> None:
         if not run.rows:
@@ -101,36 +97,19 @@ def run_files(
             say(f"{shortest(summary['file'])}: {why}")
             status = GATE_NOT_PASSED
 
-    outs, ahead = (
-        [str(own) if own else None for own in targets],
-        HeadStart(sources[0], model, workspace),
-    )
-    with ExitStack() as stack:
-        if is_starting() and not args.dask and (args.workers or 1) == 1:
-            reserve = stack.enter_context(under_way(workspace))
-            stack.callback(ahead.wait)
-            with progress_bar("Scoring"):
-                places = outs[0], args.guard_formulas, review
-                ahead.run(shard_rows, Delivery(sources[0], model, workspace, *places), reserve)
-        if ahead.summary:
-            conclude(ahead.summary, sources[0])
-        call = stack.enter_context(
-            flow_session(args, "Recording the run" if ahead.summary else "Starting")
-        )
-        for number, (source, out) in enumerate(zip(sources, outs, strict=True)):
+    with flow_session(args) as call:
+        for source, target in zip(sources, targets, strict=True):
             source.check_unchanged()
-            with nullcontext() if number else ahead.offered():
-                summary = call(
-                    resolve_name(f"{args.flow}:{flow}"),
-                    path=str(source.path),
-                    out=out,
-                    shard_rows=shard_rows,
-                    guard_formulas=args.guard_formulas,
-                    **reading,
-                    **further,
-                )
-            if number or not ahead.summary:
-                conclude(summary, source)
+            summary = call(
+                resolve_name(f"{args.flow}:{flow}"),
+                path=str(source.path),
+                out=str(target) if target else None,
+                shard_rows=shard_rows,
+                guard_formulas=args.guard_formulas,
+                **reading,
+                **further,
+            )
+            conclude(summary, source)
     return status
 
 

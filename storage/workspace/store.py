@@ -30,6 +30,12 @@ def key_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
+def key_with_errors(pairs_key: str, pairs: pa.Table) -> str:
+    """The key to store these pairs under. No later run looks for that of pairs with an error."""
+    errors = pairs["error"]
+    return key_of(pairs_key, errors.to_pylist()) if errors.null_count < len(errors) else pairs_key
+
+
 def stage_keys(pairs_key: str, stages: Iterable[Stage], model: Model) -> Keys:
     """The key of each table of a shard, from the key of its texts."""
     keys = {PAIRS: pairs_key}
