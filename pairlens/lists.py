@@ -26,19 +26,20 @@ from pairlens.api import (
     to_frame,
 )
 from pairlens.errors import InputError
+from pairlens.jobs.match import Matches
+from pairlens.jobs.pairing import Lists, Settings, sentence_vectors, whole_items
 from pairlens.matching.candidates import Search
 from pairlens.matching.items import Items, prepare
+from pairlens.matching.templates import find_templates
 from pairlens.matching.terms import SIZE
 from pairlens.models.folder import Model
-from pairlens.ragged import Array
-from pairlens.stages import embed
 from pairlens.stages.failures import computed_shard
-from pairlens.stages.pairs import number_pairs, number_texts, shard_cuts
+from pairlens.stages.pairs import number_pairs, shard_cuts
+from pairlens.stages.stage import Shard, Stage
 from pairlens.storage.index_file import read_index, write_index
 from pairlens.storage.reading.arrow import open_frame
 from pairlens.storage.reading.input_file import read_options
 from pairlens.storage.reading.text_list import TextList, list_of, options_by_side
-from pairlens.storage.results.matches import Matches, Settings, templates_of
 from pairlens.storage.workspace.shards import shards_at_once
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def match(
     id_b: Column = None,
     top: int | None = None,
     min_similarity: float | None = None,
-    duplicate_similarity: float = 4,
+    duplicate_similarity: float | None = None,
     ignore_flags: str | Sequence[str] = (),
     model: str | Path = "fast",
     workspace: str | Path | None = None,
@@ -70,7 +71,7 @@ def match(
         lists = _lists(
             [frame, *[other] * (other is not None)], "match", also, id_b, a=a, b=b, id=id
         )
-        return to_frame(_matches(lists, model_of(model, workspace), settings, raw_text).table())
+        return to_frame(_matches(lists, model_of(model, workspace), settings).table())
 
 
 def dedupe(
@@ -79,20 +80,28 @@ def dedupe(
     *,
     also: Columns = None,
     id: Column = None,
+    against: Any = None,
+    b: Column = None,
+    id_b: Column = None,
     drop: bool = False,
     top: int | None = None,
-    duplicate_similarity: float = 4,
+    duplicate_similarity: float | None = None,
     ignore_flags: str | Sequence[str] = (),
     model: str | Path = "fast",
     workspace: str | Path | None = None,
     raw_text: bool = False,
 ) -> pl.DataFrame:
-    """Every row of a table with `group_id` and `duplicate_of`; with `drop`, only the kept rows."""
+    """Every row of a table, with the row that it repeats; with `drop`, only the kept rows.
+
+    With `against`, a second table, only the rows that repeat one of its rows count.
+    """
     with in_python_terms():
         settings = Settings(top, None, duplicate_similarity, _names(ignore_flags), raw_text)
-        lists = _lists([frame], "dedupe", also, None, a=a, id=id)
-        matches = _matches(lists, model_of(model, workspace), settings, raw_text)
-    return to_frame(matches.deduplicated(drop))
+        frames = [frame] if against is None else [frame, against]
+        lists = _lists(frames, "dedupe", also, id_b, a=a, b=b, id=id)
+        found = _matches(lists, model_of(model, workspace), settings, dedupe=True).duplicates
+    assert found
+    return to_frame(found.table(drop))
 
 
 def _names(flags: str | Sequence[str]) -> list[str]:
@@ -104,44 +113,46 @@ def _lists(
 ) -> list[TextList]:
     more = [] if also is None else [also] if isinstance(also, str | int) else also
     sides = options_by_side(len(frames), read_options(**columns), (id_b and str(id_b)) or None)
-    lists = []
+    lists: list[TextList] = []
     for frame, (side, options) in zip(frames, sides.items(), strict=True):
         check_frame(frame, function)
         is_column = isinstance(frame, list | tuple) or hasattr(frame, "dtype")
         table = pa.table({"text": _texts(frame, function)}) if is_column else frame
-        lists.append(list_of(open_frame(table), options, list(map(str, more)), side))
+        usual = lists[0].column if lists else ""
+        lists.append(list_of(open_frame(table), options, list(map(str, more)), side, usual))
     return lists
 
 
-def _matches(lists: list[TextList], model: Model, settings: Settings, raw: bool) -> Matches:
-    encode, score = partial(encode_texts, model), partial(_score, model, raw)
-    matches = Matches.of(lists, model, encode, score, settings)
-    for left_out in matches.summary()["left_out"]:
-        for status, rows in left_out.items():
-            told = f"{len(rows):,} rows were not compared, as {status}; the first is row {rows[0]}."
-            warnings.warn(told, stacklevel=3)
+def _matches(
+    lists: list[TextList], model: Model, settings: Settings, dedupe: bool = False
+) -> Matches:
+    runner = InMemory(model)
+    matches = Matches(Lists.prepared(lists, runner, settings.raw), runner, settings, dedupe)
+    for items in matches.lists.items:
+        for status, rows in items.left_out.items():
+            told = f"{len(rows):,} rows were not compared, as {status}; the first is row"
+            warnings.warn(f"{told} {rows[0] + 1}.", stacklevel=3)
+    for note in matches.duplicates.notes() if matches.duplicates else ():
+        warnings.warn(note, stacklevel=3)
     return matches
 
 
-def encode_texts(model: Model, texts: list[str]) -> Array:
-    cuts = shard_cuts(texts, [None] * len(texts))
-    parts = [
-        embed.sentence_vectors(computed_shard(model, number_texts(texts[rows]), [embed.STAGE]))
-        for rows in cuts
-    ]
-    return np.concatenate(parts) if parts else np.zeros((0, 1), np.float32)
+class InMemory:
+    def __init__(self, model: Model) -> None:
+        self.model = model
 
+    def compute(self, stages: Sequence[Stage], pairs: Sequence[pa.Table]) -> Iterable[Shard]:
+        return (computed_shard(self.model, table, stages) for table in pairs)
 
-def _score(model: Model, raw: bool, table: pa.Table) -> list[pa.Table]:
-    a, b = table["a"].to_pylist(), table["b"].to_pylist()
+    def score(self, table: pa.Table, raw: bool) -> list[pa.Table]:
+        a, b = table["a"].to_pylist(), table["b"].to_pylist()
 
-    def results(rows: slice) -> pa.Table:
-        return computed_shard(
-            model, number_pairs(a[rows], b[rows], english=True, raw=raw)
-        ).results()
+        def results(rows: slice) -> pa.Table:
+            pairs = number_pairs(a[rows], b[rows], english=True, raw=raw)
+            return computed_shard(self.model, pairs).results()
 
-    with ThreadPoolExecutor(shards_at_once()) as pool:
-        return list(pool.map(results, shard_cuts(a, b)))
+        with ThreadPoolExecutor(shards_at_once()) as pool:
+            return list(pool.map(results, shard_cuts(a, b)))
 
 
 def _texts(texts: Iterable[str | None], function: str = "Index") -> list[str]:
@@ -195,7 +206,7 @@ class Index:
     ) -> None:
         self._model, self._model_name = model_of(model, workspace), str(model)
         given = self._list(texts, ids, also)
-        self._templates = templates_of([given])
+        self._templates = find_templates(whole_items(given))
         self._hold(given, self._prepared(given))
 
     def __len__(self) -> int:
@@ -218,7 +229,10 @@ class Index:
 
     def _prepared(self, given: TextList) -> Items:
         return prepare(
-            given.texts, given.bodies, self._templates, partial(encode_texts, self._model)
+            given.texts,
+            given.bodies,
+            self._templates,
+            partial(sentence_vectors, InMemory(self._model)),
         )
 
     def _hold(self, known: TextList, items: Items) -> None:
@@ -259,13 +273,14 @@ class Index:
         """The best matches, best first, with the columns of `match`. `row_b` counts from 1."""
         contents = self._contents
         given = contents.like_known(self._list([text], None, None if also is None else [also]))
-        items, score = self._prepared(given), partial(_score, self._model, False)
+        items = self._prepared(given)
         for status in items.left_out:
             warnings.warn(f"The text cannot be compared: it is {status}.", stacklevel=2)
         with in_python_terms():
             settings = Settings(top, min_similarity)
         sides = [given, contents.known], [items, contents.items]
-        found = Matches(*sides, contents.search, self._model, score, settings)
+        lists = Lists(*sides, contents.search, self._templates)
+        found = Matches(lists, InMemory(self._model), settings)
         return to_frame(found.table().drop_columns("row_a"))
 
     def save(self, path: str | Path) -> None:

@@ -16,7 +16,6 @@ from pairlens.models.folder import Model
 from pairlens.stages.pairs import SHARD_ROWS
 from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import PAIRS, Stage
-from pairlens.storage.locations import Location
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.results.delivery import Delivery, run_of
 from pairlens.storage.workspace import Workspace
@@ -55,15 +54,13 @@ def stage_file(
     workspace: Workspace,
     shard_rows: int = SHARD_ROWS,
     workers: Workers = THREADS_HERE,
-    origin: Location | None = None,
 ) -> tuple[Run, int]:
     """Makes the file's missing stage files and publishes its run. Call it inside a flow.
 
-    Returns the run and the number of stage files that were computed. If the file is one of our
-    own making, the run is named for the user's file, `origin`.
+    Returns the run and the number of stage files that were computed.
     """
     with under_way(workspace):
-        run, computed = compute_run(source, model, workspace, shard_rows, workers, origin)
+        run, computed = compute_run(source, model, workspace, shard_rows, workers)
         publish_run(workspace, run)
     return run, computed
 
@@ -74,7 +71,6 @@ def compute_run(
     workspace: Workspace,
     shard_rows: int = SHARD_ROWS,
     workers: Workers = THREADS_HERE,
-    origin: Location | None = None,
     further: Sequence[Stage] = (),
 ) -> tuple[Run, int]:
     """`stage_file` without publishing. Call it and `publish_run` in one `under_way` block.
@@ -86,7 +82,7 @@ def compute_run(
     with under_way(workspace) as reserve:
         shards, ingested = _ingest(source, model, stages, store, shard_rows, reserve)
         shards, computed = compute_shards(shards, model, stages, workspace, workers.check())
-        run = run_of(str(origin or source.path), source, content, model, store, shards)
+        run = run_of(str(source.path), source.reading, content, model, store, shards)
     source.check_unchanged()
     return run, ingested + computed
 

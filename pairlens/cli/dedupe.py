@@ -12,8 +12,14 @@ def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "dedupe", run, summary)
     parser.add_argument("file", metavar="FILE", help="a text on each line, or in the column --a")
     parser.add_argument("--drop", action="store_true", help="write only the rows that are kept")
+    parser.add_argument(
+        "--against",
+        dest="other",
+        metavar="FILE2",
+        help="mark only the rows that repeat a row of this file, such as a training set",
+    )
     match.add_matching(parser)
-    parser.set_defaults(other=None, min_similarity=None, id_b=None)
+    parser.set_defaults(min_similarity=None)
 
 
 def run(args: Namespace) -> int:

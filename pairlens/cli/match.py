@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
+from typing import Any
 
 from pairlens.cli import options
 from pairlens.cli.options import READING
 from pairlens.errors import InputError
 from pairlens.report.terminal import say
 
-_NAMED_ROWS = 8
+_NAMED_ROWS, _NAMED_TEMPLATES = 8, 3
 
 
 def declare(commands: options.Commands) -> None:
@@ -25,11 +26,11 @@ def declare(commands: options.Commands) -> None:
         metavar="X",
         help="leave out pairs under X (default: 3 in one list, 0 between two)",
     )
-    parser.add_argument("--id-b", metavar="COL", help="the ids of FILE2 (default: --id)")
     add_matching(parser)
 
 
 def add_matching(parser: ArgumentParser) -> None:
+    parser.add_argument("--id-b", metavar="COL", help="the ids of FILE2 (default: --id)")
     parser.add_argument(
         "--out",
         required=True,
@@ -53,9 +54,8 @@ def add_matching(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--duplicate-similarity",
         type=options.similarity,
-        default=4,
         metavar="X",
-        help="a pair without a flag joins a group from this duplicate score on (default: 4)",
+        help="a confirmed pair joins a group from this duplicate score on (default: 4)",
     )
     parser.add_argument(
         "--ignore-flags",
@@ -74,13 +74,13 @@ def add_matching(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, writes: str = "pairs") -> int:
     from pairlens.cli.running import flow_session
+    from pairlens.jobs.pairing import Settings
     from pairlens.models.folder import find_scorer
     from pairlens.report.console import console, facts_view
     from pairlens.report.run import shortest
     from pairlens.storage.locations import locate
     from pairlens.storage.reading.input_file import read_options
     from pairlens.storage.reading.text_list import read_lists
-    from pairlens.storage.results.matches import Settings
     from pairlens.storage.workspace import Workspace
     from pairlens.storage.writing.output import STANDARD_OUTPUT, check_output
 
@@ -124,14 +124,30 @@ def run(args: Namespace, writes: str = "pairs") -> int:
         for status, rows in left_out.items():
             listed = ", ".join(map(str, rows[:_NAMED_ROWS])) + ", ..." * (len(rows) > _NAMED_ROWS)
             say(f"{name}: {len(rows):,} left out as {status} (row {listed}).")
+    for note in found.get("notes", ()):
+        say(note)
     if args.json:
         print(json.dumps(found))
         return 0
-    least = settings.limits(len(files))[1]
-    facts = {"pairs": f"{found['pairs']:,} at {least:g} or more, {found['flagged']:,} with a flag"}
-    if "groups" in found:
-        facts["groups"] = f"{found['groups']:,}, which hold {found['grouped_rows']:,} rows"
-        facts["kept"] = f"{found['kept']:,} of {found['rows'][0]:,} rows"
+    facts = _facts(found, settings.limits(grouping="groups" in found)[1])
     output = {"output": None if streamed else shortest(found["out"])}
     console(stderr=streamed).print(facts_view({**facts, **output}), soft_wrap=True)
     return 0
+
+
+def _facts(found: dict[str, Any], least: float) -> dict[str, str]:
+    facts = {"pairs": f"{found['pairs']:,} at {least:g} or more, {found['flagged']:,} with a flag"}
+    if "share" in found:
+        facts["repeats"] = f"{found['duplicates']:,} rows ({found['share']:.1%}) are in both files"
+    elif "groups" in found:
+        facts["groups"] = f"{found['groups']:,}, which hold {found['grouped_rows']:,} rows"
+    if "groups" in found:
+        facts["kept"] = f"{found['kept']:,} of {found['rows'][0]:,} rows"
+        facts["to review"] = f"{found['maybes']:,} kept rows may be duplicates"
+    else:
+        facts["unmatched"] = f"{found['unmatched']:,} of {found['rows'][0]:,} rows"
+    if templates := list(found["templates"]):
+        named = ", ".join(f"“{text[:50]}”" for text in templates[:_NAMED_TEMPLATES])
+        more = len(templates) - _NAMED_TEMPLATES
+        facts["templates"] = f"{named} and {more:,} more" if more > 0 else named
+    return facts

@@ -121,6 +121,8 @@ def _quantities(side: Side) -> list[Quantity]:
             words, unit = range(at - 1, at + 1), side.keys[at - 1]
         elif side.key(after) in UNITS:
             words, unit = range(at, after + 1), side.keys[after]
+        elif side.key(at - 1) in ("version", "release"):
+            words = range(at - 1, at + 1)
         approximate = side.key(words.start - 1) in APPROXIMATORS
         loose = not form.number or form.normal == "one"
         counted = "time" if form.normal in REPETITIONS else side.key(after)

@@ -115,8 +115,8 @@ class Search:
         return found
 
     def within(self, top: int, least: float) -> list[Pair]:
-        """Each item with its nearest others, and each repeat with its first row, once."""
-        pairs = {(first, row) for row, first in self.known.first.items() if row != first}
+        """Each distinct item with its nearest others, once."""
+        pairs = set[Pair]()
         for row, found in self.neighbours(self.known, top + 1, least).items():
             others = [other for other in found if other != row][:top]
             pairs.update((min(row, other), max(row, other)) for other in others)
@@ -126,12 +126,11 @@ class Search:
         found = self.neighbours(ours, top + SPARE, least)
         return [(row, other) for row, first in ours.first.items() for other in found[first]]
 
-    def across(self, groups: dict[int, int], top: int, least_cosine: float) -> list[Pair]:
-        """Each group's first row with the nearest first rows of other groups.
+    def across(self, firsts: Sequence[int], top: int, least_cosine: float) -> list[Pair]:
+        """Each of these rows, the first of their clusters, with the nearest of the others.
 
-        Among many rewordings, all of a row's neighbours lie in its own group.
+        Among many rewordings, all of a row's neighbours lie in its own cluster.
         """
-        firsts = sorted({groups[row]: row for row in sorted(groups, reverse=True)}.values())
         if len(firsts) < 2:
             return []
         vectors = self.known.vectors[np.searchsorted(self._rows, firsts)]
@@ -139,3 +138,10 @@ class Search:
         near = zip(*np.nonzero((cosines >= least_cosine) & (numbers >= 0)), strict=True)
         pairs = ((firsts[at], firsts[numbers[at, n]]) for at, n in near)
         return sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]})
+
+
+def duplicate_scores(similarity: Array, meaning: Array, words: Array, bodies: bool) -> Array:
+    """0 to 5, from the texts' similarity and their items' cosines of vectors and of TF-IDF."""
+    if bodies:
+        return np.clip(0.35 * similarity + 2.4 * meaning + 1.5 * words, 0, 5).round(3)
+    return np.where(similarity == 5, 5, np.clip(0.4 * similarity + 3 * meaning, 0, 5)).round(3)

@@ -50,6 +50,10 @@ def find_templates(texts: Sequence[str]) -> set[str]:
     return {key for key, n in counts.items() if n >= least and leads[key] <= n / 2} - alone | forms
 
 
+def templates_in(text: str, templates: Collection[str]) -> set[str]:
+    return {key for key in map(_key, _SEGMENT.findall(text)) if key in templates}
+
+
 def without_templates(text: str, templates: Collection[str]) -> str:
     """With spaces in their place, so that spans still fit. A text with little else stays."""
     if not templates:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,6 +22,8 @@ _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$")
 _MOST_CHARACTERS = 20_000
 # A word of the main text counts as this many in the rest of its item.
 _TITLE_WEIGHT = 3
+# The weight of a word that an item has only in a template.
+_TEMPLATE_WEIGHT = 0.2
 
 
 @lru_cache(maxsize=100_000)
@@ -34,14 +37,19 @@ def _terms_in(text: str) -> Iterator[int]:
     return (term for token in _TOKEN.findall(text[:_MOST_CHARACTERS]) for term in _terms(token))
 
 
-def term_counts(texts: Sequence[str], bodies: Sequence[str]) -> sparse.csr_array:
+def _weights(text: str, body: str, templates: str) -> dict[int, float]:
+    counts = Counter([*_terms_in(text)] * (_TITLE_WEIGHT if body else 1) + [*_terms_in(body)])
+    weights = dict.fromkeys(_terms_in(templates), _TEMPLATE_WEIGHT)
+    return weights | {term: 1 + math.log(count) for term, count in counts.items()}
+
+
+def term_counts(
+    texts: Sequence[str], bodies: Sequence[str], templates: Sequence[str]
+) -> sparse.csr_array:
     """A row for each item, with the logarithms of its terms' counts."""
-    counts = [
-        Counter([*_terms_in(text)] * (_TITLE_WEIGHT if body else 1) + [*_terms_in(body)])
-        for text, body in zip(texts, bodies, strict=True)
-    ]
-    values = np.fromiter((n for own in counts for n in own.values()), np.float32)
-    found = Ragged.of([list(own) for own in counts]).matrix(SIZE, 1 + np.log(values))
+    weights = list(map(_weights, texts, bodies, templates))
+    values = np.fromiter((n for own in weights for n in own.values()), np.float32)
+    found = Ragged.of([list(own) for own in weights]).matrix(SIZE, values)
     found.sort_indices()
     return found
 

@@ -31,8 +31,13 @@ def in_notebook(row: Row) -> str:
     return str(macros("card.html").notebook(card(row, opened=True), bool(row["alignments"])))
 
 
-def card(row: Row, opened: bool = False, scale: str = "") -> str:
-    """`scale` follows a predicted label, as in "of 10"."""
+def card(
+    row: Row, opened: bool = False, scale: str = "", headline: tuple[float, str] | None = None
+) -> str:
+    """`scale` follows a predicted label, as in "of 10".
+
+    `headline` is a score from 0 to 5 with its name, to stand first in place of the usual one.
+    """
     links = [Alignment.from_row(link) for link in row["alignments"] or ()]
     label = row.get("predicted_label")
     html: str = macros("card.html").card(
@@ -43,6 +48,7 @@ def card(row: Row, opened: bool = False, scale: str = "") -> str:
         facts(row, _FACTS),
         _reasons(row) if row["status"] == "ok" and row.get("reasons") else None,
         opened,
+        headline,
     )
     return html
 

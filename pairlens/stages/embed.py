@@ -41,8 +41,11 @@ def embed(shard: Shard) -> pa.Table:
 def sentence_vectors(shard: Shard) -> Array:
     """The stored vector of each pair's A, or zeros if the pair is not ok."""
     stored, text = shard.table("embed")["vector"].combine_chunks(), shard.pairs["a_text"]
-    flat = stored.flatten().to_numpy().reshape(len(stored) or 1, -1).astype(np.float32)
-    return np.asarray(np.vstack([flat, 0 * flat[:1]])[text.fill_null(-1).to_numpy()])
+    width = len(stored[0]) if len(stored) else shard.model.load(Encoder).width
+    flat = stored.flatten().to_numpy().reshape(len(stored), width).astype(np.float32)
+    return np.asarray(
+        np.vstack([flat, np.zeros((1, width), np.float32)])[text.fill_null(-1).to_numpy()]
+    )
 
 
-STAGE = Stage("embed", 5, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)
+STAGE = Stage("embed", 6, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)

@@ -83,5 +83,5 @@ def with_equivalents(shard: Shard) -> AlignedWords:
 
 
 STAGE = Stage(
-    "flags", 8, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
+    "flags", 9, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
 )

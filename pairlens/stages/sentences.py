@@ -45,4 +45,4 @@ def by_text(shard: Shard) -> dict[str, list[Sentence]]:
     return found
 
 
-STAGE = Stage("sentences", 4, sentences, schema=SCHEMA)
+STAGE = Stage("sentences", 5, sentences, schema=SCHEMA)

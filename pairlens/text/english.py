@@ -211,6 +211,15 @@ UNIT_SIZES: dict[str, dict[str, float]] = {
     "pound": {"pound": 1},
     "percent": {"percent": 1},
 }
+UNIT_PREFIXES = {"p": "pico", "m": "milli", "M": "mega", "P": "peta"}
+UNIT_SIZES |= {
+    symbol: {
+        prefix + symbol: size
+        for prefix, size in zip(UNIT_PREFIXES.values(), (1e-12, 1e-3, 1e6, 1e15), strict=True)
+    }
+    for symbol in ("w", "wh", "v", "a", "ah", "j", "hz", "pa", "n", "sv")
+}
+UNIT_SIZES["data"] |= {"kbit": 125, "mbit": 125e3, "gbit": 125e6, "tbit": 125e9}
 UNITS = {unit: (kind, size) for kind, sizes in UNIT_SIZES.items() for unit, size in sizes.items()}
 UNITS |= {f"{unit}s": measure for unit, measure in UNITS.items() if len(unit) > 2}
 # Beside another mass, a pound is one too.

@@ -25,6 +25,15 @@ _TERMINAL_CODE = re.compile(
     r"(?:\x1b\[|\x9b(?=\d))[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
     r"|\x1b(?:[()][0-B]|[78=>])?"
 )
+_JIRA = re.compile(
+    r"^h(?P<level>[1-6])\. +|^bq\. +|^(?P<header>\|\|[^\n]+\|\|)(?=\r?$)"
+    r"|\{(?:color|code|noformat|quote|panel)(?::[^{}\n]{0,200})?\}|\{[*_]\}"
+    r"|!(?:https?://)?[\w ./%()-]{1,200}\.(?i:png|jpe?g|gif|svg|bmp|webp)(?:\|[^!\n]{0,200})?!"
+    r"|\[(?P<label>[^\[\]|\n]{1,300})\|(?:https?|mailto):[^\[\]\n]{1,2000}\]"
+    r"|\{\{(?P<code>[^{}\s](?:[^{}\n]{0,300}[^{}\s])?)\}\}",
+    re.MULTILINE,
+)
+_BARS = re.compile(r"\|\|(?=[^\r\n])")
 _INLINE_SIGNS = re.compile(r"[<*_`\\~]|&#?\w+;|\]\(")
 _OTHER_SIGNS = re.compile(r"[\[【$\\|\n]|^\s*(?:[-*+•–#>]|\(?\w{1,2}[.)]\s)|\((?i:source|doc)")
 _BLOCK_TAGS = set(
@@ -100,13 +109,31 @@ class Cleaned:
 @lru_cache(maxsize=64)
 def clean(text: str, keep_layout: bool = False) -> Cleaned:
     """With `keep_layout`, list markers and headings' signs stay, and HTML's become Markdown's."""
-    codes = [(*found.span(), "") for found in _TERMINAL_CODE.finditer(text)]
-    if not codes:
+    shown = Cleaned.unchanged(text).edited(
+        [*((*found.span(), "") for found in _TERMINAL_CODE.finditer(text)), *_jira(text)]
+    )
+    if shown.text == text:
         return _without_markup(text, keep_layout)
-    shown = Cleaned.unchanged(text).edited(codes)
     cleaned = _without_markup(shown.text, keep_layout)
     starts = [shown.starts[start] for start in cleaned.starts]
     return Cleaned(cleaned.text, starts, [shown.ends[end - 1] for end in cleaned.ends])
+
+
+def _jira(text: str) -> Iterator[Edit]:
+    """Jira's wiki markup, as Markdown writes it."""
+    for found in _JIRA.finditer(text):
+        if level := found["level"]:
+            yield *found.span(), "#" * int(level) + " "
+        elif header := found["header"]:
+            cells = header.count("||") - 1
+            yield from ((*bars.span(), "|") for bars in _BARS.finditer(text, *found.span()))
+            yield found.end() - 2, found.end(), "|\n" + "|---" * cells + "|"
+        elif name := found.lastgroup:
+            ticks = "`" if name == "code" else ""
+            yield found.start(), found.start(name), ticks
+            yield found.end(name), found.end(), ticks
+        else:
+            yield *found.span(), ""
 
 
 def _without_markup(text: str, keep_layout: bool) -> Cleaned:

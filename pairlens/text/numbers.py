@@ -37,6 +37,8 @@ PATTERN = rf"""
     )
 """.replace("[- ]", r"[-\ ]")
 
+# A unit whose letter case tells milli from mega, pico from peta, or bits from bytes.
+CASED_UNIT = re.compile(r"(?:[mMpP](?:Wh?|V|Ah?|J|Hz|Pa|N|Ω|Sv)|[kKMGT]i?[bB](?:ps)?)")
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\.?|(\d{1,2}):(\d\d)")
 _PLAIN = re.compile(r"(-?(?:\d+(?:\.\d+)?|\.\d+))(?:st|nd|rd|th|s)? ?([a-z ]*)")
 _FRACTION = re.compile(r"(?:(\d+) |(\d+)(?=\d⁄))?(\d)[/⁄]([1-9]\d?)")

@@ -10,9 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from pairlens.ragged import Array, Ragged
-from pairlens.text.english import FUNCTION_WORDS, SHORT_FORMS, UNITS, VERSION_WORDS
+from pairlens.text.english import FUNCTION_WORDS, SHORT_FORMS, UNIT_PREFIXES, UNITS, VERSION_WORDS
 from pairlens.text.lexicon import Form, Lexicon
 from pairlens.text.markup import clean
+from pairlens.text.numbers import CASED_UNIT
 from pairlens.text.tokens import is_title_or_upper_case, word_spans
 
 _DECIMAL = re.compile(r"\d+\.\d+")
@@ -123,6 +124,13 @@ def _decimal(words: list[str], at: int) -> str:
     return f"v{words[at]}" if named or cued else words[at]
 
 
+def _unit(symbol: str) -> str:
+    """A spelling in which letter case no longer matters: "mW" is "milliw", and "Mb" is "mbit"."""
+    if symbol.removesuffix("ps")[-1] in "bB":
+        return symbol.replace("b", "bit").lower()
+    return UNIT_PREFIXES[symbol[0]] + symbol[1:].lower()
+
+
 def _spellings(text: str, spans: list[tuple[int, int]], raw: bool) -> list[tuple[str, bool]]:
     """Each word as its context shows it, and whether it may be a typo."""
     given = [text[start:end] for start, end in spans]
@@ -133,6 +141,8 @@ def _spellings(text: str, spans: list[tuple[int, int]], raw: bool) -> list[tuple
             words[at] = _article(words, at)
         elif word in ("-", "--", "/"):
             words[at] = _sign(text, spans, given, at)
+        elif at and given[at - 1][-1].isdigit() and CASED_UNIT.fullmatch(word):
+            words[at] = _unit(word)
         elif word[-1:] == "0" and _DECIMAL.fullmatch(word):
             words[at] = _decimal(given, at)
     return [

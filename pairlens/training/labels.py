@@ -22,6 +22,7 @@ from pairlens.grading.grader import DESCRIPTIVE, Grader, nothing_recalled
 from pairlens.grading.mark_ranges import seen_ranges
 from pairlens.grading.memory import Memory, Recalled
 from pairlens.ragged import Array
+from pairlens.records import FLAGS
 from pairlens.training.fitting import Columns, out_of_fold, rows_of
 from pairlens.training.ridge import CONTRADICTING, Ridge
 
@@ -29,6 +30,8 @@ LEAST_ROWS, LEAST_GROUPS, LEAST_OF_EACH = 20, 3, 3
 LEAST_GAIN = 0.005
 # With fewer questions, the general model's strength is chosen in the user's own folds.
 _LEAST_QUESTIONS = 5
+# What `dedupe` reaches without a trained model.
+_PRECISION = 0.85
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Learnt:
     in_use: Figures
     review: list[Figures]
     helped: bool
+    duplicates: dict[str, Any] | None
 
 
 def check_rows(gold: Array, groups: Array, classes: bool) -> None:
@@ -169,4 +173,33 @@ def learn(answers: Columns, gold: Array, groups: Array, labels: Labels) -> Learn
         in_use = {"least": float(given.min()), "greatest": float(given.max())}
         in_use["tolerance"] = grader.tolerance
     review = review_curve(is_right(label, gold, grader.tolerance), confidence)
-    return Learnt(grader, trained, untrained, cosine, in_use, review, helped)
+    duplicates = _safe_yes(probability, gold, answers) if labels.yes_or_no else None
+    return Learnt(grader, trained, untrained, cosine, in_use, review, helped, duplicates)
+
+
+def _is_precise(right: int, count: int) -> bool:
+    """Whether the lower end of the 80% Wilson interval reaches the precision that is asked."""
+    from scipy.stats import binomtest
+
+    return bool(count) and binomtest(right, count).proportion_ci(0.8, "wilson").low >= _PRECISION
+
+
+def _safe_yes(probability: Array, gold: Array, answers: Columns) -> dict[str, Any] | None:
+    """From which chance on a yes is precise enough to drop a row, if there is such a chance.
+
+    `flags` are those that the labels show to part nothing.
+    """
+    for threshold in np.unique(probability.round(3)).tolist():
+        said = probability >= threshold
+        if gold[said].sum() >= _PRECISION * said.sum() and _is_precise(
+            int(gold[said].sum()), said.sum()
+        ):
+            flagged = {flag: said & (answers[f"flag_{flag}"] > 0) for flag in FLAGS}
+            return {
+                "threshold": threshold,
+                "precision": round(float(gold[said].mean()), 3),
+                "flags": [
+                    f for f, own in flagged.items() if _is_precise(int(gold[own].sum()), own.sum())
+                ],
+            }
+    return None

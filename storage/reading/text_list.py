@@ -34,9 +34,17 @@ class TextList:
     notes: tuple[str, ...] = ()
     rows: pa.Table = None
 
+    def body(self, row: int) -> str:
+        return self.bodies[row] if self.bodies else ""
 
-def list_of(table: Table, options: ReadOptions, also: Sequence[str], side: str = "a") -> TextList:
-    """`options.a` names the column, as the user did for this side. Side B may lack `also`."""
+
+def list_of(
+    table: Table, options: ReadOptions, also: Sequence[str], side: str = "a", usual: str = ""
+) -> TextList:
+    """`options.a` names the column, as the user did for this side. Else it may be the `usual` one.
+
+    Side B may lack `also`.
+    """
     if not table.columns:
         raise InputError(f"{table.name} is empty. A column of texts is needed.")
     id_ = resolve(table, options.id, "--id" if side == "a" else "--id-b")
@@ -45,6 +53,8 @@ def list_of(table: Table, options: ReadOptions, also: Sequence[str], side: str =
         with suppress(*[InputError] * (side == "b")):
             more.append(named_field(table, name, "--also"))
     text = resolve(table, options.a, f"--{side}")
+    if not text and usual in table.columns:
+        text = resolve(table, usual, f"--{side}")
     taken = {field.index for field in (id_, *more) if field}
     text = text or column_field(table, choose_text(table, taken, f"--{side}"))
     texts: list[str | None] = []
@@ -72,12 +82,16 @@ def list_of(table: Table, options: ReadOptions, also: Sequence[str], side: str =
 
 
 def read_list(
-    path: str | Location, options: ReadOptions, also: Sequence[str] = (), side: str = "a"
+    path: str | Location,
+    options: ReadOptions,
+    also: Sequence[str] = (),
+    side: str = "a",
+    usual: str = "",
 ) -> TextList:
     table = open_table(path, options)
     if table.headers[1:] == ["overflow"] and options.delimiter is None:
         table = open_table(path, replace(options, delimiter="none"))  # Its commas are text.
-    return list_of(table, options, also, side)
+    return list_of(table, options, also, side, usual)
 
 
 def options_by_side(count: int, options: ReadOptions, id_b: str | None) -> dict[str, ReadOptions]:
@@ -91,7 +105,8 @@ def options_by_side(count: int, options: ReadOptions, id_b: str | None) -> dict[
 def read_lists(
     paths: Sequence[str], options: ReadOptions, also: Sequence[str], id_b: str | None
 ) -> list[TextList]:
+    lists: list[TextList] = []
     sides = options_by_side(len(paths), options, id_b).items()
-    return [
-        read_list(path, own, also, side) for path, (side, own) in zip(paths, sides, strict=True)
-    ]
+    for path, (side, own) in zip(paths, sides, strict=True):
+        lists.append(read_list(path, own, also, side, lists[0].column if lists else ""))
+    return lists

@@ -27,7 +27,7 @@ from pairlens.storage.writing import check_output, is_page, write_page, write_re
 
 def run_of(
     file: str,
-    source: InputFile,
+    reading: dict[str, Any],
     content: str,
     model: Model,
     store: StageStore,
@@ -36,10 +36,10 @@ def run_of(
     """The manifest of these finished shards."""
     kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages_of(model)}
     return Run(
-        run_id=key_of(file, content, source.reading, model.version)[:16],
+        run_id=key_of(file, content, reading, model.version)[:16],
         file=file,
         content=content,
-        reading=source.reading,
+        reading=reading,
         model=model.name,
         model_version=model.version,
         rows=sum(shard.rows for shard in shards),

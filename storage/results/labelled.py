@@ -85,6 +85,8 @@ def train(
     kind["remembers"] = bool(grader.memory)
     kind["entailment"] = implication.STAGE in stages and learnt.helped
     card: dict[str, Any] = {"data": data, "labels": kind | {"tolerance": grader.tolerance}}
+    if learnt.duplicates:
+        card["labels"]["duplicates"] = learnt.duplicates
     card |= {"figures": figures, "helped": learnt.helped, "columns": given.files[0].headers()}
     check_name(target.name, target.parent, replace)  # Another run may have taken it meanwhile.
     save_model(target, base, grader, stages, **card, contents=list(contents))

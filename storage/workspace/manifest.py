@@ -47,15 +47,6 @@ class Run:
     tables: list[TableEntry]
     shards: list[ShardEntry]
 
-    @classmethod
-    def joined(cls, runs: list[Run]) -> Run:
-        """One run with the rows of all these, which one model has scored."""
-        shards, offset = [], 0
-        for run in runs:
-            shards += [replace(shard, offset=offset + shard.offset) for shard in run.shards]
-            offset += run.rows
-        return replace(runs[0], rows=offset, shards=shards, finished_at=runs[-1].finished_at)
-
     def giving(self, kind: str) -> list[TableEntry]:
         return [table for table in self.tables if table.gives == kind]
 

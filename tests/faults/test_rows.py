@@ -56,6 +56,13 @@ def test_a_file_is_written_and_its_errors_are_not_cached(command, poisoned, cli,
     assert cli(*call).json["status"] == {"ok": 5}
 
 
+def test_a_list_keeps_a_row_that_fails(poisoned, cli, server):
+    pl.DataFrame({"text": [*ANSWERS, "The bus left"]}).write_csv("list.csv")
+    summary = cli("dedupe", "list.csv", "--drop", "--out", "out.csv", "--json").json
+    assert summary["left_out"] == [{"error": [2, 5]}]
+    assert pl.read_csv("out.csv")["text"].to_list() == ANSWERS
+
+
 def test_training_and_evaluating_leave_such_a_row_out(poisoned, cli, server, graded_file):
     graded_file.write_text(graded_file.read_text().replace('"the pump', '"the poison', 1))
     given = graded_file, "--a", "said", "--b", "wanted", "--label", "points", "--json"

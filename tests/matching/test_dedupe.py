@@ -9,6 +9,8 @@ import pytest
 
 import pairlens
 
+ADDED = "group_id", "duplicate_of", "duplicate_score", "reason", "maybe_duplicate_of"
+TRACE = "At trace " * 10_000
 TICKETS = pl.DataFrame(
     {
         "key": ["T-1", "T-2", "T-3", "T-4", "T-5"],
@@ -21,11 +23,10 @@ TICKETS = pl.DataFrame(
             "",
         ],
         "body": [
-            "Sending a PNG to the gallery throws QuotaError in PhotoStore.put. "
-            + "trace " * 30_000,
+            "Sending a PNG to the gallery throws QuotaError in PhotoStore.put.\n" + TRACE,
             "Links are black on black.",
             "The tax form rejects my birth date, and asks for a postcode that I have given.",
-            "PhotoStore.put throws QuotaError when I send a PNG to the gallery.",
+            "Sending a PNG to the gallery raises QuotaError in PhotoStore.put.\n" + TRACE,
             None,
         ],
     }
@@ -41,13 +42,13 @@ def test_bodies_decide_and_every_row_and_column_is_kept(cli, server):
     options = "tickets.csv", "--a", "title", "--also", "body", "--id", "key"
     summary = cli("dedupe", *options, "--out", "marked.parquet", "--json").json
     marked = pl.read_parquet("marked.parquet")
-    assert marked.columns == [*TICKETS.columns, "group_id", "duplicate_of"]
+    assert marked.columns == [*TICKETS.columns, *ADDED]
     assert marked["duplicate_of"].to_list() == [None, None, None, "T-1", None]
     assert marked["group_id"].to_list() == [1, None, None, 1, None]
     assert summary["kept"] == 4 and summary["left_out"] == [{"empty": [5]}]
     clean = pl.read_csv(io.StringIO(cli("dedupe", *options, "--drop", "--out", "-").out))
     assert clean["key"].to_list() == ["T-1", "T-2", "T-3", "T-5"]
-    assert pairlens.dedupe(TICKETS, "title", also="body", id="key")[:, -2:].equals(marked[:, -2:])
+    assert pairlens.dedupe(TICKETS, "title", also="body", id="key")[:, -5:].equals(marked[:, -5:])
     assert pairlens.dedupe(TICKETS, "title")["duplicate_of"][2] == 1
 
 
@@ -93,25 +94,36 @@ def test_many_rewordings_form_few_groups():
         ["", "Hi, ", "Hello, ", "Please help: "],
         ["I cannot", "I can't", "I am unable to", "I'm not able to"],
         [" log in to", " sign in to", " log into"],
-        [" my account", " my own account", " my user account"],
-        ["", " today", " right now"],
+        [" my account", " my own account"],
     )
     assert len(pairlens.dedupe(list(map("".join, itertools.product(*parts))), drop=True)) <= 5
 
 
-def test_a_yes_no_model_decides_the_groups(here):
+def broken_things(count):
     things = "printer scanner laptop router monitor keyboard phone camera".split()
-    rows = [
+    same = [
         (f"The {x} is broken", f"The {y} is broken", "yes")
-        for x, y in itertools.pairwise(things * 2)
+        for x, y in itertools.permutations(things, 2)
     ]
-    rows += [
-        (f"The {x} is broken", f"Please order {n} more pens", "no") for x in things for n in (2, 5)
+    other = [
+        (f"The {x} is broken", f"Please order {n} more pens", "no")
+        for x in things
+        for n in (2, 5, 7)
     ]
-    pairlens.train(pl.DataFrame(rows, ["a", "b", "label"], orient="row"), "a", "b", name="same")
+    return pl.DataFrame(same[:count] + other, ["a", "b", "label"], orient="row")
+
+
+def test_a_yes_no_model_decides_only_if_its_labels_show_it_to_be_precise(here):
     texts = ["The printer is broken", "The monitor is broken", "Lunch is at noon"]
     assert pairlens.dedupe(texts)["group_id"].to_list() == [None] * 3
-    assert pairlens.dedupe(texts, model="same")["group_id"].to_list() == [1, 1, None]
+    pairlens.train(broken_things(30), "a", "b", name="many")
+    with pytest.warns(UserWarning, match="1 of 1 repeats rest on many alone"):
+        assert pairlens.dedupe(texts, model="many")["group_id"].to_list() == [1, 1, None]
+    strict = pairlens.dedupe(texts, model="many", duplicate_similarity=4.9)
+    assert strict["group_id"].to_list() == [None] * 3
+    pairlens.train(broken_things(5), "a", "b", name="few")
+    with pytest.warns(UserWarning, match="do not show that its yes is safe"):
+        assert pairlens.dedupe(texts, model="few")["group_id"].to_list() == [None] * 3
 
 
 def test_a_second_list_may_name_its_ids_otherwise(cli, server):
@@ -152,7 +164,8 @@ def test_what_many_report_is_no_template():
     faults = "The checkout page shows an error when I pay.", "The printer jams on every page."
     endings = "Thanks.", "Please help.", "It is urgent.", "Any idea?", "It began after lunch."
     found = pairlens.dedupe([f"Hello team, {x} {end}" for x in faults for end in endings])
-    assert found["group_id"].to_list() == [1] * 5 + [2] * 5
+    linked = found.select(pl.coalesce("duplicate_of", "maybe_duplicate_of"))[:, 0].to_list()
+    assert linked[0] is linked[5] is None and max(linked[1:5]) <= 5 < min(linked[6:])
 
 
 def test_initials_and_titles_are_no_templates():

@@ -8,7 +8,7 @@ import pytest
 
 import pairlens
 from pairlens.matching.candidates import nearest
-from pairlens.matching.selection import group
+from pairlens.matching.merging import merges
 from pairlens.storage.reading import ReadOptions
 from pairlens.storage.reading.text_list import read_list
 
@@ -85,11 +85,27 @@ def test_an_ambiguous_column_is_exit_2(cli, pairs_file):
     assert call.status == 2 and "'answer', 'reference'" in call.err and "--a" in call.err
 
 
-def test_a_chain_never_joins_a_flagged_pair():
-    assert group([(0, 1), (2, 3), (1, 2)], flagged=[(0, 3)]) == {0: 1, 1: 1, 2: 2, 3: 2}
-    chain = ["Book a table for 2 people", "Book a table for people", "Book a table for 6 people"]
-    groups = pairlens.dedupe(chain, top=1, duplicate_similarity=3.6)["group_id"]
-    assert groups[1] in (groups[0], groups[2]) and groups[0] != groups[2]
+def test_no_row_is_dropped_through_a_chain():
+    same = {(0, 1), (1, 2), (2, 3)}
+    assert merges(sorted(same), lambda pairs: [pair in same for pair in pairs]) == {1: 0, 3: 2}
+
+
+def test_the_confirmations_for_a_row_are_bounded():
+    asked = []
+
+    def nothing_is_the_same(pairs):
+        asked.extend(pairs)
+        return [False] * len(pairs)
+
+    assert merges([(n, n + 1) for n in range(2999)], nothing_is_the_same) == {}
+    assert len(asked) <= 4 * 3000
+
+
+def test_exact_copies_match_between_lists_in_any_language(match):
+    Path("new.txt").write_text("我想退货\nThe printer jams\n", encoding="utf-8")
+    Path("known.txt").write_text("Where is my parcel?\n我想退货\n", encoding="utf-8")
+    summary, found = match("new.txt", "known.txt", "--min-similarity", 4)
+    assert found["row_a", "row_b", "similarity"].rows() == [(1, 2, 5)] and summary["unmatched"] == 1
 
 
 def test_the_index_finds_planted_neighbours():

@@ -1,0 +1,114 @@
+"""The details that two duplicates must share exactly: names, numbers, units, signs and codes.
+
+An entailment model takes "Daniel" for "Daniela", and cannot read a word that it does not know.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from pairlens.text import english
+from pairlens.text.lexicon import Form
+
+_DATE_WORDS = english.DAYS_AND_SEASONS | {*english.MONTHS} - {"may", "march"}
+_UNIT_LETTERS = 3
+# With a greater share of words outside the dictionary, a text is taken for another language.
+_UNKNOWN_SHARE = 0.34
+
+
+class Text(NamedTuple):
+    """`written` has each word as it was given."""
+
+    forms: Sequence[Form]
+    written: Sequence[str]
+
+
+class Detail(NamedTuple):
+    """`kind` is the flag that excuses it: `number` or `entity`, and for a sign `conflict`."""
+
+    at: int
+    kind: str
+    key: str
+
+
+def _kind(text: Text, at: int) -> str | None:
+    form, written = text.forms[at], text.written[at]
+    before = text.forms[at - 1] if at else None
+    after = text.forms[at + 1] if at + 1 < len(text.forms) else None
+    if form.number:
+        is_word = form.normal in ("one", "first") and not (after and after.key in english.UNITS)
+        return None if is_word else "number"
+    if form.mark or (form.function and written not in english.MODALS_AS_NAMES):
+        return None
+    # A unit follows a number, or "per". A currency's sign may come first.
+    is_measured = before is not None and (before.number or before.key in english.RATE_WORDS)
+    if form.key in english.UNITS and (is_measured or (after and after.number)):
+        return "number"
+    if before and before.number and len(written) <= _UNIT_LETTERS:
+        return "number"
+    if not any(map(str.isalnum, written)):
+        return "conflict"
+    opens = before is None or before.normal in ".!?:\"'(-"
+    capital = written[0].isupper() and (not opens or bool(after and text.written[at + 1].istitle()))
+    is_typo = not form.known and written.islower() and bool(form.bases) and not form.name
+    is_name = form.name and not form.function and (written[0].isupper() or len(written) > 3)
+    if form.key in _DATE_WORDS or (form.key in english.TITLES and not written.islower()) or is_name:
+        return "entity"
+    if form.function:
+        return None if opens else "entity"
+    return "entity" if capital or not (form.known or is_typo) else None
+
+
+def details_of(text: Text, excused: Collection[int]) -> list[Detail]:
+    kinds = ((at, _kind(text, at)) for at in range(len(text.forms)) if at not in excused)
+    return [Detail(at, kind, text.forms[at].key) for at, kind in kinds if kind]
+
+
+def unshared(details: Sequence[Detail], other: Text) -> list[Detail]:
+    """Those that the other text lacks. It must have a number as often, and a name once."""
+    left = Counter(form.key for form in other.forms)
+    spelt = {word.casefold() for word in other.written}
+    found = []
+    for detail in details:
+        if left[detail.key] <= 0 and (detail.kind == "number" or detail.key not in spelt):
+            found.append(detail)
+        left[detail.key] -= detail.kind == "number"
+    return found
+
+
+def is_reordered(ours: Sequence[Detail], theirs: Sequence[Detail]) -> bool:
+    """Whether shared details stand in another order, as in "PDF to Word" and "Word to PDF"."""
+    a, b = ([*dict.fromkeys(detail.key for detail in own)] for own in (ours, theirs))
+    return [key for key in a if key in b] != [key for key in b if key in a]
+
+
+def is_unreadable(text: Text) -> bool:
+    """Whether it has no English function word, and many plain words that English lacks."""
+    words = [
+        (form, written)
+        for at, (form, written) in enumerate(zip(text.forms, text.written, strict=True))
+        if written.isalpha() and (not written[0].isupper() or not at)
+    ]
+    unknown = sum(not form.known and not written[0].isupper() for form, written in words)
+    is_english = any(form.normal in english.DISTINCTLY_ENGLISH for form, _ in words)
+    return not is_english and unknown > 1 and unknown > _UNKNOWN_SHARE * len(words)
+
+
+def is_same_thing(ours: Text, here: Sequence[int], theirs: Text, there: Sequence[int]) -> bool:
+    """Whether a respelling is beyond doubt. "Dan" may not be "Daniel", nor 98 "about 100"."""
+    for text, places in ((ours, here), (theirs, there)):
+        if places[0] and text.forms[places[0] - 1].normal in english.APPROXIMATORS:
+            return False
+    if len(here) > 1 or len(there) > 1:
+        return True
+    (short, at), (long, place) = sorted(
+        [(ours, here[0]), (theirs, there[0])], key=lambda own: len(own[0].written[own[1]])
+    )
+    listed = english.ABBREVIATED.get(short.forms[at].normal.rstrip("."), frozenset())
+    is_stopped = "." in (short.written[at][-1], *short.written[at + 1 : at + 2])
+    is_plain = long.forms[place].known and not long.forms[place].name
+    return not listed.isdisjoint(long.forms[place].lemmas) or (
+        is_plain and (is_stopped or short.written[at].islower() or long.written[place].islower())
+    )

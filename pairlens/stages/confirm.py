@@ -1,0 +1,141 @@
+"""Stage: the evidence that the two texts of a pair say the same, and nothing else."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pairlens.alignment.explanation import quoted
+from pairlens.embedding import entailment
+from pairlens.flags.sides import AGREED, REWORDED
+from pairlens.matching import details
+from pairlens.records import FLAGS, Span
+from pairlens.stages import align_words, chunk, embed, flags
+from pairlens.stages.stage import INDEX, PAIRS, STRINGS, Shard, Stage
+
+# `difference` is what the alignment found, if anything. Only without one is there an `entailment`:
+# the least chance that a line of one text follows from the other text. `doubted` is that line.
+SCHEMA = pa.schema(
+    {
+        "pair": INDEX,
+        "flags": STRINGS,
+        "difference": pa.string(),
+        "entailment": pa.float64(),
+        "doubted": pa.string(),
+    }
+)
+# Under this chance in one direction, the other is not worth reading.
+_HOPELESS = 0.05
+_UNREAD = {"empty": "only one has this text", "unsupported_language": "the text is not in English"}
+
+Row = dict[str, Any]
+
+
+def with_ignored(pairs: pa.Table, ignored: Sequence[Collection[str]]) -> pa.Table:
+    """The stage's input: the pairs, each with the flags that do not part it."""
+    return pairs.append_column("ignored", pa.array(map(sorted, ignored), STRINGS))
+
+
+class _Pair:
+    """Two texts' words, and the changes to B that hide what is respelt or ignored."""
+
+    def __init__(self, shard: Shard, pair: Row) -> None:
+        words = shard.get(embed.words)
+        self._given, self._ignored = (pair["a"], pair["b"]), set(pair["ignored"])
+        self._spans: list[list[Span]] = []
+        self._texts: list[details.Text] = []
+        for side in "ab":
+            own = slice(*words.of_text.offsets[pair[f"{side}_text"] : pair[f"{side}_text"] + 2])
+            self._spans.append(list(zip(words.start[own], words.end[own], strict=True)))
+            written = [pair[side][start:end] for start, end in self._spans[-1]]
+            self._texts.append(details.Text(words.listed[own], written))
+        self._excused: tuple[set[int], set[int]] = set(), set()
+        self._edits: list[tuple[Span, str]] = []
+
+    def _excuse(self, here: Sequence[int], there: Sequence[int]) -> None:
+        if self._excused[1].isdisjoint(there):
+            ours, theirs = self._spans
+            phrase = self._given[0][ours[here[0]][0] : ours[here[-1]][1]]
+            self._edits.append(((theirs[there[0]][0], theirs[there[-1]][1]), phrase))
+        self._excused[0].update(here)
+        self._excused[1].update(there)
+
+    def difference(self, findings: Sequence[Row]) -> str | None:
+        a, b = self._texts
+        if details.is_unreadable(a) or details.is_unreadable(b):
+            return _UNREAD["unsupported_language"]
+        for found in findings:
+            here, there = found["a_words"], found["b_words"]
+            if found["flag"] in self._ignored or (
+                found["flag"] == AGREED and details.is_same_thing(a, here, b, there)
+            ):
+                self._excuse(here, there)
+            elif found["flag"] in FLAGS:
+                return f"{found['flag']}: {quoted(found['a'])} vs {quoted(found['b'])}"
+        ours, theirs = map(details.details_of, self._texts, self._excused)
+        only_ours, only_theirs = details.unshared(ours, b), details.unshared(theirs, a)
+        for kind in dict.fromkeys(detail.kind for detail in only_ours + only_theirs):
+            here, there = (
+                [d.at for d in own if d.kind == kind] for own in (only_ours, only_theirs)
+            )
+            if kind not in self._ignored or len(here) != len(there):
+                phrases = (
+                    " ".join(t.written[at] for at in own) for t, own in ((a, here), (b, there))
+                )
+                named = " vs ".join(quoted(phrase) for phrase in phrases if phrase)
+                return f"{named} {'differ' if here and there else 'stands in only one'}"
+            for x, y in zip(here, there, strict=True):
+                self._excuse([x], [y])
+        is_reworded = any(found["flag"] == REWORDED for found in findings)
+        if details.is_reordered(ours, theirs) and not (is_reworded or "swap" in self._ignored):
+            return "names or numbers stand in another order"
+        return None
+
+    def as_read(self) -> tuple[str, str]:
+        a, b = self._given
+        for (start, end), phrase in sorted(self._edits, reverse=True):
+            b = b[:start] + phrase + b[end:]
+        return a, b
+
+
+def confirm(shard: Shard) -> pa.Table:
+    """Looks for a difference in flags and details, then asks for entailment in both directions."""
+    findings = defaultdict(list)
+    for found in shard.table("flags").to_pylist():
+        findings[found["pair"]].append(found)
+    rows, unread = [], []
+    for pair in shard.pairs.to_pylist():
+        own = findings[pair["pair"]]
+        raised = [flag for flag in FLAGS if any(found["flag"] == flag for found in own)]
+        rows.append(row := {"pair": pair["pair"], "flags": raised})
+        if pair["status"] != "ok":
+            row["difference"] = _UNREAD.get(pair["status"], f"the status is {pair['status']}")
+            continue
+        both = _Pair(shard, pair)
+        row["difference"] = both.difference(own)
+        if row["difference"] is None:
+            row["entailment"] = 1.0
+            unread.append((row, both.as_read()))
+    for premise, hypothesis in ((0, 1), (1, 0)):
+        asked = [
+            (row, " ".join(texts[premise].split()), line)
+            for row, texts in unread
+            for line in texts[hypothesis].splitlines()
+            if row["entailment"] > _HOPELESS and line not in texts[premise].splitlines()
+        ]
+        chances = np.zeros((0, 2))
+        if asked:
+            chances = shard.model.load(entailment.Entailment).judge([own[1:] for own in asked])
+        for (row, _, line), (yes, no) in zip(asked, chances.tolist(), strict=True):
+            chance = yes if yes > no else 0.0
+            if chance < row["entailment"]:
+                row.update(entailment=round(chance, 3), doubted=line)
+    return pa.Table.from_pylist(rows, SCHEMA)
+
+
+STAGE = Stage("confirm", 1, confirm, (PAIRS, "flags"), entailment.PARTS, schema=SCHEMA)
+STAGES = (embed.STAGE, chunk.STAGE, align_words.STAGE, flags.STAGE, STAGE)
