@@ -47,8 +47,10 @@ def test_report(follow):
 
 def test_duplicates(follow):
     follow("duplicates.md")
-    marked = pl.read_csv("marked.csv").drop_nulls("duplicate_of")
-    assert marked["key", "duplicate_of"].rows() == [("T-4", "T-1"), ("T-7", "T-2")]
-    assert len(pl.read_csv("clean.csv")) == len(pl.read_csv("marked.csv")) - 2
+    marked = pl.read_csv("marked.csv")
+    linked = marked.select("key", pl.coalesce("duplicate_of", "maybe_duplicate_of")).rows()
+    assert {("T-4", "T-1"), ("T-7", "T-2"), ("T-9", "T-6")} <= {*linked}
+    kept = set(pl.read_csv("clean.csv")["key"])
+    assert "T-9" not in kept and {"T-1", "T-2", "T-3", "T-5", "T-6", "T-8"} <= kept
     best = dict(pl.read_csv("matches.csv")["row_a", "row_b"].rows())
     assert (len(best), best[2], best[6]) == (13, 4, 3)

@@ -91,7 +91,7 @@ def test_matches_have_a_page(cli, server, visit):
     assert cli("match", "list.csv", "--min-similarity", 2, "--out", "report.html").status == 0
     page = visit("report.html")
     group, marked = page.locator("article.group").all_inner_texts()
-    assert "kept row 1 The bus is late" in group and "“is late” as “is delayed”" in group
+    assert "kept row 1 The bus is late" in group and "repeat row 3 The bus is delayed" in group
     assert MARKUP in marked and "negation" in page.locator("article:not(.group)").first.inner_text()
     assert "1 left out of list.csv" in page.inner_text(".notice")
 
