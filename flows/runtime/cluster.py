@@ -48,7 +48,7 @@ def connected(
             ) from error
         _check_workers(client, model, workspace)
         try:
-            with _watched(client):
+            with _failing_without_workers(client):
                 yield runner, sum(client.nthreads().values())
         except KilledWorker as error:
             raise Crash(
@@ -58,7 +58,7 @@ def connected(
 
 
 @contextmanager
-def _watched(client: Any) -> Iterator[None]:
+def _failing_without_workers(client: Any) -> Iterator[None]:
     """Dask would wait for ever for a new worker. Closing the client cancels the waiting shards."""
     done, gave_up = threading.Event(), threading.Event()
 

@@ -1,4 +1,4 @@
-"""The deployments of `prefect.yaml` as `serve` offers them, on a server that others may share.
+"""The deployments of `prefect.yaml` as `serve` registers them, on a server that others may share.
 
 The plain names, such as `score-inbox/scheduled`, belong to one `serve` at a time. Any other adds a
 suffix to its names, and takes the plain ones as well once they are free.
@@ -49,26 +49,28 @@ def deployments(
     """
     checker = {"model": inbox["model"] if inbox.get("check") else "check"}
 
-    def of(flow: Flow[..., Any], name: str, own: Parameters, **more: Any) -> RunnerDeployment:
+    def deploy(flow: Flow[..., Any], name: str, own: Parameters, **more: Any) -> RunnerDeployment:
         more |= {"tags": [tag], "paused": False, "entrypoint_type": EntrypointType.MODULE_PATH}
         made = flow.to_deployment(name + suffix, parameters=shared | own, **more)
         return cast(RunnerDeployment, made)
 
     return [
-        of(score_file, "default", {}),
-        of(score_inbox, "scheduled", inbox, cron=cron, concurrency_limit=INBOX_RUNS),
-        of(train_model, "default", {}),
-        of(evaluate_model, "default", {}),
-        of(check_file, "default", checker),
+        deploy(score_file, "default", {}),
+        deploy(score_inbox, "scheduled", inbox, cron=cron, concurrency_limit=INBOX_RUNS),
+        deploy(train_model, "default", {}),
+        deploy(evaluate_model, "default", {}),
+        deploy(check_file, "default", checker),
     ]
 
 
 CHECK_SECONDS = 3
 # A deployment that was only just registered has not been polled yet.
-_FRESH = timedelta(minutes=1)
+_NOT_YET_POLLED = timedelta(minutes=1)
 
 
-class Offer:
+class ServedDeployments:
+    """The deployments of one `serve`, under the plain names whenever those are free."""
+
     def __init__(self, runner: Runner, cron: str, inbox: Parameters, shared: Parameters) -> None:
         self._key = key_of(socket.gethostname(), inbox["inbox"], inbox["outbox"])[:8]
         self._tag = f"serve-{self._key}"
@@ -78,7 +80,7 @@ class Offer:
         self._suffix: str | None = None
 
     @contextmanager
-    def kept_up(self) -> Iterator[str]:
+    def registered(self) -> Iterator[str]:
         """Registers the deployments, yields their names' suffix, and pauses them at the end."""
         done = threading.Event()
 
@@ -99,9 +101,9 @@ class Offer:
                 self._pause(self._ids)
 
     def _register(self) -> str:
-        holder = _holder()
-        suffix = "" if holder is None or self._tag in holder else f"-{self._key}"
-        if suffix != self._suffix or holder is None:
+        owner = _owner_tags()
+        suffix = "" if owner is None or self._tag in owner else f"-{self._key}"
+        if suffix != self._suffix or owner is None:
             made = self._deployments(suffix)
             ids = [cast(UUID, self._runner.add_deployment(each)) for each in made]
             self._pause([old for old in self._ids if old not in ids])
@@ -116,7 +118,7 @@ class Offer:
                         client.pause_deployment(each)
 
 
-def _holder() -> list[str] | None:
+def _owner_tags() -> list[str] | None:
     """The tags of whoever is serving the plain names, or None if nobody is."""
     with get_client(sync_client=True) as client:
         try:
@@ -125,6 +127,6 @@ def _holder() -> list[str] | None:
             plain = client.read_deployment_by_name("score-file/default")
         except ObjectNotFound:
             return None
-    fresh = plain.updated is not None and datetime.now(UTC) - plain.updated < _FRESH
+    fresh = plain.updated is not None and datetime.now(UTC) - plain.updated < _NOT_YET_POLLED
     served = not plain.paused and (fresh or plain.status == DeploymentStatus.READY)
     return scheduled.tags if served else None

@@ -1,8 +1,7 @@
-"""Prefect's embedded server, as a script that `session` runs in a child process.
+"""Prefect's embedded server, which `session` runs as a `Child`.
 
-It prints its port once it answers, and stops when its standard input closes. That also happens
-when the parent is killed, so it is never left as an orphan. Given a port, it is a full server, with
-the scheduler and the UI.
+It is sent the port to listen on, and replies with the port once it answers. Given a port (0 for
+any) it is a full server, with the scheduler and the UI. Given None it only records runs.
 """
 
 from __future__ import annotations
@@ -13,43 +12,22 @@ import os
 import re
 import socket
 import sqlite3
-import subprocess
-import sys
-import threading
-import time
 from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from pairlens.flows.runtime.children import Channel
+from pairlens.flows.runtime.prefect_internals import server_app
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp, Receive, Scope, Send
 
-GRACE_SECONDS = 30
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
-# Arguments of `Popen` that keep the terminal's Ctrl-C from a child, on POSIX and on Windows.
-DETACHED: dict[str, Any] = {
-    "start_new_session": True,
-    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-}
 
 
-def take_stdin() -> int:
-    """Moves standard input to a new descriptor, which a thread can safely wait on.
-
-    On Windows, loading a library such as numpy hangs while a thread reads standard input itself.
-    """
-    taken = os.dup(0)
-    with Path(os.devnull).open("rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    return taken
-
-
-def main() -> None:
-    working, stopping = threading.Event(), threading.Event()
-    following = take_stdin(), working, stopping
-    threading.Thread(target=_follow_parent, args=following, daemon=True).start()
-    port = int(sys.argv[1]) if sys.argv[1:] else None
+def main(parent: Channel) -> None:
+    port = parent.receive()
     listener = socket.create_server(("127.0.0.1", port or 0))
     gc.disable()  # Starting makes many objects and frees few.
     held = ExitStack()
@@ -57,25 +35,19 @@ def main() -> None:
 
     import uvicorn
     from filelock import FileLock
-    from prefect.server.api.server import create_app
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             # Two servers must not create or migrate the same database at once.
             with FileLock(home / ".start.lock"):
-                working.set()
                 await super().startup(sockets)
             gc.freeze()
             gc.enable()
-            if self.started and not stopping.is_set():
-                print(f"port {listener.getsockname()[1]}", flush=True)
+            if self.started:
+                parent.send(listener.getsockname()[1])
 
-        async def on_tick(self, counter: int) -> bool:
-            return await super().on_tick(counter) or stopping.is_set()
-
-    app = _same_origin_only(create_app(ephemeral=port is None))
+    app = _same_origin_only(server_app(ephemeral=port is None))
     Server(uvicorn.Config(app, log_level="error", lifespan="on")).run([listener])
-    os._exit(0)  # All is flushed, and tearing the interpreter down takes a second.
 
 
 def _same_origin_only(app: ASGIApp) -> ASGIApp:
@@ -152,15 +124,3 @@ def _is_from_a_newer_prefect(database: Path) -> bool:
         return False
     migrations = Path(spec.origin).parent.glob("server/database/**/*.py")
     return not any(found[0].encode() in file.read_bytes() for file in migrations)
-
-
-def _follow_parent(pipe: int, working: threading.Event, stopping: threading.Event) -> None:
-    os.read(pipe, 1)
-    stopping.set()
-    if working.is_set():
-        time.sleep(GRACE_SECONDS)
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    main()

@@ -6,20 +6,19 @@ This module imports Prefect only inside its functions, after the defaults are se
 from __future__ import annotations
 
 import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from importlib import import_module
-from pathlib import Path
 from urllib.request import getproxies
 
 from pairlens.errors import InputError, PairlensError
-from pairlens.flows.runtime.server import DETACHED
+from pairlens.flows.runtime.children import Child
+from pairlens.flows.runtime.prefect_internals import flush_records, reload_settings
 
 API_URL = "PREFECT_API_URL"
+GRACE_SECONDS = 30
 DEFAULTS = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -91,19 +90,15 @@ def prefect_session(preloaded: str | None = None, port: int | None = None) -> It
 
 @contextmanager
 def _reporting_to(url: str) -> Iterator[None]:
-    from prefect.context import refresh_global_settings_context
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
     from prefect.settings import PREFECT_API_URL, temporary_settings
 
     with ExitStack() as stack:
-        stack.callback(refresh_global_settings_context)
+        stack.callback(reload_settings)
         # Child processes read the variable, and would each start a server without it.
         stack.enter_context(_environment({API_URL: url}))
-        refresh_global_settings_context()  # So would Prefect's own threads, which have no context.
+        reload_settings()
         stack.enter_context(temporary_settings({PREFECT_API_URL: url}))
-        stack.callback(EventsWorker.drain_all)
-        stack.callback(APILogWorker.drain_all)
+        stack.callback(flush_records)
         yield
 
 
@@ -137,27 +132,23 @@ class _EmbeddedServer:
         self._port = port
 
     def __enter__(self) -> _EmbeddedServer:
-        arguments, defaults = [], _EMBEDDED
-        if self._port is not None:
-            arguments, defaults = [str(self._port)], _FULL
+        defaults = _EMBEDDED if self._port is None else _FULL
         self._log = tempfile.TemporaryFile("w+", errors="replace")
-        self._process: subprocess.Popen[str] = subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("server.py")), *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+        # It outlives Ctrl-C, so that an interrupted flow can still report its state.
+        self._child = Child(
+            "pairlens.flows.runtime.server",
+            GRACE_SECONDS,
             stderr=self._log,
             env=defaults | dict(os.environ),
-            text=True,
-            # Out of Ctrl-C's reach, so that an interrupted flow can still report its state.
-            **DETACHED,
         )
+        self._child.send(self._port)
         return self
 
     def url(self) -> str:
         """Waits until the server answers."""
-        for line in self._process.stdout or ():
-            if line.startswith("port "):
-                return f"http://127.0.0.1:{int(line.split()[1])}/api"
+        if port := self._child.receive():
+            return f"http://127.0.0.1:{port}/api"
+        self.stop()  # Its log is whole only once it has ended.
         self._log.seek(0)
         causes = [line.strip() for line in self._log if "Error" in line] or ["no reason given"]
         if self._port and "bind" in causes[-1]:
@@ -171,8 +162,7 @@ class _EmbeddedServer:
         )
 
     def stop(self) -> None:
-        if self._process.returncode is None:
-            self._process.communicate()
+        self._child.stop()
 
     def __exit__(self, *_: object) -> None:
         self.stop()

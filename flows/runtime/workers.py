@@ -6,7 +6,6 @@ import multiprocessing
 import os
 import signal
 import sys
-import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -16,6 +15,8 @@ from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner, ThreadPoolTa
 
 from pairlens.cores import THREADS, cores
 from pairlens.errors import InputError, PairlensError
+from pairlens.flows.runtime.children import end_with_parent
+from pairlens.flows.runtime.prefect_internals import exit_without_log_queue
 from pairlens.models.folder import Model
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.shards import shards_at_once
@@ -56,7 +57,7 @@ def started(
     elif workers.processes and count > 1:
         share = max(1, cores() // count)
         try:
-            with _Processes(count, initializer=_settle, initargs=(share,)) as pool:
+            with _Processes(count, initializer=_set_up_worker, initargs=(share,)) as pool:
                 yield pool, count
         except BrokenExecutor as error:
             raise Crash(
@@ -74,37 +75,30 @@ class _Processes(ProcessPoolTaskRunner):
 
     def __enter__(self) -> Self:
         super().__enter__()
-        # A worker may die holding the lock of this queue, which Python would wait for at exit.
-        if logs := getattr(self, "_subprocess_message_queue", None):
-            logs.cancel_join_thread()
+        exit_without_log_queue(self)
         return self
 
     def submit(self, *args: Any, **kwargs: Any) -> Any:
-        # Workers start from here and inherit the mask, so Ctrl-C waits until they have settled.
-        _hold_ctrl_c(True)
+        # Workers start from here and inherit the mask, so Ctrl-C waits until they are set up.
+        _block_ctrl_c(True)
         try:
             return super().submit(*args, **kwargs)
         finally:
-            _hold_ctrl_c(False)
+            _block_ctrl_c(False)
 
 
-def _hold_ctrl_c(held: bool) -> None:
+def _block_ctrl_c(blocked: bool) -> None:
     if sys.platform != "win32":
-        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, {signal.SIGINT})
+        signal.pthread_sigmask(signal.SIG_BLOCK if blocked else signal.SIG_UNBLOCK, {signal.SIGINT})
 
 
-def _settle(threads: int) -> None:
+def _set_up_worker(threads: int) -> None:
     """A worker keeps to its share of the cores, and ends at Ctrl-C or with its parent."""
     from threadpoolctl import threadpool_limits
 
     os.environ[THREADS] = str(threads)
     threadpool_limits(threads)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _hold_ctrl_c(False)
-    threading.Thread(target=_follow_parent, daemon=True).start()
-
-
-def _follow_parent() -> None:
+    _block_ctrl_c(False)
     if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+        end_with_parent(parent.join)

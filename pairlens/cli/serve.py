@@ -1,26 +1,15 @@
-"""`pairlens serve`.
-
-The command only holds a pipe to a child that does the serving, and the child winds down when the
-pipe closes. So Ctrl-C, SIGTERM and `kill -9` all end in the same orderly stop.
-"""
+"""`pairlens serve`."""
 
 from __future__ import annotations
 
 import argparse
-import json
 import os
-import signal
-import subprocess
-import sys
-import threading
-import time
 from argparse import Namespace
 from functools import partial
 from typing import Any
 
 from pairlens.cli import options
 from pairlens.cli.options import READING
-from pairlens.errors import PairlensError
 from pairlens.report.terminal import say
 from pairlens.text.urls import without_secrets
 
@@ -66,22 +55,9 @@ def _port(text: str) -> int:
 
 
 def run(args: Namespace) -> int:
-    from pairlens.flows.runtime.server import DETACHED
+    from pairlens.flows.runtime.serve import run_until_stopped
 
-    given = {name: value for name, value in vars(args).items() if name != "run"}
-    command = [sys.executable, "-P", "-m", __name__, json.dumps(given)]
-    child = subprocess.Popen(command, stdin=subprocess.PIPE, **DETACHED)
-
-    def stop(*_: object) -> None:
-        if child.stdin and not child.stdin.closed:
-            child.stdin.close()
-            say("Stopping.")
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
-    while (status := child.poll()) is None:
-        time.sleep(0.1)  # On Windows, `wait` would not let Ctrl-C through.
-    return status if status >= 0 else 1
+    return run_until_stopped(partial(_serve, args), on_stop=partial(say, "Stopping."))
 
 
 def _serve(args: Namespace) -> None:
@@ -127,23 +103,3 @@ def _announce(cron: str, given: dict[str, Any], api: str, ui: str | None, suffix
         "Serving. Ctrl-C stops.",
     ):
         say(without_secrets(line))
-
-
-def _follow_parent(pipe: int) -> None:
-    os.read(pipe, 1)
-    if sys.platform == "win32":
-        signal.raise_signal(signal.SIGTERM)  # There `os.kill` would skip the handler.
-    else:
-        os.kill(os.getpid(), signal.SIGTERM)
-
-
-if __name__ == "__main__":
-    from pairlens.flows.runtime.server import take_stdin
-
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # Until the runner sets its own.
-    threading.Thread(target=_follow_parent, args=(take_stdin(),), daemon=True).start()
-    try:
-        _serve(Namespace(**json.loads(sys.argv[1])))
-    except PairlensError as error:
-        say(f"pairlens: {without_secrets(str(error))}")
-        sys.exit(error.exit_status)
