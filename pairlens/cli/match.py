@@ -55,7 +55,7 @@ def add_matching(parser: ArgumentParser) -> None:
         "--duplicate-similarity",
         type=options.similarity,
         metavar="X",
-        help="a confirmed pair joins a group from this duplicate score on (default: 4)",
+        help="a confirmed pair joins a group from this duplicate score on (default: 3.8)",
     )
     parser.add_argument(
         "--ignore-flags",

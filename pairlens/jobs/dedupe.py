@@ -20,7 +20,7 @@ from pairlens.storage.writing import with_results
 # score is very high. The entailment model gives about 0.001 to a text that adds a fact.
 _ENTAILED, _ENTAILED_IF_CLOSE, _CLOSE = 0.2, 0.08, 4.5
 # A kept row is marked for review if its score is at most this far under the bar.
-_MAYBE_MARGIN = 0.5
+_MAYBE_MARGIN = 0.3
 # Clusters are offered to their nearest others this many times.
 _ROUNDS, _ACROSS, _ACROSS_COSINE = 4, 3, 0.7
 _EQUAL = "The texts are equal, apart from letter case, spacing and markup."
@@ -36,6 +36,10 @@ class Decision(NamedTuple):
     reason: str
     flags: Sequence[str] = ()
     by_model: bool = False
+
+
+def _where(is_main: bool) -> str:
+    return "Not confirmed" if is_main else "Not confirmed in the further text"
 
 
 class Decisions(dict[Pair, Decision]):
@@ -85,10 +89,10 @@ class Decisions(dict[Pair, Decision]):
             (False, ours.body(pair[0]), theirs.body(pair[1])),
         ):
             if (passages := differing_passages(a, b, raw)) is None:
-                self[pair] = Decision(False, "Too much of the text differs to confirm it.")
+                self[pair] = Decision(False, f"{_where(is_main)}: too much differs, or the order.")
                 return []
             if not raw and hidden_marks(a) != hidden_marks(b):
-                self[pair] = Decision(False, "A link, a code, a citation or a tick box differs.")
+                self[pair] = Decision(False, f"{_where(is_main)}: a link, a sign or code differs.")
                 return []
             found += [(is_main, passage) for passage in passages]
         return found
@@ -108,12 +112,12 @@ class Decisions(dict[Pair, Decision]):
             yield from shard.table(confirm.STAGE.name).to_pylist()
 
     def _decision(self, pair: Pair, found: dict[str, Any], is_main: bool) -> Decision:
-        where = "Not confirmed" if is_main else "Not confirmed in the further text"
+        where = _where(is_main)
         if found["difference"]:
             return Decision(False, f"{where}: {found['difference']}.", found["flags"])
         scored = self.scores[pair]
-        is_close = scored.duplicate >= _CLOSE
-        is_entailed = found["entailment"] >= (_ENTAILED_IF_CLOSE if is_close else _ENTAILED)
+        least = _ENTAILED_IF_CLOSE if scored.duplicate >= _CLOSE else _ENTAILED
+        is_entailed = found["entailment"] >= least
         if is_main and self.trusted:
             by_default = (
                 is_entailed and not scored.flags and scored.duplicate >= DUPLICATE_SIMILARITY

@@ -26,7 +26,7 @@ from pairlens.storage.reading.text_list import TextList
 from pairlens.storage.results import public_columns
 from pairlens.storage.writing import with_results
 
-DUPLICATE_SIMILARITY = 4.0
+DUPLICATE_SIMILARITY = 3.8
 
 
 class Runner(Protocol):

@@ -9,8 +9,11 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from rapidfuzz.distance import OSA
+
 from pairlens.text import english
 from pairlens.text.lexicon import Form
+from pairlens.text.tokens import normal_form
 
 _DATE_WORDS = english.DAYS_AND_SEASONS | {*english.MONTHS} - {"may", "march"}
 _UNIT_LETTERS = 3
@@ -26,7 +29,7 @@ class Text(NamedTuple):
 
 
 class Detail(NamedTuple):
-    """`kind` is the flag that excuses it: `number` or `entity`, and for a sign `conflict`."""
+    """`kind` is the flag that excuses it: `number` or `entity`, or else `conflict`."""
 
     at: int
     kind: str
@@ -40,6 +43,8 @@ def _kind(text: Text, at: int) -> str | None:
     if form.number:
         is_word = form.normal in ("one", "first") and not (after and after.key in english.UNITS)
         return None if is_word else "number"
+    if form.normal in english.DEGREE_WORDS:
+        return "conflict"
     if form.mark or (form.function and written not in english.MODALS_AS_NAMES):
         return None
     # A unit follows a number, or "per". A currency's sign may come first.
@@ -52,7 +57,7 @@ def _kind(text: Text, at: int) -> str | None:
         return "conflict"
     opens = before is None or before.normal in ".!?:\"'(-"
     capital = written[0].isupper() and (not opens or bool(after and text.written[at + 1].istitle()))
-    is_typo = not form.known and written.islower() and bool(form.bases) and not form.name
+    is_typo = not form.known and written.islower() and _is_slip(written, form) and not form.name
     is_name = form.name and not form.function and (written[0].isupper() or len(written) > 3)
     if form.key in _DATE_WORDS or (form.key in english.TITLES and not written.islower()) or is_name:
         return "entity"
@@ -61,15 +66,43 @@ def _kind(text: Text, at: int) -> str | None:
     return "entity" if capital or not (form.known or is_typo) else None
 
 
+def _is_slip(written: str, meant: Form) -> bool:
+    """One slip from a word of the dictionary. Two may well make the name of another drug."""
+    return bool(meant.bases) and OSA.distance(written.lower(), meant.normal) == 1
+
+
+def _key(text: Text, at: int) -> str:
+    """What the other text must have. "Only" goes with the word after it, and "few" with "a"."""
+    form, written = text.forms[at], text.written[at]
+    if form.normal == "only":
+        return " ".join(own.key for own in text.forms[at : at + 2])
+    if form.normal == "few" and at and text.forms[at - 1].normal == "a":
+        return "a few"
+    is_corrected = not form.known and form.normal != normal_form(written)
+    return written.lower() if is_corrected and not _is_slip(written, form) else form.key
+
+
 def details_of(text: Text, excused: Collection[int]) -> list[Detail]:
     kinds = ((at, _kind(text, at)) for at in range(len(text.forms)) if at not in excused)
-    return [Detail(at, kind, text.forms[at].key) for at, kind in kinds if kind]
+    return [Detail(at, kind, _key(text, at)) for at, kind in kinds if kind]
+
+
+def replaced_words(ours: Text, theirs: Text) -> tuple[Form, Form] | None:
+    """The two content words in which the texts differ, if that is all. "By" counts as one."""
+    a, b = (
+        [f for f in text.forms if not (f.mark or f.key in ("a", "the"))] for text in (ours, theirs)
+    )
+    differing = [(x, y) for x, y in zip(a, b, strict=False) if x.key != y.key]
+    if len(a) != len(b) or len(differing) != 1:
+        return None
+    matters = any(form.content or form.normal in english.BOUNDS for form in differing[0])
+    return differing[0] if matters else None
 
 
 def unshared(details: Sequence[Detail], other: Text) -> list[Detail]:
     """Those that the other text lacks. It must have a number as often, and a name once."""
-    left = Counter(form.key for form in other.forms)
-    spelt = {word.casefold() for word in other.written}
+    left = Counter(_key(other, at) for at in range(len(other.forms)))
+    spelt = {word.casefold() for word in other.written} - english.DEGREE_WORDS
     found = []
     for detail in details:
         if left[detail.key] <= 0 and (detail.kind == "number" or detail.key not in spelt):
@@ -102,13 +135,23 @@ def is_same_thing(ours: Text, here: Sequence[int], theirs: Text, there: Sequence
         if places[0] and text.forms[places[0] - 1].normal in english.APPROXIMATORS:
             return False
     if len(here) > 1 or len(there) > 1:
-        return True
+        return all(
+            text.forms[own[0]].normal not in english.NEGATORS
+            for text, own in ((ours, here), (theirs, there))
+        )
     (short, at), (long, place) = sorted(
         [(ours, here[0]), (theirs, there[0])], key=lambda own: len(own[0].written[own[1]])
     )
     listed = english.ABBREVIATED.get(short.forms[at].normal.rstrip("."), frozenset())
     is_stopped = "." in (short.written[at][-1], *short.written[at + 1 : at + 2])
-    is_plain = long.forms[place].known and not long.forms[place].name
-    return not listed.isdisjoint(long.forms[place].lemmas) or (
-        is_plain and (is_stopped or short.written[at].islower() or long.written[place].islower())
+    if not listed.isdisjoint(long.forms[place].lemmas):
+        return True
+    if is_stopped and long.forms[place].known and not long.forms[place].name:
+        return True
+    written = short.written[at], long.written[place]
+    is_name = short.forms[at].name or long.forms[place].name
+    return (
+        not is_name
+        and any(map(str.islower, written))
+        and OSA.distance(*map(str.lower, written)) < 2
     )

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from difflib import SequenceMatcher
 
+from pairlens.text.english import NOT_FUNCTION_WORDS
 from pairlens.text.markup import clean
 from pairlens.text.numbers import CASED_UNIT
 from pairlens.text.sentences import split_sentences
@@ -13,28 +15,51 @@ from pairlens.text.sentences import split_sentences
 # More than this is too much to confirm: no model reads so much closely enough.
 MOST_WORDS, _MOST_SENTENCES = 200, 2000
 _LINE_WORDS = 3
-# Letter case is meaning in a unit, such as mW, and in a code, such as aB3x.
-_CODE = re.compile(r"\b(?=\w*\d)(?=\w*[a-z])(?=\w+[A-Z])\w{6,}")
-_CASED = re.compile(rf"(?<=\d) ?{CASED_UNIT.pattern}\b|{_CODE.pattern}")
-# Markup that a comparison leaves out, and that may yet be all that sets two rows apart.
-_MARKS = re.compile(
-    r"(?<=[-*+] )\[[ xX]\]|\[\d[\d, ]*\]|\[[^\[\]\n]{1,80}\.\w{2,4}\]|【[^】\n]*】"
-    r"|(?<=[(|\"])https?://[^\s()\]\"|]+|~~[^~\n]+~~|\([A-Za-z]+(?: ?\d+|: [^)\n]{1,80})\)"
+# Letter case is meaning in a code (aB3xYz), a command's option (-D), a unit (mW) and in "US".
+_CODE = r"\b(?=\w*\d)(?=\w*[a-z])(?=\w+[A-Z])\w{6,}|(?<!\S)-[A-Za-z]{1,4}\b"
+_CASED = re.compile(rf"(?<=\d) ?{CASED_UNIT.pattern}\b|{_CODE}")
+_ACRONYM = re.compile(rf"\b(?:{'|'.join(sorted(NOT_FUNCTION_WORDS))})\b")
+_INDENTATION = re.compile(r"^[ \t]*(?=\S)", re.MULTILINE)
+# What a comparison takes for markup, and may yet be all that sets two rows apart: tick boxes,
+# citations, addresses and struck words.
+_MARKUP = re.compile(
+    r"(?<=[-*+] )\[[ xX]\]|\[\d[\d, ]*\]|\[[^\[\]\n]{1,80}\.\w{2,4}\]|【[^】\n]*】|href=[^\s>]+"
+    r"|(?<=[(|])https?://[^\s()\]|]+|~~[^~\n]+~~|\([A-Za-z]+(?: ?\d+|: [^)\n]{1,80})\)"
+)
+# Likewise what it takes for punctuation: faces, Jira's icons and struck words, and lines of code.
+_SIGNS = re.compile(
+    r"(?<!\S)[:;]'?-?[()DP/|](?!\w)|\([/xyn!?+-]\)|(?<!\S)-\w[^\n-]*\w-(?![\w-])"
+    r"|^(?=.*(?:[;{}]\s*$|\+\+\w|[=!<>]=|&&))(?=.*[=(]).*$",
+    re.MULTILINE,
 )
 _IMAGE = re.compile(r"!\[[^\]]*\]\([^)]*\)|<img\b[^>]*>", re.IGNORECASE)
 
 
+def _acronyms(text: str) -> list[str]:
+    return [] if text.isupper() else _ACRONYM.findall(text)
+
+
+def _nesting(text: str) -> list[int]:
+    """How deep each line is indented, if that varies after the first."""
+    depths = [len(found) for found in _INDENTATION.findall(text)[1:]]
+    levels = sorted(set(depths))
+    return [levels.index(depth) for depth in depths] if len(levels) > 1 else []
+
+
 def fingerprint(text: str) -> str:
-    """What texts share that differ only in spacing, and in letter case where that means nothing."""
-    text = " ".join(unicodedata.normalize("NFC", text).split())
-    return " ".join([text.casefold(), *(found.strip() for found in _CASED.findall(text))])
+    """What texts share that differ only in spacing, case and a closing stop that mean nothing."""
+    line = " ".join(unicodedata.normalize("NFC", text).split())
+    cased = _CASED.findall(line) + _acronyms(line)
+    folded = line.casefold().rstrip(".!。！ ")
+    return " ".join([folded or line, *map(str.strip, cased), *map(str, _nesting(text))])
 
 
-def hidden_marks(text: str) -> list[str]:
-    """What a comparison overlooks: tick boxes, citations, addresses, and a code's letter case."""
+def hidden_marks(text: str) -> list[object]:
+    """What a comparison of words overlooks, and two duplicates must share."""
     plain = clean(text).text
-    marks = [mark for mark in _MARKS.findall(_IMAGE.sub("", text)) if mark not in plain]
-    return marks + _CODE.findall(plain)
+    markup = [mark for mark in _MARKUP.findall(_IMAGE.sub("", text)) if mark not in plain]
+    signs = ["".join(found.split()) for found in _SIGNS.findall(plain)]
+    return [*markup, *signs, *re.findall(_CODE, plain), *_acronyms(plain), *_nesting(plain)]
 
 
 def _sentences(text: str, raw: bool) -> list[str]:
@@ -73,6 +98,8 @@ def differing_passages(a: str, b: str, raw: bool = False) -> list[tuple[str, str
                 theirs[their_start - before : their_end + after],
             )
             found.append((_lines(own[0]), _lines(own[1])))
+    if len(found) > 1 and Counter(map(fingerprint, ours)) == Counter(map(fingerprint, theirs)):
+        return None  # The same sentences in another order, such as steps.
     if not found:  # Lines without a word, such as an emoji alone, are no sentences.
         signs = [re.sub(r"[\w\s#*|:-]", "", text if raw else clean(text).text) for text in (a, b)]
         return [] if signs[0] == signs[1] else [(signs[0], signs[1])]

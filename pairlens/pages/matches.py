@@ -57,15 +57,15 @@ def _pairs(matches: Matches, pairs: list[Pair]) -> Iterator[dict[str, Any]]:
     maybes = {link.pair for link in found.maybes.values()} if found else set()
     for pair, row in zip(pairs, matches.table(pairs).to_pylist(), strict=True):
         row["columns"] = {name: row[name] for name in _NAMING if name in row}
-        row["columns"] |= {"also_a": lists.given[0].body(pair[0])}
-        row["columns"] |= {"also_b": lists.given[-1].body(pair[1])}
+        row["bodies"] = [openable(lists.given[-n].body(at), 300) for n, at in enumerate(pair)]
+        searchable = (lists.given[-n].body(at) for n, at in enumerate(pair))
         row["feedback"] = row["confidence"] = None  # These are for pupils' answers.
         row["apart"] = found.reason(pair) if found else None
         score = matches.scores[pair].listed_by
         yield {
             "score": score,
             "tags": [_MAYBE if pair in maybes else _PAIR, *row["flags"]],
-            "text": searched([row["a"], row["b"], *row["columns"].values()]),
+            "text": searched([row["a"], row["b"], *searchable, *row["columns"].values()]),
             "card": card(row, headline=(score, _score_name(matches))),
         }
 

@@ -11,11 +11,12 @@ import pyarrow as pa
 
 from pairlens.alignment.explanation import quoted
 from pairlens.embedding import entailment
-from pairlens.flags.sides import AGREED, REWORDED
+from pairlens.flags.sides import AGREED, AKIN, REWORDED
 from pairlens.matching import details
 from pairlens.records import FLAGS, Span
 from pairlens.stages import align_words, chunk, embed, flags
 from pairlens.stages.stage import INDEX, PAIRS, STRINGS, Shard, Stage
+from pairlens.text.lexicon import Lexicon
 
 # `difference` is what the alignment found, if anything. Only without one is there an `entailment`:
 # the least chance that a line of one text follows from the other text. `doubted` is that line.
@@ -30,7 +31,10 @@ SCHEMA = pa.schema(
 )
 # Under this chance in one direction, the other is not worth reading.
 _HOPELESS = 0.05
-_UNREAD = {"empty": "only one has this text", "unsupported_language": "the text is not in English"}
+_UNREAD = {
+    "empty": "only one has this text",
+    "unsupported_language": "the text is not plain English",
+}
 
 Row = dict[str, Any]
 
@@ -44,7 +48,7 @@ class _Pair:
     """Two texts' words, and the changes to B that hide what is respelt or ignored."""
 
     def __init__(self, shard: Shard, pair: Row) -> None:
-        words = shard.get(embed.words)
+        words, self._wordnet = shard.get(embed.words), shard.model.load(Lexicon).wordnet
         self._given, self._ignored = (pair["a"], pair["b"]), set(pair["ignored"])
         self._spans: list[list[Span]] = []
         self._texts: list[details.Text] = []
@@ -90,6 +94,14 @@ class _Pair:
                 return f"{named} {'differ' if here and there else 'stands in only one'}"
             for x, y in zip(here, there, strict=True):
                 self._excuse([x], [y])
+        if not self._edits and (words := details.replaced_words(a, b)):
+            # The entailment model takes navy for blue, and good for excellent.
+            bases, first, second = [word.bases for word in words], np.array([0]), np.array([1])
+            if not self._wordnet.relations(bases, first, second)[0] & AKIN:
+                return f"{quoted(words[0].text)} is not known to mean {quoted(words[1].text)}"
+        ends = [text.rstrip()[-1:] for text in self._given]
+        if sorted(ends) == [".", "?"]:
+            return "only one is a question"
         is_reworded = any(found["flag"] == REWORDED for found in findings)
         if details.is_reordered(ours, theirs) and not (is_reworded or "swap" in self._ignored):
             return "names or numbers stand in another order"
@@ -137,5 +149,5 @@ def confirm(shard: Shard) -> pa.Table:
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
-STAGE = Stage("confirm", 1, confirm, (PAIRS, "flags"), entailment.PARTS, schema=SCHEMA)
+STAGE = Stage("confirm", 2, confirm, (PAIRS, "flags"), entailment.PARTS, schema=SCHEMA)
 STAGES = (embed.STAGE, chunk.STAGE, align_words.STAGE, flags.STAGE, STAGE)

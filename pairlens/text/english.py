@@ -322,6 +322,10 @@ SYMMETRIC_RELATIONS = _words(
 )
 LIST_SEPARATORS = COORDINATORS | {",", ";", "/", "."}
 QUANTIFIERS = frozenset({"all", "every", "each", "most", "only"})
+# Words of degree: of duty, frequency, likelihood and amount. Two duplicates must share these.
+DEGREE_WORDS = _words(
+    "must always usually often sometimes rarely seldom probable probably possibly only few"
+)
 
 # --- Rewording ---
 

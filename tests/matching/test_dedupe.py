@@ -26,7 +26,7 @@ TICKETS = pl.DataFrame(
             "Sending a PNG to the gallery throws QuotaError in PhotoStore.put.\n" + TRACE,
             "Links are black on black.",
             "The tax form rejects my birth date, and asks for a postcode that I have given.",
-            "Sending a PNG to the gallery raises QuotaError in PhotoStore.put.\n" + TRACE,
+            "Sending a PNG to the gallery throws a QuotaError in PhotoStore.put.\n" + TRACE,
             None,
         ],
     }
