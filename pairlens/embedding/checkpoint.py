@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 _log = logging.getLogger("pairlens")
-# By revision, the sha256 of each file. They stand here so that they cover models of any release.
+# By revision, the sha256 of each file. They are not in the models, so they cover old ones too.
 _CHECKSUMS = Path(__file__).with_name("checksums.json")
+INT8 = "onnx-int8"
 
 
 def sha256(path: Path) -> str:
@@ -33,6 +34,7 @@ class Checkpoint:
     revision: str
     files: list[str]
     folder: Path
+    backend: str = INT8
 
     @classmethod
     def read(cls, pin: Path) -> Checkpoint:

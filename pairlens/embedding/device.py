@@ -29,7 +29,7 @@ def chosen_device() -> str:
         return "cpu"
     from importlib.metadata import version
 
-    # The version spares the import, which takes seconds.
+    # Reading the version avoids a slow import.
     cards = 0 if version("torch").endswith("+cpu") else _cards()
     if asked == "auto":
         return "cuda" if cards else "cpu"

@@ -7,14 +7,14 @@ from functools import lru_cache
 
 import numpy as np
 
+from pairlens.embedding import backends
 from pairlens.embedding.checkpoint import Checkpoint
-from pairlens.embedding.network import Network
 from pairlens.ragged import Array, Ragged, offsets_of, unit
 from pairlens.records import Folder
 from pairlens.text.words import Words
 
 PIN = "encoder.json"
-RANGES = "encoder-ranges.safetensors"
+RANGES = backends.ENCODER_RANGES
 PARTS = (PIN, RANGES)
 DEPTHS = ("table", "middle", "top")
 # The most tokens that are encoded together. Sentence encoders are trained on no more.
@@ -84,16 +84,13 @@ def _cuts(words: Words, tokens: Ragged, text: int) -> list[int]:
 
 
 class Encoder:
+    """Pools the token vectors of any `backends.EncoderNetwork` into words and sentences."""
+
     def __init__(self, folder: Folder) -> None:
         checkpoint = Checkpoint.read(folder / PIN)
         self._tokenizer = WordTokenizer(checkpoint)
-        config = checkpoint.config()
-        self.width, middle = int(config["hidden_size"]), config["num_hidden_layers"] // 2
-        self._network = Network.quantised(
-            checkpoint,
-            folder / RANGES,
-            lambda graph: [graph.table, graph.layers[middle], graph.layers[-1]],
-        )
+        self._network = backends.load_network(backends.ENCODERS, checkpoint, folder)
+        self.width = self._network.width
 
     def encode(self, words: Words) -> Vectors:
         width = self.width

@@ -9,13 +9,13 @@ from threading import Lock
 
 import numpy as np
 
+from pairlens.embedding import backends
 from pairlens.embedding.checkpoint import Checkpoint
-from pairlens.embedding.network import Network
 from pairlens.ragged import Array, Ragged
 from pairlens.records import Folder
 
 PIN = "entailment.json"
-RANGES = "entailment-ranges.safetensors"
+RANGES = backends.ENTAILMENT_RANGES
 PARTS = (PIN, RANGES)
 # The most tokens that are read at once. A longer pair is read in parts.
 MAX_TOKENS = 384
@@ -31,8 +31,6 @@ class Entailment:
         self._folder, self.checkpoint = folder, Checkpoint.read(folder / PIN)
         self._tokenizer = self.checkpoint.tokenizer()
         self._tokenizer.encode_special_tokens = True  # A user's "[SEP]" is text.
-        labels = self.checkpoint.config()["label2id"]
-        self._columns = [labels["entailment"], labels["contradiction"]]
         self._loading = Lock()
 
     def token_ids(self, pairs: Sequence[tuple[str, str]]) -> Ragged:
@@ -71,21 +69,16 @@ class Entailment:
 
     def _read(self, sequences: list[Tokens]) -> dict[Tokens, tuple[float, float]]:
         distinct = list(dict.fromkeys(sequences))
-        found = np.empty((len(distinct), 2))
-
-        def keep(rows: Array, outputs: list[Array]) -> None:
-            odds = np.exp(outputs[0][:, 0].astype(float))
-            found[rows] = (odds / odds.sum(axis=1, keepdims=True))[:, self._columns]
-
-        if distinct:
-            with self._loading:
-                network = self._network
-            network.run(Ragged.of(distinct), keep)
+        if not distinct:
+            return {}
+        with self._loading:
+            network = self._network
+        found = network.probabilities(Ragged.of(distinct))
         return {ids: (yes, no) for ids, (yes, no) in zip(distinct, found.tolist(), strict=True)}
 
     @cached_property
-    def _network(self) -> Network:
-        return Network.quantised(self.checkpoint, self._folder / RANGES, lambda g: [g.logits()])
+    def _network(self) -> backends.EntailmentNetwork:
+        return backends.load_network(backends.ENTAILMENT_MODELS, self.checkpoint, self._folder)
 
 
 def _windows(tokens: list[int], size: int, overlap: int) -> list[list[int]]:

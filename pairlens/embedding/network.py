@@ -66,7 +66,7 @@ class Network:
         """
         from huggingface_hub.constants import HF_ASSETS_CACHE
 
-        if checkpoint.folder.is_dir():  # A damaged export must not seem sound where it was made.
+        if checkpoint.folder.is_dir():  # Check an export's weights even if its graph is cached.
             checkpoint.file("model.safetensors")
         key = hashlib.sha256(
             f"{checkpoint.revision} {GRAPH_VERSION}".encode() + ranges.read_bytes()
