@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import hashlib
 import json
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pairlens.storage import old_files
 from pairlens.storage.atomic import replacing
 
 _ABOUT = b"pairlens.index"
@@ -37,13 +37,7 @@ def read_index(path: Path) -> tuple[pa.Table, dict[str, Any]]:
     before, sealed, rest = content.rpartition(_SEAL)
     if sealed and rest[: len(_BLANK)] != _checksum(before, rest[len(_BLANK) :]):
         raise ValueError("The checksum differs.")
-    # A stored index may have no checksum but those of its pages. Its footer holds the names,
-    # the types and the description twice, and these must agree.
     file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
-    table, footer = file.read(use_threads=False), file.metadata.metadata
-    table.validate(full=True)
-    schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(footer[b"ARROW:schema"])))
-    same = schema.equals(table.schema) and schema.metadata[_ABOUT] == footer[_ABOUT]
-    if not same or len(table) != file.metadata.num_rows:
-        raise ValueError("The footer contradicts itself.")
-    return table, json.loads(footer[_ABOUT])
+    if not sealed:
+        old_files.check_pages_and_footer(file, _ABOUT)
+    return file.read(use_threads=False), json.loads(file.metadata.metadata[_ABOUT])

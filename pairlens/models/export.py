@@ -10,8 +10,8 @@ from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.errors import InputError
 from pairlens.models.folder import CARD, Model
 
-# A copy of the repository's NOTICE. In an export it has a folder, as a file beside the card would
-# be a part of the model and change its version.
+# A copy of the repository's NOTICE. An export keeps it in a subfolder, because a file beside the
+# card would count as a part and change the model's version.
 NOTICE, EXPORTED_NOTICE = Path(__file__).with_name("NOTICE.txt"), Path("licences", "NOTICE")
 
 
@@ -36,7 +36,7 @@ def export(model: Model, folder: Path) -> int:
         for relative, origin in files.items():
             (temporary / relative).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(origin, temporary / relative)
-        # A folder is a model once it has a card.
+        # The card is moved last, so that a half-written folder is not taken for a model.
         for entry in sorted(Path(temporary).iterdir(), key=lambda entry: entry.name == CARD):
             entry.rename(folder / entry.name)
     return sum(origin.stat().st_size for origin in files.values())

@@ -16,14 +16,12 @@ from safetensors import SafetensorError
 
 from pairlens.embedding.checkpoint import sha256
 from pairlens.errors import InputError
+from pairlens.models import migration
 from pairlens.records import Folder
 
 FORMAT = 2
 CARD = "card.json"
 SHIPPED = Path(__file__).parent / "shipped"
-# A model that lacks these parts, as one of an earlier release does, uses a shipped model's.
-_LENT_PARTS = dict.fromkeys(("flags.txt", "flags.safetensors"), "fast")
-_LENT_PARTS |= dict.fromkeys(("entailment.json", "entailment-ranges.safetensors"), "check")
 REPRODUCED = {f"dt-r{run}": "dt-team" for run in "123"} | {f"fbk-run{run}": "fbk" for run in "123"}
 
 T = TypeVar("T")
@@ -47,7 +45,7 @@ class Model:
 
     @cached_property
     def card(self) -> dict[str, Any]:
-        return dict(json.loads((self.path / CARD).read_text(encoding="utf-8")))
+        return migration.migrate_card(json.loads((self.path / CARD).read_text(encoding="utf-8")))
 
     @property
     def name(self) -> str:
@@ -75,7 +73,7 @@ class Model:
         return {name: sha256(path) for name, path in self.parts.items()}
 
     def all_files(self) -> dict[Path, Path]:
-        """What a whole copy holds, by relative path: the parts, and any exported networks."""
+        """The parts and any exported networks, by their path relative to the folder."""
         inside = (path.relative_to(self.path) for path in self.path.glob("[!.]*/[!.]*"))
         networks = {path: self.path / path for path in inside if (self.path / path).is_file()}
         return {Path(name): path for name, path in self.parts.items()} | networks
@@ -90,8 +88,8 @@ class Model:
 
     def file(self, name: str) -> Path:
         path = self.parts.get(name, self.path / name)
-        if not path.is_file() and name in _LENT_PARTS and name not in self.card.get("sha256", {}):
-            path = SHIPPED / _LENT_PARTS[name] / name
+        if not path.is_file() and (supplier := migration.supplier_of(name, self.card)):
+            path = SHIPPED / supplier / name
         if not path.is_file():
             raise InputError(
                 f"The model in {self.path} lacks {name}. Copy, export or train it again."
@@ -120,12 +118,12 @@ class Model:
 
     @cached_property
     def changed_parts(self) -> list[str]:
-        """The parts whose checksums are not those in the card. An older card has none."""
-        recorded = self.card.get("sha256", {})
+        """The parts whose checksums are not those in the card."""
+        recorded = self.card["sha256"]
         return [name for name in recorded if self.digests.get(name) != recorded[name]]
 
     def warn_of_changes(self, parts: Iterable[str]) -> None:
-        """A part that loads but has changed may be a user's own edit, so it is not refused."""
+        """Warns once of each changed part. It is not refused, as the user may have edited it."""
         for name in sorted({*parts} & {*self.changed_parts} - self._reported):
             self._reported.add(name)
             logging.getLogger("pairlens").warning(

@@ -22,7 +22,7 @@ TYPICAL = "typical.json"
 PARTS = (LINEAR, TREES, ORDER, TYPICAL)
 CEILINGS = {"negation": 3.4, "antonym": 3.4, "entity": 3.5, "number": 3.9, "swap": 3.9}
 CEILINGS["conflict"] = 3.7
-# A flagged score bends towards its ceiling from this far below, so that order is kept.
+# Flagged scores are compressed from this far below their ceiling, which keeps their order.
 _BEND = 0.4
 _REWORDED = 4.5
 _DISORDER = 1.9

@@ -13,14 +13,14 @@ from pairlens.grading import grader, memory
 from pairlens.grading.feedback import feedback
 from pairlens.grading.grader import Grader, Grades
 from pairlens.grading.guards import Guard
-from pairlens.models import labels
+from pairlens.models import migration
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
 from pairlens.stages import answers, implication
 from pairlens.stages.answers import answers_of, row_features, word_keys
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
 
-# Every output reserves these names, and only that of a newly trained model the further ones.
+# The `PUBLIC` column names are reserved in every output, and the `FURTHER` ones in a grader's.
 PUBLIC = ("predicted_label", "probability")
 FURTHER = ("confidence", "feedback", "nearest_answer", "nearest_label")
 
@@ -47,7 +47,7 @@ def _feedback(shard: Shard, rows: Array, grades: Grades, best: Array) -> list[st
     pairs, aligned = shard.pairs.take(scores["pair"]).to_pylist(), scores["alignments"].to_pylist()
     for pair, own, guard, is_best in zip(pairs, aligned, grades.guard, best, strict=True):
         own = [x | {"flags": f} for x, f in zip(own, flags.get(pair["pair"], ()), strict=True)]
-        # A reference may choose among the question's own words, and then those are its points.
+        # Words of the question earn no points, unless the reference has no other words.
         asked = pair.get("question") or ""
         asked = asked if points(asked, pair["b"]) else ""
         told = feedback(pair["a"], pair["b"], own, Guard(guard), is_best, partial(points, asked))
@@ -77,18 +77,10 @@ def _grade(names: Sequence[str], shard: Shard) -> pa.Table:
     return pa.table({"row": every} | {name: own.take(at) for name, own in columns.items()})
 
 
-def _predict_with_format_1(names: Sequence[str], shard: Shard) -> pa.Table:
-    labeller, scores = shard.model.load(labels.Labeller.load), shard.table("score")
-    values = labeller.predict(row_features(scores, [shard.table(name) for name in names]))
-    unscored = np.isnan(values)
-    if labeller.threshold is None:
-        columns = {"predicted_label": pa.array(values.round(3), mask=unscored)}
-    else:
-        yes = pa.array((values.round(3) >= labeller.threshold).astype(int), mask=unscored)
-        columns = {"predicted_label": pa.array(labeller.scale).take(yes)}
-        columns["probability"] = pa.array(values.round(3), mask=unscored)
-    number = columns["predicted_label"] if labeller.threshold is None else yes.cast(pa.float64())
-    return pa.table({"row": scores["row"], **columns, "predicted_number": number})
+def _label(names: Sequence[str], shard: Shard) -> pa.Table:
+    labeller, scores = shard.model.load(migration.Labeller.load), shard.table("score")
+    features = row_features(scores, [shard.table(name) for name in names])
+    return pa.table({"row": scores["row"], **labeller.predict(features)})
 
 
 def feature_stages(stages: Sequence[Stage]) -> list[str]:
@@ -98,12 +90,13 @@ def feature_stages(stages: Sequence[Stage]) -> list[str]:
 def after(stages: Sequence[Stage], model: Model) -> tuple[Stage, ...]:
     """The stages that a trained model adds. The last reads every feature of those before it."""
     learnt = model.card["labels"]
-    added = (implication.STAGE,) if learnt.get("entailment") else ()
+    added = (implication.STAGE,) if learnt["entailment"] else ()
     names, yes_or_no = feature_stages([*stages, *added]), learnt["threshold"] is not None
-    label = pa.array(learnt["scale"]).type if yes_or_no or learnt.get("classes") else pa.float64()
+    label = pa.array(learnt["scale"]).type if yes_or_no or learnt["classes"] else pa.float64()
     columns = {"predicted_label": label} | ({"probability": pa.float64()} if yes_or_no else {})
-    run, needs, parts = _predict_with_format_1, ["score"], [labels.PART]
-    if model.card["format"] > 1 and "classes" in learnt:
+    if learnt.get("labeller"):
+        run, needs, parts = _label, ["score"], [migration.LABELLER]
+    else:
         run, needs, parts = _grade, [PAIRS, *answers.NEEDS, "align_chunks"], [grader.PART]
         columns |= {"confidence": pa.float64(), "feedback": pa.string()}
         if learnt["remembers"]:

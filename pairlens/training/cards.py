@@ -14,7 +14,7 @@ from typing import Any
 from pairlens.errors import InputError
 from pairlens.evaluation.measures import Figure
 from pairlens.grading import grader, memory
-from pairlens.models import labels
+from pairlens.models import migration
 from pairlens.models.folder import CARD, FORMAT, REPRODUCED, Model, model_names
 from pairlens.stages.stage import Stage
 
@@ -92,11 +92,11 @@ def check_name(name: str, models: Path, replace: bool) -> None:
 def save_model(
     target: Path, base: Model, learnt: grader.Grader, stages: Sequence[Stage], **facts: Any
 ) -> None:
-    """A copy of `base`, less what that has learnt from a user, with all that `stages` read."""
+    """Saves `learnt` with a copy of `base`, and with every part that `stages` read."""
     origin = {"name": base.name, "version": base.version}
     with new_model(target, base.recipe, base=origin, **facts) as folder:
         for relative, path in base.all_files().items():
-            if str(relative) not in (CARD, labels.PART, grader.PART, memory.PART):
+            if str(relative) not in (CARD, migration.LABELLER, grader.PART, memory.PART):
                 (folder / relative).parent.mkdir(exist_ok=True)
                 shutil.copyfile(path, folder / relative)
         copy_parts(base, stages, folder)

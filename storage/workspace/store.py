@@ -1,6 +1,6 @@
 """Tables kept as Parquet files, found by name and cache key.
 
-A key names a table by all that went into it, and is known before the table is.
+A key is a hash of all of a table's inputs, so it is known before the table is computed.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ import pyarrow.parquet as pq
 from pairlens.errors import PairlensError
 from pairlens.models.folder import Model
 from pairlens.stages.stage import PAIRS, Stage
+from pairlens.storage import old_files
 from pairlens.storage.atomic import replacing, temporary_of
 from pairlens.storage.workspace import writing_to
 
@@ -31,7 +32,7 @@ def key_of(*parts: object) -> str:
 
 
 def key_with_errors(pairs_key: str, pairs: pa.Table) -> str:
-    """The key to store these pairs under. No later run looks for that of pairs with an error."""
+    """The key to store these pairs under. Errors change it, so that a later run tries again."""
     errors = pairs["error"]
     return key_of(pairs_key, errors.to_pylist()) if errors.null_count < len(errors) else pairs_key
 
@@ -84,8 +85,8 @@ def _opened(path: Path) -> pq.ParquetFile:
         at = content.rindex(_MARK) + len(_MARK)
         if content[at : at + _DIGITS] != _checksum(content, at):
             raise ValueError("wrong checksum")
-    elif file.read(use_threads=False).num_rows != file.metadata.num_rows:  # It has its pages' only.
-        raise ValueError("rows are missing")
+    else:
+        old_files.check_pages(file)
     return file
 
 

@@ -18,7 +18,6 @@ from pairlens.embedding.word_vectors import WordVectors
 from pairlens.grading.grader import Grader
 from pairlens.models.folder import find_model, open_model
 from pairlens.models.gmm import Mixture
-from pairlens.models.labels import Labeller
 from pairlens.papers.dt_team import formulas, networks, ppdb, runs
 from pairlens.papers.fbk import features, lexical, lines, network, spaces
 from pairlens.stages import pairs
@@ -56,9 +55,9 @@ def made_model(folder, recipe):
         return open_model(folder)
     update_card(folder, format=1, name=recipe, recipe=recipe)
     if recipe == "trained":
-        Labeller({"similarity": 1, "1": -3}, {"similarity": [0, 5]}, ["no", "yes"], 0.5).save(
-            folder
-        )
+        labeller = {"weights": {"similarity": 1, "1": -3}, "ranges": {"similarity": [0, 5]}}
+        labeller |= {"scale": ["no", "yes"], "threshold": 0.5}
+        (folder / "labels.json").write_text(json.dumps(labeller))
         update_card(folder, recipe="fast", labels={"scale": ["no", "yes"], "threshold": 0.5})
         return open_model(folder)
     for name in spaces.NAMES:

@@ -8,10 +8,12 @@ import duckdb
 import pytest
 
 import pairlens
+from pairlens.errors import InputError
 from pairlens.models import folder
 from pairlens.storage import workspace
 
 HERE = Path(__file__).parent
+MODEL = Path("pairlens-data/models/mine")
 
 
 @pytest.fixture(params=sorted(HERE.glob("*.tar.xz")), ids=lambda path: path.name)
@@ -22,8 +24,29 @@ def frozen(request, here):
     return json.loads(Path("expected.json").read_bytes())
 
 
-def test_the_present_formats_are_frozen():
-    assert (HERE / f"workspace-{workspace.FORMAT}-model-{folder.FORMAT}.tar.xz").is_file()
+def test_an_archive_holds_a_model_of_the_format_that_is_written_today(here):
+    name = f"workspace-{workspace.FORMAT}-model-{folder.FORMAT}.tar.xz"
+    with tarfile.open(HERE / name) as archive:
+        archive.extractall(here, filter="data")
+    stored = json.loads((MODEL / folder.CARD).read_bytes())
+    assert stored["format"] == folder.FORMAT
+    assert folder.open_model(MODEL).card == stored, "it should need no migration"
+
+
+def test_using_a_model_writes_nothing_into_its_folder(frozen):
+    before = {path: path.read_bytes() for path in MODEL.iterdir()}
+    assert pairlens.compare("The valve is open", "The valve is not open", model="mine").flags
+    assert {path: path.read_bytes() for path in MODEL.iterdir()} == before
+
+
+def test_a_lost_part_is_not_replaced_by_a_shipped_one(frozen):
+    card = json.loads((MODEL / folder.CARD).read_bytes())
+    (MODEL / folder.CARD).write_text(json.dumps(card | {"sha256": {"flags.txt": "0" * 64}}))
+    (MODEL / "flags.txt").unlink(missing_ok=True)
+    model = folder.open_model(MODEL)
+    assert model / "entailment.json" == folder.SHIPPED / "check" / "entailment.json"
+    with pytest.raises(InputError, match=r"lacks flags\.txt"):
+        model.file("flags.txt")
 
 
 def assert_rows(db, frozen):

@@ -1,0 +1,76 @@
+"""All that is known of older model formats. A model is migrated in memory, never on disk."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pairlens.models.regressor import linear, logistic
+from pairlens.ragged import Array
+from pairlens.records import Folder
+
+# Parts that a model may be too old to have, each with the shipped model that supplies it.
+SHIPPED_PARTS = {
+    "flags.txt": "fast",
+    "flags.safetensors": "fast",
+    "entailment.json": "check",
+    "entailment-ranges.safetensors": "check",
+}
+LABELLER = "labels.json"
+
+
+def migrate_card(stored: dict[str, Any]) -> dict[str, Any]:
+    """The card with every entry that today's code reads."""
+    card = dict(stored)
+    card.setdefault("sha256", {})
+    if "labels" in card and (int(card["format"]) < 2 or "classes" not in card["labels"]):
+        lacking = {"classes": False, "remembers": False, "entailment": False}
+        card["labels"] = {**card["labels"], **lacking, "labeller": True}
+    return card
+
+
+def supplier_of(part: str, card: Mapping[str, Any]) -> str | None:
+    """The shipped model that supplies a missing part. If the card lists the part, it was lost."""
+    return None if part in card["sha256"] else SHIPPED_PARTS.get(part)
+
+
+@dataclass(frozen=True)
+class Labeller:
+    """What a trained model of format 1 has in place of a grader: a linear model alone.
+
+    It cannot be turned into a grader, whose guards and calibration would change its labels.
+
+    Features are clipped to the `ranges` seen in training. `scale` is the least and the greatest
+    label. With a `threshold`, it is the user's words for no and yes, and the linear model gives
+    the log odds of yes.
+    """
+
+    weights: dict[str, float]
+    ranges: dict[str, list[float]]
+    scale: list[Any]
+    threshold: float | None = None
+
+    @classmethod
+    def load(cls, folder: Folder) -> Labeller:
+        return cls(**json.loads((folder / LABELLER).read_text(encoding="utf-8")))
+
+    def predict(self, features: Mapping[str, Array]) -> dict[str, pa.Array]:
+        """The columns of the `predict` stage. They are null where a row's features are NaN."""
+        clipped = {n: np.clip(features[n], low, high) for n, (low, high) in self.ranges.items()}
+        raw = linear(clipped, self.weights)
+        unscored = np.isnan(raw)
+        if self.threshold is None:
+            label = pa.array(np.clip(raw, *self.scale).round(3), mask=unscored)
+            return {"predicted_label": label, "predicted_number": label}
+        probability = logistic(raw).round(3)
+        yes = pa.array((probability >= self.threshold).astype(int), mask=unscored)
+        return {
+            "predicted_label": pa.array(self.scale).take(yes),
+            "probability": pa.array(probability, mask=unscored),
+            "predicted_number": yes.cast(pa.float64()),
+        }
