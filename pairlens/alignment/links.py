@@ -35,9 +35,10 @@ def typed(probabilities: Array, strengths: Array) -> tuple[list[str], list[float
 def obey(links: list[Link], flag: str, a: set[int], b: set[int]) -> None:
     """Makes chunks `a` and `b`, which raise a flag, one link whose relation shows it."""
     link = next((x for x in links if a.intersection(x.a) and b.intersection(x.b)), None)
-    if flag == "conflict":  # The aligner's own links are more often right, short of `EQUI`.
+    if flag == "conflict":  # Keep the aligner's links, but none of them can be `EQUI`.
         for own in [link] if link else [x for x in links if a & {*x.a} or b & {*x.b}]:
-            own.flags += [flag] * (own is link and flag not in own.flags)
+            if own is link and flag not in own.flags:
+                own.flags.append(flag)
             if own.relation == "EQUI":
                 own.relation, own.strength = _DEFAULT_RELATION
         return
@@ -53,7 +54,8 @@ def obey(links: list[Link], flag: str, a: set[int], b: set[int]) -> None:
         if not (other.a and other.b):
             links.remove(other)
     link.a, link.b = sorted(a.union(link.a)), sorted(b.union(link.b))
-    link.flags += [flag] * (flag not in link.flags)
+    if flag not in link.flags:
+        link.flags.append(flag)
     link.relation, most = next(
         (_RELATION_OF_FLAG[f] for f in _RELATION_OF_FLAG if f in link.flags), _DEFAULT_RELATION
     )

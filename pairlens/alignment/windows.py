@@ -16,7 +16,7 @@ from pairlens.embedding.encoder import Vectors
 from pairlens.ragged import Array, Ragged, unit
 from pairlens.text.words import Words
 
-# A pair is cut if its grid would have more cells than this, and both sides have so many words.
+# A pair is cut up if its grid exceeds `_MOST_CELLS` and each side exceeds `_LEAST_WORDS`.
 _MOST_CELLS, _LEAST_WORDS = 40_000, 80
 _SHORTEST_SENTENCE, _LONGEST_SENTENCE, WINDOW_WORDS = 5, 48, 50
 _PAIR_STRIDE = 2**32

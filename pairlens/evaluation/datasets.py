@@ -153,7 +153,7 @@ def fever(data: Path, split: str) -> list[Rated]:
 def mrpc(data: Path, split: str) -> list[Rated]:
     """MRPC's training file, in a `dev` and a `test` half. `gold` is 1 for a paraphrase."""
     rows = [Rated(f[3], f[4], float(f[0])) for f in _fields(data, MRPC)[1:]]
-    return rows[split == "test" :: 2]
+    return rows[1::2] if split == "test" else rows[::2]
 
 
 def quora(data: Path, split: str) -> list[Rated]:
@@ -162,7 +162,7 @@ def quora(data: Path, split: str) -> list[Rated]:
         rows = [
             Rated(row["a"], row["b"], float(row["label"] == "True")) for row in csv.DictReader(file)
         ]
-    return rows[split == "test" :: 2]
+    return rows[1::2] if split == "test" else rows[::2]
 
 
 def evouna(data: Path, split: str) -> list[Judged]:

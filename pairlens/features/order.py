@@ -32,7 +32,7 @@ def order_features(aligned: AlignedWords) -> Columns:
         columns[f"sense_{depth}"] = each.mean(cosine, weight * same, 0.8)
         columns[f"sense_{depth}_worst"] = each.min(np.where(same, cosine, 1), 1)
 
-    # A shared word whose neighbours are others, unless it only moved within a list.
+    # A shared word with different neighbours in the two texts. Moves within a list do not count.
     listing = words.each(lambda form: form.key in COORDINATORS or form.key == ",")
     listed = words.shifted(listing, -1, 0) | words.shifted(listing, 1, 0)
     listed = listed[links.a] & listed[links.b]

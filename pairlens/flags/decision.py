@@ -24,7 +24,7 @@ from pairlens.text.wordnet import Relation, WordNet
 
 TREES, PROBE = "flags.txt", "flags.safetensors"
 PARTS = (TREES, PROBE)
-# From these probabilities on, a proposal is a flag. They were chosen on dev data.
+# The least probability at which a proposal becomes a flag, chosen on dev data.
 THRESHOLDS = dict.fromkeys(FLAGS, 0.5) | {"entity": 0.57, "number": 0.56}
 
 _OF_EACH_SIDE = (

@@ -27,11 +27,12 @@ _UNRELATED_COSINE = 0.2
 _SHORT = 9
 # "Not very happy" agrees with "unhappy" if the negator is at most this many words ahead.
 _NEGATION_WINDOW = 2
-# A proposal is not worth describing unless one of its sentences is so well covered.
+# A proposal is skipped unless one of its two sentences has at least this coverage.
 _LEAST_COVERAGE = 0.4
-# No labelled data has changed signs, so they are flags wherever their sentences match so well.
+# Changed signs have no training data, so they are flagged whenever sentences match this well.
 _SIGN_COVERAGE = 0.6
-# Nor has it codes or dates. A name or number is a flag if it is all that two sentences differ in.
+# Codes and dates have no training data either. A name or a number is always flagged if it is
+# the only difference between two sentences.
 _ALL_ELSE_COVERAGE = 0.97
 
 
@@ -63,7 +64,8 @@ def _polarity(a: Side) -> tuple[list[Finding], bool]:
             found.append(opposite._replace(flag=AGREED))
         elif (negated[0] < here) == (negated[1] < there):
             found.append(opposite)
-            found += [opposite._replace(flag="negation")] * antonym.is_prefixed(a, opposite)
+            if antonym.is_prefixed(a, opposite):
+                found.append(opposite._replace(flag="negation"))
         elif here - negated[0] <= _NEGATION_WINDOW and there - negated[1] <= _NEGATION_WINDOW:
             spans = range(min(negated[0], here), here + 1), range(min(negated[1], there), there + 1)
             found.append(Finding(AGREED, *spans))
@@ -150,7 +152,8 @@ def find_flags(
     likeliest: dict[int, tuple[float, Finding]] = {}
     for proposal, chance in zip(proposals, model.chances(aligned.grid, proposals), strict=True):
         pair, finding = proposal.pair, proposal.finding
-        accepted[pair] += [finding] * bool(chance >= THRESHOLDS[finding.flag])
+        if chance >= THRESHOLDS[finding.flag]:
+            accepted[pair].append(finding)
         if pair not in likeliest or chance > likeliest[pair][0]:
             likeliest[pair] = chance, finding._replace(flag=LIKELIEST)
     order = (*FLAGS, AGREED)

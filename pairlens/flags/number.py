@@ -184,7 +184,7 @@ def numbers(side: Side) -> Iterator[Finding]:
     yield from dates
     ours = [q for q in _quantities(side) if not any(q.at in date.a for date in dates)]
     theirs = {q.at: q for q in _quantities(other) if not any(q.at in date.b for date in dates)}
-    # Linked equals go first, so that of a repeated number the changed one is left over.
+    # Remove linked equal numbers first. If a number is repeated, the changed one then remains.
     for linked in (True, False):
         for a in ours[:]:
             offered = [side.partner[a.at]] if linked else list(theirs)

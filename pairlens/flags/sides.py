@@ -20,7 +20,7 @@ _FEW_WORDS = 36
 
 # Findings that raise no flag: words that differ and say the same, and a pair that only rewords.
 AGREED, REWORDED = "agreed", "reworded"
-# Nor does this: a pair's likeliest proposal, whose chance is a feature of the score.
+# A pair's likeliest proposal. It raises no flag, but its probability is a feature of the score.
 LIKELIEST = "likeliest"
 
 

@@ -19,7 +19,7 @@ _OF_GUARD = {
     Guard.SWAPPED: "This has two things the wrong way round.",
 }
 _MOST_CHARACTERS = 200
-# A linked phrase counts as said from this strength on.
+# A phrase counts as said if its link is at least this strong.
 _SAID = 4
 
 

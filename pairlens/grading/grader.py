@@ -20,7 +20,7 @@ from pairlens.ragged import Array, project
 from pairlens.records import Folder
 
 PART = "grader.json"
-# The columns of an answer that are no features.
+# The columns of an answer that are not features.
 DESCRIPTIVE = ("text", "words", "vector", "question", "reference", "guard")
 # A negated or swapped answer gets at most this share of a scale.
 _GUARDED_SHARE = 0.3
@@ -119,7 +119,7 @@ class Grader:
         if not self.classes:
             label = self.marks(answers, general, recalled)
             span = self.worth(answers) * (self.best - self.worst)
-            most = self.worst + _GUARDED_SHARE * span * ~junk
+            most = self.worst + np.where(junk, 0, _GUARDED_SHARE * span)
             capped = guarded & ((label - most) * (self.best - self.worst) > 0)
             sure = ~np.isnan(graded) | np.isin(guard, (Guard.NO_ANSWER, Guard.COPIED_QUESTION))
             confidence = np.where(sure, _SURE, chances[:, 1] * np.where(capped, 0.5, 1))

@@ -18,7 +18,7 @@ ARTICLES = {"a", "the"}
 _NEVER_AFTER_ARTICLE = english.FUNCTION_WORDS - {"very", "can", "will", "inside", "outside"}
 _BINDING = {"of", "with", "from", "into", "at", "than"}
 DENIALS = english.NEGATORS - {"without"}
-# From this strength on, two linked words say the same.
+# Two words say the same if their link is at least this strong.
 _CLOSE = 0.6
 _UNRELATED = 0.12
 

@@ -21,7 +21,7 @@ import pyarrow.parquet as pq
 from pairlens.ragged import Array, Ragged
 
 PART = "graded.parquet"
-# Of a question with more graded answers, the latest are kept.
+# At most this many graded answers are kept for a question: the latest.
 MOST_ANSWERS = 2000
 _TEXT_COLUMNS = ("question", "reference", "text", "words")
 # The kernel's weights: for the question as a whole, for shared words, and for a shared meaning.
@@ -98,12 +98,12 @@ class Memory:
         rows: dict[tuple[str, str], list[int]] = defaultdict(list)
         keys = zip(self.answers["question"], self.answers["reference"], strict=True)
         for number, key in enumerate(keys):
-            rows[key] += [number] * bool(key[0])
+            if key[0]:
+                rows[key].append(number)
         words, vectors = self.answers["words"], self.answers["vector"]
         return {
             key: _Question(np.array(own[-MOST_ANSWERS:]), words, vectors)
             for key, own in rows.items()
-            if own
         }
 
     def _find(self, question: str, reference: str) -> _Question | None:

@@ -12,8 +12,8 @@ from pairlens.stages.canonical import canonical_pairs, feature_columns, feature_
 from pairlens.stages.score import score_stage, score_table
 from pairlens.stages.stage import PAIRS, Shard, Stage
 
-# A rating is checked with the texts in the other order if it is this far from the score of `fast`,
-# or in the middle of the scale, where the order moves it most.
+# A pair is rated again with its texts swapped if the first rating is more than `_DOUBT` from the
+# score of `fast`, or within `_MIDDLE`, where the order of the texts matters most.
 _DOUBT, _MIDDLE = 0.5, (1.5, 4)
 
 
@@ -32,7 +32,7 @@ def cross(shard: Shard) -> pa.Table:
     first = _rate(
         shard, (fast >= regressor.UNRELATED) & (columns["same_text"] == 0), pairs.a, pairs.b
     )
-    doubtful = (np.abs(first - fast) > _DOUBT) | (first == np.clip(first, *_MIDDLE))
+    doubtful = (np.abs(first - fast) > _DOUBT) | ((first >= _MIDDLE[0]) & (first <= _MIDDLE[1]))
     second = _rate(shard, doubtful, pairs.b, pairs.a)
     passes = np.isfinite([first, second]).sum(axis=0)
     rating = np.where(passes, np.nansum([first, second], axis=0) / np.maximum(passes, 1), fast)

@@ -38,7 +38,7 @@ NLI_FILES = ("base-train", "edit_premise-train", "edit_other-train", "counterfac
 _EDITS, _CLAIM_EDITS, _PROBE_STRENGTH = 30_000, 7000, 15
 # Each source's weight. Paraphrases are few, and the nearest thing to users' texts.
 _WEIGHTS = {"claims": 5.0, "sts": 4.0}
-# From this STS rating on, people say that only unimportant details differ.
+# At this STS rating or above, people say that only unimportant details differ.
 _PARAPHRASE = 3.6
 
 
@@ -128,7 +128,7 @@ def fit_flags(folder: Path, sources: dict[str, Columns]) -> None:
 
 
 _FEWER = ("new_words", "later_new", "later_proposed", "negated")
-# More of these never makes a flag less likely, or with -1 never more likely.
+# Monotone constraints: with 1 a feature can only make a flag likelier, and with -1 less likely.
 _MONOTONE = dict.fromkeys(("before", "after", "content_before", "content_after", "linked"), 1)
 _MONOTONE |= dict.fromkeys(("same_sentence", "antonyms", "probe"), 1)
 _MONOTONE |= {f"{side}_coverage{of}": 1 for side in ("near", "far") for of in ("", "_unproposed")}
@@ -185,7 +185,8 @@ def figures(folder: Path, data: Path, split: str = "test") -> list[Figure]:
     sets = {name: flags_of(model, pairs) for name, pairs in held_out(data, split).items()}
     for name, own in sets.items():
         own["any"] = np.any([own[flag] for flag in FLAGS], axis=0)
-        found += [Figure(model.name, name, "flagged", own["any"].mean())] * (name != "nli")
+        if name != "nli":
+            found.append(Figure(model.name, name, "flagged", own["any"].mean()))
     both = joined([sets[name] for name in ("nli", "refuted-claims", "supported-claims")])
     for flag in (*FLAGS, "any"):
         right = float(both["gold"][both[flag]].sum())

@@ -1,4 +1,4 @@
-"""NLTK's data, and WordNet and pattern.en's tag lexicon compiled into two compact tables."""
+"""WordNet and pattern.en's tag lexicon compiled into two compact tables."""
 
 from __future__ import annotations
 
@@ -6,32 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import nltk
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pairlens.errors import InputError
 from pairlens.text import lexicon, wordnet
-
-
-def has_nltk(resource: str) -> bool:
-    """Whether a resource such as `corpora/wordnet` is installed, as a folder or an archive."""
-    for name in (resource, f"{resource}.zip"):
-        try:
-            nltk.data.find(name)
-        except LookupError:
-            continue
-        return True
-    return False
-
-
-def require_nltk(*resources: str) -> None:
-    if missing := [name.split("/")[1] for name in resources if not has_nltk(name)]:
-        raise InputError(
-            f"NLTK lacks {', '.join(missing)}. Run `pairlens datasets fetch` or "
-            f"`python -m nltk.downloader {' '.join(missing)}`, or set NLTK_DATA to a copy."
-        )
-
 
 # Rare senses relate words that no reader would, so only the first few of each class count.
 _SENSES, _MAIN_SENSES, _HEIGHT = 5, 2, 4

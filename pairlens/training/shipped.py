@@ -9,6 +9,7 @@ from pathlib import Path
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Aligned, Pair
 from pairlens.evaluation.measures import Figure, graded, yes_or_no
+from pairlens.evaluation.nltk_data import has_nltk
 from pairlens.flags import decision
 from pairlens.models.folder import SHIPPED, open_model
 from pairlens.models.regressor import ORDER
@@ -20,7 +21,6 @@ from pairlens.training.chunker import fit_chunker, fit_tagger
 from pairlens.training.encoder import calibrate_encoder
 from pairlens.training.fitting import features_of, similarities
 from pairlens.training.gold_links import ists_figures
-from pairlens.training.lexicon import has_nltk
 from pairlens.training.regressor import fit_order, fit_regressor
 
 DATA = {
@@ -133,11 +133,14 @@ def figures(folder: Path, data: Path) -> list[Figure]:
         sets["mohler"] = datasets.mohler(data)
     if (data / datasets.PAWS).is_file():
         sets["paws"] = datasets.paws(data, "test")
+    systems = {model.name: "similarity"}
+    if whole:
+        systems["cosine"] = "cosine"
     found = []
     for dataset, pairs in sets.items():
         scored = similarities(model, pairs)
         measure = yes_or_no if dataset == "paws" else graded
-        for name, column in ((model.name, "similarity"), ("cosine", "cosine"))[: 1 + whole]:
+        for name, column in systems.items():
             values = measure(scored[column], scored["gold"])
             found += [Figure(name, dataset, m, values[m]) for m in _METRICS if m in values]
     measured_on = all((data / name).is_file() for name in (datasets.MRPC, datasets.QUORA))

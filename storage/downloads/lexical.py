@@ -9,7 +9,7 @@ from nltk.downloader import Downloader, ErrorMessage
 
 from pairlens.embedding.word_vectors import require_gensim
 from pairlens.errors import PairlensError
-from pairlens.training.lexicon import has_nltk
+from pairlens.evaluation.nltk_data import has_nltk
 
 NLTK = {
     "corpora/wordnet": "WordNet 3.0, Princeton University's licence",

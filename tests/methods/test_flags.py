@@ -89,4 +89,6 @@ def test_an_explanation_leaves_out_lone_function_words():
 
 def test_unrelated_verbs_are_not_linked_as_the_same():
     links = pairlens.compare("The sun makes the ice", "The sun melts the ice").alignments
-    assert [link.relation for link in links if "melts" in link.b] != ["EQUI"]
+    (verb,) = [link for link in links if "melts" in link.b]
+    assert verb.relation != "EQUI"
+    assert [link.relation for link in links if link is not verb] == ["EQUI", "EQUI"]

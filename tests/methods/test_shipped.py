@@ -13,27 +13,45 @@ from pairlens.training.chunker import fit_chunker
 from pairlens.training.fitting import features_of, similarities
 from pairlens.training.regressor import fit_regressor
 
+# What any model must reach to be shipped as `fast`.
 FLOORS = {
     ("stsb-test", "pearson"): 0.865,
+    ("paws", "auc"): 0.86,
     ("ists-gold-mean", "type_score"): 0.705,
     ("ists-sys-mean", "type_score"): 0.675,
-    ("mohler", "spearman"): 0.468,
-    ("paws", "auc"): 0.75,
+    ("one-word-contradictions", "flagged"): 0.75,
+    ("refuted-claims", "flagged"): 0.35,
 }
+# At most one in ten of the pairs that agree may be flagged.
+CEILINGS = {("supported-claims", "flagged"): 0.1, ("mrpc-paraphrases", "flagged"): 0.1}
+# On a domain that it was not trained on, it must beat its encoder's cosine by this much.
+LEAD_OVER_COSINE = 0.01
 
 
-def test_fast_keeps_its_floors_and_its_card_is_true(shared):
-    figures = shipped.figures(SHIPPED / "fast", shared / "data")
-    found = {(f.dataset, f.metric): f.ours for f in figures if f.model == "fast"}
+def test_the_card_of_fast_meets_the_floors():
     card = open_model(SHIPPED / "fast").card["figures"]
     for (dataset, metric), floor in FLOORS.items():
-        assert found[dataset, metric] > floor
-        assert found[dataset, metric] == pytest.approx(card[dataset][metric], abs=0.01)
-    # These hold what is reached, with room for another processor. docs/figures.md has the values.
-    assert found["one-word-contradictions", "flagged"] >= 0.7
-    assert found["refuted-claims", "flagged"] >= 0.3
-    assert found["supported-claims", "flagged"] <= 0.1
-    assert found["mrpc-paraphrases", "flagged"] <= 0.1
+        assert card[dataset][metric] >= floor, dataset
+    for (dataset, metric), ceiling in CEILINGS.items():
+        assert card[dataset][metric] <= ceiling, dataset
+
+
+@pytest.mark.slow
+def test_fast_meets_the_floors_and_its_card_is_true(shared):
+    figures = shipped.figures(SHIPPED / "fast", shared / "data")
+    found, cosine = (
+        {(f.dataset, f.metric): f.ours for f in figures if f.model == name}
+        for name in ("fast", "cosine")
+    )
+    card = open_model(SHIPPED / "fast").card["figures"]
+    for (dataset, metric), floor in FLOORS.items():
+        # The sets for flags are small, and another processor may decide a few pairs otherwise.
+        noise = 0.05 if metric == "flagged" else 0
+        assert found[dataset, metric] >= floor - noise, dataset
+        assert found[dataset, metric] == pytest.approx(card[dataset][metric], abs=0.01 + noise)
+    for measure, ceiling in CEILINGS.items():
+        assert found[measure] <= ceiling, measure
+    assert found["mohler", "spearman"] >= cosine["mohler", "spearman"] + LEAD_OVER_COSINE
 
 
 def test_training_drops_pairs_of_the_reported_splits(shared):
@@ -50,6 +68,7 @@ def test_the_paws_splits_share_no_sentence(shared):
     assert len(train) + len(test) == 8000 and len(test) > 1800
 
 
+@pytest.mark.slow
 def test_a_small_training_gives_a_working_model(shared, tmp_path):
     data, folder = shared / "data", shutil.copytree(SHIPPED / "fast", tmp_path / "small")
     aligned = datasets.ists(data, "train")[::12]

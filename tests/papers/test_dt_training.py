@@ -39,6 +39,7 @@ def made_pairs(count, seed):
 
 # All the made sentences are of one length, so the length features have no correlation.
 @pytest.mark.filterwarnings("ignore:An input array is constant")
+@pytest.mark.slow
 def test_the_flow_writes_three_models_that_score_as_reported(server, tmp_path, monkeypatch, cli):
     splits = Splits(*(made_pairs(n, n) for n in (120, 24, 25, 30, 60, 26)), [])
     texts = [" ".join(words) for words in product(*SLOTS)]
@@ -81,6 +82,7 @@ def test_the_flow_writes_three_models_that_score_as_reported(server, tmp_path, m
 
 
 @pytest.mark.parametrize("name", networks.NETWORKS)
+@pytest.mark.slow
 def test_a_network_learns_its_teacher_and_runs_alike_without_torch(name, tmp_path, monkeypatch):
     from pairlens.papers.dt_team import distil
 

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 from pairlens.embedding.word_vectors import WordVectors
+from pairlens.evaluation.nltk_data import has_nltk
 from pairlens.evaluation.wa import chunks_of
 from pairlens.models.folder import FORMAT, open_model
 from pairlens.papers.fbk import features, lexical, links, recipe, resources
@@ -17,7 +18,6 @@ from pairlens.records import RELATIONS
 from pairlens.stages.ists import line_of
 from pairlens.stages.recipes import shard_of
 from pairlens.training.cards import update_card
-from pairlens.training.lexicon import has_nltk
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +108,7 @@ def test_the_output_rules(shard):
 
 
 @pytest.mark.skipif(not has_nltk("corpora/wordnet"), reason="needs NLTK's WordNet")
+@pytest.mark.slow
 def test_the_taxonomy_is_compiled_from_wordnet(tmp_path):
     words = ["dog", "cat", "tree", "forest"]
     lexical.compile_taxonomy(tmp_path, {"dogs": 5, "tree": 2}, words)

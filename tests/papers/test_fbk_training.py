@@ -12,6 +12,8 @@ from pairlens.flows.reproduce.fbk import reproduce
 from pairlens.papers.fbk import resources, spaces
 from pairlens.papers.fbk.features import GROUPS, NAMES
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("torch")
 
 NOUNS = "dog cat horse bird woman farmer pilot child".split()

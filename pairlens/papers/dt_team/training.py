@@ -13,6 +13,7 @@ from pairlens.embedding.word_vectors import WordVectors, load_vectors, vector_fi
 from pairlens.errors import InputError
 from pairlens.evaluation.datasets import Rated, data_file
 from pairlens.evaluation.measures import Figure
+from pairlens.evaluation.nltk_data import require_nltk
 from pairlens.models.folder import FORMAT, find_model, open_model
 from pairlens.papers.dt_team import ppdb, recipe, regressors
 from pairlens.papers.dt_team.data import Splits, distillation_text, teacher_vectors
@@ -26,7 +27,6 @@ from pairlens.text.lexicon import Lexicon
 from pairlens.text.words import read_words
 from pairlens.training.cards import copy_parts, new_model, record_figures, update_card
 from pairlens.training.fitting import SEED, Columns, joined, rows_of, shards_of
-from pairlens.training.lexicon import require_nltk
 
 DATA = {
     "tagger, chunker and aligner": "as in fast",

@@ -10,6 +10,7 @@ from pathlib import Path
 from pairlens.embedding.word_vectors import vector_file
 from pairlens.errors import InputError
 from pairlens.evaluation.datasets import Aligned
+from pairlens.evaluation.nltk_data import require_nltk
 from pairlens.models.folder import SHIPPED, open_model
 from pairlens.papers.fbk.lexical import compile_taxonomy
 from pairlens.papers.fbk.recipe import BORROWED
@@ -17,7 +18,6 @@ from pairlens.papers.fbk.spaces import copy_vectors, train_word2vec
 from pairlens.text.tokens import word_spans
 from pairlens.training.cards import copy_parts
 from pairlens.training.fitting import SEED
-from pairlens.training.lexicon import require_nltk
 
 # The task's own sentences are few, and its words would otherwise be too rare to get a vector.
 _REPEATS = 3
