@@ -58,14 +58,16 @@ def _python_value(scalar: pa.Scalar) -> Any:
         import numpy as np
 
         unit: Any = "D" if scalar.type == pa.date32() else getattr(scalar.type, "unit", "ms")
-        return str(np.datetime64(scalar.value, unit)) + "Z" * bool(getattr(scalar.type, "tz", None))
+        text = str(np.datetime64(scalar.value, unit))
+        return f"{text}Z" if getattr(scalar.type, "tz", None) else text
     return scalar.cast(pa.string()).as_py()
 
 
 def _in_hours(ticks: int, decimals: int) -> str:
     """A duration as a sheet shows it: `26:30:00`. A tick is 10 ** -`decimals` seconds."""
     seconds, fraction = divmod(abs(ticks), 10**decimals)
-    text = f"{'-' * (ticks < 0)}{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    sign = "-" if ticks < 0 else ""
+    text = f"{sign}{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
     return f"{text}.{fraction:0{decimals}}" if fraction else text
 
 

@@ -34,19 +34,19 @@ class Column:
     name: str
     values: list[Any]
 
-    def _share(self, *, spaced: bool) -> float:
+    def _share(self, *, words: int) -> float:
         texts = [v[0] if isinstance(v, list) and v else v for v in self.values]
         starts = [text[:200].strip() for text in texts if isinstance(text, str)]
         worded = [text for text in starts if _WORD.search(text) and not _CODE.fullmatch(text)]
-        return sum(len(text.split()) > spaced for text in worded) / max(len(texts), 1)
+        return sum(len(text.split()) >= words for text in worded) / max(len(texts), 1)
 
     @property
     def holds_text(self) -> bool:
-        return self._share(spaced=False) >= 0.3
+        return self._share(words=1) >= 0.3
 
     @property
     def holds_phrases(self) -> bool:
-        return self._share(spaced=True) >= 0.2
+        return self._share(words=2) >= 0.2
 
 
 def sample_columns(table: Table) -> list[Column]:
@@ -78,7 +78,8 @@ def named_field(table: Table, asked: str, option: str) -> Field:
     found = [i for i, name in enumerate(spelt) if names.plain(name) == names.plain(asked) != ""]
     if len(found) == 1:
         return column_field(table, found[0])
-    columns = columns[: -1 if table.headers[-1:] == ["overflow"] else None]
+    if table.headers[-1:] == ["overflow"]:
+        columns = columns[:-1]
     raise InputError(
         f"{table.name} has {'more than one' if found else 'no'} column {asked!r}. Its columns are "
         f"{listed(columns)}.{nested_hint(table)} Give {option} one of these names, or a number "

@@ -22,7 +22,7 @@ from pairlens.storage.reading.header import (
     is_sts_benchmark,
 )
 from pairlens.storage.reading.layout import ReadOptions
-from pairlens.storage.reading.records import Dialect, cells_of, records
+from pairlens.storage.reading.records import Dialect, records
 from pairlens.storage.reading.table import Fit, Row, Table, in_blocks, unique_names
 
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
@@ -54,18 +54,26 @@ def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
         return islice(streams.read_lines(path, encoding), skipped, None)
 
     dialect = _choose_dialect(head[skipped:], streams.format_suffix(path), options)
-    if dialect.delimiter == "\t" and dialect.quoted and _quotes_are_text(lines(), dialect):
+    if dialect.delimiter in ("\t", None) and dialect.quoted and _quotes_are_text(lines(), dialect):
         dialect = replace(dialect, quoted=False)
     ambiguous: dict[int, int] = {}  # The first and last line of records that may be several rows.
 
-    def texts() -> Iterator[str]:
-        for number, text in records(lines(), dialect):
-            if dialect.could_be_rows(text):
-                ambiguous[number + skipped] = number + skipped + len(re.findall("\r\n?|\n", text))
-            if not (fenced and text.rstrip() == streams.CLOSING_FENCE):
-                yield text
+    def filled_rows() -> Iterator[list[str]]:
+        end = skipped
+        for own, cells in records(lines(), dialect):
+            start, end = end + 1, end + len(own)
+            suspect = dialect.could_be_rows(own)
+            if cells is None or (suspect and len(cells) < dialect.width):
+                raise InputError(
+                    f"The row on line {start} of {path} has a quote that does not enclose a whole "
+                    'cell. Put the cell in quotes and double those inside it, as in "a 5"" nail".'
+                )
+            if suspect:
+                ambiguous[start] = end
+            if not is_blank(cells) and not (fenced and own[0].rstrip() == streams.CLOSING_FENCE):
+                yield cells
 
-    scan = _rows(texts(), dialect)
+    scan = filled_rows()
     sample = list(islice(scan, SAMPLE_ROWS))
     header = find_header(sample, options)
     shape = _measure_shape(chain(sample[header.start :], scan), header)
@@ -78,7 +86,7 @@ def open_delimited(path: Path, encoding: str, options: ReadOptions) -> Table:
     schema = pa.schema([(name, pa.string()) for name in unique_names(headers)])
 
     def rows() -> Iterator[Row]:
-        for cells in islice(_rows(texts(), dialect), header.start, None):
+        for cells in islice(filled_rows(), header.start, None):
             yield _fit_to_width(list(map(unguard, cells)) if guarded else cells, shape, dialect)
 
     return Table(
@@ -96,12 +104,10 @@ def _quote_notes(ambiguous: dict[int, int]) -> tuple[str, ...]:
     if not ambiguous:
         return ()
     first, last = min(ambiguous.items())
-    note = f"a quote on line {first} closes on line {last}, so these lines are read as one row"
-    return (note + (f", and {len(ambiguous) - 1:,} more like it" if len(ambiguous) > 1 else ""),)
-
-
-def _rows(texts: Iterable[str], dialect: Dialect) -> Iterator[list[str]]:
-    return (cells for cells in cells_of(texts, dialect) if not is_blank(cells))
+    more = f", and {len(ambiguous) - 1:,} more like it" if len(ambiguous) > 1 else ""
+    return (
+        f"a quote on line {first} closes on line {last}, so these lines are read as one row{more}",
+    )
 
 
 def _choose_dialect(lines: list[str], suffix: str, options: ReadOptions) -> Dialect:
@@ -122,10 +128,16 @@ def _score_delimiter(
 ) -> tuple[float, Dialect]:
     """Score `sep` as the delimiter. At 0 or below it is only punctuation."""
     dialect = Dialect(sep)
-    texts = list(islice((text for _, text in records(lines, dialect) if text), SAMPLE_ROWS))
-    rows = list(_rows(texts, dialect))
-    if sep == "\t" and is_sts_benchmark(rows):
+    if sep == "\t" and is_sts_benchmark([line.split(sep) for line in lines if line.strip()]):
         return 10, replace(dialect, quoted=False)
+    rows, misquoted = [], 0
+    for own, cells in islice(records(lines, dialect), SAMPLE_ROWS):
+        if cells is None:
+            misquoted += 1
+            rows += [line.rstrip("\r\n").split(sep) for line in own]
+        else:
+            rows.append(cells)
+    rows = [row for row in rows if not is_blank(row)]
     if not (split := [row for row in rows if len(row) > 1]):
         return 0, dialect
     asked = {names.plain(name) for name in options.column_names()}
@@ -134,9 +146,9 @@ def _score_delimiter(
         None,
     )
     first = header or split[0]
-    spaced = f'{sep} "' in texts[0] and not dialect.standard.fullmatch(texts[0])
-    if all(cell.startswith(" ") for cell in first[1:]):
-        spaced |= bool(header) or all(len(cell.split()) == 1 for cell in first)
+    spaced = all(cell.startswith(" ") for cell in first[1:]) and (
+        bool(header) or first[1].startswith(' "') or all(len(cell.split()) == 1 for cell in first)
+    )
     width, count = Counter(map(len, split)).most_common(1)[0]
     dialect = Dialect(sep, spaced=spaced, width=len(header) if header else width)
     share = count / len(rows)
@@ -146,24 +158,26 @@ def _score_delimiter(
         return (share + 0.5 if len(split) * 2 >= len(rows) else 0), dialect
     if len(rows[0]) == 1 and names.is_usual(rows[0][0]):
         return 0, dialect
+    if misquoted and suffix == ".txt":
+        return 0, dialect
     # In prose a space follows punctuation, and in a decimal number a digit stands on each side.
     edges = [(row[i - 1][-1:], row[i][:1]) for row in split for i in range(1, len(row))]
     prose = sum(after == " " for _, after in edges) / len(edges)
     digits = sum((before + after).isdecimal() for before, after in edges) / len(edges)
-    strays = sum(any(cell.startswith('"') for cell in row) for row in rows) / len(rows)
-    score = share - 0.6 * prose - 0.3 * strays - (0.2 * digits if sep == "," else 0)
+    score = share - 0.6 * prose - 0.3 * misquoted / len(rows) - (0.2 * digits if sep == "," else 0)
     return score - (0.25 if suffix == ".csv" else 0.45), dialect
 
 
 def _quotes_are_text(lines: Iterable[str], dialect: Dialect) -> bool:
-    """Spreadsheets quote cells in TSV, and most other programs never do. The rows vote."""
+    """Spreadsheets quote cells in TSV and lists, and most programs never do. The rows vote."""
     votes = 0
-    for _, text in records(lines, dialect):
-        if '"' not in text:
+    for own, cells in records(lines, dialect):
+        if '"' not in (text := "".join(own)):
             continue
-        if not dialect.standard.fullmatch(text) or dialect.could_be_rows(text):
+        is_csv = cells is not None and all(cell.replace('"', '""') in text for cell in cells)
+        if not is_csv or dialect.could_be_rows(own):
             votes += 1
-        elif re.search(r'""|[\r\n]', text) or all(c.startswith('"') for c in text.split("\t")):
+        elif '""' in text or len(own) > 1 or all(c.startswith('"') for c in text.split("\t")):
             votes -= 1
     return votes > 0
 
@@ -198,11 +212,12 @@ def _measure_shape(rows: Iterable[list[str]], header: Header) -> _Shape:
 def _fit_to_width(cells: list[str], shape: _Shape, dialect: Dialect) -> Row:
     """Pad a short row with None, and keep a long row's surplus in one last cell."""
     width = shape.width
+    no_surplus = [None] if shape.overflows else []
     if len(cells) <= width:
-        padding = [None] * (width - len(cells) + shape.overflows)
-        return [*cells, *padding], Fit.WHOLE if len(cells) == width else Fit.SHORT
+        padding = [None] * (width - len(cells))
+        return [*cells, *padding, *no_surplus], Fit.WHOLE if len(cells) == width else Fit.SHORT
     if not is_blank(cells[width:]):
         return [*cells[:width], (dialect.delimiter or "").join(cells[width:])], Fit.BROKEN
     # A blank surplus may be an empty last cell, pushed along by a delimiter within a text.
     shifted = len(cells) > shape.usual and shape.last_is_optional and _filled_width(cells) == width
-    return [*cells[:width], *[None] * shape.overflows], Fit.BROKEN if shifted else Fit.WHOLE
+    return [*cells[:width], *no_surplus], Fit.BROKEN if shifted else Fit.WHOLE

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import json
 import math
-import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import pyarrow as pa
 
@@ -21,8 +19,6 @@ from pairlens.storage.reading.fields import at_path
 from pairlens.storage.reading.table import Fit, Row, Table, in_blocks, unique_names
 
 _DECODER = json.JSONDecoder(strict=False)
-_CHUNK = 1 << 18
-_WHITESPACE = re.compile(r"\s*")
 _TYPES = {
     "text": pa.string(),
     "texts": pa.list_(pa.string()),
@@ -42,7 +38,6 @@ class _Unparsed:
 
 def open_json(path: Path, encoding: str, suffix: str, rows_at: str | None = None) -> Table:
     """`rows_at` is the path to the rows inside a document."""
-
     values = _choose_reader(path, encoding, suffix, rows_at)
     kinds: dict[str | int, set[str]] = {}
     row_type: type | None = None
@@ -59,7 +54,9 @@ def open_json(path: Path, encoding: str, suffix: str, rows_at: str | None = None
             seen = kinds.setdefault(key, set())
             if cell is not None:
                 seen.add(_kind(cell))
-    headers = [key if isinstance(key, str) else "" for key in kinds] + ["unparsed"] * broken
+    headers = [key if isinstance(key, str) else "" for key in kinds]
+    if broken:
+        headers.append("unparsed")
     schema = pa.schema(map(_field, unique_names(headers), [*kinds.values(), {"text"}]))
 
     def rows() -> Iterator[Row]:
@@ -69,7 +66,8 @@ def open_json(path: Path, encoding: str, suffix: str, rows_at: str | None = None
                 line = value.line if isinstance(value, _Unparsed) else as_json(value)
                 yield [None] * len(kinds) + [well_formed(line)], Fit.BROKEN
             else:
-                yield [*map(record.get, kinds), *[None] * broken], Fit.WHOLE
+                cells = list(map(record.get, kinds))
+                yield [*cells, None] if broken else cells, Fit.WHOLE
 
     return Table(str(path), headers, schema, lambda: in_blocks(rows(), schema), encoding)
 
@@ -112,55 +110,43 @@ def _field(name: str, kinds: set[str]) -> pa.Field:
 def _choose_reader(
     path: Path, encoding: str, suffix: str, rows_at: str | None
 ) -> Callable[[], Iterable[Any]]:
-    """A function that gives a value for each row. Lines and arrays are streamed."""
+    """A function that gives a value for each row. Only JSON Lines are streamed."""
 
     def lines() -> Iterator[Any]:
         filled = (line for line in streams.read_lines(path, encoding) if line.strip())
         return (_parse_line(x) for x in filled if not streams.OPENING_FENCE.fullmatch(x))
 
-    def items() -> Iterator[Any]:
-        with _readable(path), streams.open_text(path, encoding) as text:
-            yield from _array_items(text)
-
-    with streams.open_text(path, encoding) as text:
-        starts = iter(lambda: text.readline(_CHUNK), "")
-        head = list(islice(filter(None, map(str.strip, starts)), 2))
-    if not rows_at:
-        if not head or (head[1:] and isinstance(_parse_line(head[0]), dict | list)):
-            return lines
-        if re.match(r"\[\s*([{\[\]]|$)", head[0]) or (head[0][0], suffix) == ("[", ".json"):
-            return items
-    with _readable(path):
-        try:
-            document = _DECODER.decode("".join(streams.read_lines(path, encoding)))
-        except (json.JSONDecodeError, RecursionError):
-            # Either JSON Lines whose first line is broken, or a document that is.
-            is_lines = suffix in (".jsonl", ".ndjson") or "".join(head[1:]).startswith("{")
-            if rows_at or not is_lines or head[0].endswith(("[", "{")):
-                raise
-            return lines
-        found = at_path(document, rows_at) if rows_at else document
-        if isinstance(found, dict) or not rows_at:
-            found = _object_rows(found)
-    if not isinstance(found, list):
-        raise InputError(
-            f"{path} has no rows at {rows_at!r}. Give --rows the keys that lead to an array, "
-            "joined by dots."
-        )
-    return lambda: found
-
-
-@contextmanager
-def _readable(path: Path) -> Iterator[None]:
+    filled = filter(None, map(str.strip, streams.read_lines(path, encoding)))
+    head = list(islice(filled, 2))
+    if not rows_at and _is_json_lines(head, suffix):
+        return lines
+    text = "".join(streams.read_lines(path, encoding))
     try:
-        yield
-    except InputError:
-        raise
+        found = at_path(_DECODER.decode(text), rows_at or "")
+        if isinstance(found, dict):
+            found = _object_rows(found)
     except (ValueError, TypeError, RecursionError) as error:
         raise InputError(
             f"{path} has no JSON rows that can be read ({error}). "
             "Mend it, or save one object a line as .jsonl."
         ) from error
+    if not isinstance(found, list):
+        raise InputError(
+            f"{path} has no rows at {rows_at or '.'!r}. Give --rows the keys that lead to an "
+            "array, joined by dots."
+        )
+    return lambda: found
+
+
+def _is_json_lines(head: list[str], suffix: str) -> bool:
+    """`head` is the first two lines that are not blank. The first may be a broken row."""
+    if not head:
+        return True
+    if isinstance(_parse_line(head[0]), dict | list):
+        return len(head) > 1
+    if head[0].startswith("[") or head[0].endswith(("[", "{", ",")):
+        return False
+    return suffix in (".jsonl", ".ndjson") or (len(head) > 1 and head[1].startswith("{"))
 
 
 def _parse_line(line: str) -> Any:
@@ -170,52 +156,9 @@ def _parse_line(line: str) -> Any:
         return _Unparsed(line.rstrip("\r\n"))
 
 
-def _array_items(text: IO[str]) -> Iterator[Any]:
-    """Stream the items of a top-level array, each parsed by the standard library's decoder.
-
-    DuckDB, Arrow and ijson reject or alter values that `json` reads, such as lone surrogates.
-    """
-    buffer, pos, count = "", 0, 0
-
-    def peek() -> str:
-        """Skip white space, and return the next character, or "" at the end of the file."""
-        nonlocal buffer, pos
-        while (pos := _WHITESPACE.match(buffer, pos).end()) == len(buffer):  # type: ignore[union-attr]
-            buffer, pos = text.read(_CHUNK), 0
-            if not buffer:
-                break
-        return buffer[pos : pos + 1]
-
-    peek()
-    pos += 1
-    while peek() != "]":
-        try:
-            value, end = _DECODER.raw_decode(buffer, pos)
-            complete = buffer[end : end + 1] in tuple(",] \t\r\n")
-            fault = "" if complete else "no comma or closing bracket"
-        except json.JSONDecodeError as error:
-            fault = error.msg
-        if fault:
-            size = len(buffer) - pos
-            if size > streams.MAX_LINE:
-                limit = f"the limit of {streams.MAX_LINE:,} characters"
-                raise ValueError(f"item {count + 1}: {fault}, or it is longer than {limit}")
-            if not (more := text.read(max(_CHUNK, min(3 * size, streams.MAX_LINE - size)))):
-                raise ValueError(f"item {count + 1}: {fault}")
-            buffer, pos = buffer[pos:] + more, 0
-            continue
-        yield value
-        pos, count = end, count + 1
-        if peek() == ",":
-            pos += 1
-    pos += 1
-    if peek():
-        raise ValueError("text follows the closing bracket")
-
-
-def _object_rows(document: Any) -> list[Any]:
+def _object_rows(document: dict[str, Any]) -> list[Any]:
     """The rows of `{"data": [...]}`, of an object of columns, or of a single record."""
-    if not isinstance(document, dict) or not document:
+    if not document:
         return [document]
     values = list(document.values())
     if {"columns", "data"} <= document.keys() <= {"columns", "data", "index"}:

@@ -81,8 +81,9 @@ class Layout:
         further = {"question": self.question, "id": self.id, "label": self.label}
         roles += [(role, name) for role, name in further.items() if name is not None]
         chosen = ", ".join(f"{role} = {name!r}" for role, name in roles)
-        lists = self.has_references and not self.against
-        notes = ["B holds lists of references"] * lists + list(self.notes)
+        notes = list(self.notes)
+        if self.has_references and not self.against:
+            notes.insert(0, "B holds lists of references")
         return f"{chosen} ({'; '.join(notes)})" if notes else chosen
 
     def require_label(self) -> str:

@@ -11,7 +11,7 @@ from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from xml.parsers.expat import ExpatError
+from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
 import pyarrow as pa
@@ -31,7 +31,7 @@ from pairlens.storage.reading.sheet_outline import (
 )
 from pairlens.storage.reading.table import Fit, Table, in_blocks, unique_names
 
-_ERRORS = (CalamineError, BadZipFile, ExpatError, zlib.error, KeyError, StopIteration, ValueError)
+_ERRORS = (CalamineError, BadZipFile, ParseError, zlib.error, KeyError, StopIteration, ValueError)
 _TYPES = {
     bool: pa.bool_(),
     int: pa.int64(),

@@ -64,10 +64,22 @@ def test_a_comma_that_pushes_out_an_empty_cell_is_malformed(read):
     assert read("text1,text2,note\nx,y,\nWell, x,y,\nx,y,n\n").malformed == [False, True, False]
 
 
-def test_stray_quotes_merge_no_rows(read):
-    file = read('text1,text2\n"Wide shelf,one\n"Hi" there,"two, three"\n"a\nb",four\nx,"open\n')
-    expected = [('"Wide shelf', "one"), ('"Hi" there', "two, three"), ("a\nb", "four")]
-    assert file.pairs == [*expected, ("x", '"open')]
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '"Wide shelf,one\nx,y\n',
+        '"Hi" there,two\n',
+        '"Wide shelf,one\nA ruler,12"\n',
+        'x,"ends in \\""\ny,"z"\n',
+    ],
+)
+def test_a_stray_quote_is_refused_with_its_line(read, rows):
+    with pytest.raises(InputError, match=r"line 4 of .* has a quote .* double"):
+        read(f'a,b\n"Two\nlines",fine\n{rows}')
+
+
+def test_quotes_that_open_no_cell_are_text(read):
+    assert read('a,b\nA 12" ruler,Say "no"\n').pairs == [('A 12" ruler', 'Say "no"')]
     tabs = read('text1\ttext2\n"Wide\tone\nA 12"\ttwo\n', "pairs.tsv")
     assert tabs.pairs == [('"Wide', "one"), ('A 12"', "two")]
 
@@ -80,11 +92,6 @@ def test_a_quoted_cell_may_end_with_the_delimiter(read):
 def test_a_row_of_several_lines_may_have_more_or_fewer_cells(read):
     assert read('a,b\nx,"one\ntwo",,\n').pairs == [("x", "one\ntwo")]
     assert read('a,b,note\nx,"one, two\nthree"\n').pairs == [("x", "one, two\nthree")]
-
-
-def test_stray_quotes_in_two_columns_merge_no_rows(read):
-    file = read('a,b\n"Wide shelf,one\nA ruler,12"\n')
-    assert file.pairs == [('"Wide shelf', "one"), ("A ruler", '12"')]
 
 
 def test_any_one_character_may_be_the_delimiter(read):
@@ -185,3 +192,15 @@ def test_plain_lines_are_one_column(tmp_path):
     path = tmp_path / "tickets.txt"
     path.write_text("\n".join(lines))
     assert [block.values(0) for block in open_table(path, ReadOptions()).blocks()] == [lines]
+
+
+def test_a_quotation_that_opens_a_line_of_a_list_is_text(tmp_path):
+    lines = ["Rain, then sun.", '"Stop," he said.', "Well, it broke."]
+    path = tmp_path / "lines.txt"
+    path.write_text("\n".join(lines))
+    assert [block.values(0) for block in open_table(path, ReadOptions()).blocks()] == [lines]
+
+
+def test_a_stray_quote_in_a_spreadsheets_tsv_does_not_split_its_other_cells(read):
+    with pytest.raises(InputError, match="line 5"):
+        read('a\tb\nx\t"one\ntwo"\ny\t"a ""b"""\n"Hi" there\tz\n', "pairs.tsv")

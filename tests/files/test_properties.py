@@ -83,12 +83,17 @@ def test_workbooks_read_back_equal(read, rows):
     odd=st.lists(st.sampled_from(['"', ",", "\\", " ", "ox"]), max_size=8).map("".join),
     at=st.integers(0, 3),
 )
-def test_a_bad_line_stays_in_its_row(read, odd, at):
+def test_a_bad_line_stays_in_its_row_or_is_named(read, odd, at):
     rows = [["r0", "An ox", "A cow"], ["r1", "Yes, an elk", 'A "deer"'], ["r2", "An\neel", "Fish"]]
     content = written([HEADER, *rows[:at]]) + f"bad,{odd}\n" + written(rows[at:])
-    found = [row[:3] for row in values(read(content, **COLUMNS))]
-    assert found.pop(at)[0] == "bad"
-    assert found == rows
+    try:
+        found = [row[:3] for row in values(read(content, **COLUMNS))]
+    except InputError as error:
+        line = written([HEADER, *rows[:at]]).count("\n") + 1
+        assert f"row on line {line} of" in str(error)
+    else:
+        assert found.pop(at)[0] == "bad"
+        assert found == rows
 
 
 FRAGMENTS = [

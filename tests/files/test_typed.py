@@ -32,10 +32,10 @@ def test_shapes_of_json(read, content):
     assert read(content, "pairs.json").pairs == PAIRS
 
 
-def test_a_long_array_is_read_across_chunks_and_a_cut_one_is_refused(read):
+def test_a_long_array_is_read_and_a_cut_one_is_refused(read):
     content = json.dumps(ROWS * 8000)
     assert read(content, "pairs.json").pairs == PAIRS * 8000
-    with pytest.raises(InputError, match="item 16000"):
+    with pytest.raises(InputError, match=r"no JSON rows.*line 1 column"):
         read(content[:-9], "pairs.json")
 
 
