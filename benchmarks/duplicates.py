@@ -19,7 +19,7 @@ from benchmarks.processes import PAIRLENS, measure
 from pairlens.evaluation import datasets
 from pairlens.evaluation.measures import yes_or_no
 from pairlens.jobs.pairing import sentence_vectors
-from pairlens.lists import InMemory
+from pairlens.jobs.runner import InMemory
 from pairlens.matching.candidates import duplicate_scores
 from pairlens.models.folder import find_model
 from pairlens.ragged import Array

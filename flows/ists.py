@@ -2,62 +2,31 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
-
+import pyarrow as pa
 from prefect import flow
-from prefect.utilities.annotations import quote
 
 from pairlens.evaluation.wa import WaPair
-from pairlens.flows.runtime.progress import report
+from pairlens.flows.runtime.runner import task_runner
+from pairlens.flows.runtime.workers import THREADS_HERE
 from pairlens.models.folder import Model
-from pairlens.papers.fbk.lines import Lines
+from pairlens.papers.fbk.lines import Lines, pair_table
 from pairlens.stages.ists import wa_pairs
 from pairlens.stages.pairs import shard_cuts
-from pairlens.stages.recipes import stages_of
-from pairlens.stages.stage import PAIRS
 from pairlens.storage.workspace import Workspace
-from pairlens.storage.workspace.manifest import Run, ShardEntry, TableEntry
-from pairlens.storage.workspace.store import StageStore, key_of, stage_keys
-from pairlens.storage.workspace.under_way import Reserve, under_way
-from pairlens.tasks.ingest import ingest_lines
-from pairlens.tasks.publish import publish
-from pairlens.tasks.stage import ShardJob, run_shard
 
 
 def stage_lines(lines: Lines, model: Model, workspace: Workspace) -> list[WaPair]:
     """Makes the missing stage files, publishes the run and gives its links. Call it in a flow."""
-    with under_way(workspace.create()) as reserve:
-        return _stage_lines(lines, model, workspace, reserve)
-
-
-def _stage_lines(
-    lines: Lines, model: Model, workspace: Workspace, reserve: Reserve
-) -> list[WaPair]:
-    store, stages = StageStore(workspace.root), stages_of(model)
-    shards: list[ShardEntry] = []
-    found: list[WaPair] = []
-    for number, at in enumerate(shard_cuts(lines.a, lines.b), 1):
-        report("Aligning", at.start, len(lines.a))
-        keys = ingest_lines(lines, at, store, reserve)
-        keys |= stage_keys(keys[PAIRS], stages, model)
-        reserve(keys)
-        keys, _ = run_shard(ShardJob(number, keys, store, model))
-        shards.append(ShardEntry(at.start, at.stop - at.start, keys))
-        found += wa_pairs(ShardJob(number, keys, store, model).shard(), at.start + 1)
-    content = key_of(lines.a, lines.b)
-    run = Run(
-        run_id=key_of(str(lines.file), content, lines.chunked, lines.domain, model.version)[:16],
-        file=str(lines.file),
-        content=content,
-        reading={"chunked": lines.chunked, "domain": lines.domain},
-        model=model.name,
-        model_version=model.version,
-        rows=len(lines.a),
-        finished_at=datetime.now(UTC).isoformat(timespec="microseconds"),
-        tables=[TableEntry(name, "detail", []) for name in (PAIRS, *(s.name for s in stages))],
-        shards=shards,
+    cuts, setting = (
+        list(shard_cuts(lines.a, lines.b)),
+        {"domain": lines.domain, "chunked": lines.chunked},
     )
-    publish(workspace, quote(run))  # type: ignore[call-overload]
+    rows = pa.table({name: [value] * len(lines.a) for name, value in setting.items()})
+    tables = [pair_table(lines.a[at], lines.b[at], lines.chunked, lines.domain) for at in cuts]
+    with task_runner(model, workspace, THREADS_HERE) as runner:
+        shards = zip(runner.add_to_run(rows, tables), cuts, strict=True)
+        found = [pair for shard, at in shards for pair in wa_pairs(shard, at.start + 1)]
+        runner.publish(str(lines.file), setting)
     return found
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,8 +16,6 @@ import pyarrow as pa
 from scipy import sparse
 
 from pairlens.api import (
-    Column,
-    Columns,
     check_frame,
     check_text,
     in_python_terms,
@@ -27,132 +24,59 @@ from pairlens.api import (
 )
 from pairlens.errors import InputError
 from pairlens.jobs.match import Matches
-from pairlens.jobs.pairing import Lists, Settings, sentence_vectors, whole_items
+from pairlens.jobs.pairing import Lists, sentence_vectors, whole_items
+from pairlens.jobs.runner import InMemory
 from pairlens.matching.candidates import Search
 from pairlens.matching.items import Items, prepare
 from pairlens.matching.templates import find_templates
 from pairlens.matching.terms import SIZE
-from pairlens.models.folder import Model
-from pairlens.stages.failures import computed_shard
-from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.stage import Shard, Stage
+from pairlens.options import Deduping, Matching, WithModel, takes
 from pairlens.storage.index_file import read_index, write_index
 from pairlens.storage.reading.arrow import open_frame
-from pairlens.storage.reading.input_file import read_options
-from pairlens.storage.reading.text_list import TextList, list_of, options_by_side
-from pairlens.storage.workspace.shards import shards_at_once
+from pairlens.storage.reading.text_list import TextList, list_of, lists_of
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-def match(
-    frame: Any,
-    other: Any = None,
-    *,
-    a: Column = None,
-    b: Column = None,
-    also: Columns = None,
-    id: Column = None,
-    id_b: Column = None,
-    top: int | None = None,
-    min_similarity: float | None = None,
-    duplicate_similarity: float | None = None,
-    ignore_flags: str | Sequence[str] = (),
-    model: str | Path = "fast",
-    workspace: str | Path | None = None,
-    raw_text: bool = False,
-) -> pl.DataFrame:
+@in_python_terms()
+@takes(Matching)
+def match(frame: Any, other: Any = None, *, options: Matching) -> pl.DataFrame:
     """The similar pairs within a table, or each of its rows' best matches in the `other`."""
-    with in_python_terms():
-        settings = Settings(
-            top, min_similarity, duplicate_similarity, _names(ignore_flags), raw_text
-        )
-        lists = _lists(
-            [frame, *[other] * (other is not None)], "match", also, id_b, a=a, b=b, id=id
-        )
-        return to_frame(_matches(lists, model_of(model, workspace), settings).table())
+    return to_frame(_matches(frame, other, "match", options).table())
 
 
-def dedupe(
-    frame: Any,
-    a: Column = None,
-    *,
-    also: Columns = None,
-    id: Column = None,
-    against: Any = None,
-    b: Column = None,
-    id_b: Column = None,
-    drop: bool = False,
-    top: int | None = None,
-    duplicate_similarity: float | None = None,
-    ignore_flags: str | Sequence[str] = (),
-    model: str | Path = "fast",
-    workspace: str | Path | None = None,
-    raw_text: bool = False,
-) -> pl.DataFrame:
+@in_python_terms()
+@takes(Deduping, "a")
+def dedupe(frame: Any, *, against: Any = None, options: Deduping) -> pl.DataFrame:
     """Every row of a table, with the row that it repeats; with `drop`, only the kept rows.
 
     With `against`, a second table, only the rows that repeat one of its rows count.
     """
-    with in_python_terms():
-        settings = Settings(top, None, duplicate_similarity, _names(ignore_flags), raw_text)
-        frames = [frame] if against is None else [frame, against]
-        lists = _lists(frames, "dedupe", also, id_b, a=a, b=b, id=id)
-        found = _matches(lists, model_of(model, workspace), settings, dedupe=True).duplicates
+    found = _matches(frame, against, "dedupe", Matching.among(vars(options))).duplicates
     assert found
-    return to_frame(found.table(drop))
+    return to_frame(found.table(options.drop))
 
 
-def _names(flags: str | Sequence[str]) -> list[str]:
-    return flags.replace(",", " ").split() if isinstance(flags, str) else list(flags)
-
-
-def _lists(
-    frames: list[Any], function: str, also: Columns, id_b: Column, **columns: Any
-) -> list[TextList]:
-    more = [] if also is None else [also] if isinstance(also, str | int) else also
-    sides = options_by_side(len(frames), read_options(**columns), (id_b and str(id_b)) or None)
-    lists: list[TextList] = []
-    for frame, (side, options) in zip(frames, sides.items(), strict=True):
-        check_frame(frame, function)
-        is_column = isinstance(frame, list | tuple) or hasattr(frame, "dtype")
-        table = pa.table({"text": _texts(frame, function)}) if is_column else frame
-        usual = lists[0].column if lists else ""
-        lists.append(list_of(open_frame(table), options, list(map(str, more)), side, usual))
-    return lists
-
-
-def _matches(
-    lists: list[TextList], model: Model, settings: Settings, dedupe: bool = False
-) -> Matches:
-    runner = InMemory(model)
-    matches = Matches(Lists.prepared(lists, runner, settings.raw), runner, settings, dedupe)
-    for items in matches.lists.items:
-        for status, rows in items.left_out.items():
-            told = f"{len(rows):,} rows were not compared, as {status}; the first is row"
-            warnings.warn(f"{told} {rows[0] + 1}.", stacklevel=3)
-    for note in matches.duplicates.notes() if matches.duplicates else ():
-        warnings.warn(note, stacklevel=3)
+def _matches(frame: Any, other: Any, function: str, options: Matching) -> Matches:
+    tables = []
+    for given in [frame] if other is None else [frame, other]:
+        check_frame(given, function)
+        is_column = isinstance(given, list | tuple) or hasattr(given, "dtype")
+        tables.append(
+            open_frame(pa.table({"text": _texts(given, function)}) if is_column else given)
+        )
+    given, runner = lists_of(tables, options, list_of), InMemory(model_of(options))
+    lists = Lists.prepared(given, runner, options.raw_text)
+    matches = Matches(lists, runner, options, dedupe=function == "dedupe")
+    notes = [
+        f"{len(rows):,} rows were not compared, as {status}; the first is row {rows[0] + 1}."
+        for items in lists.items
+        for status, rows in items.left_out.items()
+    ]
+    for note in notes + (matches.duplicates.notes() if matches.duplicates else []):
+        warnings.warn(note, stacklevel=5)
     return matches
-
-
-class InMemory:
-    def __init__(self, model: Model) -> None:
-        self.model = model
-
-    def compute(self, stages: Sequence[Stage], pairs: Sequence[pa.Table]) -> Iterable[Shard]:
-        return (computed_shard(self.model, table, stages) for table in pairs)
-
-    def score(self, table: pa.Table, raw: bool) -> list[pa.Table]:
-        a, b = table["a"].to_pylist(), table["b"].to_pylist()
-
-        def results(rows: slice) -> pa.Table:
-            pairs = number_pairs(a[rows], b[rows], english=True, raw=raw)
-            return computed_shard(self.model, pairs).results()
-
-        with ThreadPoolExecutor(shards_at_once()) as pool:
-            return list(pool.map(results, shard_cuts(a, b)))
 
 
 def _texts(texts: Iterable[str | None], function: str = "Index") -> list[str]:
@@ -204,7 +128,10 @@ class Index:
         model: str | Path = "fast",
         workspace: str | Path | None = None,
     ) -> None:
-        self._model, self._model_name = model_of(model, workspace), str(model)
+        self._model, self._model_name = (
+            model_of(WithModel(model=model, workspace=workspace)),
+            str(model),
+        )
         given = self._list(texts, ids, also)
         self._templates = find_templates(whole_items(given))
         self._hold(given, self._prepared(given))
@@ -277,10 +204,10 @@ class Index:
         for status in items.left_out:
             warnings.warn(f"The text cannot be compared: it is {status}.", stacklevel=2)
         with in_python_terms():
-            settings = Settings(top, min_similarity)
+            options = Matching(top=top, min_similarity=min_similarity)
         sides = [given, contents.known], [items, contents.items]
         lists = Lists(*sides, contents.search, self._templates)
-        found = Matches(lists, InMemory(self._model), settings)
+        found = Matches(lists, InMemory(self._model), options)
         return to_frame(found.table().drop_columns("row_a"))
 
     def save(self, path: str | Path) -> None:

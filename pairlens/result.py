@@ -104,7 +104,7 @@ class CheckResult:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values."""
-        optional = ["reference_index"] * (self.reference_index is not None)
+        optional = [] if self.reference_index is None else ["reference_index"]
         values = {name: self._row[name] for name in (*_CHECKED, "claims", *optional)}
         return dict(json.loads(json.dumps(values)))
 

@@ -49,7 +49,8 @@ def show_tick(tick: Tick) -> None:
         if items:
             lines += ["", f"### {title}: {len(items):,}", ""]
             lines += [f"- {item}" for item in items[:MOST_LISTED]]
-            lines += ["- and more"] * (len(items) > MOST_LISTED)
+            if len(items) > MOST_LISTED:
+                lines.append("- and more")
     create_markdown_artifact("\n".join(lines), "score-inbox", "What the run found in the inbox")
 
 

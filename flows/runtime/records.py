@@ -7,27 +7,34 @@ from contextlib import suppress
 from typing import Any
 
 import httpx
-from prefect import Flow, get_client
+from prefect import Flow, flow, get_client
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.sorting import FlowRunSort
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import deployment, flow_run
 
+from pairlens.flows.runtime.progress import notify_failure
+from pairlens.options import Options
 from pairlens.storage.locations import shown
 
 IDLE = "idle"
 IDLE_RUNS_KEPT = 60
 
 
-def run_name(template: str) -> Callable[[], str]:
-    """For `flow_run_name`: a template such as `score {path}`, filled in with `shown` URLs."""
-    return lambda: template.format(**_shown(flow_run.parameters))
+def job_flow(name: str, run_name: str) -> Callable[[Callable[..., Any]], Flow[..., Any]]:
+    """The decorator of a job's flow. `run_name` is a template, such as `score {path}`."""
+    return flow(
+        name=name,
+        flow_run_name=lambda: run_name.format(**_shown(flow_run.parameters)),
+        persist_result=False,
+        on_failure=[notify_failure],
+    )
 
 
-def call_flow(flow: Flow[..., Any], /, **parameters: Any) -> dict[str, Any]:
-    """The flow can open the URLs among its parameters, and Prefect records them as `shown`."""
+def call_flow(job: Flow[..., Any], options: Options) -> dict[str, Any]:
+    """The flow can open the URLs among its options, and Prefect records them as `shown`."""
     # Validation would turn a `ShownUrl` into a plain string.
-    summary: dict[str, Any] = flow.with_options(validate_parameters=False)(**_shown(parameters))
+    summary: dict[str, Any] = job.with_options(validate_parameters=False)(**_shown(vars(options)))
     return summary
 
 

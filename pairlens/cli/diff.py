@@ -8,7 +8,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from pairlens.cli import options
-from pairlens.errors import InputError
+from pairlens.options import Diffing
 from pairlens.report.terminal import say
 
 
@@ -18,42 +18,30 @@ def declare(commands: options.Commands) -> None:
     parser.add_argument("old", metavar="OLD", help="a file that `score` or `check` wrote")
     parser.add_argument("new", metavar="NEW", help="the same for the new version")
     parser.add_argument(
-        "--id", metavar="COL", help="pair the rows by this (default: by order or by texts)"
-    )
-    parser.add_argument("--a", metavar="COL", help="the answers to show (default: those judged)")
-    parser.add_argument("--out", metavar="PATH", help="write the rows that changed, worst first")
-    parser.add_argument(
         "--fail-if-worse",
         action="store_true",
         help="exit 3 if the whole 95%% interval of the change lies below zero",
     )
     options.add_json(parser)
-    options.add_guard(parser)
-    options.add_format_overrides(parser)
-    options.add_workspace(parser)
+    options.add(parser, Diffing)
 
 
 def run(args: Namespace) -> int:
+    from pairlens.jobs.diff import compare_results
+    from pairlens.jobs.result_file import ResultFile
     from pairlens.pages.changes import changes_page
     from pairlens.report.changes import changes_view
     from pairlens.report.console import show
     from pairlens.storage import writing
     from pairlens.storage.locations import locate
     from pairlens.storage.reading.input_file import read_options
-    from pairlens.storage.results.changes import compare_results
-    from pairlens.storage.results.result_file import ResultFile
     from pairlens.storage.workspace import Workspace
-    from pairlens.storage.writing.output import STANDARD_OUTPUT
 
-    streamed = args.out == STANDARD_OUTPUT
-    if args.json and streamed:
-        raise InputError("--json and --out - both write to standard output. Leave one out.")
+    streamed = options.is_streamed(args)
     out = locate(args.out) if args.out and not streamed else None
     if out:
         writing.check_output(out, [locate(args.old), locate(args.new)])
-    reading = read_options(
-        a=args.a, **{name: getattr(args, name) for name in options.FORMAT_OVERRIDES}
-    )
+    reading = read_options(Diffing.among(vars(args), id=None))
     workspace = Workspace.locate(args.workspace)
     old, new = (ResultFile(path, reading, workspace) for path in (args.old, args.new))
     found = compare_results(old, new, args.id)

@@ -6,110 +6,90 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from pkgutil import resolve_name
-from typing import Any
+from typing import Any, TypeVar
 
 from rich.console import RenderableType
 
-from pairlens.cli.options import GATE_NOT_PASSED, input_files
+from pairlens.cli.options import GATE_NOT_PASSED, input_files, is_streamed
 from pairlens.cli.running import flow_session, say_columns
-from pairlens.errors import InputError
+from pairlens.jobs.runner import Results
+from pairlens.jobs.stored import stored_results
 from pairlens.models.folder import Model
+from pairlens.options import RowByRow
 from pairlens.report.console import console, show
 from pairlens.report.run import shortest
 from pairlens.report.terminal import say
-from pairlens.stages.pairs import SHARD_ROWS
-from pairlens.storage.locations import locate
 from pairlens.storage.reading.input_file import InputFile, read_options
-from pairlens.storage.results import scored_rows
-from pairlens.storage.results.review import check_review
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
-from pairlens.storage.workspace.manifest import Run, read_run
+from pairlens.storage.workspace.manifest import read_run
 from pairlens.storage.workspace.store import StageStore
 from pairlens.storage.writing import check_output, write_stream
-from pairlens.storage.writing.output import STANDARD_OUTPUT, plan_outputs
+from pairlens.storage.writing.output import plan_outputs
 
 SHOWN_ROWS = 10
 Summary = dict[str, Any]
+Kind = TypeVar("Kind", bound=RowByRow)
+
+
+def plan(args: Namespace, kind: type[Kind], model: Model) -> list[tuple[InputFile, Kind]]:
+    """Each file with its options. A mistake is found here, before the server has started."""
+    is_streamed(args)
+    reading = read_options(kind.among(vars(args), path=""))
+    sources = [InputFile(file, reading, model) for file in input_files(args, args.files)]
+    Workspace.locate(
+        args.workspace
+    ).create()  # Before an output's folder makes it, for all to read.
+    targets = plan_outputs([source.path for source in sources], args.out, args.format)
+    if args.b_file and targets[0]:
+        check_output(targets[0], sources[0].inputs)
+    return [
+        (source, kind.among(vars(args), path=str(source.path), out=str(out) if out else None))
+        for source, out in zip(sources, targets, strict=True)
+    ]
 
 
 def run_files(
     args: Namespace,
+    planned: list[tuple[InputFile, Kind]],
     model: Model,
-    reading: dict[str, Any],
-    flow: str,
-    rows_view: Callable[[StageStore, Run], RenderableType],
+    rows_view: Callable[[Results], RenderableType],
     summary_view: Callable[[Summary], RenderableType],
     gate: Callable[[Summary], str | None],
-    review: tuple[str, float] | None = None,
 ) -> int:
-    """Checks the whole call first, so that a mistake does not cost the server's start.
+    """`gate` says why a file does not pass, if it does not."""
+    workspace, streamed, status = Workspace.locate(args.workspace), is_streamed(args), 0
 
-    `flow` names a function of the module `args.flow`. `gate` says why a file does not pass, if so.
-    """
-    streamed = args.out == STANDARD_OUTPUT
-    if args.json and streamed:
-        raise InputError("--json and --out - both write to standard output. Leave one out.")
-    workspace = Workspace.locate(args.workspace)
-    reading = reading | {"b_file": args.b_file}
-    options = read_options(check=model.recipe == "check", **reading)
-    sources = [InputFile(file, options, model) for file in input_files(args, args.files)]
-    workspace.create()  # Before an output's folder inside it, so that it is private.
-    targets = plan_outputs([source.path for source in sources], args.out, args.format)
-    if args.b_file and targets[0]:
-        check_output(targets[0], sources[0].inputs)
-    further = {}
-    if review:
-        check_review(locate(review[0]), model, sources[0], targets[0])
-        further = {"review": str(locate(review[0])), "review_share": review[1]}
-    store, shard_rows = StageStore(workspace.root), args.shard_rows or SHARD_ROWS
-
-    def present(summary: Summary, source: InputFile, run: Run) -> None:
-        if not run.rows:
-            say(f"{shortest(run.file)} has no rows to {'check' if options.check else 'score'}.")
-        if args.json:
-            print(json.dumps(summary), flush=True)
-            return
-        screen = console(stderr=streamed)
+    def present(summary: Summary, source: InputFile) -> None:
+        screen, run = console(stderr=streamed), read_run(workspace, summary["run_id"])
+        results = stored_results(source, model, StageStore(workspace.root), run)
         if streamed:
-            tables = scored_rows(store, run, source, model)
             with withdrawn_if_changed(workspace, run, source):
-                write_stream(sys.stdout.buffer, tables, args.format or "csv", args.guard_formulas)
+                write_stream(
+                    sys.stdout.buffer, results.tables(), args.format or "csv", args.guard_formulas
+                )
         elif args.out is None and run.rows:
-            show(rows_view(store, run))
+            show(rows_view(results))
             if (more := run.rows - SHOWN_ROWS) > 0:
-                name = "checked" if options.check else "scored"
-                screen.print(f"... and {more:,} more. Write them all with --out {name}.csv.")
+                screen.print(f"... and {more:,} more. Write them all with --out results.csv.")
             screen.print()
         screen.print(summary_view(summary), soft_wrap=True)
-        sys.stdout.flush()
 
-    say_columns(sources)
-    if "question" in model.columns and not all(source.layout.question for source in sources):
-        say(f"{model.name} was trained with questions, and grades less well without --question.")
-    status = 0
-
-    def conclude(summary: Summary, source: InputFile) -> None:
-        nonlocal status
-        present(summary, source, read_run(workspace, summary["run_id"]))
-        if why := gate(summary):
-            say(f"{shortest(summary['file'])}: {why}")
-            status = GATE_NOT_PASSED
-
+    say_columns(source for source, _ in planned)
     with flow_session(args) as call:
-        for source, target in zip(sources, targets, strict=True):
+        for source, options in planned:
             source.check_unchanged()
-            summary = call(
-                resolve_name(f"{args.flow}:{flow}"),
-                path=str(source.path),
-                out=str(target) if target else None,
-                shard_rows=shard_rows,
-                guard_formulas=args.guard_formulas,
-                **reading,
-                **further,
-            )
-            conclude(summary, source)
+            summary = call(options)
+            if not summary["rows"]:
+                say(f"{shortest(summary['file'])} has no rows.")
+            if args.json:
+                print(json.dumps(summary))
+            else:
+                present(summary, source)
+            sys.stdout.flush()
+            if why := gate(summary):
+                say(f"{shortest(summary['file'])}: {why}")
+                status = GATE_NOT_PASSED
     return status
 
 

@@ -7,6 +7,7 @@ import json
 from typing import TYPE_CHECKING
 
 from pairlens.cli import options
+from pairlens.options import Inspecting
 from pairlens.report.terminal import printable
 
 if TYPE_CHECKING:
@@ -22,20 +23,17 @@ _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon"}
 def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "inspect", run, "show how a file will be read")
     parser.add_argument("file", nargs="?", metavar="FILE")
-    options.add_line_files(parser)
+    options.add_a_file(parser)
     options.add_json(parser)
-    options.add_against(parser)
-    options.add_reading(parser, label=True)
-    options.add_workspace(parser)
+    options.add(parser, Inspecting, "model")
 
 
 def run(args: argparse.Namespace) -> int:
     from pairlens.storage.reading import open_pairs
     from pairlens.storage.reading.input_file import read_options
 
-    names = (*options.READING, *options.CHECKING, "label", "b_file")
     (path,) = options.input_files(args, [args.file] if args.file else [])
-    file = open_pairs(path, read_options(**{n: getattr(args, n) for n in names}))
+    file = open_pairs(path, read_options(Inspecting.among(vars(args))))
     pairs: list[tuple[str | None, References]] = []
     first_malformed: list[int] = []
     rows = malformed = 0

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from pairlens.cli import options
 from pairlens.errors import InputError
+from pairlens.options import WithModel
 
 if TYPE_CHECKING:
     from pairlens.evaluation.wa import WaPair
@@ -29,7 +30,7 @@ def declare(commands: options.Commands) -> None:
     aligning.add_argument("--chunked", action="store_true", help="the lines hold [ given chunks ]")
     domains = "headlines, images or answers-students"
     aligning.add_argument("--domain", metavar="NAME", help=f"for FBK's models: {domains}")
-    options.add_model(aligning)
+    options.add(aligning, WithModel)
 
     scoring = options.command(actions, "evaluate", evaluate, "score a .wa file")
     scoring.add_argument("gold", metavar="GOLD.wa")
@@ -68,6 +69,7 @@ def align(args: argparse.Namespace) -> int:
     from pairlens.evaluation.wa import format_wa
     from pairlens.models.folder import find_model
     from pairlens.stages.ists import align_lines
+    from pairlens.stages.recipes import recipe_of
     from pairlens.storage.atomic import replacing
     from pairlens.storage.workspace import Workspace
 
@@ -81,7 +83,7 @@ def align(args: argparse.Namespace) -> int:
         raise InputError(f"--out {out} must name a file, not an input, in a folder that exists.")
     workspace = Workspace.locate(args.workspace)
     model = find_model(args.model, workspace.models)
-    if model.recipe == "fbk":
+    if recipe_of(model).measure is None:  # It only aligns, and needs the domain.
         pairs = _as_a_run(args, a, b, model, workspace)
     else:
         pairs = align_lines(model, a, b, args.chunked)

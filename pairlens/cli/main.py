@@ -100,7 +100,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             if getattr(args, "device", None):
                 os.environ[device.VARIABLE] = args.device  # Worker processes read it too.
                 device.chosen_device()
-            if "flow" in args:  # The module of the command's flow.
+            if "flow" in args:
                 from pairlens.flows.runtime.session import server_starting
 
                 stack.enter_context(server_starting())

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""The declared options as arguments of a command, and the few that only commands have."""
 
 from __future__ import annotations
 
@@ -7,18 +7,15 @@ import math
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import MISSING, Field, fields
 from typing import Any, TypeAlias
 
 from pairlens.errors import InputError
-from pairlens.records import INPUT_FORMATS
+from pairlens.options import FileFormat, InWorkspace, Options, WithModel
 from pairlens.report.terminal import say
 
-# What `add_reading` adds, by the names that the flows take.
-FORMAT_OVERRIDES = ("sheet", "delimiter", "header", "encoding", "rows", "input_format")
-READING = ("a", "b", "id", "raw_text", *FORMAT_OVERRIDES)
-# What `add_against` adds.
-CHECKING = ("source", "reference", "points", "question")
 GATE_NOT_PASSED = 3
+_COLUMNS = "COL is a header name, a number from 1, or a path such as outputs.answer."
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -57,105 +54,89 @@ def add_json(parser: argparse.ArgumentParser, what: str = "the result") -> None:
     parser.add_argument("--json", action="store_true", help=f"print {what} as JSON")
 
 
-def add_workspace(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--workspace",
-        metavar="DIR",
-        help="folder of cached stages, runs and trained models "
-        "(default: $PAIRLENS_WORKSPACE, or ./pairlens-data)",
-    )
-
-
-def add_model(
-    parser: argparse.ArgumentParser, what: str = "the model", default: str = "fast"
+def add(
+    parser: argparse.ArgumentParser, kind: type[Options], *without: str, texts: bool = False
 ) -> None:
-    parser.add_argument(
-        "--model", default=default, metavar="NAME|DIR", help=f"{what} (default: %(default)s)"
+    """An argument for each option of this kind. With `texts`, those of columns take texts."""
+    columns = parser.add_argument_group(
+        "texts" if texts else "columns", None if texts else _COLUMNS
     )
-    parser.add_argument(
-        "--device",
-        metavar="NAME",
-        help="where `accurate` runs its cross-encoder: cpu, cuda or cuda:N "
-        "(default: $PAIRLENS_DEVICE, or CUDA if there is any)",
-    )
-    add_workspace(parser)
+    formats = parser.add_argument_group("file format", FileFormat.__doc__)
+    for own in sorted(fields(kind), key=lambda own: own.default is not MISSING):
+        if own.name not in without:
+            settings = _argument(own)
+            group = formats if hasattr(FileFormat, own.name) else parser
+            if settings.get("metavar") == "COL":
+                group, settings["metavar"] = columns, "TEXT" if texts else "COL"
+            flag = own.metadata.get("flag", f"--{own.name.replace('_', '-')}")
+            group.add_argument(flag, dest=own.name, **settings)
+    if issubclass(kind, WithModel) and "model" not in without:
+        parser.add_argument(
+            "--device",
+            metavar="NAME",
+            help="where `accurate` runs its cross-encoder: cpu, cuda or cuda:N "
+            "(default: $PAIRLENS_DEVICE, or CUDA if there is any)",
+        )
 
 
-def add_workers(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_mutually_exclusive_group()
-    group.add_argument(
-        "--workers",
-        type=positive,
-        metavar="N",
-        help="compute shards in N local processes (default: threads of one process)",
-    )
-    group.add_argument("--dask", metavar="ADDRESS", help="compute shards on this Dask cluster")
+def _argument(own: Field[Any]) -> dict[str, Any]:
+    declared = own.metadata
+    if own.type is bool:
+        negation = "do not " if own.default else ""
+        action = "store_false" if own.default else "store_true"
+        return {"action": action, "help": negation + declared["help"]}
+    if own.type == bool | None:
+        return {"action": argparse.BooleanOptionalAction, "help": declared["help"]}
+    settings = {name: declared.get(name) for name in ("help", "metavar", "choices")}
+    if own.default is MISSING:
+        settings["required"] = True
+    elif own.default is not None:
+        settings |= {"default": own.default, "help": f"{declared['help']} (default: {own.default})"}
+    if declared.get("repeated"):
+        settings |= {"action": "append", "help": f"{declared['help']} (repeatable)"}
+    if "within" in declared:
+        settings["type"] = number(*declared["within"])
+    return settings
 
 
-def add_guard(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--no-formula-guard",
-        dest="guard_formulas",
-        action="store_false",
-        help="leave cells that a spreadsheet would run as formulas as they are",
-    )
+def number(low: int, high: int | None = None) -> Callable[[str], float]:
+    """Parses a number from `low` to `high`, or without `high` a whole one from `low` on."""
+
+    def parse(text: str) -> float:
+        try:
+            value = float(text) if high else int(text)
+        except ValueError:
+            value = math.nan
+        if not low <= value <= (high or value):
+            allowed = (
+                f"a number from {low} to {high}" if high else f"a whole number above {low - 1}"
+            )
+            raise argparse.ArgumentTypeError(f"{text!r} is not {allowed}")
+        return value
+
+    return parse
 
 
-def add_reading(parser: argparse.ArgumentParser, label: bool = False) -> None:
-    group = parser.add_argument_group(
-        "reading", "COL is a header name, a number from 1, or a path such as outputs.answer."
-    )
-    group.add_argument("--a", metavar="COL", help="the first text: the answer")
-    group.add_argument("--b", metavar="COL", help="the second text: the reference")
-    group.add_argument("--id", metavar="COL", help="shown as input_id in SQL")
-    if label:
-        group.add_argument("--label", metavar="COL", help="the gold label")
-    add_raw_text(group)
-    add_format_overrides(group)
+def add_workspace(parser: argparse.ArgumentParser) -> None:
+    add(parser, InWorkspace)
 
 
-def add_raw_text(group: argparse._ActionsContainer) -> None:
-    group.add_argument(
-        "--raw-text", action="store_true", help="compare markup and typos as they stand"
-    )
+def add_a_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--a-file", metavar="FILE", help="in place of FILE: an answer on each line")
 
 
-def add_format_overrides(group: argparse._ActionsContainer) -> None:
-    group.add_argument("--sheet", help="the sheet of a workbook")
-    found = "(default: found in the file)"
-    group.add_argument("--rows", metavar="PATH", help="where a JSON document keeps its rows")
-    group.add_argument("--input-format", choices=INPUT_FORMATS, help=found)
-    group.add_argument("--delimiter", metavar="CHAR", help=f"one character, or tab {found}")
-    group.add_argument("--encoding", metavar="NAME", help=f"such as cp1251 {found}")
-    group.add_argument(
-        "--header",
-        action=argparse.BooleanOptionalAction,
-        help=f"whether the first row names the columns {found}",
-    )
+def input_files(args: argparse.Namespace, files: list[str]) -> list[str]:
+    """The FILE arguments, or else `--a-file`."""
+    if bool(files) == bool(args.a_file) or bool(args.a_file) != bool(args.b_file):
+        raise InputError("Give FILE, or else both --a-file and --b-file.")
+    return files or [args.a_file]
 
 
-def add_against(parser: argparse.ArgumentParser, metavar: str = "COL") -> None:
-    group = parser.add_argument_group(
-        "checking", "Give one of the first three; it may be repeated."
-    )
-    for option, asks in {
-        "--source": "does all that the answer says follow from the sources, taken together?",
-        "--reference": "does the answer say what one of the references says?",
-        "--points": "does the answer make every point of a rubric?",
-    }.items():
-        group.add_argument(option, action="append", metavar=metavar, help=asks)
-    group.add_argument("--question", metavar=metavar, help="what the answer replies to")
-
-
-def add_question(parser: argparse.ArgumentParser, use: str, metavar: str = "COL") -> None:
-    parser.add_argument("--question", metavar=metavar, help=f"what the answer replies to: {use}")
-
-
-def add_files(parser: argparse.ArgumentParser) -> None:
-    """The inputs and outputs of a command that gives each row a result."""
+def add_files(parser: argparse.ArgumentParser, passing: str) -> None:
+    """The inputs, outputs and gate of a command that gives each row a result."""
     what = "CSV, TSV, JSONL, Parquet or XLSX; a folder of Parquet parts; a URL; or - for stdin"
     parser.add_argument("files", nargs="*", metavar="FILE", help=what)
-    add_line_files(parser)
+    add_a_file(parser)
     parser.add_argument(
         "--out",
         metavar="PATH",
@@ -168,36 +149,19 @@ def add_files(parser: argparse.ArgumentParser) -> None:
         help="the format where --out is a folder (default: parquet) or - (default: csv)",
     )
     add_json(parser, "each file's summary")
-    add_guard(parser)
-    parser.add_argument(
-        "--shard-rows",
-        type=positive,
-        metavar="N",
-        help="the most rows in a shard; it changes memory use and caching, never a result",
-    )
-
-
-def add_line_files(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--a-file", metavar="FILE", help="in place of FILE: an answer on each line")
-    parser.add_argument(
-        "--b-file", action="append", metavar="FILE", help="its reference on each line; repeatable"
-    )
-
-
-def input_files(args: argparse.Namespace, files: list[str]) -> list[str]:
-    """The FILE arguments, or else `--a-file`."""
-    if bool(files) == bool(args.a_file) or bool(args.a_file) != bool(args.b_file):
-        raise InputError("Give FILE, or else both --a-file and --b-file.")
-    return files or [args.a_file]
-
-
-def add_min_pass_rate(parser: argparse.ArgumentParser, passing: str) -> None:
     parser.add_argument(
         "--min-pass-rate",
-        type=share,
+        type=number(0, 1),
         metavar="X",
         help=f"exit 3 if a share under X of a file's rows {passing}; rows that are not ok fail",
     )
+
+
+def is_streamed(args: argparse.Namespace) -> bool:
+    """Whether the rows go to standard output."""
+    if args.json and args.out == "-":
+        raise InputError("--json and --out - both write to standard output. Leave one out.")
+    return bool(args.out == "-")
 
 
 def note_file_names(*texts: str) -> None:
@@ -209,29 +173,3 @@ def note_file_names(*texts: str) -> None:
             'content write "$(cat FILE)"; for files of rows use `pairlens score` or `check`, '
             "with --a-file and --b-file if they pair up line by line."
         )
-
-
-def share(text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 <= value <= 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1, such as 0.9")
-    return value
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
-
-
-def similarity(text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 <= value <= 5:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 5, such as 3.5")
-    return value

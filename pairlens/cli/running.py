@@ -6,21 +6,20 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Any
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from pairlens.flows.runtime.progress import listening
 from pairlens.flows.runtime.session import prefect_session
+from pairlens.options import WithModel
 from pairlens.report.console import console
 from pairlens.report.run import shortest
 from pairlens.report.terminal import say
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace import Workspace
-
-if TYPE_CHECKING:
-    from prefect import Flow
 
 
 def say_columns(sources: Iterable[InputFile]) -> None:
@@ -29,25 +28,23 @@ def say_columns(sources: Iterable[InputFile]) -> None:
 
 
 @contextmanager
-def flow_session(
-    args: Namespace, step: str = "Starting"
-) -> Iterator[Callable[..., dict[str, Any]]]:
-    """Waits for the server. Yields a function that calls a flow, with the shared options added.
+def flow_session(args: Namespace) -> Iterator[Callable[[WithModel], dict[str, Any]]]:
+    """Waits for the server. Yields a function that calls the command's flow, `args.flow`.
 
-    Import the flow inside the block: Prefect must not be imported before its settings are made.
+    The flow is imported inside the block, since Prefect's settings must be made first.
     """
+
+    def call(options: WithModel) -> dict[str, Any]:
+        from pairlens.flows.runtime.records import call_flow
+
+        workspace = str(Workspace.locate(options.workspace).root)
+        with progress_bar("Reading"):
+            return call_flow(resolve_name(args.flow), replace(options, workspace=workspace))
+
     with ExitStack() as stack:
-        with progress_bar(step):
-            stack.enter_context(prefect_session(preloaded=getattr(args, "flow", None)))
-        shared = {option: getattr(args, option) for option in ("model", "workers", "dask")}
-        yield partial(_call, workspace=str(Workspace.locate(args.workspace).root), **shared)
-
-
-def _call(flow: Flow[..., Any], /, **parameters: Any) -> dict[str, Any]:
-    from pairlens.flows.runtime.records import call_flow
-
-    with progress_bar("Reading"):
-        return call_flow(flow, **parameters)
+        with progress_bar("Starting"):
+            stack.enter_context(prefect_session(preloaded=args.flow.partition(":")[0]))
+        yield call
 
 
 LOG_SECONDS = 30

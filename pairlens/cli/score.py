@@ -7,43 +7,29 @@ from typing import Any
 
 from pairlens.cli import options
 from pairlens.errors import InputError
+from pairlens.options import ScoreFile
+from pairlens.report.terminal import say
 
 
 def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "score", run, "score and explain files of pairs")
-    parser.set_defaults(flow="pairlens.flows.score")
-    options.add_files(parser)
+    parser.set_defaults(flow="pairlens.flows.score:score_file")
+    options.add_files(parser, "get a yes from your trained yes/no model")
     parser.add_argument(
         "--fail-under",
-        type=options.similarity,
+        type=options.number(0, 5),
         metavar="X",
         help="exit 3 if a file's mean similarity is under X; rows that are not ok count as 0",
     )
-    options.add_min_pass_rate(parser, "get a yes from your trained yes/no model")
-    options.add_question(parser, "for a model that was trained with questions")
-    parser.add_argument(
-        "--review",
-        metavar="PATH",
-        help="also write the rows that a trained model is least sure of, to grade and train on",
-    )
-    parser.add_argument(
-        "--review-share",
-        type=options.share,
-        metavar="X",
-        help="the share of the graded rows that --review gets (default: 0.2)",
-    )
-    options.add_reading(parser)
-    options.add_model(parser)
-    options.add_workers(parser)
+    options.add(parser, ScoreFile, "path", "out")
 
 
 def run(args: Namespace) -> int:
-    from pairlens.cli.files import SHOWN_ROWS, run_files, under_pass_rate
-    from pairlens.models.folder import find_scorer
+    from pairlens.cli.files import SHOWN_ROWS, plan, run_files, under_pass_rate
+    from pairlens.jobs.review import check_review
+    from pairlens.jobs.score import scored_rows
     from pairlens.report.run import rows_view, summary_view
-    from pairlens.storage.results import rows_at
-    from pairlens.storage.results.review import SHARE
-    from pairlens.storage.results.summary import Summary
+    from pairlens.stages.recipes import find_scorer
     from pairlens.storage.workspace import Workspace
 
     model = find_scorer(args.model, Workspace.locate(args.workspace).models)
@@ -52,22 +38,23 @@ def run(args: Namespace) -> int:
             f"--min-pass-rate needs a --model that was trained on yes/no labels, and {model.name} "
             "was not. Use --fail-under for the mean similarity, or `pairlens check` for verdicts."
         )
-    if args.review_share is not None and not args.review:
+    if args.review_share != ScoreFile.review_share and not args.review:
         raise InputError("--review-share needs --review, the file to write.")
     if args.review and len(args.files) > 1:
         raise InputError("--review takes one file of answers. Score the files one at a time.")
-    share = SHARE if args.review_share is None else args.review_share
+    planned = plan(args, ScoreFile, model)
+    check_review(planned[0][0], model, planned[0][1])
+    if "question" in model.columns and not all(source.layout.question for source, _ in planned):
+        say(f"{model.name} was trained with questions, and grades less well without --question.")
     return run_files(
         args,
+        planned,
         model,
-        {name: getattr(args, name) for name in (*options.READING, "question")},
-        "score_file",
-        lambda store, run: rows_view(rows_at(store, run, range(SHOWN_ROWS))),
-        lambda summary: summary_view(Summary(**summary)),
+        lambda results: rows_view(results.rows(range(SHOWN_ROWS), scored_rows)),
+        summary_view,
         lambda summary: (
             _under_mean(summary, args.fail_under) or under_pass_rate(summary, args.min_pass_rate)
         ),
-        (args.review, share) if args.review else None,
     )
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from pairlens.cli import options
-from pairlens.cli.options import READING
+from pairlens.options import Watching
 from pairlens.report.terminal import say
 from pairlens.text.urls import without_secrets
 
@@ -37,15 +37,7 @@ def declare(commands: options.Commands) -> None:
         help="the port on 127.0.0.1, or 0 for a free one (default: %(default)s). "
         "Unused if Prefect is configured for a server",
     )
-    parser.add_argument(
-        "--check",
-        action="store_true",
-        help="check the inbox's files in place of scoring them; --source and the like imply it",
-    )
-    options.add_against(parser)
-    options.add_reading(parser)
-    options.add_model(parser)
-    options.add_workers(parser)
+    options.add(parser, Watching, "inbox", "outbox", "quiet_seconds", "stall_seconds")
 
 
 def _port(text: str) -> int:
@@ -63,16 +55,15 @@ def run(args: Namespace) -> int:
 def _serve(args: Namespace) -> None:
     """Checks the whole call first: a mistake should not wait for the first scheduled run."""
     from pairlens.flows.runtime.serve import serve
-    from pairlens.models.folder import find_for, model_names
+    from pairlens.models.folder import model_names
+    from pairlens.stages.recipes import find_for
     from pairlens.storage.inbox import make_folders
     from pairlens.storage.locations import address
-    from pairlens.storage.reading.input_file import read_options
     from pairlens.storage.workspace import Workspace
     from pairlens.storage.writing import check_output
 
-    names = (*READING, *options.CHECKING)
-    reading = {name: value for name in names if (value := getattr(args, name)) is not None}
-    check = read_options(check=args.check, **reading).check
+    given = Watching.among(vars(args))
+    check = given.checks
     workspace = Workspace.locate(args.workspace)
     found = find_for(check, args.model, workspace.models)
     model = found.path.name if args.model in model_names(workspace.models) else str(found.path)
@@ -80,10 +71,11 @@ def _serve(args: Namespace) -> None:
     check_output(outbox / "FILE.parquet", [])
     shared = {"model": "fast" if check else model, "workspace": str(workspace.create().root)}
     shared |= {name: getattr(args, name) for name in ("workers", "dask") if getattr(args, name)}
-    watched = {"inbox": address(inbox), "outbox": address(outbox), **reading}
-    watched |= {"check": True, "model": model} if check else {}
+    reading = {name: value for name, value in vars(given).items() if value is not None}
+    watched = reading | shared | {"inbox": address(inbox), "outbox": address(outbox)}
+    watched |= {"check": check, "model": model}
     say("Starting.")
-    serve(args.port, args.cron, watched, shared, partial(_announce, args.cron, shared | watched))
+    serve(args.port, args.cron, watched, shared, partial(_announce, args.cron, watched))
 
 
 def _announce(cron: str, given: dict[str, Any], api: str, ui: str | None, suffix: str) -> None:

@@ -7,16 +7,15 @@ from argparse import Namespace
 
 from pairlens.cli import options
 from pairlens.errors import InputError
+from pairlens.options import Checking, Verifying
 from pairlens.records import AGAINST
 
 
 def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "verify", run, "check one answer, claim by claim")
     parser.add_argument("answer", metavar="ANSWER", help="the text to check")
-    options.add_against(parser, "TEXT")
     options.add_json(parser)
-    options.add_raw_text(parser)
-    options.add_model(parser, default="check")
+    options.add(parser, Checking, "a", "b", texts=True)
 
 
 def run(args: Namespace) -> int:
@@ -30,9 +29,7 @@ def run(args: Namespace) -> int:
         args.answer,
         **{kind: texts if len(texts) > 1 else texts[0] for kind, texts in given.items()},
         question=args.question,
-        raw_text=args.raw_text,
-        model=args.model,
-        workspace=args.workspace,
+        **vars(Verifying.among(vars(args))),
     )
     if args.json:
         print(json.dumps(result.to_dict()))

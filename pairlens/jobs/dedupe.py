@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from pairlens.alignment.explanation import quoted
-from pairlens.jobs.pairing import DUPLICATE_SIMILARITY, ScoredPairs
+from pairlens.jobs.pairing import ScoredPairs
 from pairlens.matching.candidates import Pair
 from pairlens.matching.merging import clusters, merges
 from pairlens.matching.passages import differing_passages, hidden_marks
+from pairlens.options import DUPLICATE_SIMILARITY
 from pairlens.stages import confirm
 from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.storage.writing import with_results
@@ -46,21 +47,21 @@ class Decisions(dict[Pair, Decision]):
     """Only the pairs that their scores make candidates pay for a confirmation."""
 
     def __init__(self, scores: ScoredPairs) -> None:
-        self.scores, self._settings = scores, scores.settings
+        self.scores, self._options = scores, scores.options
         self._labels = scores.runner.model.card.get("labels", {})
         # Present if a model's own labels showed that its yes is precise enough to drop a row.
         self.trusted = self._labels.get("duplicates")
 
     def objection(self, pair: Pair) -> str | None:
         """Why a scored pair is no candidate, if it is none."""
-        scored, bar = self.scores[pair], self._settings.bar
+        scored, bar = self.scores[pair], self._options.bar
         excused = self.trusted["flags"] if self.trusted else ()
         if flags := [flag for flag in scored.flags if flag not in excused]:
             return f"They differ in a flag: {', '.join(flags)}."
         if scored.probability is not None:
             if scored.probability < (self.trusted or self._labels)["threshold"]:
                 return f"The model's chance of yes is only {scored.probability:.2f}."
-            if self.trusted and self._settings.duplicate is None:
+            if self.trusted and self._options.duplicate_similarity is None:
                 return None
         if scored.duplicate < bar:
             return f"The duplicate score is under {bar:g}."
@@ -81,7 +82,7 @@ class Decisions(dict[Pair, Decision]):
 
     def _passages(self, pair: Pair) -> list[tuple[bool, tuple[str, str]]]:
         """What is left to confirm, and whether it is in the main text. Starts the decision."""
-        lists, raw = self.scores.lists, self._settings.raw
+        lists, raw = self.scores.lists, self._options.raw_text
         ours, theirs = lists.given[0], lists.given[-1]
         self[pair], found = Decision(True, _EQUAL), []
         for is_main, a, b in (
@@ -102,10 +103,12 @@ class Decisions(dict[Pair, Decision]):
     ) -> Iterable[dict[str, Any]]:
         a, b = ([passage[n] for *_, passage in asked] for n in (0, 1))
         learnt = set(self.trusted["flags"] if self.trusted else ())
-        ignored = self._settings.ignored_flags
+        ignored = self._options.ignored
         excused = [ignored | learnt if is_main else ignored for _, is_main, _ in asked]
         tables = [
-            confirm.with_ignored(number_pairs(a[at], b[at], raw=self._settings.raw), excused[at])
+            confirm.with_ignored(
+                number_pairs(a[at], b[at], raw=self._options.raw_text), excused[at]
+            )
             for at in shard_cuts(a, b, checks=True)
         ]
         for shard in self.scores.runner.compute(confirm.STAGES, tables):
@@ -150,8 +153,8 @@ class Duplicates:
     def __init__(self, scores: ScoredPairs) -> None:
         self.scores, self.lists, self.decisions = scores, scores.lists, Decisions(scores)
         self.is_within = len(self.lists.given) == 1
-        self.top, self.least = scores.settings.limits(grouping=True)
-        self._reach = min(self.least, scores.settings.bar - _MAYBE_MARGIN)
+        self.top, self.least = scores.options.limits(grouping=True)
+        self._reach = min(self.least, scores.options.bar - _MAYBE_MARGIN)
         self.repeats: dict[int, Link] = {}
         self.neighbours = self._within() if self.is_within else self._against()
         self.maybes = self._maybes()
@@ -205,7 +208,7 @@ class Duplicates:
 
     def _maybes(self) -> dict[int, Link]:
         found: dict[int, Link] = {}
-        least = self.scores.settings.bar - _MAYBE_MARGIN
+        least = self.scores.options.bar - _MAYBE_MARGIN
         for pair in sorted(self.scores, key=lambda pair: -self.scores[pair].duplicate):
             row, other = pair[::-1] if self.is_within else pair
             if self.is_within and other in self.repeats:

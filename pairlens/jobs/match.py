@@ -9,25 +9,27 @@ from typing import Any
 import pyarrow as pa
 
 from pairlens.jobs.dedupe import Duplicates
-from pairlens.jobs.pairing import Lists, Runner, ScoredPairs, Settings
+from pairlens.jobs.pairing import Lists, ScoredPairs
+from pairlens.jobs.runner import Runner
 from pairlens.matching.candidates import Pair
+from pairlens.options import Matching
 
 
 class Matches:
     """`listed` are the pairs to report. There are `duplicates` within one list, or on request."""
 
     def __init__(
-        self, lists: Lists, runner: Runner, settings: Settings, dedupe: bool = False
+        self, lists: Lists, runner: Runner, options: Matching, dedupe: bool = False
     ) -> None:
-        self.lists, self.scores = lists, ScoredPairs(lists, runner, settings)
+        self.lists, self.scores = lists, ScoredPairs(lists, runner, options)
         self.duplicates = Duplicates(self.scores) if dedupe or len(lists.given) == 1 else None
-        self.top, self.least = settings.limits(grouping=self.duplicates is not None)
+        self.top, self.least = options.limits(grouping=self.duplicates is not None)
         self.listed = self._similar(self.duplicates) if self.duplicates else self._best()
 
     def _similar(self, found: Duplicates) -> list[Pair]:
         pairs = {pair for pair in found.neighbours if self.scores[pair].listed_by >= self.least}
         pairs |= {link.pair for link in found.repeats.values()}
-        if self.scores.settings.least is None:
+        if self.scores.options.min_similarity is None:
             pairs |= {link.pair for link in found.maybes.values()}
         return self.scores.best_first(pairs, lambda scored: scored.listed_by)
 

@@ -6,73 +6,22 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from pairlens.errors import InputError
+from pairlens.jobs.runner import Runner, public_columns
 from pairlens.matching.candidates import Pair, Search, duplicate_scores
 from pairlens.matching.items import Items, item_key, prepare, scored_text
 from pairlens.matching.templates import find_templates, templates_in
-from pairlens.models.folder import Model
+from pairlens.options import Matching
 from pairlens.ragged import Array
-from pairlens.records import FLAGS
 from pairlens.stages import embed
 from pairlens.stages.pairs import number_texts, shard_cuts
 from pairlens.stages.recipes import result_schema
-from pairlens.stages.stage import Shard, Stage
 from pairlens.storage.reading.text_list import TextList
-from pairlens.storage.results import public_columns
 from pairlens.storage.writing import with_results
-
-DUPLICATE_SIMILARITY = 3.8
-
-
-class Runner(Protocol):
-    """Computes stages: in memory for Python, and as cached tasks in a flow."""
-
-    model: Model
-
-    def compute(self, stages: Sequence[Stage], pairs: Sequence[pa.Table]) -> Iterable[Shard]: ...
-
-    def score(self, table: pa.Table, raw: bool) -> list[pa.Table]:
-        """The result columns for a table with `a` and `b`, in parts."""
-
-
-@dataclass(frozen=True)
-class Settings:
-    """None stands for a default. Those of `top` and `least` differ between one list and two."""
-
-    top: int | None = None
-    least: float | None = None
-    duplicate: float | None = None
-    ignored: Sequence[str] = ()
-    raw: bool = False
-
-    def __post_init__(self) -> None:
-        if unknown := set(self.ignored) - {*FLAGS, "all"}:
-            raise InputError(
-                f"There is no flag {min(unknown)!r}. Give --ignore-flags some of "
-                f"{', '.join(FLAGS)}, or all."
-            )
-        if self.top is not None and self.top < 1:
-            raise InputError("--top must be a whole number above 0.")
-        if not 0 <= (self.least or 0) <= 5 or not 0 <= self.bar <= 5:
-            raise InputError("--min-similarity and --duplicate-similarity must be from 0 to 5.")
-
-    @property
-    def bar(self) -> float:
-        """The duplicate score from which a pair is worth confirming."""
-        return DUPLICATE_SIMILARITY if self.duplicate is None else self.duplicate
-
-    @property
-    def ignored_flags(self) -> set[str]:
-        return set(FLAGS if "all" in self.ignored else self.ignored)
-
-    def limits(self, grouping: bool) -> tuple[int, float]:
-        top, least = (3, min(3, self.bar)) if grouping else (1, 0)
-        return self.top or top, least if self.least is None else self.least
 
 
 def whole_items(given: TextList) -> list[str]:
@@ -177,18 +126,18 @@ class Scored(NamedTuple):
 class ScoredPairs(dict[Pair, Scored]):
     """Each pair is scored once, when it is first added."""
 
-    def __init__(self, lists: Lists, runner: Runner, settings: Settings) -> None:
-        self.lists, self.runner, self.settings = lists, runner, settings
+    def __init__(self, lists: Lists, runner: Runner, options: Matching) -> None:
+        self.lists, self.runner, self.options = lists, runner, options
         self._results = [result_schema(runner.model).empty_table()]
 
     def add(self, pairs: Iterable[Pair]) -> None:
         if not (new := [pair for pair in dict.fromkeys(pairs) if pair not in self]):
             return
-        parts = self.runner.score(self.lists.table(new, as_scored=True), self.settings.raw)
+        parts = self.runner.score(self.lists.table(new, as_scored=True), self.options.raw_text)
         self._results.append(
             results := pa.concat_tables(parts).select(self._results[0].schema.names)
         )
-        ignored, raised = self.settings.ignored_flags, results["flags"].to_pylist()
+        ignored, raised = self.options.ignored, results["flags"].to_pylist()
         meaning, words = self._cosines(new)
         similarity = results["similarity"].fill_null(0).to_numpy().copy()
         # A flag has lowered the similarity. If it is ignored, the cosine stands in, or 5 if

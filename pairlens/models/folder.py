@@ -170,37 +170,6 @@ def model_names(trained: Path | None) -> dict[str, Path]:
     return found
 
 
-def find_scorer(name: str | Path, trained: Path | None = None) -> Model:
-    """A model that gives sentence scores."""
-    model = find_model(name, trained)
-    if model.recipe == "fbk":
-        raise InputError(
-            f"{model.name} aligns chunks and gives no sentence score. "
-            "Use it with `pairlens ists align --domain NAME`, or choose another --model."
-        )
-    if model.recipe == "check":
-        raise InputError(
-            f"{model.name} checks claims and gives no similarity. "
-            "Use it with `pairlens check` or `pairlens verify`, or choose another --model."
-        )
-    return model
-
-
-def find_checker(name: str | Path, trained: Path | None = None) -> Model:
-    """A model that checks claims. `fast`, the default of every command, stands for `check`."""
-    model = find_model("check" if name == "fast" else name, trained)
-    if model.recipe != "check":
-        raise InputError(
-            f"{name} scores similarity and cannot check claims. Leave --model out, or give a "
-            "folder made by `pairlens models export check DIR`."
-        )
-    return model
-
-
-def find_for(check: bool, name: str | Path, trained: Path | None = None) -> Model:
-    return (find_checker if check else find_scorer)(name, trained)
-
-
 def find_model(name: str | Path, trained: Path | None = None) -> Model:
     """The model of that name, or else the one in that folder."""
     known = model_names(trained)

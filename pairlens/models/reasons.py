@@ -34,13 +34,17 @@ def _group(feature: str) -> str:
     return next(group for group, pattern in _GROUPS.items() if re.search(pattern, feature))
 
 
-def reasons(model: Model, columns: Mapping[str, Array]) -> list[dict[str, float]]:
+def of_fast(model: Model, columns: Mapping[str, Array]) -> list[dict[str, float]]:
     """For each row of features, amounts that add up to its `similarity`, if there are any."""
-    if model.recipe not in ("fast", "accurate") or not len(columns["similarity"]):
-        return [{} for _ in columns["similarity"]]
+    return _by_row(columns, _of_fast(model.load(Regressor), columns))
+
+
+def of_accurate(model: Model, columns: Mapping[str, Array]) -> list[dict[str, float]]:
     parts = _of_fast(model.load(Regressor), columns)
-    if model.recipe == "accurate":
-        parts = _of_accurate(model.load(Stack), columns, parts)
+    return _by_row(columns, _of_accurate(model.load(Stack), columns, parts))
+
+
+def _by_row(columns: Mapping[str, Array], parts: dict[str, Array]) -> list[dict[str, float]]:
     rest, found = columns["similarity"] - sum(parts.values()), []
     flagged = np.any([values for name, values in columns.items() if name[:5] == "flag_"], axis=0)
     for at, values in enumerate(np.stack(list(parts.values()), axis=1).tolist()):

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pairlens.pages.relations import LOOKS
+from pairlens.report.relations import LOOKS
 
 if TYPE_CHECKING:
     from jinja2 import Environment

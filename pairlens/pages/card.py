@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from pairlens.pages import macros
-from pairlens.pages.relations import Look, look, segments
 from pairlens.records import Alignment
+from pairlens.report.relations import Look, look, segments
 
 # A row holds `a`, `b` and the result columns, and perhaps `row_no`, `reasons` and `columns`.
 Row = Mapping[str, Any]

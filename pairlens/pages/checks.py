@@ -2,46 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
+from pairlens.jobs.check import summary, worst_rows
+from pairlens.jobs.runner import Results
 from pairlens.pages import render
 from pairlens.pages.chart import histogram
-from pairlens.pages.claims import Row, check_card
-from pairlens.pages.listing import entries, searched
-from pairlens.ragged import Array
+from pairlens.pages.claims import check_card
+from pairlens.pages.listing import MOST_PAIRS, entries, searched
+from pairlens.report.facts import check_facts
+from pairlens.report.shown_claims import Row
 
 _TAGS = ("fail", "pass", "contradicted", "absent", "not checked")
 
 
-def check_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
-    def counts(name: str) -> str:
-        return ", ".join(f"{count:,} {kind}" for kind, count in summary[name].items())
-
-    if not summary["rows"]:
-        return {"rows": "0 (no rows)"}
-    passed = "{passed:,} of {rows:,}: {pass_rate:.1%}".format_map(summary)
-    return {
-        "rows": f"{summary['rows']:,} ({counts('status')})",
-        "passed": passed + " (95% interval {:.1%} to {:.1%})".format(*summary["interval"]),
-        "claims": counts("claims") or "none",
-    }
-
-
-def checks_page(
-    title: str, summary: Mapping[str, Any], supports: Array, rows: Iterable[Row], roles: str
-) -> str:
+def checks_page(results: Results, title: str) -> str:
+    figures = summary(results) | {"rows": len(results)}
+    supports = results.columns("support")["support"].drop_null().to_numpy()
     return render(
         "checks.html",
         title=title,
-        roles=roles,
-        facts={"against": summary["against"]} | check_facts(summary),
-        histogram=histogram(supports[~np.isnan(supports)], "support", "rows", 0, 1),
+        roles=results.source.layout.describe(),
+        facts={"against": figures["against"]} | check_facts(figures),
+        histogram=histogram(supports, "support", "rows", 0, 1),
         tags=_TAGS,
-        total=summary["rows"],
-        entries=entries(map(_entry, rows)),
+        total=len(results),
+        entries=entries(map(_entry, worst_rows(results, MOST_PAIRS))),
     )
 
 

@@ -1,60 +1,14 @@
-"""A checked row's claims, worst first, with the words that differ and their evidence marked."""
+"""The card of a checked row: its claims, and their evidence marked in its place."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
 
 from pairlens.pages import macros
 from pairlens.pages.card import facts, openable
-
-# A row holds `a`, `texts`, `against`, `question` and the columns of the stage `verdict`.
-Row = Mapping[str, Any]
-# Pieces of a text, each with whether it is emphasised.
-Pieces = list[tuple[str, bool]]
+from pairlens.report.shown_claims import Row, searched_texts, shown_claims
 
 _CONTEXT_CHARACTERS = 250
-
-
-@dataclass(frozen=True)
-class ShownClaim:
-    """`evidence` has each passage with a name for the text that it stands in."""
-
-    verdict: str
-    support: float
-    text: Pieces
-    evidence: list[tuple[str, Pieces]]
-
-
-def _emphasised(text: str, words: Iterable[str]) -> Pieces:
-    text, wanted = " ".join(text.split()), sorted(filter(None, words), key=len, reverse=True)
-    if not wanted:
-        return [(text, False)]
-    pieces = re.split(rf"(?i)(?<!\w)({'|'.join(map(re.escape, wanted))})(?!\w)", text)
-    return [(piece, at % 2 == 1) for at, piece in enumerate(pieces) if piece]
-
-
-def _searched(row: Row) -> list[tuple[str, str]]:
-    """The texts that evidence comes from, each with its name."""
-    if row["against"] != "source":
-        return [("answer", row["a"] or "")]
-    several = len(row["texts"]) > 1
-    return [
-        (f"source {n}" if several else "source", text or "")
-        for n, text in enumerate(row["texts"], 1)
-    ]
-
-
-def shown_claims(row: Row) -> list[ShownClaim]:
-    names, shown = [name for name, _ in _searched(row)], []
-    for claim, detail in zip(row["claims"], row["claim_details"], strict=True):
-        ours, theirs = ([d[side] for d in detail["differences"]] for side in ("claim", "evidence"))
-        evidence = [(names[e["index"]], _emphasised(e["text"], theirs)) for e in claim["evidence"]]
-        text = _emphasised(claim["text"], [*ours, *detail["missing"]])
-        shown.append(ShownClaim(claim["verdict"], claim["support"], text, evidence))
-    return sorted(shown, key=lambda claim: claim.support)
 
 
 def _marked(row: Row, index: int, text: str) -> Iterator[tuple[str, str | None]]:
@@ -75,7 +29,7 @@ def _marked(row: Row, index: int, text: str) -> Iterator[tuple[str, str | None]]
 
 def check_card(row: Row) -> str:
     searched = [
-        (name, list(_marked(row, n, text))) for n, (name, text) in enumerate(_searched(row))
+        (name, list(_marked(row, n, text))) for n, (name, text) in enumerate(searched_texts(row))
     ]
     html: str = macros("claims.html").card(
         row,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,36 +14,12 @@ from pairlens.pages import render
 from pairlens.pages.card import Row, card
 from pairlens.pages.chart import BLUE, GREY, ORANGE, Axis, Chart
 from pairlens.pages.claims import check_card
+from pairlens.report.facts import decided, reviewed, scorers_of
 
 _MOST_DOTS = 3000
 _MOST_STEPS = 300
 # A threshold is advised only with this many rows of yes and of no, and this balanced accuracy.
 _LEAST_OF_EACH, _LEAST_BALANCED = 5, 0.6
-
-
-def decided(in_use: Mapping[str, float]) -> str:
-    return (
-        "At its own threshold, a probability of {threshold:.3f}, the model gets {yes_right:.0%} "
-        "of the yes rows right and {no_right:.0%} of the no rows."
-    ).format_map(in_use)
-
-
-def reviewed(curve: Sequence[Mapping[str, float]], tolerance: float | None) -> str:
-    (every, *rests), right = curve, f"within {tolerance:g} of yours" if tolerance else "right"
-    shares, rights = (" / ".join(f"{r[key]:.0%}" for r in rests) for key in ("share", "accuracy"))
-    return (
-        f"{every['accuracy']:.0%} of the grades are {right}, at a mean confidence of "
-        f"{every['confidence']:.0%}. Review the least sure {shares}, and {rights} of the rest are."
-    )
-
-
-def scorers_of(found: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
-    """The figures of the model, and of its baseline."""
-    baselines = {"bare cosine": "cosine", "word overlap": "word_overlap"}
-    baselines["always the commonest"] = "commonest"
-    return {f"model {found['model']}": found} | {
-        name: found[key] for name, key in baselines.items() if key in found
-    }
 
 
 def evaluation_page(

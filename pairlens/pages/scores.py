@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from pairlens.models.folder import Model
+from pairlens.jobs.runner import Results
+from pairlens.jobs.score import detailed_rows
 from pairlens.pages import render
 from pairlens.pages.card import Row, as_shown, card
 from pairlens.pages.chart import class_bars, histogram
-from pairlens.pages.listing import entries, searched
+from pairlens.pages.listing import MOST_PAIRS, entries, searched
 from pairlens.records import FLAGS
 
 _ANY_FLAG, _NO_FLAG, _UNSCORED = "any flag", "no flag", "not scored"
@@ -22,19 +22,10 @@ _MOST_CHOICES = 300
 Choices = dict[str, dict[str, int]]
 
 
-def scores_page(
-    title: str,
-    model: Model,
-    results: pa.Table,
-    rows: Iterable[Row],
-    roles: str = "",
-    question: str | None = None,
-) -> str:
-    """`results` is the overview of all pairs, and `rows` are the listed ones.
-
-    `roles` says which column is which, and `question` names the column of the questions.
-    """
-    learnt = model.card.get("labels") if "predicted_number" in results.column_names else None
+def scores_page(scored: Results, title: str) -> str:
+    model, layout = scored.model, scored.source.layout
+    results = scored.columns("similarity", "status", "flags", "predicted_number")
+    learnt = model.card.get("labels") if len(scored) else None
     classes = learnt and (learnt.get("classes") or learnt["threshold"] is not None)
     values = results["predicted_number" if learnt else "similarity"].drop_null().to_numpy()
     low, *_, high = learnt["scale"] if learnt else (0, 5)
@@ -44,13 +35,13 @@ def scores_page(
         names = ("grade", "answers") if learnt else ("similarity", "pairs")
         chart = histogram(values, *names, low, high)
         scale = f"of {high:g}" if low == 0 else f"on {low:g} to {high:g}"
-    listed = list(rows)
-    choices = _choices(listed, question)
+    listed = detailed_rows(scored, range(min(len(scored), MOST_PAIRS)))
+    choices = _choices(listed, layout.question)
     return render(
         "scores.html",
         title=title,
         model=model.name,
-        roles=roles,
+        roles=layout.describe(),
         graded=bool(learnt),
         sure=any("confidence" in row for row in listed[:1]),
         histogram=chart,

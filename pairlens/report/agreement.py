@@ -10,8 +10,8 @@ from rich.console import Group
 from rich.table import Table
 
 from pairlens.evaluation.measures import Figure
-from pairlens.pages.evaluation import decided, reviewed, scorers_of
 from pairlens.report.console import cell
+from pairlens.report.facts import decided, reviewed, scorers_of
 from pairlens.report.run import rows_view, shortest
 
 _FIGURES = ("pearson", "spearman", "rmse", "auc", "f1", "threshold", "accuracy", "macro_f1")
@@ -49,7 +49,7 @@ def training_view(found: Mapping[str, Any]) -> Group:
         cell(reviewed(found["review"], in_use.get("tolerance"))),
         "",
         cell(f"Saved in {shortest(found['folder'])}."),
-        *["It holds the texts and labels of the graded answers."] * found["remembers"],
+        *(["It holds the texts and labels of the graded answers."] if found["remembers"] else []),
         cell(f"With --model {found['name']}, predicted_label is {gives}"),
     )
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 from rich.console import Group
 from rich.table import Column, Table
 
-from pairlens.pages.changes import change_facts
 from pairlens.report.console import cell, facts_view
+from pairlens.report.facts import change_facts
 
 SHOWN_ROWS, TEXT_CHARACTERS = 10, 300
 

@@ -8,8 +8,8 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from pairlens.pages.claims import Pieces, Row, ShownClaim, shown_claims
 from pairlens.report.console import cell
+from pairlens.report.shown_claims import Pieces, Row, ShownClaim, shown_claims
 
 _COLOURS = {"supported": "green", "contradicted": "red", "absent": "yellow"}
 _CLAIMS_OF_A_ROW, _TEXT_CHARACTERS = 3, 200

@@ -9,9 +9,9 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from pairlens.pages.relations import look, segments
 from pairlens.records import Alignment
 from pairlens.report.console import cell
+from pairlens.report.relations import look, segments
 
 UNSCORED_CHARACTERS = 200
 

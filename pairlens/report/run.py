@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,44 +10,40 @@ from rich.console import RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from pairlens.pages.checks import check_facts
 from pairlens.report.console import cell, facts_view
-from pairlens.storage.results.checks import CheckSummary
-from pairlens.storage.results.summary import Summary
+from pairlens.report.facts import check_facts
 
 TEXT_CHARACTERS = 200
 _LABELS = ("label", "predicted_label", "probability", "confidence")
 
 
-def summary_view(summary: Summary) -> RenderableType:
-    predicted = "the mean predicted_label" if summary.pass_rate is None else "the share of yes"
+def summary_view(summary: Mapping[str, Any]) -> RenderableType:
+    rows, mean, label, review = (summary[name] for name in ("rows", "mean", "predicted", "review"))
+    predicted = "the mean predicted_label" if summary["pass_rate"] is None else "the share of yes"
     lines = {
-        "file": shortest(summary.file),
-        "rows": f"{summary.rows:,} ({_counts(summary.status)})" if summary.rows else "0 (no rows)",
-        "mean": None if summary.mean is None else f"{summary.mean:.3f} of 5, in similarity",
-        "label": None if summary.predicted is None else f"{summary.predicted:g}, {predicted}",
-        "labels": _counts(summary.classes or {}),
-        "flags": _counts(summary.flags) or "none",
-        "run": f"{summary.run_id}, model {summary.model}, "
-        f"stage files: {summary.computed:,} computed, {summary.cached:,} cached",
-        "output": summary.out and shortest(summary.out),
-        "review": f"{shortest(summary.review['file'])}, the {summary.review['rows']:,} least sure"
-        if summary.review
-        else None,
+        "rows": f"{rows:,} ({_counts(summary['status'])})" if rows else "0 (no rows)",
+        "mean": None if mean is None else f"{mean:.3f} of 5, in similarity",
+        "label": None if label is None else f"{label:g}, {predicted}",
+        "labels": _counts(summary["classes"] or {}),
+        "flags": _counts(summary["flags"]) or "none",
     }
-    return facts_view(lines)
+    reviewed = review and f"{shortest(review['file'])}, the {review['rows']:,} least sure"
+    return facts_view(_with_run(summary, lines) | {"review": reviewed})
 
 
-def check_summary_view(summary: CheckSummary) -> RenderableType:
-    return facts_view(
-        {"file": shortest(summary.file)}
-        | check_facts(asdict(summary))
-        | {
-            "run": f"{summary.run_id}, model {summary.model}, "
-            f"stage files: {summary.computed:,} computed, {summary.cached:,} cached",
-            "output": summary.out and shortest(summary.out),
-        }
-    )
+def check_summary_view(summary: Mapping[str, Any]) -> RenderableType:
+    return facts_view(_with_run(summary, check_facts(summary)))
+
+
+def _with_run(summary: Mapping[str, Any], lines: Mapping[str, str | None]) -> dict[str, str | None]:
+    run = "{run_id}, model {model}, stage files: {computed:,} computed, {cached:,} cached"
+    output = summary["out"] and shortest(summary["out"])
+    return {
+        "file": shortest(summary["file"]),
+        **lines,
+        "run": run.format_map(summary),
+        "output": output,
+    }
 
 
 def rows_view(rows: Sequence[Mapping[str, Any]]) -> RenderableType:

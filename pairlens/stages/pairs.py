@@ -9,6 +9,7 @@ from functools import partial
 import pyarrow as pa
 
 from pairlens.errors import cause_in_row
+from pairlens.options import SHARD_ROWS
 from pairlens.stages.stage import INDEX
 from pairlens.text.screening import MAX_CHARACTERS, is_row_too_long, screen, screen_check
 
@@ -32,7 +33,6 @@ SCHEMA = pa.schema(
 
 CHECK_SCHEMA = pa.schema([*SCHEMA, ("against", pa.string()), ("question", pa.string())])
 VERSION = 5
-SHARD_ROWS = 1000
 SHARD_CHECKS = 100  # A check takes far longer than a score, and progress is told by the shard.
 SHARD_CHARACTERS = 300_000
 # Up to a few hundred words, aligning costs the product of the two lengths, so that is bounded too.

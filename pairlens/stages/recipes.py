@@ -1,13 +1,19 @@
-"""The stages of each kind of model, in order. Flows, views and the Python API all follow this."""
+"""Recipes: what each kind of model does. Flows, views and the Python API all follow these."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 import pyarrow as pa
 
 from pairlens.errors import InputError
-from pairlens.models.folder import Model
+from pairlens.models import reasons
+from pairlens.models.folder import Model, find_model
+from pairlens.ragged import Array
 from pairlens.stages import (
     accurate,
     align_chunks,
@@ -26,6 +32,33 @@ from pairlens.stages import (
 )
 from pairlens.stages.stage import Shard, Stage
 
+
+@dataclass(frozen=True)
+class Recipe:
+    """A model's card names its recipe.
+
+    `measure` is the result column that rates a row, if there is one. `reasons` splits a score into
+    what raised and lowered it. A recipe with `short_texts` has a lower limit on their length.
+    """
+
+    stages: tuple[Stage, ...]
+    measure: str | None = "similarity"
+    reasons: Callable[[Model, Mapping[str, Array]], list[dict[str, float]]] | None = None
+    short_texts: bool = False
+    # These modules build on the stages, so they are named here and imported when they are needed.
+    job: str = "pairlens.jobs.score"
+    page_function: str = "pairlens.pages.scores:scores_page"
+
+    def summary(self, results: Any) -> dict[str, Any]:
+        return dict(resolve_name(self.job).summary(results))
+
+    def detailed_rows(self, results: Any, wanted: list[int]) -> list[dict[str, Any]]:
+        return list(resolve_name(self.job).detailed_rows(results, wanted))
+
+    def page(self, results: Any, title: str) -> str:
+        return str(resolve_name(self.page_function)(results, title))
+
+
 EXPLAINED = (
     embed.STAGE,
     chunk.STAGE,
@@ -34,31 +67,38 @@ EXPLAINED = (
     align_chunks.STAGE,
     features.STAGE,
 )
-FAST = (*EXPLAINED, gmm.STAGE, score.STAGE)
-RECIPES = {
-    "fast": FAST,
-    "accurate": (*EXPLAINED, gmm.STAGE, accurate.CROSS, accurate.SCORE),
-    "check": (sentences.STAGE, evidence.STAGE, entail.STAGE, verdict.STAGE),
-}
+FAST = Recipe((*EXPLAINED, gmm.STAGE, score.STAGE), reasons=reasons.of_fast)
+ACCURATE = Recipe(
+    (*EXPLAINED, gmm.STAGE, accurate.CROSS, accurate.SCORE), reasons=reasons.of_accurate
+)
+CHECK = Recipe(
+    (sentences.STAGE, evidence.STAGE, entail.STAGE, verdict.STAGE),
+    measure="support",
+    job="pairlens.jobs.check",
+    page_function="pairlens.pages.checks:checks_page",
+)
+RECIPES = {"fast": FAST, "accurate": ACCURATE, "check": CHECK}
 # The papers build on this module, and are imported only for their own models.
-PAPERS = {
-    "dt-team": "pairlens.papers.dt_team.recipe:STAGES",
-    "fbk": "pairlens.papers.fbk.recipe:STAGES",
-}
+PAPERS = {"dt-team": "pairlens.papers.dt_team.recipe", "fbk": "pairlens.papers.fbk.recipe"}
 
 
-def stages_of(model: Model) -> tuple[Stage, ...]:
-    if model.recipe not in RECIPES | PAPERS:
+def recipe_of(model: Model) -> Recipe:
+    if model.recipe in RECIPES:
+        return RECIPES[model.recipe]
+    if model.recipe not in PAPERS:
         raise InputError(
             f"The model in {model.path} follows the recipe '{model.recipe}', which this pairlens "
             "does not know. Upgrade pairlens."
         )
-    stages = RECIPES.get(model.recipe) or tuple(resolve_name(PAPERS[model.recipe]))
+    stages = tuple(resolve_name(PAPERS[model.recipe]).STAGES)
+    scores = any(stage.name == score.STAGE.name for stage in stages)
+    return Recipe(stages, measure=FAST.measure if scores else None, short_texts=True)
+
+
+def stages_of(model: Model) -> tuple[Stage, ...]:
+    """Those of its recipe, and then those that a user's training has added."""
+    stages = recipe_of(model).stages
     return (*stages, *predict.after(stages, model)) if "labels" in model.card else stages
-
-
-def reads_short_texts(model: Model) -> bool:
-    return model.recipe in PAPERS
 
 
 def shard_of(model: Model, pairs: pa.Table) -> Shard:
@@ -74,4 +114,37 @@ def result_schema(model: Model) -> pa.Schema:
 
 def result_names(recipe: str = "fast") -> set[str]:
     """The names that result columns of this recipe may have, those of a trained model included."""
-    return {field.name for stage in RECIPES[recipe] for field in stage.public} | {*predict.PUBLIC}
+    own = {field.name for stage in RECIPES[recipe].stages for field in stage.public}
+    return own | {*predict.PUBLIC}
+
+
+def find_scorer(name: str | Path, trained: Path | None = None) -> Model:
+    """A model that gives a similarity."""
+    model = find_model(name, trained)
+    measure = recipe_of(model).measure
+    if measure is None:
+        raise InputError(
+            f"{model.name} aligns chunks and gives no sentence score. "
+            "Use it with `pairlens ists align --domain NAME`, or choose another --model."
+        )
+    if measure != FAST.measure:
+        raise InputError(
+            f"{model.name} checks claims and gives no similarity. "
+            "Use it with `pairlens check` or `pairlens verify`, or choose another --model."
+        )
+    return model
+
+
+def find_checker(name: str | Path, trained: Path | None = None) -> Model:
+    """A model that checks claims. `fast`, the default of every command, stands for `check`."""
+    model = find_model("check" if name == "fast" else name, trained)
+    if recipe_of(model).measure != CHECK.measure:
+        raise InputError(
+            f"{name} scores similarity and cannot check claims. Leave --model out, or give a "
+            "folder made by `pairlens models export check DIR`."
+        )
+    return model
+
+
+def find_for(check: bool, name: str | Path, trained: Path | None = None) -> Model:
+    return (find_checker if check else find_scorer)(name, trained)

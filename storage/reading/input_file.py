@@ -3,39 +3,33 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pairlens.embedding.checkpoint import sha256
 from pairlens.errors import PairlensError
 from pairlens.models.folder import Model
-from pairlens.records import AGAINST
+from pairlens.options import Options, listed
 from pairlens.storage.locations import Location, locate
 from pairlens.storage.reading import Batch, ReadOptions, open_pairs
 from pairlens.storage.reading.formats import copies_of
 
-Choice = str | int | None
-Choices = Choice | list[str | int]
 
-
-def read_options(header: bool | None = None, **given: Choices) -> ReadOptions:
-    """Reading options, where a column or a sheet may be given as a number."""
-    named: dict[str, Any] = {}
-    for name, value in given.items():
-        if value is not None and name in (*AGAINST, "b_file"):
-            named[name] = tuple(map(str, value if isinstance(value, list | tuple) else [value]))
-        elif value is not None:
-            named[name] = value if isinstance(value, bool) else str(value)
-    named["check"] = bool(named.get("check") or any(map(named.get, AGAINST)))
-    return ReadOptions(header=header, **named)
-
-
-def reading_among(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of a flow's parameters, or of a command's options, that are reading options."""
-    return {own.name: values[own.name] for own in fields(ReadOptions) if own.name in values}
+def read_options(options: Options) -> ReadOptions:
+    """How a job with these options reads its file. Columns and sheets become texts."""
+    named: dict[str, Any] = {"check": getattr(options, "checks", False)}
+    for own in fields(ReadOptions):
+        if (value := getattr(options, own.name, None)) is None or own.name in named:
+            continue
+        if own.default == ():
+            named[own.name] = tuple(listed(value))
+        else:
+            named[own.name] = value if isinstance(value, bool) else str(value)
+    return ReadOptions(**named)
 
 
 class InputFile:
@@ -53,10 +47,12 @@ class InputFile:
         with self._unchanged():
             self.file = open_pairs(path, options, model.columns if model else None)
         self.layout = layout = self.file.layout
+        self.schema = self.file.schema
         chosen = {role: getattr(layout, role) for role in ("a", "b", "id", "question")}
         chosen |= {layout.against: (layout.b, *layout.more_b)} if layout.against else {}
         self.reading = replace(options, label=None, **chosen).recorded()
 
+    @cached_property
     def content(self) -> str:
         """The sha256 of the file's bytes, or of several files' checksums."""
         with self._unchanged():

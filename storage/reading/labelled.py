@@ -15,6 +15,7 @@ from pairlens.errors import InputError
 from pairlens.models.folder import Model
 from pairlens.storage.cells import as_text
 from pairlens.storage.reading import PairFile
+from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.reading.numbers import parse_number
 from pairlens.storage.workspace.store import key_of
 
@@ -40,8 +41,12 @@ class Labelled:
     """
 
     def __init__(
-        self, files: Sequence[PairFile], group: str | None = None, known: list[Any] | None = None
+        self,
+        sources: Sequence[PairFile | InputFile],
+        group: str | None = None,
+        known: list[Any] | None = None,
     ) -> None:
+        files = [own.file if isinstance(own, InputFile) else own for own in sources]
         self.files, self.group, self._known = files, group, known
         self._places: list[tuple[str, int]] = []
         self.values: list[Any] = []
@@ -67,10 +72,11 @@ class Labelled:
         names = []
         for at in rows[:_NAMED_ROWS]:
             name, number = self._places[at]
-            where = f" of {name}" * (len(self.files) > 1)
-            names.append(f"row {number}{where}" + f" ({str(self.values[at])[:40]!r})" * shown)
+            where = f" of {name}" if len(self.files) > 1 else ""
+            value = f" ({str(self.values[at])[:40]!r})" if shown else ""
+            names.append(f"row {number}{where}{value}")
         more = len(rows) - len(names)
-        return ", ".join(names) + f" and {more:,} more" * (more > 0)
+        return ", ".join(names) + (f" and {more:,} more" if more else "")
 
     def outliers(self) -> list[int]:
         """The few rows whose labels lie far outside the others', as a slip of the finger does."""
@@ -98,6 +104,21 @@ class Labelled:
                 f"Check these labels, which lie far from the rest: {self.named(far, True)}."
             )
         return rows, notes
+
+    def check_statuses(self, statuses: np.ndarray[Any, Any], least_rows: int) -> None:
+        """Raises if there are labels enough, but too few of their rows could be scored."""
+        labelled = ~np.isnan(self.gold)
+        usable, lost = self.gold[labelled & (statuses == "ok")], labelled & (statuses != "ok")
+        if lost.any() and (len(usable) < least_rows <= labelled.sum() or len(set(usable)) < 2):
+            counts = Counter(statuses[lost].tolist())
+            causes = ", ".join(
+                f"{n:,} have the status {status}" for status, n in counts.most_common()
+            )
+            english = " pairlens reads English only." if "unsupported_language" in counts else ""
+            raise InputError(
+                f"Too few rows can be scored: of {labelled.sum():,} labelled rows, {causes}."
+                f"{english} `pairlens score` explains each row's status. Mend them, or add others."
+            )
 
     def _classes(self, given: list[int]) -> dict[int, float] | None:
         """Each row's class, unless the labels are too many or too rare to be classes."""

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import TypeVar
 
 import pyarrow as pa
 
 from pairlens.errors import InputError
+from pairlens.options import Pairing, listed
 from pairlens.storage.cells import as_text
 from pairlens.storage.locations import Location
 from pairlens.storage.reading.columns import choose_text, named_field, resolve
 from pairlens.storage.reading.fields import Field, column_field, decoded
 from pairlens.storage.reading.formats import open_table
+from pairlens.storage.reading.input_file import read_options
 from pairlens.storage.reading.layout import ReadOptions
 from pairlens.storage.reading.table import Fit, Table
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ def list_of(
     id_ = resolve(table, options.id, "--id" if side == "a" else "--id-b")
     more: list[Field] = []
     for name in also:
-        with suppress(*[InputError] * (side == "b")):
+        with suppress(InputError) if side == "b" else nullcontext():
             more.append(named_field(table, name, "--also"))
     text = resolve(table, options.a, f"--{side}")
     if not text and usual in table.columns:
@@ -94,19 +99,22 @@ def read_list(
     return list_of(table, options, also, side, usual)
 
 
-def options_by_side(count: int, options: ReadOptions, id_b: str | None) -> dict[str, ReadOptions]:
-    """For one list, or two. The second has its texts in `options.b`."""
-    if count == 1 and (options.b is not None or id_b is not None):
-        raise InputError("--b and --id-b are columns of a second list. For one, give --a and --id.")
-    second = {"b": replace(options, a=options.b, b=None, id=id_b or options.id)}
-    return {"a": replace(options, b=None)} | (second if count > 1 else {})
-
-
-def read_lists(
-    paths: Sequence[str], options: ReadOptions, also: Sequence[str], id_b: str | None
+def lists_of(
+    inputs: Sequence[T],
+    options: Pairing,
+    read: Callable[[T, ReadOptions, Sequence[str], str, str], TextList],
 ) -> list[TextList]:
-    lists: list[TextList] = []
-    sides = options_by_side(len(paths), options, id_b).items()
-    for path, (side, own) in zip(paths, sides, strict=True):
-        lists.append(read_list(path, own, also, side, lists[0].column if lists else ""))
+    """One list, or two. `read` is `list_of` for tables, or `read_list` for files."""
+    if len(inputs) == 1 and (options.b is not None or options.id_b is not None):
+        raise InputError("--b and --id-b are columns of a second list. For one, give --a and --id.")
+    reading, also = read_options(options), listed(options.also)
+    lists = [read(inputs[0], replace(reading, b=None), also, "a", "")]
+    if len(inputs) > 1:
+        id_ = reading.id if options.id_b is None else str(options.id_b)
+        second = replace(reading, a=reading.b, b=None, id=id_)
+        lists.append(read(inputs[1], second, also, "b", lists[0].column))
     return lists
+
+
+def read_lists(paths: Sequence[str], options: Pairing) -> list[TextList]:
+    return lists_of(paths, options, read_list)

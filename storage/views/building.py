@@ -44,7 +44,7 @@ _SHARDS = pa.schema(
 
 def _schemas() -> dict[str, pa.Schema]:
     """The tables that views may name. Empty ones give each view its columns before any run."""
-    found = {s.name: s.schema for stages in RECIPES.values() for s in stages if s.schema}
+    found = {s.name: s.schema for recipe in RECIPES.values() for s in recipe.stages if s.schema}
     vectors = found["embed"].set(2, pa.field("vector", pa.list_(pa.float32())))  # No float16 here.
     of_fbk = pa.schema(dict.fromkeys(("pair", "a_chunk", "b_chunk"), INDEX))
     return found | {

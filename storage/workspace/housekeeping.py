@@ -13,9 +13,9 @@ from pairlens.storage.atomic import temporary_of
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.views.catalog import write_catalog
 from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.active_runs import gate, reserved
 from pairlens.storage.workspace.manifest import Run, manifest_path, read_run, readable_runs, run_ids
 from pairlens.storage.workspace.store import StageStore
-from pairlens.storage.workspace.under_way import gate, reserved
 
 # No manifest or catalog takes this long to write.
 STALE_SECONDS = 3600

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from pairlens.errors import InputError
+from pairlens.models.folder import Model
+from pairlens.stages.recipes import stages_of
+from pairlens.stages.stage import PAIRS
 from pairlens.storage.atomic import replacing
 from pairlens.storage.locations import shown
 from pairlens.storage.workspace import Workspace, writing_to
-from pairlens.storage.workspace.store import Keys
+from pairlens.storage.workspace.store import Keys, StageStore, key_of
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,33 @@ class Run:
 
     def giving(self, kind: str) -> list[TableEntry]:
         return [table for table in self.tables if table.gives == kind]
+
+
+def run_of(
+    file: str,
+    reading: dict[str, Any],
+    content: str,
+    model: Model,
+    store: StageStore,
+    shards: list[ShardEntry],
+) -> Run:
+    """The manifest of these finished shards."""
+    kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages_of(model)}
+    return Run(
+        run_id=key_of(file, content, reading, model.version)[:16],
+        file=file,
+        content=content,
+        reading=reading,
+        model=model.name,
+        model_version=model.version,
+        rows=sum(shard.rows for shard in shards),
+        finished_at=datetime.now(UTC).isoformat(timespec="microseconds"),
+        tables=[
+            TableEntry(name, gives, store.columns(name, shards[0].keys[name]) if shards else [])
+            for name, gives in kinds.items()
+        ],
+        shards=shards,
+    )
 
 
 def manifest_path(workspace: Workspace, run_id: str) -> Path:

@@ -14,7 +14,7 @@ import pyarrow as pa
 from pairlens.cores import cores
 from pairlens.models.folder import Model
 from pairlens.stages.pairs import VERSION, ShardBudget, number_checks, number_pairs
-from pairlens.stages.recipes import reads_short_texts
+from pairlens.stages.recipes import recipe_of
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.reading import Batch
 from pairlens.storage.workspace.store import INPUT, key_of
@@ -64,7 +64,7 @@ class Rows:
     """The texts have one key and the other columns another, so a new label recomputes nothing."""
 
     def __init__(self, batch: Batch, model: Model | None = None) -> None:
-        self.batch, self._short = batch, model is not None and reads_short_texts(model)
+        self.batch, self._short = batch, model is not None and recipe_of(model).short_texts
 
     @cached_property
     def pairs_key(self) -> str:

@@ -7,6 +7,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from urllib.request import getproxies, proxy_bypass
 
@@ -19,7 +20,7 @@ import pairlens
 from pairlens.errors import PairlensError
 from pairlens.flows.runtime.session import prefect_session
 from pairlens.models.folder import find_model
-from pairlens.stages.recipes import RECIPES, stages_of
+from pairlens.stages.recipes import FAST, RECIPES, stages_of
 from pairlens.stages.stage import INDEX, Stage
 from pairlens.storage.reading import Batch, ReadOptions
 from pairlens.storage.reading.input_file import InputFile
@@ -155,7 +156,7 @@ def test_a_recipe_with_more_stages_needs_no_change_to_the_pipeline(score, pairs_
         Stage("lengths", 1, lengths, gives="features"),
         Stage("label", 1, labels, needs=("score",), gives="results", schema=schema),
     )
-    monkeypatch.setitem(RECIPES, "fast", (*RECIPES["fast"], *stages))
+    monkeypatch.setitem(RECIPES, "fast", replace(FAST, stages=(*FAST.stages, *stages)))
     longer = score(pairs_file.rename("other.csv"), "--out", "out.parquet")
 
     assert longer["computed"] == 2

@@ -1,5 +1,7 @@
 """A stage is declared once, and all else follows."""
 
+from dataclasses import replace
+
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -7,7 +9,7 @@ import pytest
 import pairlens
 from pairlens.errors import PairlensError, TransientError
 from pairlens.stages.flags import with_equivalents
-from pairlens.stages.recipes import RECIPES
+from pairlens.stages.recipes import FAST, RECIPES
 from pairlens.stages.stage import INDEX, Stage
 
 SCHEMA = pa.schema({"row": INDEX, "links": pa.int64()})
@@ -22,7 +24,7 @@ def count_links(shard):
 def add(monkeypatch):
     def add(run, needs):
         stage = Stage("links", 1, run, needs, gives="results", schema=SCHEMA)
-        monkeypatch.setitem(RECIPES, "fast", (*RECIPES["fast"], stage))
+        monkeypatch.setitem(RECIPES, "fast", replace(FAST, stages=(*FAST.stages, stage)))
 
     return add
 

@@ -14,7 +14,6 @@ from pairlens.storage.cells import as_text
 from pairlens.storage.reading import ReadOptions, names, open_table
 from pairlens.storage.reading.columns import Column, named_field, sample_columns
 from pairlens.storage.reading.numbers import parse_number
-from pairlens.storage.results import shard_results
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.manifest import Run, readable_runs
 from pairlens.storage.workspace.store import StageStore
@@ -77,9 +76,10 @@ class ResultFile:
 
     def _is_from(self, run: Run, explanations: list[str]) -> bool:
         store = StageStore(self._workspace.root)
+        tables = [table.name for table in run.giving("results") if "explanation" in table.columns]
         with suppress(PairlensError, OSError):  # A stage file is missing or damaged.
-            return all(
-                shard_results(store, run, shard, ["explanation"])["explanation"].to_pylist()
+            return bool(tables) and all(
+                store.read(tables[-1], shard.keys[tables[-1]])["explanation"].to_pylist()
                 == explanations[shard.offset : shard.offset + shard.rows]
                 for shard in run.shards
             )

@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from pairlens.errors import InputError
 from pairlens.evaluation.intervals import mean_interval, paired_share_interval
+from pairlens.jobs.diff_rows import paired_rows
+from pairlens.jobs.result_file import ResultFile
 from pairlens.storage.reading.numbers import parse_number
-from pairlens.storage.results.pairing import paired_rows
-from pairlens.storage.results.result_file import ResultFile
 
 
 @dataclass(frozen=True)

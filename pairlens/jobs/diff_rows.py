@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pairlens.errors import InputError
+from pairlens.jobs.result_file import ResultFile
 from pairlens.storage.reading.layout import listed
 from pairlens.storage.reading.names import is_id
-from pairlens.storage.results.result_file import ResultFile
 
 Pairing = tuple[list[int], list[int]]
 _REMEDY = "Give --id a column that has the same unique value for a row in both files."

@@ -10,7 +10,6 @@ from __future__ import annotations
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from contextvars import ContextVar
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -18,23 +17,15 @@ from filelock import FileLock, Timeout
 from pairlens.storage.workspace import Workspace, writing_to
 from pairlens.storage.workspace.store import Keys, StageStore
 
-Reserve = Callable[[Keys], None]
-
-_outer: ContextVar[tuple[Workspace, Reserve] | None] = ContextVar("pairlens_mark", default=None)
+KeepFiles = Callable[[Keys], None]
 
 
 @contextmanager
-def under_way(workspace: Workspace) -> Iterator[Reserve]:
-    """Yields a function that reserves a shard's files. They last until the outermost block ends.
-
-    So a caller that reads a run's files after it is published opens a block around both.
-    """
-    if (outer := _outer.get()) and outer[0] == workspace:
-        yield outer[1]
-        return
+def active_run(workspace: Workspace) -> Iterator[KeepFiles]:
+    """Yields a function that keeps a shard's files from `clean` until the block ends."""
     lock = workspace.under_way / f"{secrets.token_hex(8)}.lock"
 
-    def reserve(keys: Keys) -> None:
+    def keep(keys: Keys) -> None:
         with writing_to(workspace.root), gate(workspace), _reservations(lock).open("a") as file:
             file.writelines(StageStore.relative(*item) + "\n" for item in keys.items())
 
@@ -42,8 +33,7 @@ def under_way(workspace: Workspace) -> Iterator[Reserve]:
         stack.callback(_remove, lock)
         with writing_to(workspace.root), gate(workspace):
             stack.enter_context(FileLock(lock))
-        stack.callback(_outer.reset, _outer.set((workspace, reserve)))
-        yield reserve
+        yield keep
 
 
 def gate(workspace: Workspace) -> FileLock:

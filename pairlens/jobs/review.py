@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from pairlens.errors import InputError
+from pairlens.jobs.runner import Results
 from pairlens.models.folder import Model
+from pairlens.options import ScoreFile
 from pairlens.stages.recipes import result_schema
-from pairlens.storage.locations import Location
+from pairlens.storage.locations import Location, locate
 from pairlens.storage.reading.input_file import InputFile
-from pairlens.storage.results import scored_rows, shard_results
-from pairlens.storage.workspace.manifest import Run
-from pairlens.storage.workspace.store import StageStore
 from pairlens.storage.writing import check_output, hand_edits, is_page, write_results
 
-SHARE = 0.2
 
-
-def check_review(path: Location, model: Model, source: InputFile, out: Location | None) -> None:
+def check_review(source: InputFile, model: Model, options: ScoreFile) -> None:
+    """Raises if a review file is asked for and cannot be written."""
+    if not options.review:
+        return
+    path, out = locate(options.review), options.out and locate(options.out)
     if "confidence" not in result_schema(model).names:
         raise InputError(
             f"--review needs a model that gives a confidence, and {model.name} gives none. "
@@ -39,28 +41,20 @@ def _check_is_ours(path: Location) -> None:
         )
 
 
-def write_review(
-    path: Location,
-    share: float,
-    store: StageStore,
-    run: Run,
-    source: InputFile,
-    model: Model,
-    guard_formulas: bool,
-) -> int:
-    """Adds an empty column for the labels, unless the rows have it. Returns their number."""
-    parts = [shard_results(store, run, shard, ["confidence"])["confidence"] for shard in run.shards]
-    confidence = np.concatenate([part.to_numpy() for part in parts] or [np.zeros(0)])
+def write_review(results: Results, options: ScoreFile) -> dict[str, Any]:
+    """Adds an empty column for the labels, unless the rows have it. Returns the summary's entry."""
+    path, share = locate(str(options.review)), options.review_share
+    confidence = results.columns("confidence")["confidence"].to_numpy()
     count = math.ceil(round(share * int(np.isfinite(confidence).sum()), 6))
     chosen, tables, first = np.argsort(confidence, kind="stable")[:count], [], 0
-    for table in scored_rows(store, run, source, model):
+    for table in results.tables():
         tables.append(table.filter(np.isin(first + np.arange(len(table)), chosen)))
         first += len(table)
     rows = pa.concat_tables(tables).take(np.argsort(np.argsort(chosen)))
-    label = model.columns.get("label", "label")
+    label = results.model.columns.get("label", "label")
     if label.casefold() not in map(str.casefold, rows.column_names):
-        rows = rows.add_column(len(source.file.schema), label, pa.nulls(count, pa.string()))
+        rows = rows.add_column(len(results.source.schema), label, pa.nulls(count, pa.string()))
     _check_is_ours(path)
-    write_results(path, [rows], guard_formulas=guard_formulas)
+    write_results(path, [rows], guard_formulas=options.guard_formulas)
     hand_edits.record(path)
-    return count
+    return {"review": {"file": str(path), "rows": count}}

@@ -1,0 +1,154 @@
+"""The runner of every flow: it computes stages as cached tasks, and publishes runs to SQL."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import pyarrow as pa
+from prefect.futures import PrefectFuture
+from prefect.utilities.annotations import quote
+
+from pairlens.flows.runtime.progress import report
+from pairlens.flows.runtime.workers import THREADS_HERE, Workers, started
+from pairlens.jobs.runner import Results, pairs_to_score, with_further
+from pairlens.jobs.stored import stored_results, stored_shard
+from pairlens.models.folder import Model
+from pairlens.options import SHARD_ROWS
+from pairlens.stages.pairs import VERSION
+from pairlens.stages.recipes import stages_of
+from pairlens.stages.stage import PAIRS, Shard, Stage
+from pairlens.storage.reading import Batch
+from pairlens.storage.reading.input_file import InputFile
+from pairlens.storage.workspace import Workspace
+from pairlens.storage.workspace.active_runs import KeepFiles, active_run
+from pairlens.storage.workspace.manifest import Run, ShardEntry, run_of
+from pairlens.storage.workspace.shards import Rows, cut_shards
+from pairlens.storage.workspace.store import INPUT, Keys, StageStore, key_of, stage_keys
+from pairlens.tasks.ingest import ingest
+from pairlens.tasks.publish import publish
+from pairlens.tasks.stage import ShardJob, computes, run_shard, run_step
+
+T = TypeVar("T")
+_STEPS = {"embed": "Encoding", "confirm": "Confirming"}
+
+
+@contextmanager
+def task_runner(
+    model: Model, workspace: Workspace, workers: Workers, shard_rows: int = SHARD_ROWS
+) -> Iterator[TaskRunner]:
+    """Until the block ends, `clean` frees none of the runner's files."""
+    with active_run(workspace.create()) as keep:
+        yield TaskRunner(model, workspace, workers, shard_rows, keep)
+
+
+class TaskRunner:
+    """`runs` are those that it has published. `computed` counts the stage files that it made."""
+
+    def __init__(
+        self, model: Model, workspace: Workspace, workers: Workers, shard_rows: int, keep: KeepFiles
+    ) -> None:
+        self.model, self.workspace, self._store = model, workspace, StageStore(workspace.root)
+        self._workers, self._shard_rows, self._keep = workers, shard_rows, keep
+        self._scored: list[ShardEntry] = []
+        self.runs: list[Run] = []
+        self.computed = 0
+
+    def results(self, sources: Sequence[InputFile], further: Sequence[Stage] = ()) -> list[Results]:
+        """Each file is a run. All are published, or none."""
+        stages, runs = with_further(self.model, further), []
+        for source in sources:
+            named = str(source.path), source.reading, source.content
+            shards = self._run_shards(self._ingest(source, stages), stages, self._workers)
+            runs.append(run_of(*named, self.model, self._store, shards))
+        for source in sources:
+            source.check_unchanged()
+        for run in runs:
+            self._publish(run)
+        made = zip(sources, runs, strict=True)
+        return [stored_results(source, self.model, self._store, run) for source, run in made]
+
+    def score(self, table: pa.Table, raw: bool) -> list[pa.Table]:
+        return [shard.results() for shard in self.add_to_run(table, pairs_to_score(table, raw))]
+
+    def add_to_run(self, rows: pa.Table, pairs: Sequence[pa.Table]) -> Iterator[Shard]:
+        """Computes these pairs for `publish`. `rows` has a row for each, to show in SQL."""
+        stages, first = stages_of(self.model), sum(shard.rows for shard in self._scored)
+        added = []
+        for shard in self._run_shards(self._stored(pairs, stages), stages, self._workers):
+            blank: list[Any] = [None] * shard.rows
+            own = Rows(Batch(rows.slice(shard.offset, shard.rows), blank, blank, blank, blank))
+            self._keep(keys := {INPUT: own.input_key} | shard.keys)
+            self._store.write(INPUT, own.input_key, own.input_table())
+            added.append(ShardEntry(first + shard.offset, shard.rows, keys))
+        self._scored += added
+        return (stored_shard(self._store, shard.keys, self.model) for shard in added)
+
+    def publish(self, file: str, reading: dict[str, Any]) -> Run:
+        """All that `add_to_run` was given, as one run of this file."""
+        content = key_of([shard.keys for shard in self._scored])
+        self._publish(run_of(file, reading, content, self.model, self._store, self._scored))
+        return self.runs[-1]
+
+    def compute(self, stages: Sequence[Stage], pairs: Sequence[pa.Table]) -> Iterable[Shard]:
+        shards = self._run_shards(self._stored(pairs, stages), stages, THREADS_HERE)
+        return (stored_shard(self._store, shard.keys, self.model) for shard in shards)
+
+    def step(self, name: str, work: Callable[[], T]) -> T:
+        return run_step(name, work)
+
+    def _publish(self, run: Run) -> None:
+        publish(self.workspace, quote(run))  # type: ignore[call-overload]
+        self.runs.append(run)
+
+    def _ingest(self, source: InputFile, stages: Sequence[Stage]) -> list[ShardEntry]:
+        """Reads the whole file first, so that a fault at its end is met before the model's work."""
+        shards, offset = [], 0
+        for number, batch in enumerate(cut_shards(source.batches(), self._shard_rows), 1):
+            rows = Rows(batch, self.model)
+            self._keep({INPUT: rows.input_key, PAIRS: rows.pairs_key})
+            self.computed += computes(ingest, number, rows, self._store)
+            self._keep(keys := stage_keys(rows.pairs_key, stages, self.model))
+            shards.append(ShardEntry(offset, len(batch.a), {INPUT: rows.input_key} | keys))
+            offset += len(batch.a)
+            report("Reading", offset)
+        return shards
+
+    def _stored(self, tables: Sequence[pa.Table], stages: Sequence[Stage]) -> list[ShardEntry]:
+        shards, offset = [], 0
+        for pairs in tables:
+            key = key_of(PAIRS, VERSION, pairs.to_pydict())
+            self._keep(keys := stage_keys(key, stages, self.model))
+            if not self._store.has(PAIRS, key):
+                self._store.write(PAIRS, key, pairs)
+            shards.append(ShardEntry(offset, len(pairs), keys))
+            offset += len(pairs)
+        return shards
+
+    def _run_shards(
+        self, shards: list[ShardEntry], stages: Sequence[Stage], workers: Workers
+    ) -> list[ShardEntry]:
+        """Makes their missing stage files. Where a row fails, its shard gets other keys."""
+        step, total = _STEPS.get(stages[-1].name, "Scoring"), sum(shard.rows for shard in shards)
+        report(step, 0, total)
+        files = (file for shard in shards for file in shard.keys.items())
+        if workers != THREADS_HERE and all(self._store.has(*file) for file in files):
+            workers = THREADS_HERE
+        sent: deque[tuple[ShardEntry, PrefectFuture[tuple[Keys, int]]]] = deque()
+        finished = []
+        with started(workers, self.model, self.workspace) as (pool, at_once):
+            for number, shard in enumerate(shards, 1):
+                job = ShardJob(number, shard.keys, self._store, self.model, stages)
+                sent.append((shard, pool.submit(run_shard, {"job": job})))
+                while len(sent) >= (2 * at_once if number < len(shards) else 1):
+                    oldest, future = sent.popleft()
+                    keys, computed = future.result()
+                    if keys != oldest.keys:
+                        self._keep(keys)
+                    finished.append(replace(oldest, keys=keys))
+                    self.computed += computed
+                    report(step, oldest.offset + oldest.rows, total)
+        return finished

@@ -1,0 +1,62 @@
+"""Figures in plain words, for the terminal and for the pages alike."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+
+def check_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
+    def counts(name: str) -> str:
+        return ", ".join(f"{count:,} {kind}" for kind, count in summary[name].items())
+
+    if not summary["rows"]:
+        return {"rows": "0 (no rows)"}
+    passed = "{passed:,} of {rows:,}: {pass_rate:.1%}".format_map(summary)
+    return {
+        "rows": f"{summary['rows']:,} ({counts('status')})",
+        "passed": passed + " (95% interval {:.1%} to {:.1%})".format(*summary["interval"]),
+        "claims": counts("claims") or "none",
+    }
+
+
+def change_facts(summary: Mapping[str, Any]) -> dict[str, str]:
+    low, high = summary["interval"]
+    if summary["measure"] == "pass_rate":
+        level = "{old:.1%} to {new:.1%}".format_map(summary)
+        change = f"{summary['change']:+.1%} (95% interval {low:+.1%} to {high:+.1%})"
+    else:
+        level = "{old:.3f} to {new:.3f}".format_map(summary)
+        change = f"{summary['change']:+.3f} (95% interval {low:+.3f} to {high:+.3f})"
+    unclear = "no clear change: chance could explain it"
+    return {
+        "rows": "{rows:,} ({better:,} better, {worse:,} worse)".format_map(summary),
+        summary["measure"].replace("_", " "): level,
+        "change": change,
+        "result": "worse" if high < 0 else "better" if low > 0 else unclear,
+    }
+
+
+def decided(in_use: Mapping[str, float]) -> str:
+    return (
+        "At its own threshold, a probability of {threshold:.3f}, the model gets {yes_right:.0%} "
+        "of the yes rows right and {no_right:.0%} of the no rows."
+    ).format_map(in_use)
+
+
+def reviewed(curve: Sequence[Mapping[str, float]], tolerance: float | None) -> str:
+    (every, *rests), right = curve, f"within {tolerance:g} of yours" if tolerance else "right"
+    shares, rights = (" / ".join(f"{r[key]:.0%}" for r in rests) for key in ("share", "accuracy"))
+    return (
+        f"{every['accuracy']:.0%} of the grades are {right}, at a mean confidence of "
+        f"{every['confidence']:.0%}. Review the least sure {shares}, and {rights} of the rest are."
+    )
+
+
+def scorers_of(found: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """The figures of the model, and of its baseline."""
+    baselines = {"bare cosine": "cosine", "word overlap": "word_overlap"}
+    baselines["always the commonest"] = "commonest"
+    return {f"model {found['model']}": found} | {
+        name: found[key] for name, key in baselines.items() if key in found
+    }
