@@ -25,7 +25,7 @@ def reproduce(data: Path, out: Path) -> list[Figure]:
     with new_model(out / "fast", "fast", data=shipped.DATA, seed=SEED) as folder:
         figures = _make(folder, data, shipped.STEPS)
     with new_model(out / "accurate", "accurate", data=accurate.DATA, seed=SEED) as folder:
-        copy_parts(open_model(out / "fast"), FAST, folder)
+        copy_parts(open_model(out / "fast"), FAST.stages, folder)
         figures += _make(folder, data, accurate.STEPS)
     with new_model(out / "check", "check", data=check.DATA, seed=SEED) as folder:
         copy_parts(open_model(out / "fast"), [evidence.STAGE], folder)

@@ -6,6 +6,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from rich.console import RenderableType
@@ -37,9 +38,9 @@ def plan(args: Namespace, kind: type[Kind], model: Model) -> list[tuple[InputFil
     is_streamed(args)
     reading = read_options(kind.among(vars(args), path=""))
     sources = [InputFile(file, reading, model) for file in input_files(args, args.files)]
-    Workspace.locate(
-        args.workspace
-    ).create()  # Before an output's folder makes it, for all to read.
+    workspace = Workspace.locate(args.workspace)
+    if args.out and Path(args.out).absolute().is_relative_to(workspace.root):
+        workspace.create()  # Else the output's folder would make it, for all to read.
     targets = plan_outputs([source.path for source in sources], args.out, args.format)
     if args.b_file and targets[0]:
         check_output(targets[0], sources[0].inputs)

@@ -42,7 +42,7 @@ def made_model(folder, recipe):
     def weights(*shape):
         return random.normal(0, 0.3, shape).astype(np.float32)
 
-    copy_parts(find_model("fast"), EXPLAINED if recipe in PAPERS else FAST, folder)
+    copy_parts(find_model("fast"), EXPLAINED if recipe in PAPERS else FAST.stages, folder)
     if recipe == "grader":
         ranges = {"similarity": [0, 5], "a_entails": [0, 1]}
         calibration = {kind: [[0, 4], [0, 0], [0, -2]] for kind in ("new", "known")}
