@@ -1,44 +1,32 @@
-"""Boosted trees in LightGBM's text format, run through LightGBM's C API.
-
-Its Python package imports scikit-learn, which takes a second that only training has to spend.
-"""
+"""Boosted trees, read from LightGBM's text format."""
 
 from __future__ import annotations
 
-import ctypes
-import ctypes.util
 import re
-import weakref
-from functools import cache
-from importlib.metadata import files
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 
 from pairlens.errors import InputError, PairlensError
 from pairlens.ragged import Array
 
-# Constants of the C API.
-_FLOAT64, _PREDICTIONS, _CONTRIBUTIONS = 1, 0, 3
 # A row leaves the trees once its class leads by this margin, which later trees seldom undo.
-_EARLY_STOP = b" pred_early_stop=true pred_early_stop_freq=5 pred_early_stop_margin=4"
+_EARLY_STOP = {"pred_early_stop_freq": 5, "pred_early_stop_margin": 4}
 
 
-@cache
-def lightgbm_library() -> ctypes.CDLL:
-    """A wheel holds the library, which needs the system's OpenMP. conda installs it apart."""
-    held = [file.locate() for file in files("lightgbm") or () if file.stem == "lib_lightgbm"]
-    found = [str(path) for path in held if Path(path).suffix in (".so", ".dylib", ".dll")]
+def lightgbm_library() -> ModuleType:
+    """Imports LightGBM, which is slow to import and needs the system's OpenMP."""
     try:
-        return ctypes.CDLL(
-            found[0] if found else ctypes.util.find_library("_lightgbm") or "lib_lightgbm"
-        )
+        import lightgbm
     except OSError as error:
         raise PairlensError(
             f"LightGBM cannot be loaded ({str(error).splitlines()[0]}). It needs the OpenMP "
             "library: `apt-get install libgomp1` on Debian and Ubuntu, `dnf install libgomp` on "
             "Fedora, or `brew install libomp` on a Mac."
         ) from error
+    return lightgbm
 
 
 def _is_whole(text: bytes) -> bool:
@@ -53,41 +41,34 @@ class Trees:
     """`early_stop` is quicker, for a classifier whose surest probabilities need not be exact."""
 
     def __init__(self, path: Path, early_stop: bool = False) -> None:
-        self._options = b"num_threads=1 verbosity=-1" + _EARLY_STOP * early_stop
-        library, text = lightgbm_library(), path.read_bytes().replace(b"\r\n", b"\n")
-        self._path, self._booster, iterations = path, ctypes.c_void_p(), ctypes.c_int()
-        if not _is_whole(text) or library.LGBM_BoosterLoadModelFromString(
-            text, ctypes.byref(iterations), ctypes.byref(self._booster)
-        ):
-            raise InputError(f"{path} is damaged. Copy, export or train it again.")
-        weakref.finalize(self, library.LGBM_BoosterFree, self._booster).atexit = False
-        header = dict(re.findall(r"(\w+)=(.*)", text.partition(b"\n\n")[0].decode()))
-        self.features: list[str] = header["feature_names"].split()
-        self._classes = int(header["num_class"])
+        lightgbm, text = lightgbm_library(), path.read_bytes().replace(b"\r\n", b"\n")
+        damaged = InputError(f"{path} is damaged. Copy, export or train it again.")
+        if not _is_whole(text):
+            raise damaged
+        try:
+            self._booster = lightgbm.Booster(model_str=text.decode())
+        except (lightgbm.basic.LightGBMError, ValueError) as error:
+            raise damaged from error
+        self._path = path
+        self._options = {"pred_early_stop": early_stop, **_EARLY_STOP}
+        self._classes: int = self._booster.num_model_per_iteration()
+        self.features: list[str] = self._booster.feature_name()
 
     def predict(self, rows: Array) -> Array:
-        found = self._run(rows, _PREDICTIONS, self._classes)
+        found = self._run(rows, self._classes)
         return found if self._classes > 1 else found[:, 0]
 
     def contributions(self, rows: Array) -> Array:
         """What each feature adds to each row's prediction. The last column is the base."""
-        return self._run(rows, _CONTRIBUTIONS, self._classes * (len(self.features) + 1))
+        return self._run(rows, self._classes * (len(self.features) + 1), pred_contrib=True)
 
-    def _run(self, rows: Array, kind: int, width: int) -> Array:
-        given, found = np.ascontiguousarray(rows, np.float64), np.zeros((len(rows), width))
-        row_major, first_iteration, all_iterations = 1, 0, -1
-        if len(rows) and lightgbm_library().LGBM_BoosterPredictForMat(
-            self._booster,
-            given.ctypes.data_as(ctypes.c_void_p),
-            _FLOAT64,
-            *given.shape,
-            row_major,
-            kind,
-            first_iteration,
-            all_iterations,
-            self._options,
-            ctypes.byref(ctypes.c_int64()),
-            found.ctypes.data_as(ctypes.c_void_p),
-        ):
+    def _run(self, rows: Array, width: int, **options: Any) -> Array:
+        if not len(rows):
+            return np.zeros((0, width))
+        given = np.ascontiguousarray(rows, np.float64)
+        if given.shape[1] != len(self.features):
             raise InputError(f"{self._path} does not fit the model's other parts. Train it again.")
-        return found
+        found = self._booster.predict(
+            given, num_threads=1, verbosity=-1, **self._options, **options
+        )
+        return np.reshape(found, (len(rows), width))
