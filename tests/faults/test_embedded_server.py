@@ -1,10 +1,41 @@
 """Commands on the default path, where each starts a server of its own."""
 
+import json
+import os
 import sqlite3
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+
+from pairlens.stages.recipes import FAST
+
+# Runs the command, and notes in which task each stage is computed and the encoder is run.
+WATCHED = """
+import json, sys
+from pathlib import Path
+from pairlens.cli.main import main
+from pairlens.embedding.encoder import Encoder
+from pairlens.stages.stage import Stage
+
+def watched(method, name_of):
+    def call(self, *args, **kwargs):
+        from prefect.context import TaskRunContext
+
+        task = TaskRunContext.get()
+        seen.append([name_of(self), task and task.task_run.name])
+        return method(self, *args, **kwargs)
+    return call
+
+seen = []
+Stage.compute = watched(Stage.compute, lambda stage: stage.name)
+Encoder.encode = watched(Encoder.encode, lambda _: "the encoder")
+status = main()
+Path("seen.json").write_text(json.dumps(seen))
+sys.exit(status)
+"""
 
 
 @pytest.fixture
@@ -17,6 +48,21 @@ def ask(folder, query):
         return db.execute(query).fetchall()
 
 
+def test_each_stage_task_does_the_work_that_it_reports(here, pairs_file):
+    env = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
+    env["PREFECT_HOME"] = str(here / "prefect")
+    command = [sys.executable, "-c", WATCHED, "score", pairs_file]
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+
+    seen = json.loads((here / "seen.json").read_text())
+    expected = [[stage.name, f"{stage.name} 1"] for stage in FAST.stages]
+    assert sorted(seen) == sorted([*expected, ["the encoder", "embed 1"]])
+    states = dict(ask("pairlens", "select name, state_name from task_run"))
+    assert {states[task] for _, task in expected} == {"Completed"}
+
+
+@pytest.mark.slow
 def test_commands_at_once_all_succeed_and_are_recorded(alone, pairs_file):
     """In the first round, neither the database nor the workspace exists."""
 
@@ -32,6 +78,7 @@ def test_commands_at_once_all_succeed_and_are_recorded(alone, pairs_file):
     assert ask("pairlens", published) == [("Completed",)] * 6
 
 
+@pytest.mark.slow
 def test_a_database_of_a_newer_prefect_is_left_to_it(alone, pairs_file):
     assert alone("score", pairs_file).status == 0
     ask("pairlens", "update alembic_version set version_num = 'f00dfacef00d'")

@@ -28,9 +28,13 @@ def follow(cli, server, examples):
 def test_grading(follow):
     *_, handed_out, _ = follow("grading.md")
     assert len(pl.read_csv(handed_out.encode())) == len(pl.read_csv("examples/graded.csv"))
-    grades = pl.read_excel("graded.xlsx", engine="openpyxl")["predicted_label"].drop_nulls()
-    assert grades.is_between(0, 10).all() and grades.max() > 8
-    assert len(pl.read_excel("review.xlsx", engine="openpyxl")) == len(grades) // 5
+    graded = pl.read_excel("graded.xlsx", engine="openpyxl").drop_nulls("predicted_label")
+    assert graded["predicted_label"].is_between(0, 10).all()
+    # The guide scores the training answers, and says that a teacher's own grade stands.
+    assert graded["predicted_label"].to_list() == graded["points"].cast(float).to_list()
+    review = pl.read_excel("review.xlsx", engine="openpyxl")
+    assert len(review) == len(graded) // 5
+    assert set(review["answer"]) <= set(graded["answer"])
 
 
 def test_checking(follow):
@@ -52,5 +56,9 @@ def test_duplicates(follow):
     assert {("T-4", "T-1"), ("T-7", "T-2"), ("T-9", "T-6")} <= {*linked}
     kept = set(pl.read_csv("clean.csv")["key"])
     assert "T-9" not in kept and {"T-1", "T-2", "T-3", "T-5", "T-6", "T-8"} <= kept
-    best = dict(pl.read_csv("matches.csv")["row_a", "row_b"].rows())
-    assert (len(best), best[2], best[6]) == (13, 4, 3)
+    assert kept == set(marked.filter(pl.col("duplicate_of").is_null())["key"])
+    matches = pl.read_csv("matches.csv")
+    assert matches["a"].to_list() == Path("examples/tickets.txt").read_text("utf-8").splitlines()
+    best = dict(matches["a", "b"].rows())
+    assert best["Enable login for guest accounts"] == "How do I turn on guest login?"
+    assert best["Disable login for guest accounts"] == "How do I turn off guest login?"

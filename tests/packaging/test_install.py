@@ -62,6 +62,7 @@ def core_dependencies():
     return {name for name, _ in seen}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("links", ["true", "false"])
 def test_the_wheel_holds_every_file_whether_or_not_git_makes_links(repository, tmp_path, links):
     held = set(zipfile.ZipFile(build_wheel(repository, tmp_path / "clone", links)).namelist())
