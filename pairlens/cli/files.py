@@ -59,7 +59,7 @@ def run_files(
     gate: Callable[[Summary], str | None],
 ) -> int:
     """`gate` says why a file does not pass, if it does not."""
-    workspace, streamed, status = Workspace.locate(args.workspace), is_streamed(args), 0
+    workspace, streamed, status = Workspace.locate(args.workspace).create(), is_streamed(args), 0
 
     def present(summary: Summary, source: InputFile) -> None:
         screen, run = console(stderr=streamed), read_run(workspace, summary["run_id"])

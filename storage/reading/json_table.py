@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -19,6 +20,7 @@ from pairlens.storage.reading.fields import at_path
 from pairlens.storage.reading.table import Fit, Row, Table, in_blocks, unique_names
 
 _DECODER = json.JSONDecoder(strict=False)
+_ARRAY_OF_ROWS = re.compile(r"\[\s*[{\[\]]")
 _TYPES = {
     "text": pa.string(),
     "texts": pa.list_(pa.string()),
@@ -142,11 +144,13 @@ def _is_json_lines(head: list[str], suffix: str) -> bool:
     """`head` is the first two lines that are not blank. The first may be a broken row."""
     if not head:
         return True
+    named_so = suffix in (".jsonl", ".ndjson")
     if isinstance(_parse_line(head[0]), dict | list):
-        return len(head) > 1
+        # A single line may be one row or a whole document.
+        return len(head) > 1 or (named_so and not _ARRAY_OF_ROWS.match(head[0]))
     if head[0].startswith("[") or head[0].endswith(("[", "{", ",")):
         return False
-    return suffix in (".jsonl", ".ndjson") or (len(head) > 1 and head[1].startswith("{"))
+    return named_so or (len(head) > 1 and head[1].startswith("{"))
 
 
 def _parse_line(line: str) -> Any:

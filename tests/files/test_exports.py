@@ -19,6 +19,18 @@ RETURNS = "Returns are free within 30 days, with a receipt.\n\nRefunds take five
 CHAT = [{"content": "Ice floats."}, {"content": "Does it?"}, {"content": "It sinks."}]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"a": "It rains", "b": "It is wet", "claims": [{"text": "It rains"}]}',
+        '[{"a": "It rains", "b": "It is wet"}]',
+        '["It rains", "It is wet"]',
+    ],
+)
+def test_json_lines_with_one_line_has_one_row(read, line):
+    assert read(line + "\n", "rows.jsonl", a=1, b=2).pairs == [("It rains", "It is wet")]
+
+
 @pytest.mark.parametrize("name", ["rows.json", "rows.jsonl", "rows.txt"])
 @pytest.mark.parametrize(("start", "end"), [('{"data": [\n', "\n]}"), ('{"data": [', "]}")])
 def test_a_document_with_a_record_a_line_is_not_json_lines(read, name, start, end):
