@@ -121,12 +121,10 @@ def test_ctrl_c_is_quiet_while_workers_start(start):
     assert_ends_at_ctrl_c(run)
 
 
-def test_ctrl_c_is_named_when_a_library_wraps_it(cli, monkeypatch, request):
+def test_ctrl_c_is_named_when_a_library_wraps_it(cli, monkeypatch):
     def serialize(_):
         to_json(object(), fallback=lambda _: signal.raise_signal(signal.SIGINT))
 
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     with pytest.raises(PydanticSerializationError):
         serialize(None)
     monkeypatch.setattr("pairlens.cli.compare.run", serialize)
