@@ -59,7 +59,8 @@ def test_each_stage_task_does_the_work_that_it_reports(here, pairs_file):
     expected = [[stage.name, f"{stage.name} 1"] for stage in FAST.stages]
     assert sorted(seen) == sorted([*expected, ["the encoder", "embed 1"]])
     states = dict(ask("pairlens", "select name, state_name from task_run"))
-    assert {states[task] for _, task in expected} == {"Completed"}
+    assert {states[task] for _, task in expected} == {states["publish"]} == {"Completed"}
+    assert ask("pairlens", "select state_name from flow_run") == [("Completed",)]
 
 
 @pytest.mark.slow

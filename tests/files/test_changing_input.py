@@ -1,4 +1,4 @@
-import shutil
+from pathlib import Path
 
 import pytest
 
@@ -42,5 +42,6 @@ def test_evaluate_leaves_no_run(fails):
 
 
 def test_train_leaves_no_run_of_any_file(fails, pairs_file):
-    shutil.copy(pairs_file, "first.csv")
+    header, *rows = pairs_file.read_text().splitlines()
+    Path("first.csv").write_text("\n".join([header, *rows * 10]))  # Enough to train on.
     fails("Scoring", train_model, path=["first.csv", "pairs.csv"], name="mine")

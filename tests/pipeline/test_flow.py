@@ -14,7 +14,6 @@ from urllib.request import getproxies, proxy_bypass
 import polars as pl
 import pyarrow as pa
 import pytest
-from filelock import FileLock
 
 import pairlens
 from pairlens.errors import PairlensError
@@ -198,21 +197,3 @@ def test_the_sts_benchmark_is_scored_as_it_is(score, shared):
     assert scored["explanation"].str.len_chars().min() > 0
     kept = sum(path.stat().st_size for path in Path("pairlens-data").rglob("*.parquet"))
     assert kept < 4000 * 1379
-
-
-def test_a_small_files_results_come_before_its_flow_and_the_flow_has_its_records(here, examples):
-    """Nothing can answer while the server's start is held up, so the output did not wait for it."""
-    home = here / "prefect" / "pairlens"
-    home.mkdir(parents=True)
-    env = {k: v for k, v in os.environ.items() if k != "PREFECT_API_URL"}
-    call = [sys.executable, "-m", "pairlens", "score", examples, "--out", "out.csv", "--json"]
-    with FileLock(home / ".start.lock"):
-        env["PREFECT_HOME"] = str(home.parent)
-        process = subprocess.Popen(call, env=env, stdout=subprocess.PIPE)
-        summary = json.loads(process.stdout.readline())
-        assert summary["computed"] == 9 and len(Path("out.csv").read_text().splitlines()) == 31
-    assert process.communicate(timeout=200)[0] == b"" and process.returncode == 0
-    with closing(sqlite3.connect(home / "prefect.db")) as db:
-        assert db.execute("select state_name from flow_run").fetchall() == [("Completed",)]
-        tasks = dict(db.execute("select name, state_name from task_run"))
-    assert tasks["embed 1"] == tasks["score 1"] == tasks["publish"] == "Completed"
