@@ -101,6 +101,7 @@ def refusing():
         yield f"http://127.0.0.1:{port.getsockname()[1]}"
 
 
+@pytest.mark.slow
 def test_an_unreachable_hub_is_one_message_even_inside_a_task(process, score, pairs_file, refusing):
     score(pairs_file)
     next(Path("pairlens-data/stages/align_words").iterdir()).unlink()

@@ -67,6 +67,7 @@ def assert_all_end(processes):
         time.sleep(0.1)
 
 
+@pytest.mark.slow
 def test_killed_runs_resume(start, scored_examples):
     kept = {}
     for moment in sorted(random.Random(4).sample(range(1, 7 * SHARDS), 3)):
@@ -81,6 +82,7 @@ def test_killed_runs_resume(start, scored_examples):
     assert kept.items() <= stage_files().items()
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_no_server_and_no_worker(start):
     run = start(
         "--workers", "2", env={n: v for n, v in os.environ.items() if n != "PREFECT_API_URL"}
@@ -102,13 +104,14 @@ def assert_ends_at_ctrl_c(run):
     assert_all_end(children)
 
 
-@pytest.mark.parametrize("workers", [(), ("--workers", "2")])
+@pytest.mark.parametrize("workers", [(), pytest.param(("--workers", "2"), marks=pytest.mark.slow)])
 def test_ctrl_c_ends_with_one_message(start, workers):
     run = start(*workers)
     wait_for_files(run, 2 * SHARDS)
     assert_ends_at_ctrl_c(run)
 
 
+@pytest.mark.slow
 def test_ctrl_c_is_quiet_while_workers_start(start):
     def is_importing(child):
         with suppress(psutil.NoSuchProcess):
@@ -132,6 +135,7 @@ def test_ctrl_c_is_named_when_a_library_wraps_it(cli, monkeypatch):
     assert call.status == 130 and "Interrupted" in call.err
 
 
+@pytest.mark.slow
 def test_a_log_lock_that_a_dead_worker_holds_does_not_stop_the_exit():
     program = (
         "from pairlens.flows.runtime.workers import Workers, started\n"
@@ -141,6 +145,7 @@ def test_a_log_lock_that_a_dead_worker_holds_does_not_stop_the_exit():
     subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
 
 
+@pytest.mark.slow
 def test_two_runs_share_a_workspace(start, scored_examples):
     runs = {out: start(out=out) for out in ("one.parquet", "two.parquet")}
     for out, run in runs.items():
@@ -148,6 +153,7 @@ def test_two_runs_share_a_workspace(start, scored_examples):
 
 
 @pytest.mark.parametrize("room", [2_000, 200_000])
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_loses_nothing(start, scored_examples, room):
     """The smaller limit stops a stage file, and the larger one the catalog."""
     Path("out.parquet").write_text("earlier")

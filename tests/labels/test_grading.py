@@ -31,6 +31,7 @@ def trained(answers, tmp_path_factory):
     return pairlens.train(answers[0], name="m", question="question", workspace=workspace, **COLUMNS)
 
 
+@pytest.mark.slow
 def test_answers_to_the_same_question_inform_the_grade(answers, trained, here):
     alone = pairlens.train(answers[0], name="alone", **COLUMNS)
     assert trained["trained"]["accuracy"] > alone["trained"]["accuracy"] + 0.03
@@ -85,6 +86,7 @@ def test_typos_keep_a_grade_and_feedback_names_what_is_missing(trained):
     assert vague.predicted_label != "correct" and "scratch" in vague.feedback.split("Missing")[1]
 
 
+@pytest.mark.slow
 def test_reviewed_rows_go_back_into_training(answers, trained, cli, server):
     answers[0].write_csv("graded.csv")
     answers[1].drop("label3").write_csv("new.csv")

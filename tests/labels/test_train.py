@@ -102,6 +102,7 @@ def test_bad_labels_are_named_by_row_and_blank_ones_left_out(train, graded_file)
     assert "far from the rest: row 7 ('250,5')" in call.err
 
 
+@pytest.mark.slow
 def test_mohler_is_graded_better_than_by_the_cosine(cli, server, shared):
     file = shared / "data/mohler/assignments-1-6.csv"
     found = cli(

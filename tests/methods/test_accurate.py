@@ -53,6 +53,7 @@ def test_it_shares_the_stages_of_fast_and_spares_the_large_model(score, here):
     assert ours[0] < 1 and fast[1] == ours[1] and fast[2] != ours[2]
 
 
+@pytest.mark.slow
 def test_the_eight_bit_network_agrees_with_the_one_in_torch(examples):
     from pairlens.embedding.torch_network import TorchNetwork
 
@@ -76,6 +77,7 @@ def test_a_missing_device_is_named(cli, monkeypatch, device, hidden, message):
     assert call.status == 2 and message in call.err
 
 
+@pytest.mark.slow
 def test_it_keeps_its_floor_and_its_card_is_true(shared):
     model = find_model("accurate")
     scored = similarities(model, datasets.stsb(shared / "data", "test"))

@@ -18,6 +18,7 @@ def test_only_clearly_foreign_text_is_refused(kind, text):
     assert screen(text, "The train is late") == screen("The train is late", text) == expected
 
 
+@pytest.mark.slow
 def test_hardly_any_public_pair_is_refused(shared):
     data = shared / "data"
     pairs = [*datasets.mohler(data), *datasets.paws(data, "train"), *datasets.stsb(data, "train")]

@@ -189,6 +189,7 @@ def test_a_file_that_changes_during_a_run_fails_it(pairs_file):
         list(source.batches())
 
 
+@pytest.mark.slow
 def test_the_sts_benchmark_is_scored_as_it_is(score, shared):
     summary = score(shared / "data/stsb/sts-test.csv", "--out", "scored.parquet")
     scored = pl.read_parquet("scored.parquet")

@@ -48,6 +48,7 @@ def cluster(here, server):
         yield address, workers
 
 
+@pytest.mark.slow
 def test_a_dask_run_survives_a_killed_worker_and_gives_up_without_any(
     cluster, cli, examples, scored_examples, monkeypatch
 ):

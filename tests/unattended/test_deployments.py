@@ -51,6 +51,7 @@ def announced(machine, name):
     return tuple(re.search(rf"{key}(\S+)", log.read_text())[1] for key in ("_URL=", "schedule +"))
 
 
+@pytest.mark.slow
 def test_a_worker_runs_the_deployments(machine, examples, scored_examples):
     shutil.copy(examples.parents[1] / "prefect.yaml", ".")
     shutil.copy(examples, "pairs.csv")
@@ -88,6 +89,7 @@ def test_a_worker_runs_the_deployments(machine, examples, scored_examples):
     assert not [path for path in machine.requests if "MiniLM" in path]
 
 
+@pytest.mark.slow
 def test_serve_works_without_a_network_and_stops_cleanly(machine, exported, examples, graded_file):
     options = "--model", exported, "--cron", "* * * * * */20"
     serve = machine.start("serve", "pairlens", "serve", "--port", machine.port, *options)
@@ -164,6 +166,7 @@ def test_serve_answers_only_its_own_pages_and_forgets_idle_runs(machine):
     assert left.keys() == {useful, *idle[3:], latest} and IDLE in left[latest]
 
 
+@pytest.mark.slow
 def test_two_serves_share_a_server(machine, server):
     from pairlens.storage.inbox import Inbox
     from pairlens.storage.workspace import Workspace

@@ -135,6 +135,7 @@ def faulty(tick, pairs_file, monkeypatch):
         child.stop()
 
 
+@pytest.mark.slow
 def test_a_file_that_kills_hangs_or_raises_stops_no_other(tick, faulty, cli, monkeypatch):
     from prefect import get_client
 
@@ -154,6 +155,7 @@ def test_a_file_that_kills_hangs_or_raises_stops_no_other(tick, faulty, cli, mon
     assert found["unchanged"] == 4 and len(errors(cli)) == 3
 
 
+@pytest.mark.slow
 def test_a_stop_is_not_held_against_a_file_but_a_dead_run_is(tick, faulty, monkeypatch):
     """One file has its run stopped. The next kills its whole run, as a memory limit can."""
 
