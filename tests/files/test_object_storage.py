@@ -102,6 +102,7 @@ def test_an_inbox_reads_past_the_first_page_of_a_listing(s3, server, pairs_file)
     assert score_inbox("s3://data/inbox", "s3://data/outbox", quiet_seconds=0)["unchanged"] == 2
 
 
+@pytest.mark.slow
 def test_credentials_for_one_prefix_serve_an_empty_inbox_and_a_new_outbox(s3, server, pairs_file):
     def look(inbox):
         code = (

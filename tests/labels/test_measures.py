@@ -41,5 +41,6 @@ def test_grouped_folds_do_not_reward_remembering_a_group():
     columns |= {f"a_is_{n}": (groups == n).astype(float) for n in range(20)}
     gold = GOLD + 3 * np.random.default_rng(1).normal(size=20)[groups]
     columns |= {"question": np.full(300, ""), "guard": np.zeros(300, int)}
+    columns["reference"] = np.full(300, "The same reference")
     assert learn(columns, gold, np.arange(300), Labels(None, False)).helped
     assert not learn(columns, gold, groups, Labels(None, False)).helped
