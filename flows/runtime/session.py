@@ -7,10 +7,9 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from importlib import import_module
 from urllib.request import getproxies
 
 from pairlens.errors import InputError, PairlensError
@@ -59,12 +58,14 @@ def server_starting() -> Iterator[None]:
 
 
 @contextmanager
-def prefect_session(preloaded: str | None = None, port: int | None = None) -> Iterator[None]:
+def prefect_session(
+    meanwhile: Callable[[], None] | None = None, port: int | None = None
+) -> Iterator[None]:
     """Flows can be called inside this block. Import them inside it too.
 
     They report to the server that Prefect is configured for, or else to an embedded one that
-    lasts as long as the block. The module `preloaded` is imported while that server starts. With
-    a `port` (0 for any), it also runs schedules and shows the UI.
+    lasts as long as the block. `meanwhile` is called while that server starts. With a `port` (0
+    for any), it also runs schedules and shows the UI.
     """
     set_defaults()
     with ExitStack() as stack:
@@ -82,8 +83,8 @@ def prefect_session(preloaded: str | None = None, port: int | None = None) -> It
         if configured:
             _check_reachable(configured)
         else:
-            if preloaded:
-                import_module(preloaded)
+            if meanwhile:
+                meanwhile()
             stack.enter_context(_reporting_to(server.url() if server else os.environ[API_URL]))
         yield
 

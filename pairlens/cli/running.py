@@ -5,21 +5,25 @@ from __future__ import annotations
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from pairlens.errors import PairlensError
 from pairlens.flows.runtime.progress import listening
 from pairlens.flows.runtime.session import prefect_session
+from pairlens.models.folder import find_model
+from pairlens.models.trees import lightgbm_library
 from pairlens.options import WithModel
 from pairlens.report.console import console
 from pairlens.report.run import shortest
 from pairlens.report.terminal import say
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace import Workspace
+from pairlens.text.lexicon import Lexicon
 
 
 def say_columns(sources: Iterable[InputFile]) -> None:
@@ -41,9 +45,15 @@ def flow_session(args: Namespace) -> Iterator[Callable[[WithModel], dict[str, An
         with progress_bar("Reading"):
             return call_flow(resolve_name(args.flow), replace(options, workspace=workspace))
 
+    def preload() -> None:
+        resolve_name(args.flow)
+        with suppress(PairlensError):  # The task that needs a part will report it.
+            lightgbm_library()
+            find_model(args.model or "fast", Workspace.locate(args.workspace).models).load(Lexicon)
+
     with ExitStack() as stack:
         with progress_bar("Starting"):
-            stack.enter_context(prefect_session(preloaded=args.flow.partition(":")[0]))
+            stack.enter_context(prefect_session(meanwhile=preload))
         yield call
 
 
