@@ -40,7 +40,10 @@ def _lead(keys: Sequence[str]) -> str | None:
 
 
 def find_templates(texts: Sequence[str]) -> set[str]:
-    """What opens most of the texts that hold it is their subject, as in an outage, and none."""
+    """The sentences that many texts share, such as a form's questions.
+
+    A sentence that opens most of the texts that hold it is their subject, and no template.
+    """
     items = {tuple(map(_key, _SEGMENT.findall(text))) for text in texts}
     counts = Counter(key for keys in items if len(keys) > 1 for key in set(keys))
     alone, leads = {keys[0] for keys in items if len(keys) == 1}, Counter(map(_lead, items))
