@@ -129,7 +129,7 @@ def near_identical(_: Path) -> None:
     nouns = [
         w
         for w, kind, n in zip(lexicon.words, lexicon.classes, lexicon.counts, strict=True)
-        if kind == 1 and n > 3 and w.isalpha()
+        if kind == 1 and n > 3 and w.isalpha() and len(w) > 2
     ]
     for count in (750, 1500, 3000):
         texts = [

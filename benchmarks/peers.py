@@ -33,20 +33,20 @@ def cross_encoder(a: list[str], b: list[str]) -> Any:
     return model.predict(list(zip(a, b, strict=True)))
 
 
-def entailment(answers: list[str], sources: list[str]) -> Any:
-    """The model of `check`, on each sentence with its source, as far as 512 tokens go."""
-    import numpy as np
-    from sentence_transformers import CrossEncoder
+def modernbert(answers: list[str], sources: list[str]) -> Any:
+    """The network of LettuceDetect base, reading each source and answer once.
 
-    from pairlens.text.sentences import split_sentences
+    Its last layer is untrained, so only its time means anything.
+    """
+    import torch
+    from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-    name = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-    model = CrossEncoder(name, device="cpu", model_kwargs={"dtype": "float32"})
-    claims = [(n, a[s.start : s.end]) for n, a in enumerate(answers) for s in split_sentences(a)]
-    chances = model.predict([(sources[n], claim) for n, claim in claims], apply_softmax=True)
-    worst = np.ones(len(answers))
-    np.minimum.at(worst, [n for n, _ in claims], np.asarray(chances)[:, 0])
-    return worst
+    name = "answerdotai/ModernBERT-base"
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    model = AutoModelForTokenClassification.from_pretrained(name, dtype=torch.float32).eval()
+    pairs = zip(sources, answers, strict=True)
+    with torch.inference_mode():
+        return [float(model(**tokenizer(*p, return_tensors="pt")).logits.max()) for p in pairs]
 
 
 def our_encoder(a: list[str], b: list[str]) -> Any:
@@ -73,7 +73,7 @@ PEERS: dict[str, Callable[[list[str], list[str]], Any]] = {
     "cosine-onnx-int8": lambda a, b: onnx_cosine(a, b, "model_quantized.onnx"),
     "cosine-mpnet": lambda a, b: cosine(a, b, "sentence-transformers/all-mpnet-base-v2"),
     "cross-encoder": cross_encoder,
-    "entailment": entailment,
+    "modernbert": modernbert,
     "our-encoder": our_encoder,
 }
 

@@ -7,8 +7,8 @@ from typing import Any
 from pairlens.flows.runtime.progress import notify
 from pairlens.flows.runtime.records import job_flow
 from pairlens.flows.runtime.rows import run_file
+from pairlens.jobs.runner import model_for
 from pairlens.options import CheckFile, takes
-from pairlens.stages.recipes import find_checker
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.workspace import Workspace
 
@@ -18,7 +18,7 @@ from pairlens.storage.workspace import Workspace
 def check_file(options: CheckFile) -> dict[str, Any]:
     """Checks each answer of a file, and returns the run's summary."""
     workspace = Workspace.locate(options.workspace)
-    model = find_checker(options.model, workspace.models)
+    model = model_for(options)
     source = InputFile(options.path, read_options(options), model)
     summary = run_file(source, model, workspace, options)
     notify(f"Checked {summary['rows']:,} rows of {summary['file']}: {summary['passed']:,} pass.")

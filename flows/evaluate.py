@@ -8,9 +8,9 @@ from pairlens.flows.runtime.records import job_flow
 from pairlens.flows.runtime.runner import task_runner
 from pairlens.flows.runtime.workers import Workers
 from pairlens.jobs.evaluate import Evaluation
+from pairlens.jobs.runner import model_for
 from pairlens.options import EvaluateFile, takes
 from pairlens.pages.evaluation import evaluation_page
-from pairlens.stages.recipes import find_for
 from pairlens.storage.locations import locate
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.workspace import Workspace
@@ -25,7 +25,7 @@ _UNLISTED = ("pair", "alignments", "reference_index", "reasons", "columns", "tex
 def evaluate_model(options: EvaluateFile) -> dict[str, Any]:
     """Scores or checks a labelled file, and returns how well the results agree with the labels."""
     workspace, reading = Workspace.locate(options.workspace), read_options(options)
-    model = find_for(reading.check, options.model, workspace.models)
+    model = model_for(options)
     source, out = InputFile(options.path, reading, model), options.out and locate(options.out)
     if out:
         check_page(out, [source.path])

@@ -20,8 +20,8 @@ from pairlens.flows.runtime.isolated import isolated
 from pairlens.flows.runtime.progress import notify, report
 from pairlens.flows.runtime.records import call_flow, job_flow, mark_idle
 from pairlens.flows.runtime.workers import Crash
+from pairlens.jobs.runner import model_for
 from pairlens.options import CheckFile, ScoreFile, Watching, takes
-from pairlens.stages.recipes import find_for
 from pairlens.storage.cells import well_formed
 from pairlens.storage.inbox import Inbox, Tick, make_folders, stamp
 from pairlens.storage.locations import Location, locate
@@ -40,9 +40,9 @@ TRIES = 3
 def score_inbox(options: Watching) -> dict[str, Any]:
     """Scores or checks the files of a folder that are new or changed, and returns what it found."""
     place, reading = Workspace.locate(options.workspace), read_options(options)
-    model = find_for(reading.check, options.model, place.models)
+    model = model_for(options)
     folders = make_folders(options.inbox, options.outbox, place)
-    box = Inbox(*folders, place.create(), key_of(model.version, reading.recorded()))
+    box = Inbox(*folders, place.create(), key_of(model.identity, reading.recorded()))
     options = replace(options, workspace=str(place.root))
     tick = Tick(str(box.folder), str(box.outbox))
     try:
@@ -164,7 +164,7 @@ def _score_a_pair(options: Watching) -> None:
     from pairlens.stages.recipes import shard_of
 
     get_client(sync_client=True).hello()
-    found = find_for(options.checks, options.model, Workspace.locate(options.workspace).models)
+    found = model_for(options)
     a, b = ["A dog barks."], ["A dog is barking."]
     pairs = number_checks(a, b, "source") if options.checks else number_pairs(a, b)
     shard_of(found, pairs).results()

@@ -11,9 +11,9 @@ from pairlens.flows.runtime.runner import task_runner
 from pairlens.flows.runtime.workers import Workers
 from pairlens.jobs.match import Matches
 from pairlens.jobs.pairing import Lists
+from pairlens.jobs.runner import model_for
 from pairlens.options import MatchFiles, takes
 from pairlens.pages.matches import matches_page
-from pairlens.stages.recipes import find_scorer
 from pairlens.storage.locations import locate
 from pairlens.storage.reading.text_list import read_lists
 from pairlens.storage.workspace import Workspace
@@ -26,7 +26,7 @@ from pairlens.storage.writing.output import STANDARD_OUTPUT
 def match_lists(options: MatchFiles) -> dict[str, Any]:
     """Scores each item with its nearest neighbours, and returns the summary."""
     given, workspace = read_lists(options.paths, options), Workspace.locate(options.workspace)
-    model = find_scorer(options.model, workspace.models)
+    model = model_for(options)
     with task_runner(model, workspace, Workers(options.workers, options.dask)) as runner:
         lists = Lists.prepared(given, runner, options.raw_text)
         matches = Matches(lists, runner, options, options.dedupe)

@@ -9,8 +9,8 @@ from pairlens.flows.runtime.progress import notify
 from pairlens.flows.runtime.records import job_flow
 from pairlens.flows.runtime.rows import run_file
 from pairlens.jobs.review import check_review, write_review
+from pairlens.jobs.runner import model_for
 from pairlens.options import ScoreFile, takes
-from pairlens.stages.recipes import find_scorer
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.workspace import Workspace
 
@@ -20,7 +20,7 @@ from pairlens.storage.workspace import Workspace
 def score_file(options: ScoreFile) -> dict[str, Any]:
     """Scores and explains each pair of a file, and returns the run's summary."""
     workspace = Workspace.locate(options.workspace)
-    model = find_scorer(options.model, workspace.models)
+    model = model_for(options)
     source = InputFile(options.path, read_options(options), model)
     check_review(source, model, options)
     review = partial(write_review, options=options) if options.review else None

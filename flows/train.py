@@ -7,8 +7,8 @@ from typing import Any
 from pairlens.flows.runtime.records import job_flow
 from pairlens.flows.runtime.runner import task_runner
 from pairlens.flows.runtime.workers import Workers
+from pairlens.jobs.runner import model_for
 from pairlens.options import TrainFiles, takes
-from pairlens.stages.recipes import find_scorer
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.workspace import Workspace
 from pairlens.tasks.artifacts import show_figures
@@ -21,7 +21,7 @@ def train_model(options: TrainFiles) -> dict[str, Any]:
     from pairlens.jobs.train import train  # Slow, and `serve` imports every flow.
 
     workspace = Workspace.locate(options.workspace)
-    base = find_scorer(options.model, workspace.models)
+    base = model_for(options)
     paths = [options.path] if isinstance(options.path, str) else options.path
     sources = [InputFile(path, read_options(options), base) for path in paths]
     with task_runner(base, workspace, Workers(options.workers, options.dask)) as runner:

@@ -21,11 +21,11 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from pairlens.jobs.runner import InMemory
-    from pairlens.models.folder import Model
     from pairlens.result import CheckResult, Result
     from pairlens.storage.reading import PairFile
 
 Texts = str | Sequence[str] | None
+Sources = str | dict[str, Any] | Sequence[str | dict[str, Any]] | None
 
 
 @contextmanager
@@ -35,7 +35,8 @@ def in_python_terms() -> Iterator[None]:
         yield
     except InputError as error:
         option = r"(?<![^ ])--([a-z]+(?:-[a-z]+)*)( (?='))?"
-        message = re.sub(option, lambda found: f"{found[1].replace('-', '_')}=", str(error))
+        message = re.sub(r"[^.]*--a-file[^.]*\.", "", str(error))  # Only commands read files.
+        message = re.sub(option, lambda found: f"{found[1].replace('-', '_')}=", message)
         raise InputError(message.replace("replace=", "replace=True")) from None
 
 
@@ -44,6 +45,7 @@ def compare(
     a: str | None, b: Texts, *, question: str | None = None, options: declared.OnTexts
 ) -> Result:
     """Scores and explains one pair. If `b` is a list, the result is the best reference's."""
+    from pairlens.jobs.runner import model_for
     from pairlens.jobs.score import reasons_of, scored_rows
     from pairlens.result import Result
     from pairlens.stages.failures import computed_shard
@@ -52,7 +54,7 @@ def compare(
 
     for text in [a, question, *b] if isinstance(b, list | tuple) else [a, question, b]:
         check_text(text)
-    model, asked = model_of(options), [question] if question else None
+    model, asked = model_for(options), [question] if question else None
     short = recipe_of(model).short_texts
     pairs = number_pairs([a], [b], raw=options.raw_text, questions=asked, short=short)
     shard = computed_shard(model, pairs)
@@ -62,11 +64,12 @@ def compare(
     )
 
 
+@in_python_terms()
 @takes(declared.Verifying)
 def verify(
     answer: str | None,
     *,
-    source: Texts = None,
+    source: Sources = None,
     reference: Texts = None,
     points: Texts = None,
     question: str | None = None,
@@ -76,22 +79,26 @@ def verify(
 
     Give one of these, each a text or a list. `source`: does all that the answer says follow from
     the sources? `reference`: does it say what one of them says? `points`: does it make them all?
+    A source may also be a dict, which is read as JSON.
     """
     from pairlens.jobs.check import checked_rows
+    from pairlens.jobs.runner import model_for
     from pairlens.result import CheckResult
     from pairlens.stages.failures import computed_shard
     from pairlens.stages.pairs import number_checks
+    from pairlens.storage.cells import source_texts
 
     kinds = {"source": source, "reference": reference, "points": points}
     given = [(kind, texts) for kind, texts in kinds.items() if texts is not None]
     if len(given) != 1:
         raise InputError("Give just one of source=, reference= and points=.")
     ((against, texts),) = given
-    listed = texts.tolist() if hasattr(texts, "tolist") else texts  # As pandas holds a list.
+    listed: Any = texts.tolist() if hasattr(texts, "tolist") else texts  # As pandas holds a list.
+    listed = source_texts(listed) if against == "source" else listed
     for text in (answer, question, *(listed if isinstance(listed, list | tuple) else [listed])):
         check_text(text, "verify", "check")
     pairs = number_checks([answer], [listed], against, [question], raw=options.raw_text)
-    (row,) = checked_rows(computed_shard(model_of(options, check=True), pairs), [0])
+    (row,) = checked_rows(computed_shard(model_for(options), pairs), [0])
     return CheckResult.from_row(row)
 
 
@@ -151,12 +158,11 @@ def connect(workspace: str | Path | None = None) -> duckdb.DuckDBPyConnection:
 
 
 def _open(frame: Any, function: str, options: declared.OnTable) -> tuple[PairFile, InMemory]:
-    from pairlens.jobs.runner import InMemory
+    from pairlens.jobs.runner import InMemory, model_for
     from pairlens.storage.reading import from_frame
     from pairlens.storage.reading.input_file import read_options
 
-    reading = read_options(options)
-    model = model_of(options, reading.check)
+    reading, model = read_options(options), model_for(options)
     check_frame(frame, function)
     return from_frame(frame, reading, model.columns), InMemory(model)
 
@@ -166,13 +172,6 @@ def _with_results(file: PairFile, runner: InMemory) -> pl.DataFrame:
 
     (results,) = runner.results([file])
     return to_frame(pa.concat_tables(results.tables()))
-
-
-def model_of(options: declared.WithModel, check: bool = False) -> Model:
-    from pairlens.stages.recipes import find_for
-    from pairlens.storage.workspace import Workspace
-
-    return find_for(check, options.model, Workspace.locate(options.workspace).models)
 
 
 def check_frame(frame: Any, function: str) -> None:

@@ -19,13 +19,12 @@ from pairlens.api import (
     check_frame,
     check_text,
     in_python_terms,
-    model_of,
     to_frame,
 )
 from pairlens.errors import InputError
 from pairlens.jobs.match import Matches
 from pairlens.jobs.pairing import Lists, sentence_vectors, whole_items
-from pairlens.jobs.runner import InMemory
+from pairlens.jobs.runner import InMemory, model_for
 from pairlens.matching.candidates import Search
 from pairlens.matching.items import Items, prepare
 from pairlens.matching.templates import find_templates
@@ -66,7 +65,7 @@ def _matches(frame: Any, other: Any, function: str, options: Matching) -> Matche
         tables.append(
             open_frame(pa.table({"text": _texts(given, function)}) if is_column else given)
         )
-    given, runner = lists_of(tables, options, list_of), InMemory(model_of(options))
+    given, runner = lists_of(tables, options, list_of), InMemory(model_for(options))
     lists = Lists.prepared(given, runner, options.raw_text)
     matches = Matches(lists, runner, options, dedupe=function == "dedupe")
     notes = [
@@ -129,7 +128,7 @@ class Index:
         workspace: str | Path | None = None,
     ) -> None:
         self._model, self._model_name = (
-            model_of(WithModel(model=model, workspace=workspace)),
+            model_for(WithModel(model=model, workspace=workspace)),
             str(model),
         )
         given = self._list(texts, ids, also)

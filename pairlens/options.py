@@ -7,6 +7,7 @@ import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -32,9 +33,26 @@ class Options:
     def __post_init__(self) -> None:
         for own in fields(self):
             value, (low, high) = getattr(self, own.name), own.metadata.get("within", (None, None))
-            if value is not None and low is not None and not low <= value <= (high or value):
+            is_within = (
+                isinstance(value, Real) and low is not None and low <= value <= (high or value)
+            )
+            if value is not None and low is not None and not is_within:
                 allowed = f"from {low} to {high}" if high else f"a whole number above {low - 1}"
                 raise InputError(f"--{own.name.replace('_', '-')} must be {allowed}.")
+
+            if value is not None and value not in own.metadata.get("choices", [value]):
+                choices = ", ".join(own.metadata["choices"])
+                raise InputError(f"--{own.name.replace('_', '-')} must be one of {choices}.")
+
+    @property
+    def checks(self) -> bool:
+        """Whether the job checks answers, and so needs a model that does."""
+        return False
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The options that a model's stages read, where they are not the default."""
+        return {}
 
     @classmethod
     def among(cls, values: Mapping[str, Any], **changes: Any) -> Self:
@@ -63,8 +81,30 @@ class OnTexts(WithModel):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verifying(OnTexts):
+class Deciding(Options):
+    threshold: float | None = option(
+        "the support from which a row passes (default: 0.5)", "X", within=(0, 1)
+    )
+    refusal: str = option(
+        "the verdict of an answer that declines, against sources",
+        None,
+        "fail",
+        choices=("pass", "fail"),
+    )
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        given = ((name, getattr(self, name)) for name in ("threshold", "refusal"))
+        return {name: value for name, value in given if value != getattr(Deciding, name)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verifying(Deciding, OnTexts):
     model: str | Path = option("a model's name or folder", "NAME|DIR", "check")
+
+    @property
+    def checks(self) -> bool:
+        return True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,9 +137,7 @@ class Against(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class Checking(Verifying, Against, Scoring):
-    @property
-    def checks(self) -> bool:
-        return True
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +146,7 @@ class Labelling(Scoring):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evaluating(Against, Labelling):
+class Evaluating(Against, Deciding, Labelling):
     pass
 
 
@@ -267,7 +305,7 @@ class EvaluateFile(OnFile, Evaluating):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Inspecting(WithLineFiles, FileFormat, Identified, Evaluating):
+class Inspecting(WithLineFiles, FileFormat, Identified, Against, Labelling):
     pass
 
 
@@ -291,7 +329,7 @@ class MatchFiles(WritingTable, OnFile, Deduping, Matching):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Watching(OnFile, Against, Scoring):
+class Watching(OnFile, Against, Deciding, Scoring):
     inbox: str = option("the folder to watch; nothing in it is changed", "DIR", MISSING)
     outbox: str = option("the folder that gets the results", "DIR", MISSING)
     check: bool = option(
@@ -335,7 +373,10 @@ def takes(kind: type[Options], *positional: str) -> Callable[[Callable[..., T]],
 
         @functools.wraps(function)
         def spread(*args: Any, **kwargs: Any) -> T:
-            given = signature.bind(*args, **kwargs).arguments
+            try:
+                given = signature.bind(*args, **kwargs).arguments
+            except TypeError as error:
+                raise TypeError(f"{function.__name__}() {error}") from None
             others = {name: value for name, value in given.items() if name not in declared}
             return function(**others, options=kind.among(given))
 

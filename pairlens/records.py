@@ -55,15 +55,20 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Claim:
-    """`verdict` is `supported`, `contradicted` or `absent`. The best evidence comes first."""
+    """`verdict` is `supported`, `contradicted` or `absent`. The best evidence comes first.
+
+    `unsupported` has the spans of the words at fault, in the text that holds the claim.
+    """
 
     text: str
     span: Span
     verdict: str
     support: float
     evidence: list[Evidence]
+    unsupported: list[Span]
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Claim:
         evidence = [Evidence(e["text"], tuple(e["span"]), e["index"]) for e in row["evidence"]]
-        return cls(row["text"], tuple(row["span"]), row["verdict"], row["support"], evidence)
+        span, unsupported = tuple(row["span"]), [tuple(own) for own in row["unsupported"]]
+        return cls(row["text"], span, row["verdict"], row["support"], evidence, unsupported)

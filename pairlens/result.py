@@ -72,7 +72,15 @@ class Result:
         return in_notebook(self.to_dict() | {"reasons": self._reasons})
 
 
-_CHECKED = ("verdict", "support", "claims_total", "claims_supported", "status", "explanation")
+_CHECKED = (
+    "verdict",
+    "support",
+    "refused",
+    "claims_total",
+    "claims_supported",
+    "status",
+    "explanation",
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,6 +89,7 @@ class CheckResult:
 
     verdict: str | None
     support: float | None
+    refused: bool | None
     claims_total: int | None
     claims_supported: int | None
     status: str

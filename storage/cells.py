@@ -94,6 +94,17 @@ def as_text(value: Any) -> str | None:
     return value.isoformat() if isinstance(value, datetime.date | datetime.time) else str(value)
 
 
+def source_texts(value: Any) -> Any:
+    """A source, or a list of them, with each object or table written as JSON."""
+
+    def text(item: Any) -> Any:
+        if not isinstance(item, dict | list | tuple):
+            return item
+        return as_json(item) if item else None
+
+    return list(map(text, value)) if isinstance(value, list | tuple) else text(value)
+
+
 def as_json(value: Any) -> str:
     """Strict JSON on one line: NaN and the infinities become null."""
     try:

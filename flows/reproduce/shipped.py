@@ -10,8 +10,8 @@ from prefect import flow
 from pairlens.evaluation.measures import Figure
 from pairlens.flows.runtime.progress import report
 from pairlens.models.folder import SHIPPED, open_model
-from pairlens.stages import entail, evidence, verdict
-from pairlens.stages.recipes import FAST
+from pairlens.stages.flags import FLAG_STAGES
+from pairlens.stages.recipes import CHECK, FAST
 from pairlens.tasks.stage import run_step
 from pairlens.training import accurate, check, shipped
 from pairlens.training.cards import copy_parts, new_model, record_figures, share_parts
@@ -28,11 +28,11 @@ def reproduce(data: Path, out: Path) -> list[Figure]:
         copy_parts(open_model(out / "fast"), FAST.stages, folder)
         figures += _make(folder, data, accurate.STEPS)
     with new_model(out / "check", "check", data=check.DATA, seed=SEED) as folder:
-        copy_parts(open_model(out / "fast"), [evidence.STAGE], folder)
+        copy_parts(open_model(out / "fast"), FLAG_STAGES, folder)
         if check.has_data(data):
             figures += _make(folder, data, check.STEPS, check.figures)
         else:
-            copy_parts(open_model(SHIPPED / "check"), [entail.STAGE, verdict.STAGE], folder)
+            copy_parts(open_model(SHIPPED / "check"), CHECK.stages, folder)
     if out == SHIPPED.resolve():  # Anywhere else, each model is whole in itself.
         for name in ("accurate", "check"):
             share_parts(out / name, open_model(out / "fast"))

@@ -1,31 +1,58 @@
-"""What a row asks: its claims, and the passages that may support them."""
+"""From a text's statements to its claims: what it asserts, each in words that can stand alone."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from enum import StrEnum
+from itertools import pairwise
 
+import regex
+
+from pairlens.checking.roles import Role
+from pairlens.records import Span
 from pairlens.text import english
-from pairlens.text.casing import capitalised_words, truecased
-from pairlens.text.lexicon import PENN_TAGS, Lexicon
-from pairlens.text.markup import clean
-from pairlens.text.sentences import Sentence, lines_of
+from pairlens.text.grammar import (
+    forms_of,
+    has_finite_verb,
+    is_fragment,
+    is_negative,
+    refers_back,
+    with_antecedent,
+)
+from pairlens.text.lexicon import Lexicon
+from pairlens.text.statement import Layout, Statement
 from pairlens.text.tokens import word_spans
 
-_PREAMBLE, _PLEASANTRY, _REFUSAL, _RUBRIC_OPENING = (
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (english.PREAMBLE, english.PLEASANTRY, english.REFUSAL, english.RUBRIC_OPENING)
+# For each piece of a statement, the chance of each role.
+Chances = Mapping[str, Mapping[Role, float]]
+
+# Where a sentence may turn from one role to another, and where an opening such as "Sure," ends.
+_TURN = regex.compile(
+    r",? but |; (?:however, )?|, (?:however|although|though|so|and(?= the \w+s? do)),? "
+    r"|(?<=^(?:While|Although|Though) [^,]+), "
+)
+_OPENING_END = re.compile(r"[,:!] | that,? | [-–—] ")
+_OPENING_WORDS, _OPENINGS = 14, 3
+_SURE, _CERTAIN = 0.7, 0.98
+_VALUE_WORDS = 5
+_CONTEXT_WORDS, _CONTEXTS = 16, 2
+_POLAR = re.compile(
+    rf"\W*({'|'.join(english.YES_WORDS | english.NO_WORDS)}) ?(?:[,.!;:–—]|- |$)", re.IGNORECASE
 )
 _BIBLIOGRAPHY = re.compile(english.BIBLIOGRAPHY, re.IGNORECASE)
-_POLAR = re.compile(
-    rf"\W*({'|'.join(english.YES_WORDS | english.NO_WORDS)}) ?(?:[,.!;:–—]|- |$)", re.I
+_POINTER = re.compile(r" \((?:see|cf\.) [^()]{1,60}\)")
+_ADDRESS, _ENTRY = re.compile(r"(?:https?://|www\.)\S+"), re.compile(r"\n\[\d+\]:? *$")
+SOURCE_NUMBER = re.compile(
+    rf"\b(?:{'|'.join(sorted(english.SOURCE_WORDS))})s? #?(\d{{1,3}}(?:(?:,|,? and) \d{{1,3}})*)\b",
+    re.IGNORECASE,
 )
-_FINITE_VERBS = {PENN_TAGS.index(tag) for tag in ("MD", "VBD", "VBP", "VBZ")}
-# A text of so few words is a short answer, and so is a somewhat longer one without a finite verb.
-_ALWAYS_SHORT, _SHORT_WITHOUT_VERB = 3, 12
-_MAX_QUESTION_WORDS = 80
+_SOURCE_ORDINAL = re.compile(
+    rf"\bthe ({'|'.join(english.ORDINALS)}) (?:passage|document|source|chunk|excerpt|snippet)\b",
+    re.IGNORECASE,
+)
 
 
 class Kind(StrEnum):
@@ -33,43 +60,32 @@ class Kind(StrEnum):
     SHORT_ANSWER = "short answer"  # A reference such as "1989", which asserts nothing by itself.
     YES = "yes"  # The answer to the row's question.
     NO = "no"
+    ABSENCE = "absence"  # That the sources lack something.
+    REFUSAL = "refusal"  # No claim: it marks a text that declines.
 
 
 @dataclass(frozen=True)
-class Passage:
-    """A span of the row's `index`th text. A model reads `words`: plain, with its lead-in."""
+class Assertion:
+    """A claim, as a span of the row's `index`th text.
+
+    A model reads `lead_in`, which is its headings or its question, and then its plain `words`.
+    `chatter` is the chance that it is only small talk. `is_part` marks an item of a reference
+    that lists several.
+    """
 
     index: int
     start: int
     end: int
     words: str
+    lead_in: str = ""
+    kind: Kind = Kind.STATEMENT
+    layout: Layout = Layout.SENTENCE
+    chatter: float = 0.0
+    is_part: bool = False
 
     @property
-    def refers_back(self) -> bool:
-        return re.split(r"\W", self.words, maxsplit=1)[0].lower() in english.BACK_REFERENCES
-
-
-@dataclass(frozen=True)
-class Claim(Passage):
-    """A pronoun here refers to claim number `antecedent` of its list, whose words are `topic`."""
-
-    kind: Kind = Kind.STATEMENT
-    antecedent: int | None = None
-    topic: str = ""
-
-
-@dataclass(frozen=True)
-class Case:
-    """One row. It passes if all the claims of one of its `alternatives` are supported.
-
-    Only several references make several alternatives. `question` is read before the passages,
-    and `affirmed` is what a yes to it would mean.
-    """
-
-    alternatives: list[list[Claim]] = field(default_factory=list)
-    passages: list[Passage] = field(default_factory=list)
-    question: str = ""
-    affirmed: str = ""
+    def reading(self) -> str:
+        return f"{self.lead_in} {self.words}".strip()
 
 
 def polarity(words: str) -> Kind | None:
@@ -79,148 +95,209 @@ def polarity(words: str) -> Kind | None:
     return Kind.YES if found[1].lower() in english.YES_WORDS else Kind.NO
 
 
-def case_of(
-    against: str,
-    answer: str,
-    others: Sequence[str],
-    question: str,
-    sentences: Callable[[str], list[Sentence]],
-    lexicon: Lexicon,
-    raw: bool = False,
-) -> Case:
-    question = " ".join(clean(question[-4000:]).text.split()[-_MAX_QUESTION_WORDS:])
-    sentences = _truecased(answer, others, sentences, lexicon).__getitem__
-    said, affirmed = _assertions(0, sentences(answer)), as_statement(question, lexicon)
-    if against == "source":
-        passages = [
-            Passage(index, s.start, s.end, f"{s.lead_in} {s.words}".strip())
-            for index, text in enumerate(others)
-            for s in sentences(text)
-        ]
-        claims = [_as_answer(c, question, affirmed, lexicon) for c in _claims(said, question)]
-        return Case([claims] if claims else [], passages)
-    alternatives = []
-    for index, text in enumerate(others):
-        if against == "points":
-            claims = [
-                _claim(Passage(index, s.start, s.end, _without(_RUBRIC_OPENING, s.words)))
-                for s in lines_of(text, raw)
-            ]
-        else:  # A reference may itself be "I don't know", or a title such as "Hello".
-            own = _assertions(index, sentences(text)) or _whole(index, sentences(text))
-            claims = _claims(own, question)
-        alone = against == "points" or len(claims) == 1
-        alternatives.append([_maybe_short(c, lexicon) if alone else c for c in claims])
-    if against == "points":
-        alternatives = [[claim for claims in alternatives for claim in claims]]
-    if any(text.strip() and not _assertions(0, sentences(text)) for text in others[:1]):
-        said = _whole(0, sentences(answer))
-    return Case([claims for claims in alternatives if claims], said, question, affirmed)
+def named_sources(words: str) -> set[int]:
+    """Those that the words name, from 0, as "passages 1 and 2" or "the second document" do."""
+    numbers = (n for own in SOURCE_NUMBER.findall(words) for n in re.findall(r"\d+", own))
+    ordinals = (english.ORDINALS.index(word.lower()) for word in _SOURCE_ORDINAL.findall(words))
+    return {*(int(number) - 1 for number in numbers), *ordinals}
 
 
-def _truecased(
-    answer: str,
-    others: Sequence[str],
-    sentences: Callable[[str], list[Sentence]],
-    lexicon: Lexicon,
-) -> dict[str, list[Sentence]]:
-    """By text. The answer takes the others' capitals, and a text without any takes the answer's."""
-    found = {text: sentences(text) for text in (answer, *others)}
-    theirs = capitalised_words((s for text in others for s in found[text]), lexicon)
-    ours = capitalised_words(found[answer], lexicon)
-    for text, names in (
-        {text: ours for text in others if text.islower()} | {answer: theirs}
-    ).items():
-        found[text] = [truecased(sentence, names, lexicon) for sentence in found[text]]
+def located(words: str, spans: Sequence[Span], written: str) -> list[Span | None]:
+    """Where each of these spans of the plain words stands in the text as it was written."""
+    theirs = word_spans(written)
+    ours = [words[start:end].casefold() for start, end in spans]
+    others = [written[start:end].casefold().replace("’", "'") for start, end in theirs]
+    found: list[Span | None] = [None] * len(spans)
+    for at, there, size in SequenceMatcher(None, ours, others, False).get_matching_blocks():
+        found[at : at + size] = theirs[there : there + size]
     return found
 
 
-def as_statement(question: str, lexicon: Lexicon) -> str:
-    """What a yes affirms: "Is parking free?" becomes "parking is free." Else the question."""
-    verb, *rest = re.split(r"(?<=[.!?]) ", question)[-1].rstrip("? ").split() or [""]
-    if verb.lower() not in english.AUXILIARIES or len(rest) < 2:
-        return question
-    if verb.lower() in ("do", "does", "did"):
-        return " ".join(rest) + "."
-    tags, end = [PENN_TAGS[lexicon.form(word).penn] for word in rest], 1
-    has_noun = rest[0].lower() in english.PRONOUNS - english.POSSESSIVE_DETERMINERS
-    while not has_noun and end < len(rest) - 1:
-        has_noun = tags[end - 1][:2] in ("NN", "?") or tags[:end] == ["VBG"]
-        has_noun &= tags[end][:2] not in ("NN", "?") and rest[end] not in ("of", "and")
-        end += not has_noun
-    return " ".join([*rest[:end], verb.lower(), *rest[end:]]) + "."
+def _clauses(words: str) -> list[Span]:
+    turns = [bound for turn in _TURN.finditer(words) for bound in turn.span()]
+    bounds = [0, *turns, len(words)]
+    return [span for span in zip(bounds[::2], bounds[1::2], strict=True) if span[0] < span[1]]
 
 
-def _whole(index: int, sentences: list[Sentence]) -> list[Passage]:
-    return [Passage(index, s.start, s.end, s.words) for s in sentences]
+def _openings(words: str) -> list[int]:
+    """The lengths of the openings that may only frame what follows."""
+    ends = (found.end() for found in _OPENING_END.finditer(words))
+    return [end for end in ends if len(words[:end].split()) <= _OPENING_WORDS][:_OPENINGS]
 
 
-def _without(opening: re.Pattern[str], words: str) -> str:
-    while (found := opening.match(words)) and found.end() < len(words):
-        words = words[found.end() :]
-    return words
+def openings_of(statements: Sequence[Statement]) -> Iterator[str]:
+    """The pieces whose roles are needed first. The rest depend on these."""
+    for words in _said(statements):
+        for start, end in _clauses(words):
+            clause = words[start:end]
+            for first, last in pairwise([0, *_openings(clause)]):
+                yield clause[first:last].strip()
 
 
-def _asserts(words: str) -> bool:
-    """Pleasantries, questions and refusals do not, unless they go on with a "but"."""
-    if words.endswith("?") and len(words.split()) > _ALWAYS_SHORT:
-        return False
-    gives_details = re.search(r"[\d@]", words) and not words.endswith(":")
-    idle = (not gives_details and _PLEASANTRY.match(words)) or _REFUSAL.match(words)
-    rest = words[idle.end() :].partition(" but ")[2] if idle else ""
-    return not idle or (bool(rest) and _asserts(rest))
+def remainders_of(statements: Sequence[Statement], chances: Chances) -> Iterator[str]:
+    for words in _said(statements):
+        yield from (words[slice(*span)] for span in _unframed(words, chances))
 
 
-def _assertions(index: int, sentences: list[Sentence]) -> list[Passage]:
-    found: list[Passage] = []
-    for sentence in sentences:
-        if found and _BIBLIOGRAPHY.match(sentence.words):
-            break
-        words = _without(_PREAMBLE, sentence.words)
-        lead_in = _without(_PREAMBLE, sentence.lead_in)
-        if _asserts(words) and not (sentence.heading and len(sentences) > 1):
-            words = f"{lead_in} {words}" if lead_in and _asserts(lead_in) else words
-            found.append(Passage(index, sentence.start, sentence.end, words))
+def _said(statements: Sequence[Statement]) -> set[str]:
+    return {words for own in statements for words in (own.words, *own.context)}
+
+
+def _unframed(words: str, chances: Chances) -> list[Span]:
+    """Each clause, without an opening such as "According to the passage,"."""
+    found = []
+    for start, end in _clauses(words):
+        clause, cut = words[start:end], 0
+        for first, last in pairwise([0, *_openings(clause)]):
+            opening = clause[first:last].strip()
+            # In "Total: 35" the label is what the value is about.
+            is_key = opening.endswith(":") and len(clause[last:].split()) <= _VALUE_WORDS
+            least = _CERTAIN if is_key else _SURE
+            is_framing = chances[opening][Role.CHATTER] > least and not _numbers(opening)
+            if not (is_framing or _POLAR.fullmatch(opening)) or not re.search(r"\w", clause[last:]):
+                break
+            cut = last
+        found.append((start + cut, end))
     return found
 
 
-def _claim(passage: Passage, antecedent: int | None = None) -> Claim:
-    bare = polarity(passage.words) if len(passage.words.split()) == 1 else None
-    return Claim(**vars(passage), kind=bare or Kind.STATEMENT, antecedent=antecedent)
+def _numbers(words: str) -> set[str]:
+    """Apart from those of sources and steps."""
+    return set(re.findall(r"\d+", re.sub(r"(?i)step \d+", "", SOURCE_NUMBER.sub("", words))))
 
 
-def _claims(assertions: list[Passage], question: str) -> list[Claim]:
-    claims: list[Claim] = []
-    subject = None
-    for passage in assertions:
-        claim = _claim(passage, subject if passage.refers_back else None)
-        if claim.antecedent is not None:
-            claim = replace(claim, topic=claims[claim.antecedent].words)
-        if claim.kind is Kind.STATEMENT:
-            subject = len(claims) if claim.antecedent is None else subject
-        elif not question and len(assertions) > 1:
-            continue  # Without its question, "Yes." adds nothing to the sentences after it.
-        claims.append(claim)
-    return claims
+class ClaimFinder:
+    """Finds the claims of one text. `refuses` then tells whether some piece of it declined.
 
+    With `keeps_chatter`, only the pieces that decline are left out.
+    """
 
-def _is_short(words: str, lexicon: Lexicon) -> bool:
-    count, forms = len(words.split()), (lexicon.form(words[s:e]) for s, e in word_spans(words))
-    if count > _SHORT_WITHOUT_VERB:
-        return False
-    verb = any(form.penn in _FINITE_VERBS and form.text.islower() for form in forms)
-    return not verb or (count <= _ALWAYS_SHORT and not words.endswith("."))
+    def __init__(
+        self, text: str, question: str, chances: Chances, lexicon: Lexicon, keeps_chatter: bool
+    ) -> None:
+        self._text, self._question, self._keeps_chatter = text, question, keeps_chatter
+        self._chances, self._lexicon = chances, lexicon
+        self.refuses = False
 
+    def claims(self, index: int, statements: Sequence[Statement]) -> list[Assertion]:
+        found: list[Assertion] = []
+        # Headings that are read as part of the claims below them.
+        leading = {
+            heading
+            for own in statements
+            if not self._is_citation(own) and self._pieces(own.words)
+            for heading in self._leads(own)
+        }
+        for statement in self._without_signature(statements):
+            is_read_below = statement.layout is Layout.HEADING and statement.words in leading
+            if self._is_citation(statement) or (is_read_below and not _numbers(statement.words)):
+                continue
+            lead_in = " ".join(map(self._as_lead_in, self._leads(statement)))
+            for span, kind in self._pieces(statement.words):
+                words = statement.words[slice(*span)]
+                chatter = self._chances.get(words, {}).get(Role.CHATTER, 0.0)
+                start, end = self._place(statement, span)
+                words = _POINTER.sub("", words)
+                claim = Assertion(
+                    index, start, end, words, lead_in, kind, statement.layout, chatter
+                )
+                found.append(self._standing_alone(claim, found[-1] if found else None))
+        if not self._question and len(found) > 1:  # Then "Yes." adds nothing to the rest.
+            found = [claim for claim in found if claim.kind not in (Kind.YES, Kind.NO)] or found
+        return found
 
-def _maybe_short(claim: Claim, lexicon: Lexicon) -> Claim:
-    short = claim.kind is Kind.STATEMENT and _is_short(claim.words, lexicon)
-    return replace(claim, kind=Kind.SHORT_ANSWER) if short else claim
+    def _without_signature(self, statements: Sequence[Statement]) -> Sequence[Statement]:
+        """A letter ends in small talk with a comma, such as "Kind regards,", and then a name."""
+        if len(statements) < 3 or not (closing := statements[-2].words).endswith(","):
+            return statements
+        name = statements[-1].words
+        is_name = len(name.split()) <= _VALUE_WORDS and not _numbers(name) and name[-1].isalpha()
+        return statements[:-2] if is_name and len(closing.split()) <= 3 else statements
 
+    def _is_citation(self, statement: Statement) -> bool:
+        """An entry of a list of sources, unless it says something."""
+        labels = (statement.words, *statement.context[-1:])
+        is_listed = any(map(_BIBLIOGRAPHY.match, labels)) or _ADDRESS.fullmatch(statement.words)
+        is_numbered = _ENTRY.search(self._text, max(statement.start - 8, 0), statement.start)
+        return bool(is_listed or is_numbered) and not has_finite_verb(
+            statement.words, self._lexicon
+        )
 
-def _as_answer(claim: Claim, question: str, affirmed: str, lexicon: Lexicon) -> Claim:
-    """Against a source, "In 1932" or "Yes" means nothing without its question."""
-    if question and claim.kind is not Kind.STATEMENT:
-        return replace(claim, words=affirmed)
-    if question and ":" not in claim.words and _is_short(claim.words, lexicon):
-        return replace(claim, words=f"{question} {claim.words}")
-    return claim
+    def _leads(self, statement: Statement) -> list[str]:
+        """The headings above a statement that say what it is about."""
+        return [
+            heading
+            for heading in statement.context
+            if len(heading.split()) <= _CONTEXT_WORDS
+            and [kind for _, kind in self._pieces(heading)] == [Kind.STATEMENT]
+            and not heading.endswith(".")
+            and (heading.endswith((":", "?")) or not has_finite_verb(heading, self._lexicon))
+        ][-_CONTEXTS:]
+
+    def _as_lead_in(self, heading: str) -> str:
+        ((span, _),) = self._pieces(heading)
+        words = heading[slice(*span)]
+        if words.endswith((":", "?", ".")):
+            return words
+        return f"{words}." if ": " in words else f"{words}:"
+
+    def _role(self, words: str) -> Role:
+        chances = self._chances[words]
+        if _numbers(words) - _numbers(self._question) and not words.endswith(":"):
+            return Role.CLAIM
+        if chances[Role.CLAIM] >= (_SURE if words.endswith(":") else 1 - _SURE):
+            return Role.CLAIM
+        role = max(chances, key=chances.__getitem__)
+        forms = forms_of(words, self._lexicon)
+        if role is Role.ABSENCE and not any(map(is_negative, forms)):
+            role = Role.CHATTER if chances[Role.CHATTER] > chances[Role.CLAIM] else Role.CLAIM
+        return Role.CLAIM if role is Role.CHATTER and self._keeps_chatter else role
+
+    def _pieces(self, words: str) -> list[tuple[Span, Kind]]:
+        """What a statement asserts. Clauses that follow each other and claim are one piece."""
+        forms, polar = forms_of(words, self._lexicon), polarity(words)
+        # "Yes, you can!" and "I'm afraid not." say no more than yes and no.
+        if all(not form.content or form.normal in english.POLAR_FILLERS for form in forms):
+            is_denial = self._question.endswith("?") and any(
+                f.normal in ("no", "not") for f in forms
+            )
+            if polar or (is_denial and forms[0].normal != "i") or (is_denial and "afraid" in words):
+                return [((0, len(words)), polar or Kind.NO)]
+        pieces: list[tuple[Span, Kind]] = []
+        before = None
+        for start, end in _unframed(words, self._chances):
+            role = self._role(words[start:end])
+            self.refuses |= role in (Role.REFUSAL, Role.ABSENCE)
+            if role is before is Role.CLAIM:
+                pieces[-1] = (pieces[-1][0][0], end), Kind.STATEMENT
+            elif role in (Role.CLAIM, Role.ABSENCE):
+                kind = Kind.STATEMENT if role is Role.CLAIM else Kind.ABSENCE
+                pieces.append(((start, end), kind))
+            before = role
+        return pieces or ([((0, len(words)), polar)] if polar else [])
+
+    def _place(self, statement: Statement, span: Span) -> Span:
+        """A statement with one claim is shown whole, and one with several in its parts."""
+        if len(_clauses(statement.words)) == 1:
+            return statement.start, statement.end
+        spans, written = word_spans(statement.words), self._text[statement.start : statement.end]
+        places = zip(spans, located(statement.words, spans, written), strict=True)
+        inside = [place for own, place in places if place and span[0] <= own[0] < span[1]]
+        if not inside:
+            return statement.start, statement.end
+        end = statement.end if span[1] == len(statement.words) else statement.start + inside[-1][1]
+        return statement.start + inside[0][0], end
+
+    def _standing_alone(self, claim: Assertion, before: Assertion | None) -> Assertion:
+        """With its pronoun resolved. A fragment, such as "In 1932", is read with its question."""
+        if claim.kind is not Kind.STATEMENT or claim.layout in (Layout.ROW, Layout.FIELD):
+            return claim
+        if claim.words.endswith("?"):
+            claim = replace(claim, words=claim.words.rstrip("?") + ".")
+        if before and before.lead_in == claim.lead_in:
+            claim = replace(claim, words=with_antecedent(claim.words, before.words, self._lexicon))
+        needs_question = not claim.lead_in and ":" not in claim.words
+        refers_to_it = not before and refers_back(claim.words) and self._question.endswith("?")
+        if needs_question and (refers_to_it or is_fragment(claim.words, self._lexicon)):
+            claim = replace(claim, lead_in=self._question)
+        return claim

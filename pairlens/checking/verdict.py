@@ -1,4 +1,4 @@
-"""From a claim's entailment, coverage and flags to its support, and a row's explanation."""
+"""From claims' risks to their support and the words at fault, and to a row's verdict."""
 
 from __future__ import annotations
 
@@ -9,19 +9,23 @@ from typing import Any
 import numpy as np
 
 from pairlens.checking.claims import Kind
+from pairlens.checking.judge import entailment_features
 from pairlens.models.regressor import linear, logistic
 from pairlens.ragged import Array
 from pairlens.records import Folder
 
-PART = "verdict.json"
-# A claim is supported, and a row passes, from this support on.
+PART = "support.json"
+# By default, a claim is supported and a row passes from this support on.
 THRESHOLD = 0.5
 # The support of a claim that is denied or unanswered outright, and 1 less that of a copied one.
-_SURE = 0.02
-_LEAST_CHANCE = 1e-5
+_SURE = 0.01
+# From this chance of a contradiction on, it overrules a mere mention or a yes beside other claims.
+_CONTRADICTED = 0.85
+# A word is at fault if it has this share of the risk of its claim's worst word.
+_SHARE_OF_WORST = 0.35
 _QUOTED_CHARACTERS = 160
 
-Claim = Mapping[str, Any]
+Row = Mapping[str, Any]
 _UNCHECKED = {
     "empty": "Not checked: the answer, or all that it is checked against, is empty.",
     "too_long": "Not checked: an answer, a reference or a rubric has more than 2,000 words, or "
@@ -32,46 +36,72 @@ _UNCHECKED = {
 }
 
 
-def entailment_features(entailment: Array, contradiction: Array) -> dict[str, Array]:
-    """The model's probabilities on logarithmic scales, where its doubts show."""
-    yes, no, neutral = (
-        np.log(np.maximum(chance, _LEAST_CHANCE))
-        for chance in (entailment, contradiction, 1 - entailment - contradiction)
-    )
-    return {
-        "log_entailment": yes,
-        "entailment_over_neutral": yes - neutral,
-        "contradiction_odds": no - np.log(1 - contradiction + _LEAST_CHANCE),
-    }
+def short_answer_features(columns: Mapping[str, Array]) -> dict[str, Array]:
+    """The columns, with the entailment model's chances on logarithmic scales."""
+    read = np.nan_to_num(np.column_stack([columns["entailment"], columns["contradiction"]]))
+    yes, no, neutral = entailment_features(read)[:, 3:].T
+    logs = {"log_entailment": yes, "entailment_over_neutral": yes - neutral}
+    return {**columns, **logs, "contradiction_odds": no - np.logaddexp(yes, neutral)}
 
 
 def decided_support(entailment: Array) -> Array:
     return np.asarray(np.clip(entailment, _SURE, 1 - _SURE))
 
 
-class Judge:
-    """For each kind of claim, a product of logistic models.
+def joint_support(supports: Sequence[float], power: float) -> float:
+    """The chance that all of an answer's claims hold.
 
-    A statement has two: that its evidence does not contradict it, and that the evidence states it.
+    Small risks are not independent, and would fail any long answer. So all but the greatest are
+    raised to this `power`.
     """
+    worst, *others = sorted(supports)
+    return float(worst * np.prod(1 - (1 - np.array(others)) ** power))
+
+
+class Support:
+    """A short reference, such as "1989", has a logistic model of its own."""
 
     def __init__(self, folder: Folder) -> None:
-        self.factors: dict[str, list[dict[str, float]]] = json.loads((folder / PART).read_bytes())
+        stored = json.loads((folder / PART).read_bytes())
+        self.power: float = stored["power"]
+        self._short_answer: dict[str, float] = stored["short answer"]
 
-    def support(self, columns: Mapping[str, Array]) -> Array:
+    def of_claims(self, columns: Mapping[str, Array]) -> Array:
         """For each claim, the chance that a person would call it supported."""
-        found = decided_support(columns["entailment"])
-        for kind, factors in self.factors.items():
-            learnt = (columns["kind"] == kind) & (columns["decided"] == 0)
-            chances = [logistic(linear(columns, weights)) for weights in factors]
-            found = np.where(learnt, np.prod(chances, axis=0), found)
-        return np.asarray(found)
+        kind, is_contradicted = columns["kind"], columns["contradiction"] > _CONTRADICTED
+        found = 1 - columns["risk"]
+        short = logistic(linear(short_answer_features(columns), self._short_answer))
+        short = np.where(is_contradicted & (columns["in_passing"] > 0), found, short)
+        found = np.where(kind == Kind.SHORT_ANSWER, short, found)
+        is_aside = np.isin(kind, (Kind.YES, Kind.NO)) & (columns["claims"] > 1)
+        # The network is poor at arithmetic, such as whether 10 days are within 30.
+        is_overruled = is_contradicted & (columns["missing_number"] == 0)
+        found = np.where(is_aside & ~is_overruled, np.maximum(found, _CONTRADICTED), found)
+        return np.where(columns["decided"], decided_support(columns["entailment"]), found)
 
 
-def claim_verdict(support: float, entailment: float, contradiction: float) -> str:
-    if support >= THRESHOLD:
-        return "supported"
-    return "contradicted" if contradiction > 1 - entailment - contradiction else "absent"
+def failed_verdict(entailment: float, contradiction: float) -> str:
+    return "contradicted" if contradiction > max(1 - entailment - contradiction, 0.1) else "absent"
+
+
+def words_at_fault(claim: Row, word_risks: Sequence[float]) -> list[list[int]]:
+    """The spans of an unsupported claim's riskiest words. Neighbours are joined."""
+    placed = [
+        (place, risk) for place, risk in zip(claim["word_places"], word_risks, strict=True) if place
+    ]
+    if claim["kind"] != Kind.STATEMENT or not placed:
+        return [claim["span"]]
+    least = _SHARE_OF_WORST * max(risk for _, risk in placed)
+    spans: list[list[int]] = []
+    goes_on = False
+    for (start, end), risk in placed:
+        leaves_heading = spans and spans[-1][0] < claim["span"][0] <= start
+        if risk >= least and goes_on and not leaves_heading:
+            spans[-1][1] = end
+        elif risk >= least:
+            spans.append([start, end])
+        goes_on = risk >= least
+    return spans
 
 
 def unchecked(status: str, error: str | None) -> str:
@@ -87,18 +117,23 @@ def _sentence(text: str) -> str:
     return text if text.endswith((".”", "!”", "?”", "…”")) else f"{text}."
 
 
-def differing(claim: Claim) -> str:
+def differing(claim: Row) -> str:
     """The words that set a claim apart from its evidence, in a few words."""
     if claim["differences"]:
         pairs = (f"{_quoted(d['claim'])} vs {_quoted(d['evidence'])}" for d in claim["differences"])
         return ", ".join(list(dict.fromkeys(pairs))[:3])
-    if claim["missing"] and claim["kind"] == Kind.STATEMENT:
-        return "no match for " + ", ".join(map(_quoted, claim["missing"][:5]))
-    return ""
+    marked = [claim["whole"][start:end] for start, end in claim["unsupported"]]
+    if claim["verdict"] == "absent":  # Words that the evidence has are only wrongly joined.
+        marked = [words for words in marked if any(word in words for word in claim["missing"])]
+    return ", ".join(map(_quoted, [words for words in marked if words != claim["text"]][:3]))
 
 
-def explain(claims: Sequence[Claim], against: str) -> str:
+def explain(claims: Sequence[Row], against: str, refused: bool) -> str:
     """Names the worst claim, and its evidence."""
+    if refused and all(claim["verdict"] != "supported" for claim in claims):
+        return "The answer declines, and claims nothing."
+    if refused:
+        return "The answer declines, as the reference does."
     if not claims:
         whose = "answer" if against == "source" else against.removesuffix("s")
         return f"The {whose} makes no claim, so there is nothing to support."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from pairlens.cli import options
-from pairlens.options import CheckFile
+from pairlens.options import CheckFile, Verifying
 
 
 def declare(commands: options.Commands) -> None:
@@ -19,12 +19,11 @@ def declare(commands: options.Commands) -> None:
 def run(args: Namespace) -> int:
     from pairlens.cli.files import SHOWN_ROWS, plan, run_files, under_pass_rate
     from pairlens.jobs.check import worst_rows
+    from pairlens.jobs.runner import model_for
     from pairlens.report.claims import checked_rows_view
     from pairlens.report.run import check_summary_view
-    from pairlens.stages.recipes import find_checker
-    from pairlens.storage.workspace import Workspace
 
-    model = find_checker(args.model, Workspace.locate(args.workspace).models)
+    model = model_for(Verifying.among(vars(args)))
     return run_files(
         args,
         plan(args, CheckFile, model),

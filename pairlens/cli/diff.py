@@ -51,7 +51,7 @@ def run(args: Namespace) -> int:
         writing.write_stream(sys.stdout.buffer, [found.changed], "csv", args.guard_formulas)
     elif out and writing.is_page(out):
         title = f"{Path(args.old).name} to {Path(args.new).name}"
-        writing.write_page(out, changes_page(title, found.summary, found.changed))
+        writing.write_page(out, changes_page(title, found))
     elif out:
         writing.write_results(out, [found.changed], guard_formulas=args.guard_formulas)
     for name, path in (("only_old", args.old), ("only_new", args.new)):

@@ -22,18 +22,17 @@ def declare(commands: options.Commands) -> None:
 
 def run(args: Namespace) -> int:
     from pairlens.cli.running import flow_session, say_columns
+    from pairlens.jobs.runner import model_for
     from pairlens.report.agreement import evaluation_view
     from pairlens.report.console import show
-    from pairlens.stages.recipes import find_for
     from pairlens.storage.locations import locate
     from pairlens.storage.reading.input_file import InputFile, read_options
     from pairlens.storage.reading.labelled import Labelled, classes_of
-    from pairlens.storage.workspace import Workspace
     from pairlens.storage.writing import check_page
 
     given = EvaluateFile.among(vars(args))
     chosen = read_options(given)
-    model = find_for(chosen.check, args.model, Workspace.locate(args.workspace).models)
+    model = model_for(given)
     source = InputFile(args.path, chosen, model)
     Labelled([source], known=classes_of(model))  # A bad label should not cost a run.
     out = args.out and locate(args.out)

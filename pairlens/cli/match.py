@@ -30,12 +30,11 @@ def add_matching(parser: ArgumentParser, without: str) -> None:
 
 def run(args: Namespace, dedupe: bool = False) -> int:
     from pairlens.cli.running import flow_session
+    from pairlens.jobs.runner import model_for
     from pairlens.report.console import console, facts_view
     from pairlens.report.run import shortest
-    from pairlens.stages.recipes import find_scorer
     from pairlens.storage.locations import locate
     from pairlens.storage.reading.text_list import read_lists
-    from pairlens.storage.workspace import Workspace
     from pairlens.storage.writing import check_output
 
     streamed = options.is_streamed(args)
@@ -47,7 +46,7 @@ def run(args: Namespace, dedupe: bool = False) -> int:
     lists = read_lists(given.paths, given)
     if not streamed:
         check_output(locate(args.out), paths)
-    find_scorer(args.model, Workspace.locate(args.workspace).models)
+    model_for(given)
     names = [shortest(str(path)) for path in paths]
     for name, own in zip(names, lists, strict=True):
         notes = f" ({'; '.join(own.notes)})" if own.notes else ""

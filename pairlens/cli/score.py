@@ -7,7 +7,7 @@ from typing import Any
 
 from pairlens.cli import options
 from pairlens.errors import InputError
-from pairlens.options import ScoreFile
+from pairlens.options import ScoreFile, WithModel
 from pairlens.report.terminal import say
 
 
@@ -27,12 +27,11 @@ def declare(commands: options.Commands) -> None:
 def run(args: Namespace) -> int:
     from pairlens.cli.files import SHOWN_ROWS, plan, run_files, under_pass_rate
     from pairlens.jobs.review import check_review
+    from pairlens.jobs.runner import model_for
     from pairlens.jobs.score import scored_rows
     from pairlens.report.run import rows_view, summary_view
-    from pairlens.stages.recipes import find_scorer
-    from pairlens.storage.workspace import Workspace
 
-    model = find_scorer(args.model, Workspace.locate(args.workspace).models)
+    model = model_for(WithModel.among(vars(args)))
     if args.min_pass_rate is not None and model.card.get("labels", {}).get("threshold") is None:
         raise InputError(
             f"--min-pass-rate needs a --model that was trained on yes/no labels, and {model.name} "

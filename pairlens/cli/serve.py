@@ -55,8 +55,8 @@ def run(args: Namespace) -> int:
 def _serve(args: Namespace) -> None:
     """Checks the whole call first: a mistake should not wait for the first scheduled run."""
     from pairlens.flows.runtime.serve import serve
+    from pairlens.jobs.runner import model_for
     from pairlens.models.folder import model_names
-    from pairlens.stages.recipes import find_for
     from pairlens.storage.inbox import make_folders
     from pairlens.storage.locations import address
     from pairlens.storage.workspace import Workspace
@@ -65,7 +65,7 @@ def _serve(args: Namespace) -> None:
     given = Watching.among(vars(args))
     check = given.checks
     workspace = Workspace.locate(args.workspace)
-    found = find_for(check, args.model, workspace.models)
+    found = model_for(given)
     model = found.path.name if args.model in model_names(workspace.models) else str(found.path)
     inbox, outbox = make_folders(args.inbox, args.outbox, workspace)
     check_output(outbox / "FILE.parquet", [])

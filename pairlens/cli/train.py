@@ -22,15 +22,14 @@ def declare(commands: options.Commands) -> None:
 def run(args: Namespace) -> int:
     """Checks the name and the labels first: a mistake should not cost the server's start."""
     from pairlens.cli.running import flow_session, say_columns
+    from pairlens.jobs.runner import model_for
     from pairlens.jobs.train import labels_to_learn
     from pairlens.report.agreement import training_view
     from pairlens.report.console import show
-    from pairlens.stages.recipes import find_scorer
     from pairlens.storage.reading.input_file import InputFile, read_options
-    from pairlens.storage.workspace import Workspace
 
     given = TrainFiles.among(vars(args))
-    base = find_scorer(args.model, Workspace.locate(args.workspace).models)
+    base = model_for(given)
     sources = [InputFile(path, read_options(given), base) for path in args.path]
     labels_to_learn(sources, given)
     say_columns(sources)

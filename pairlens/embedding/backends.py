@@ -7,7 +7,7 @@ protocol and list the class in `ENCODERS` or `ENTAILMENT_MODELS`.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -35,9 +35,20 @@ class EncoderNetwork(Protocol):
         """
 
 
+class Reading(NamedTuple):
+    """The probabilities of entailment and of contradiction, and the states that led to them.
+
+    `whole` is the last state of the first token, and `tokens` has each token's last state but one.
+    """
+
+    probabilities: Array
+    whole: Array
+    tokens: Array
+
+
 class EntailmentNetwork(Protocol):
-    def probabilities(self, sequences: Ragged) -> Array:
-        """For each sequence of token ids, the probabilities of entailment and of contradiction."""
+    def run(self, sequences: Ragged, keep: Callable[[int, Reading], None]) -> None:
+        """Calls `keep` with the number and the reading of each sequence of token ids."""
 
 
 class Int8Encoder:
@@ -63,18 +74,19 @@ class Int8Entailment:
         labels = checkpoint.config()["label2id"]
         self._columns = [labels["entailment"], labels["contradiction"]]
         self._network = Network.quantised(
-            checkpoint, folder / ENTAILMENT_RANGES, lambda graph: [graph.logits()]
+            checkpoint,
+            folder / ENTAILMENT_RANGES,
+            lambda graph: [graph.logits(), graph.layers[-1], graph.layers[-2]],
+            "states",
         )
 
-    def probabilities(self, sequences: Ragged) -> Array:
-        found = np.empty((len(sequences), 2))
+    def run(self, sequences: Ragged, keep: Callable[[int, Reading], None]) -> None:
+        def keep_batch(rows: Array, outputs: list[Array]) -> None:
+            for row, logits, whole, tokens in zip(rows.tolist(), *outputs, strict=True):
+                odds = np.exp(logits[0].astype(float))
+                keep(row, Reading((odds / odds.sum())[self._columns], whole[0], tokens))
 
-        def keep(rows: Array, outputs: list[Array]) -> None:
-            odds = np.exp(outputs[0][:, 0].astype(float))
-            found[rows] = (odds / odds.sum(axis=1, keepdims=True))[:, self._columns]
-
-        self._network.run(sequences, keep)
-        return found
+        self._network.run(sequences, keep_batch)
 
 
 ENCODERS: Backends[EncoderNetwork] = {INT8: Int8Encoder}

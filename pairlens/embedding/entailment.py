@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from threading import Lock
 
@@ -68,13 +68,41 @@ class Entailment:
         return np.array([min(map(of_part, parts)) for parts in readings]).reshape(-1, 2)
 
     def _read(self, sequences: list[Tokens]) -> dict[Tokens, tuple[float, float]]:
-        distinct = list(dict.fromkeys(sequences))
-        if not distinct:
-            return {}
-        with self._loading:
-            network = self._network
-        found = network.probabilities(Ragged.of(distinct))
-        return {ids: (yes, no) for ids, (yes, no) in zip(distinct, found.tolist(), strict=True)}
+        distinct, found = list(dict.fromkeys(sequences)), {}
+
+        def keep(number: int, reading: backends.Reading) -> None:
+            found[distinct[number]] = tuple(reading.probabilities.tolist())
+
+        self._run(distinct, keep)
+        return found
+
+    def states(self, pairs: Sequence[tuple[str, str, Array]]) -> list[backends.Reading | None]:
+        """The reading of each premise and hypothesis, or None if they are too long to read at once.
+
+        Each pair comes with spans of its hypothesis. `tokens` then has the mean state of each span.
+        """
+        encoded = [self._tokenizer.encode(premise, hypothesis) for premise, hypothesis, _ in pairs]
+        short = [at for at, own in enumerate(encoded) if len(own) <= MAX_TOKENS]
+        found: list[backends.Reading | None] = [None] * len(pairs)
+
+        def keep(number: int, reading: backends.Reading) -> None:
+            tokens, spans = encoded[short[number]], pairs[short[number]][2]
+            starts, ends = np.array(tokens.offsets).T
+            inside = (starts < spans[:, 1:]) & (ends > spans[:, :1])
+            inside &= np.array([side == 1 for side in tokens.sequence_ids])
+            shares = (inside / np.maximum(inside.sum(axis=1, keepdims=True), 1)).astype(np.float32)
+            found[short[number]] = reading._replace(tokens=shares @ reading.tokens)
+
+        self._run([encoded[at].ids for at in short], keep)
+        return found
+
+    def _run(
+        self, sequences: Sequence[Sequence[int]], keep: Callable[[int, backends.Reading], None]
+    ) -> None:
+        if sequences:
+            with self._loading:
+                network = self._network
+            network.run(Ragged.of(sequences), keep)
 
     @cached_property
     def _network(self) -> backends.EntailmentNetwork:

@@ -58,18 +58,23 @@ class Network:
 
     @classmethod
     def quantised(
-        cls, checkpoint: Checkpoint, ranges: Path, outputs: Callable[[Graph], list[str]]
+        cls,
+        checkpoint: Checkpoint,
+        ranges: Path,
+        outputs: Callable[[Graph], list[str]],
+        variant: str = "",
     ) -> Network:
         """The 8-bit network, built once and kept in the hub's cache if that is writable.
 
-        The kept file's name ends in its checksum. If the two differ, it is built again.
+        The kept file's name ends in its checksum. If the two differ, it is built again. `variant`
+        tells apart two graphs of one checkpoint that have other outputs.
         """
         from huggingface_hub.constants import HF_ASSETS_CACHE
 
         if checkpoint.folder.is_dir():  # Check an export's weights even if its graph is cached.
             checkpoint.file("model.safetensors")
         key = hashlib.sha256(
-            f"{checkpoint.revision} {GRAPH_VERSION}".encode() + ranges.read_bytes()
+            f"{checkpoint.revision} {GRAPH_VERSION}{variant}".encode() + ranges.read_bytes()
         )
         folder, stem = Path(HF_ASSETS_CACHE, "pairlens"), key.hexdigest()[:24]
         for kept in folder.glob(f"{stem}-*.onnx"):

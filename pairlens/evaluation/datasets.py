@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import gzip
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -41,13 +42,17 @@ class Aligned(NamedTuple):
 
 
 class Judged(NamedTuple):
-    """An answer that people passed or failed. `group` is its domain, or its author, a system."""
+    """An answer that people passed or failed. `group` is its domain, or its author, a system.
+
+    `spans` are the unsupported words, in the sets that mark them.
+    """
 
     answer: str
     against: list[str]
     passed: bool
     group: str
     question: str | None = None
+    spans: list[tuple[int, int]] | None = None
 
 
 Pair = TypeVar("Pair", Rated, Aligned)
@@ -120,6 +125,31 @@ def summedits(data: Path, split: str) -> list[Judged]:
         for domain in SUMMEDITS_DOMAINS
         for row in json.loads(data_file(data, f"summedits/summedits_{domain}.json").read_bytes())
         if row["split"] == split
+    ]
+
+
+def grounded(data: Path, name: str) -> list[Judged]:
+    """RAGTruth, ExpertQA, WiCE, BEGIN or FactCG, from a file such as `ragtruth/train`.
+
+    A source that is an object is given as JSON.
+    """
+    with gzip.open(data_file(data, f"{name}.jsonl.gz"), "rt", encoding="utf-8") as file:
+        rows = list(map(json.loads, file))
+    return [
+        Judged(
+            row["answer"],
+            [
+                source if isinstance(source, str) else json.dumps(source, ensure_ascii=False)
+                for source in (
+                    row["source"] if isinstance(row["source"], list) else [row["source"]]
+                )
+            ],
+            bool(row["label"]),
+            row.get("task", name),
+            row.get("question"),
+            [(start, end) for start, end, *_ in row["spans"]] if "spans" in row else None,
+        )
+        for row in rows
     ]
 
 

@@ -19,9 +19,10 @@ def summary(results: Results) -> dict[str, Any]:
     """The figures of `check --json`. In `pass_rate`, a row that is not ok fails."""
     status: Counter[str] = Counter()
     claims: Counter[str] = Counter()
-    passed, rows = 0, len(results)
+    passed, refused, rows = 0, 0, len(results)
     for table in results.map(Shard.results):
         passed += table["verdict"].to_pylist().count("pass")
+        refused += table["refused"].to_pylist().count(True)
         status.update(table["status"].to_pylist())
         claims.update(claim["verdict"] for own in table["claims"].to_pylist() for claim in own)
     return {
@@ -29,6 +30,7 @@ def summary(results: Results) -> dict[str, Any]:
         "passed": passed,
         "pass_rate": passed / rows if rows else None,
         "interval": share_interval(passed, rows) if rows else None,
+        "refused": refused,
         "status": in_order(status, STATUSES),
         "claims": in_order(claims, ("supported", "contradicted", "absent")),
     }
@@ -61,5 +63,7 @@ def detailed_rows(results: Results, wanted: Sequence[int]) -> list[dict[str, Any
 
 def worst_rows(results: Results, count: int) -> list[dict[str, Any]]:
     """The rows with the least support. Those that are not ok come after those that fail."""
-    supports = np.nan_to_num(results.columns("support")["support"].to_numpy(), nan=0.4995)
-    return detailed_rows(results, np.argsort(supports, kind="stable")[:count].tolist())
+    found = results.columns("support", "verdict")
+    passed = np.array([verdict == "pass" for verdict in found["verdict"].to_pylist()])
+    order = np.lexsort([np.nan_to_num(found["support"].to_numpy(), nan=2), passed])
+    return detailed_rows(results, order[:count].tolist())

@@ -21,6 +21,7 @@ class Changes:
 
     summary: dict[str, Any]
     changed: pa.Table
+    questions: list[str]  # For each changed row, and empty if there is none.
 
 
 def compare_results(old: ResultFile, new: ResultFile, id_: str | None) -> Changes:
@@ -28,6 +29,11 @@ def compare_results(old: ResultFile, new: ResultFile, id_: str | None) -> Change
         raise InputError(
             f"Of {old.table.name} and {new.table.name}, one is from `score` and one from `check`. "
             "Give two of one kind."
+        )
+    if old.against and new.against and old.against != new.against:
+        raise InputError(
+            f"{old.table.name} was checked with --{old.against} and {new.table.name} with "
+            f"--{new.against}, so their verdicts answer different questions. Give two of one kind."
         )
     before, after = paired_rows(old, new, id_)
     if not before:
@@ -67,4 +73,6 @@ def compare_results(old: ResultFile, new: ResultFile, id_: str | None) -> Change
                 values = [parse_number(value) for value in values]
             kind = pa.float64() if label == "similarity" else pa.string()
             columns[f"{side}_{label}"] = pa.array([values[rows[at]] for at in order], kind)
-    return Changes(summary, pa.table(columns))
+    asked = [new.column(name) for name in new.columns_for("question")[:1]]
+    questions = [asked[0][after[at]] if asked else "" for at in order]
+    return Changes(summary, pa.table(columns), questions)

@@ -70,7 +70,8 @@ class Evaluation:
         """From which the model itself says yes, if it is judged on that."""
         if self.judged.measured == "probability":
             return float(self._model.card["labels"]["threshold"])
-        return THRESHOLD if self.judged.measured == "support" and self.judged.binary else None
+        is_check = self.judged.measured == "support" and self.judged.binary
+        return float(self._model.settings.get("threshold", THRESHOLD)) if is_check else None
 
     def _judge(self) -> Judgement:
         given, columns = self._given, dict(self._columns)
@@ -108,8 +109,8 @@ class Evaluation:
             figures["in_use"] = measures.decisions(judged.scores, judged.gold, threshold)
         if judged.measured == "probability":
             figures |= measures.classified(columns["predicted_number"], judged.gold)
-        elif judged.measured == "support" and judged.binary:
-            figures |= measures.pass_or_fail(judged.scores, judged.gold, THRESHOLD)
+        elif threshold is not None:
+            figures |= measures.pass_or_fail(judged.scores, judged.gold, threshold)
         if "confidence" in columns and judged.measured != "similarity":
             right = measures.is_right(columns["predicted_number"], judged.gold, learnt["tolerance"])
             figures["review"] = measures.review_curve(right, columns["confidence"])

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from pairlens.errors import InputError, PairlensError
+from pairlens.records import AGAINST
 from pairlens.storage.cells import as_text
 from pairlens.storage.reading import ReadOptions, names, open_table
 from pairlens.storage.reading.columns import Column, named_field, sample_columns
@@ -104,6 +105,13 @@ class ResultFile:
         if len(free) == 1 and names.plain(free[0].header) in names.ANSWERS:
             return free[0].name
         return None
+
+    @cached_property
+    def against(self) -> str | None:
+        """What a check's answers were checked against, unless that is in doubt."""
+        kinds = [kind for kind in AGAINST if any(own.get(kind) for own in self._readings)]
+        kinds = kinds or [kind for kind in AGAINST if self.columns_for(kind)]
+        return kinds[0] if len(kinds) == 1 and self.measure == "verdict" else None
 
     def columns_for(self, role: str) -> list[str]:
         """Those of a `question`, `reference`, `points` or `source`, by use or by a usual name."""

@@ -11,13 +11,14 @@ from typing import Any, Protocol, TypeVar
 import pyarrow as pa
 
 from pairlens.models.folder import Model
-from pairlens.options import SHARD_ROWS
+from pairlens.options import SHARD_ROWS, WithModel
 from pairlens.stages.failures import computed_shard
 from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.recipes import result_schema, stages_of
+from pairlens.stages.recipes import find_checker, find_scorer, result_schema, stages_of
 from pairlens.stages.stage import Shard, Stage
 from pairlens.storage.reading import Batch, Layout, PairFile
 from pairlens.storage.reading.input_file import InputFile
+from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.shards import Rows, cut_shards, shards_at_once
 from pairlens.storage.writing import with_results
 
@@ -32,6 +33,13 @@ class Part:
     offset: int
     rows: int
     open: Callable[[], Shard]
+
+
+def model_for(options: WithModel) -> Model:
+    """The model that the options name, if it can do their job."""
+    find = find_checker if options.checks else find_scorer
+    model = find(options.model, Workspace.locate(options.workspace).models)
+    return model.with_settings(options.settings if options.checks else {})
 
 
 def public_columns(results: pa.Table, model: Model, layout: Layout | None = None) -> pa.Table:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -17,6 +18,7 @@ from pairlens.text.tokens import normal_form
 
 _DATE_WORDS = english.DAYS_AND_SEASONS | {*english.MONTHS} - {"may", "march"}
 _UNIT_LETTERS = 3
+_FRAME_WORDS, _FRAME_SHARE = 10, 0.75
 # With a greater share of words outside the dictionary, a text is taken for another language.
 _UNKNOWN_SHARE = 0.34
 
@@ -87,16 +89,25 @@ def details_of(text: Text, excused: Collection[int]) -> list[Detail]:
     return [Detail(at, kind, _key(text, at)) for at, kind in kinds if kind]
 
 
-def replaced_words(ours: Text, theirs: Text) -> tuple[Form, Form] | None:
-    """The two content words in which the texts differ, if that is all. "By" counts as one."""
+def replaced_words(ours: Text, theirs: Text) -> list[tuple[list[Form], list[Form]]]:
+    """The content words in which two nearly equal texts differ, place by place. "By" counts as one.
+
+    Texts are nearly equal if they differ in one word, or share a long frame.
+    """
     a, b = (
         [f for f in text.forms if not (f.mark or f.key in ("a", "the"))] for text in (ours, theirs)
     )
-    differing = [(x, y) for x, y in zip(a, b, strict=False) if x.key != y.key]
-    if len(a) != len(b) or len(differing) != 1:
-        return None
-    matters = any(form.content or form.normal in english.BOUNDS for form in differing[0])
-    return differing[0] if matters else None
+    steps = SequenceMatcher(None, [f.key for f in a], [f.key for f in b], False).get_opcodes()
+    same = sum(end - start for how, start, end, _, _ in steps if how == "equal")
+    longest = max(len(a), len(b))
+    if not (same + 1 == len(a) == len(b) or same >= max(_FRAME_WORDS, _FRAME_SHARE * longest)):
+        return []
+    places = ((a[i:j], b[k:m]) for how, i, j, k, m in steps if how == "replace")
+    return [
+        (here, there)
+        for here, there in places
+        if any(form.content or form.normal in english.BOUNDS for form in (*here, *there))
+    ]
 
 
 def unshared(details: Sequence[Detail], other: Text) -> list[Detail]:

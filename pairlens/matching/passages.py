@@ -7,10 +7,11 @@ import unicodedata
 from collections import Counter
 from difflib import SequenceMatcher
 
+from pairlens.text.document import after_markers
 from pairlens.text.english import NOT_FUNCTION_WORDS
 from pairlens.text.markup import clean
 from pairlens.text.numbers import CASED_UNIT
-from pairlens.text.sentences import split_sentences
+from pairlens.text.sentences import LINE, sentence_spans, tidy
 
 # More than this is too much to confirm: no model reads so much closely enough.
 MOST_WORDS, _MOST_SENTENCES = 200, 2000
@@ -63,7 +64,9 @@ def hidden_marks(text: str) -> list[object]:
 
 
 def _sentences(text: str, raw: bool) -> list[str]:
-    return [sentence.words for sentence in split_sentences(text, raw)]
+    plain = text if raw else clean(text, keep_layout=True).text
+    lines = ((after_markers(plain, *line.span()), line.end()) for line in LINE.finditer(plain))
+    return [tidy(plain[slice(*span)]) for line in lines for span in sentence_spans(plain, *line)]
 
 
 def _lines(sentences: list[str]) -> str:

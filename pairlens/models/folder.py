@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from threading import RLock
@@ -17,7 +17,6 @@ from safetensors import SafetensorError
 from pairlens.embedding.checkpoint import sha256
 from pairlens.errors import InputError
 from pairlens.models import migration
-from pairlens.records import Folder
 
 FORMAT = 2
 CARD = "card.json"
@@ -36,12 +35,26 @@ class Model:
     """
 
     path: Path
-    _loaded: dict[Callable[[Folder], Any], Any] = field(default_factory=dict, compare=False)
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    _loaded: dict[Callable[[Model], Any], Any] = field(default_factory=dict, compare=False)
     _reported: set[str] = field(default_factory=set, compare=False)
     _lock: RLock = field(default_factory=RLock, compare=False)
 
-    def __reduce__(self) -> tuple[Callable[[Path], Model], tuple[Path]]:
-        return open_model, (self.path,)
+    def __reduce__(self) -> tuple[Callable[..., Model], tuple[Path, Mapping[str, Any]]]:
+        return open_model, (self.path, self.settings)
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Model:
+        """The same model, loaded once, with options that some of its stages read."""
+        if settings == self.settings:
+            return self
+        other = replace(self, settings=settings)
+        vars(other).update(card=self.card, parts=self.parts, digests=self.digests)
+        return other
+
+    @property
+    def identity(self) -> str:
+        """Its version, with any settings."""
+        return f"{self.version} {sorted(self.settings.items())}" if self.settings else self.version
 
     @cached_property
     def card(self) -> dict[str, Any]:
@@ -100,7 +113,7 @@ class Model:
         path = self.file(name)
         return self.digests.get(name) or open_model(path.parent).digests[name]
 
-    def load(self, loader: Callable[[Folder], T]) -> T:
+    def load(self, loader: Callable[[Model], T]) -> T:
         """What `loader` makes of this folder, made once for each process."""
         with self._lock:
             if loader not in self._loaded:
@@ -154,11 +167,11 @@ def _opened(path: Path, stamp: tuple[tuple[str, int, int], ...]) -> Model:
     return model
 
 
-def open_model(path: Path) -> Model:
+def open_model(path: Path, settings: Mapping[str, Any] | None = None) -> Model:
     """The model in a folder. It stays loaded until one of its files changes."""
     path = path.resolve()
     stamp = tuple((p.name, p.stat().st_mtime_ns, p.stat().st_size) for p in _parts(path))
-    return _opened(path, stamp)
+    return _opened(path, stamp).with_settings(settings or {})
 
 
 def model_names(trained: Path | None) -> dict[str, Path]:

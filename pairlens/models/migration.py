@@ -20,6 +20,8 @@ SHIPPED_PARTS = {
     "flags.safetensors": "fast",
     "entailment.json": "check",
     "entailment-ranges.safetensors": "check",
+    **dict.fromkeys(("roles.safetensors", "framing.json", "head.safetensors"), "check"),
+    **dict.fromkeys(("screen-words.txt", "screen-claims.txt", "support.json"), "check"),
 }
 LABELLER = "labels.json"
 

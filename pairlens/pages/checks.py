@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import starmap
 from typing import Any
 
+from pairlens.checking.verdict import THRESHOLD
 from pairlens.jobs.check import summary, worst_rows
 from pairlens.jobs.runner import Results
 from pairlens.pages import render
@@ -13,7 +15,7 @@ from pairlens.pages.listing import MOST_PAIRS, entries, searched
 from pairlens.report.facts import check_facts
 from pairlens.report.shown_claims import Row
 
-_TAGS = ("fail", "pass", "contradicted", "absent", "not checked")
+_TAGS = ("fail", "pass", "contradicted", "absent", "refused", "not checked")
 
 
 def checks_page(results: Results, title: str) -> str:
@@ -25,18 +27,19 @@ def checks_page(results: Results, title: str) -> str:
         roles=results.source.layout.describe(),
         facts={"against": figures["against"]} | check_facts(figures),
         histogram=histogram(supports, "support", "rows", 0, 1),
+        threshold=results.model.settings.get("threshold", THRESHOLD),
         tags=_TAGS,
         total=len(results),
-        entries=entries(map(_entry, worst_rows(results, MOST_PAIRS))),
+        entries=entries(starmap(_entry, enumerate(worst_rows(results, MOST_PAIRS)))),
     )
 
 
-def _entry(row: Row) -> dict[str, Any]:
-    texts = [row["a"], row["question"], *(claim["text"] for claim in row["claims"])]
+def _entry(rank: int, row: Row) -> dict[str, Any]:
+    tags = [row["verdict"] or "not checked", *{claim["verdict"] for claim in row["claims"]}]
     return {
-        "score": row["support"],
+        "score": rank,
         "row": row["row_no"],
-        "tags": [row["verdict"] or "not checked", *{c["verdict"] for c in row["claims"]}],
-        "text": searched([*texts, *row["columns"].values()]),
+        "tags": [*tags, "refused"] if row["refused"] else tags,
+        "text": searched([row["a"], row["question"], *row["texts"], *row["columns"].values()]),
         "card": check_card(row),
     }

@@ -6,13 +6,19 @@ from collections.abc import Iterator
 
 from pairlens.pages import macros
 from pairlens.pages.card import facts, openable
-from pairlens.report.shown_claims import Row, searched_texts, shown_claims
+from pairlens.report.shown_claims import (
+    Row,
+    compared_texts,
+    searched_texts,
+    shown_claims,
+    shown_support,
+)
 
 _CONTEXT_CHARACTERS = 250
 
 
 def _marked(row: Row, index: int, text: str) -> Iterator[tuple[str, str | None]]:
-    """A text's pieces, each with its worst claim's verdict. Long unmarked stretches are cut."""
+    """A text's pieces, each with its worst claim's verdict. Long unmarked stretches are folded."""
     verdicts: dict[tuple[int, int], str] = {}
     for claim in sorted(row["claims"], key=lambda claim: claim["support"]):
         for evidence in claim["evidence"]:
@@ -22,7 +28,9 @@ def _marked(row: Row, index: int, text: str) -> Iterator[tuple[str, str | None]]
     for (start, end), verdict in [*sorted(verdicts.items()), ((len(text), len(text)), None)]:
         gap = text[done:start]
         if len(gap) > 3 * _CONTEXT_CHARACTERS:
-            gap = f"{gap[:_CONTEXT_CHARACTERS]} […] {gap[-_CONTEXT_CHARACTERS:]}"
+            cut = gap.rfind(" ", 0, -_CONTEXT_CHARACTERS) + 1
+            yield openable(gap[:cut], _CONTEXT_CHARACTERS), None
+            gap = gap[cut:]
         yield from ((gap, None), (text[max(start, done) : end], verdict))
         done = max(done, end)
 
@@ -31,12 +39,14 @@ def check_card(row: Row) -> str:
     searched = [
         (name, list(_marked(row, n, text))) for n, (name, text) in enumerate(searched_texts(row))
     ]
+    texts = [("answer", row["a"]), *(compared_texts(row) if row["against"] != "source" else ())]
     html: str = macros("claims.html").card(
         row,
-        openable(row["a"], 2000),
+        [(name, openable(text, 2000)) for name, text in texts],
         shown_claims(row),
-        searched if row["claims"] else [],
+        searched if row["claims"] or row["against"] == "source" else [],
         facts(row, ("question", "label")),
+        shown_support,
     )
     return html
 

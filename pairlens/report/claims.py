@@ -9,7 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from pairlens.report.console import cell
-from pairlens.report.shown_claims import Pieces, Row, ShownClaim, shown_claims
+from pairlens.report.shown_claims import Pieces, Row, ShownClaim, shown_claims, shown_support
 
 _COLOURS = {"supported": "green", "contradicted": "red", "absent": "yellow"}
 _CLAIMS_OF_A_ROW, _TEXT_CHARACTERS = 3, 200
@@ -25,7 +25,7 @@ def _claims_view(claims: Sequence[ShownClaim]) -> Table:
     )
     for claim in claims:
         verdict = cell(claim.verdict, _COLOURS[claim.verdict])
-        table.add_row(verdict, f"{claim.support:.2f}", _text(claim.text))
+        table.add_row(verdict, shown_support(claim.support), _text(claim.text))
         for name, pieces in claim.evidence:
             table.add_row(cell(f"  {name}", "dim"), "", _text(pieces, "dim"))
     return table
@@ -36,7 +36,9 @@ def _verdict(row: Row) -> Text:
         return cell(row["status"], "bold red")
     counts = "{claims_supported} of {claims_total} claims supported".format_map(row)
     colour = "bold green" if row["verdict"] == "pass" else "bold red"
-    return Text.assemble((row["verdict"], colour), f", support {row['support']:.2f}, {counts}")
+    counts = "the answer declines" if row["refused"] else counts
+    support = shown_support(row["support"])
+    return Text.assemble((row["verdict"], colour), f", support {support}, {counts}")
 
 
 def check_view(row: Row) -> RenderableType:
@@ -54,6 +56,8 @@ def checked_rows_view(rows: Sequence[Row]) -> RenderableType:
     for row in rows:
         label = "" if row.get("label") is None else f", labelled {row['label']}"
         table.add_row(str(row["row_no"]), Text.assemble(_verdict(row), cell(label)))
+        if row["question"]:
+            table.add_row("", cell(f"question: {row['question']}", "dim", _TEXT_CHARACTERS))
         claims = shown_claims(row)
         failed = [claim for claim in claims if claim.verdict != "supported"] or claims[:1]
         if claims:

@@ -12,15 +12,18 @@ def check_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
 
     if not summary["rows"]:
         return {"rows": "0 (no rows)"}
+    unchecked = summary["rows"] - summary["status"].get("ok", 0)
     passed = "{passed:,} of {rows:,}: {pass_rate:.1%}".format_map(summary)
     return {
         "rows": f"{summary['rows']:,} ({counts('status')})",
         "passed": passed + " (95% interval {:.1%} to {:.1%})".format(*summary["interval"]),
         "claims": counts("claims") or "none",
+        "refusals": f"{summary['refused']:,}" if summary["refused"] else None,
+        "not checked": f"{unchecked:,}, which count as failed" if unchecked else None,
     }
 
 
-def change_facts(summary: Mapping[str, Any]) -> dict[str, str]:
+def change_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
     low, high = summary["interval"]
     if summary["measure"] == "pass_rate":
         level = "{old:.1%} to {new:.1%}".format_map(summary)
@@ -28,12 +31,16 @@ def change_facts(summary: Mapping[str, Any]) -> dict[str, str]:
     else:
         level = "{old:.3f} to {new:.3f}".format_map(summary)
         change = f"{summary['change']:+.3f} (95% interval {low:+.3f} to {high:+.3f})"
+    left_out = "{only_old:,} rows only in the old file, {only_new:,} only in the new"
     unclear = "no clear change: chance could explain it"
     return {
         "rows": "{rows:,} ({better:,} better, {worse:,} worse)".format_map(summary),
         summary["measure"].replace("_", " "): level,
         "change": change,
         "result": "worse" if high < 0 else "better" if low > 0 else unclear,
+        "left out": left_out.format_map(summary)
+        if summary["only_old"] + summary["only_new"]
+        else None,
     }
 
 

@@ -14,9 +14,9 @@ from pairlens.embedding import entailment
 from pairlens.flags.sides import AGREED, AKIN, REWORDED
 from pairlens.matching import details
 from pairlens.records import FLAGS, Span
-from pairlens.stages import align_words, chunk, embed, flags
+from pairlens.stages import embed, flags
 from pairlens.stages.stage import INDEX, PAIRS, STRINGS, Shard, Stage
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.lexicon import Form, Lexicon
 
 # `difference` is what the alignment found, if anything. Only without one is there an `entailment`:
 # the least chance that a line of one text follows from the other text. `doubted` is that line.
@@ -94,11 +94,11 @@ class _Pair:
                 return f"{named} {'differ' if here and there else 'stands in only one'}"
             for x, y in zip(here, there, strict=True):
                 self._excuse([x], [y])
-        if not self._edits and (words := details.replaced_words(a, b)):
-            # The entailment model takes navy for blue, and good for excellent.
-            bases, first, second = [word.bases for word in words], np.array([0]), np.array([1])
-            if not self._wordnet.relations(bases, first, second)[0] & AKIN:
-                return f"{quoted(words[0].text)} is not known to mean {quoted(words[1].text)}"
+        # The entailment model takes navy for blue, and good for excellent.
+        for words in () if self._edits else details.replaced_words(a, b):
+            if not self._are_akin(*words):
+                first, second = (quoted(" ".join(form.text for form in own)) for own in words)
+                return f"{first} is not known to mean {second}"
         ends = [text.rstrip()[-1:] for text in self._given]
         if sorted(ends) == [".", "?"]:
             return "only one is a question"
@@ -106,6 +106,12 @@ class _Pair:
         if details.is_reordered(ours, theirs) and not (is_reworded or "swap" in self._ignored):
             return "names or numbers stand in another order"
         return None
+
+    def _are_akin(self, here: Sequence[Form], there: Sequence[Form]) -> bool:
+        """Whether WordNet relates some word of one phrase to one of the other."""
+        first, second = np.indices((len(here), len(there))).reshape(2, -1)
+        bases = [form.bases for form in (*here, *there)]
+        return bool((self._wordnet.relations(bases, first, second + len(here)) & AKIN).any())
 
     def as_read(self) -> tuple[str, str]:
         a, b = self._given
@@ -149,5 +155,5 @@ def confirm(shard: Shard) -> pa.Table:
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
-STAGE = Stage("confirm", 2, confirm, (PAIRS, "flags"), entailment.PARTS, schema=SCHEMA)
-STAGES = (embed.STAGE, chunk.STAGE, align_words.STAGE, flags.STAGE, STAGE)
+STAGE = Stage("confirm", 3, confirm, (PAIRS, "flags"), entailment.PARTS, schema=SCHEMA)
+STAGES = (*flags.FLAG_STAGES, STAGE)

@@ -48,4 +48,4 @@ def sentence_vectors(shard: Shard) -> Array:
     )
 
 
-STAGE = Stage("embed", 6, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)
+STAGE = Stage("embed", 7, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)

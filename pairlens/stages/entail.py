@@ -1,40 +1,84 @@
-"""Stage: whether its evidence entails each claim, or contradicts it."""
+"""Stage: the entailment model's reading of each doubtful claim, and the risk that follows."""
 
 from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 
+from pairlens.checking import judge
 from pairlens.checking.claims import Kind
 from pairlens.embedding import entailment
+from pairlens.models.folder import Model
+from pairlens.ragged import Array
+from pairlens.stages.evidence import described
+from pairlens.stages.screen import RISKS
 from pairlens.stages.stage import PAIRS, Shard, Stage
 
-# A row for each row of `evidence`.
-SCHEMA = pa.schema({"entailment": pa.float64(), "contradiction": pa.float64()})
+# A row for each row of `evidence`. A claim that was not read keeps the screen's risks, and has no
+# `entailment` unless its words decided that.
+SCHEMA = pa.schema(
+    {
+        "entailment": pa.float64(),
+        "contradiction": pa.float64(),
+        "risk": pa.float64(),
+        "word_risks": RISKS,
+    }
+)
+_AT_ONCE = 200
+
+
+def head_inputs(
+    model: Model, claims: pa.Table, screened: pa.Table, numbers: Sequence[int]
+) -> Iterator[tuple[int, Array, dict[str, Array] | None]]:
+    """Each of these claims with its probabilities and, if the head can read it, with its inputs."""
+    features, network = described(claims), model.load(entailment.Entailment)
+    of_claims, of_words = (np.column_stack([*own.values()]) for own in features[:2])
+    for start in range(0, len(numbers), _AT_ONCE):
+        batch = numbers[start : start + _AT_ONCE]
+        texts = claims.take(batch).select(["premise", "hypothesis", "word_spans"]).to_pylist()
+        pairs = [
+            (t["premise"], t["hypothesis"], np.reshape(t["word_spans"], (-1, 2))) for t in texts
+        ]
+        for number, pair, reading in zip(batch, pairs, network.states(pairs), strict=True):
+            if reading is None:
+                yield number, network.judge([pair[:2]])[0], None
+            elif not len(pair[2]):
+                yield number, reading.probabilities, None
+            else:
+                words = of_words[slice(*features.of_claim.offsets[number : number + 2])]
+                risks = (
+                    screened["risk"][number].as_py(),
+                    np.array(screened["word_risks"][number].as_py()),
+                )
+                inputs = judge.head_inputs(reading, of_claims[number], words, *risks)
+                yield number, reading.probabilities, inputs
 
 
 def entail(shard: Shard) -> pa.Table:
-    """The entailment model reads the claims that the words alone do not decide."""
-    table = shard.table("evidence")
-    found = np.column_stack([table[name].to_numpy() for name in SCHEMA.names])
-    claims, undecided = table.to_pylist(), np.flatnonzero(np.isnan(found[:, 0])).tolist()
-
-    def read(numbers: list[int]) -> None:
-        pairs = []
-        for number in numbers:
-            claim = claims[number]
-            # A wrong antecedent has failed the row already, and would only pass its fault on.
-            joint = claim["antecedent"] and found[number - claim["antecedent"], 0] > 0.5
-            prefix = "joint_" if joint else ""
-            pairs.append((claim[f"{prefix}premise"], claim[f"{prefix}hypothesis"]))
-        if pairs:
-            found[numbers] = shard.model.load(entailment.Entailment).judge(pairs)
-
-    read([number for number in undecided if not claims[number]["antecedent"]])
-    read([number for number in undecided if claims[number]["antecedent"]])
-    denying = [number for number in undecided if claims[number]["kind"] == Kind.NO]
-    found[denying] = found[denying, ::-1]
-    return pa.table(list(found.T), schema=SCHEMA)
+    """Reads the claims that neither their words nor the screen have settled."""
+    claims, screened = shard.table("evidence"), shard.table("screen")
+    decided = claims.select(["entailment", "contradiction"]).to_pylist()
+    rows = [x | y for x, y in zip(decided, screened.to_pylist(), strict=True)]
+    doubtful = np.flatnonzero(screened["doubtful"].to_numpy()).tolist()
+    for number, (yes, no), inputs in (
+        head_inputs(shard.model, claims, screened, doubtful) if doubtful else ()
+    ):
+        kind, row = claims["kind"][number].as_py(), rows[number]
+        row["entailment"], row["contradiction"] = (no, yes) if kind == Kind.NO else (yes, no)
+        if inputs and kind == Kind.STATEMENT:
+            row["risk"], row["word_risks"] = shard.model.load(judge.Head).risks(inputs)
+        else:
+            row["risk"] = 1 - row["entailment"]
+    return pa.Table.from_pylist(rows, SCHEMA)
 
 
-STAGE = Stage("entail", 1, entail, (PAIRS, "evidence"), entailment.PARTS, schema=SCHEMA)
+STAGE = Stage(
+    "entail",
+    2,
+    entail,
+    (PAIRS, "evidence", "screen"),
+    (*entailment.PARTS, judge.HEAD),
+    schema=SCHEMA,
+)

@@ -1,4 +1,4 @@
-"""Stage: each claim of a check, with its evidence and what the entailment model is to read."""
+"""Stage: each claim of a check, with its evidence, its features and what is to be read of it."""
 
 from __future__ import annotations
 
@@ -7,23 +7,31 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from pairlens.checking.claims import Case, Kind, case_of
-from pairlens.checking.evidence import FEATURES, Finding, find_evidence
+from pairlens.checking import cases, roles
+from pairlens.checking.claims import Kind, located
+from pairlens.checking.encoded import Encodings
+from pairlens.checking.features import CLAIM_FEATURES, SHORT_ANSWER_FEATURES, WORD_FEATURES
+from pairlens.checking.findings import EvidenceFinder, Finding
+from pairlens.checking.judge import Described
 from pairlens.embedding.encoder import Encoder
-from pairlens.stages import align_words, chunk, embed, flags, sentences
-from pairlens.stages.pairs import is_raw, number_pairs
-from pairlens.stages.stage import INDEX, PAIRS, STRINGS, Shard, Stage
+from pairlens.models.folder import Model
+from pairlens.ragged import Ragged, offsets_of
+from pairlens.records import Span
+from pairlens.stages import document, embed
+from pairlens.stages.pairs import is_raw
+from pairlens.stages.stage import INDEX, PAIRS, SPANS, Shard, Stage
 from pairlens.text.lexicon import Lexicon
 
 SPAN = pa.list_(INDEX)
 PASSAGE = pa.struct({"text": pa.string(), "span": SPAN, "index": INDEX})
-# A flag between a claim and its evidence, with the words of each.
-DIFFERENCE = pa.struct({"flag": pa.string(), "claim": pa.string(), "evidence": pa.string()})
 # `pair` is the one that holds the claim's text, and `alternative` numbers a row's references that
-# are read. Where the words alone decide, `entailment` and `contradiction` are not null. A claim
-# whose pronoun refers to the claim `antecedent` rows above has a second, joint reading.
+# are read. Where the words alone decide, `entailment` and `contradiction` are not null. Each
+# content word has its span in the hypothesis, any place in the text, and its features.
+# An answer that declines has a row of the kind `refusal` without an `alternative`.
 SCHEMA = pa.schema(
     {
         "row": INDEX,
@@ -33,19 +41,16 @@ SCHEMA = pa.schema(
         "text": pa.string(),
         "span": SPAN,
         "evidence": pa.list_(PASSAGE),
-        "missing": STRINGS,
-        "differences": pa.list_(DIFFERENCE),
         "premise": pa.string(),
         "hypothesis": pa.string(),
-        "antecedent": INDEX,
-        "joint_premise": pa.string(),
-        "joint_hypothesis": pa.string(),
         "entailment": pa.float64(),
         "contradiction": pa.float64(),
-        **dict.fromkeys(FEATURES, pa.float64()),
+        "word_spans": SPANS,
+        "word_places": SPANS,
+        "word_features": pa.list_(pa.float32()),
+        **dict.fromkeys((*CLAIM_FEATURES, *SHORT_ANSWER_FEATURES), pa.float32()),
     }
 )
-_FLAG_STAGES = (embed.STAGE, chunk.STAGE, align_words.STAGE, flags.STAGE)
 Row = dict[str, Any]
 
 
@@ -54,54 +59,51 @@ def input_rows(shard: Shard) -> list[list[Row]]:
     return [list(pairs) for _, pairs in groupby(shard.pairs.to_pylist(), itemgetter("row"))]
 
 
+def encodings(model: Model) -> Encodings:
+    return Encodings(model.load(Lexicon), model.load(Encoder))
+
+
 def evidence(shard: Shard) -> pa.Table:
-    """Finds the claims, and for each the few sentences that bear on it."""
-    lexicon, split = shard.model.load(Lexicon), sentences.by_text(shard)
+    """Finds the claims, and for each the few statements that bear on it."""
     ok = [pairs for pairs in input_rows(shard) if pairs[0]["status"] == "ok"]
-    cases = [
-        case_of(
-            pairs[0]["against"],
-            pairs[0]["a"],
-            [pair["b"] or "" for pair in pairs],
-            pairs[0]["question"] or "",
-            split.__getitem__,
-            lexicon,
-            is_raw(shard.pairs),
+    asked = [
+        cases.Row(
+            own[0]["against"],
+            own[0]["a"],
+            tuple(p["b"] or "" for p in own),
+            own[0]["question"] or "",
         )
-        for pairs in ok
+        for own in ok
     ]
-    found = find_evidence(cases, lexicon, shard.model.load(Encoder)) if cases else []
-    rows = [
-        row | {"alternative": number}
-        for pairs, case, alternatives in zip(ok, cases, found, strict=True)
-        for number, findings in enumerate(alternatives)
-        for row in _rows(pairs, case, findings)
-    ]
-    _add_flags(shard, [row for row in rows if row["evidence"] and row["entailment"] != 1])
+    encoded, known = shard.model.load(encodings), shard.model.load(roles.Roles)
+    made = cases.CaseMaker(document.by_text(shard), encoded, known, is_raw(shard.pairs)).cases(
+        asked
+    )
+    found, rows = EvidenceFinder(encoded, known.framing).findings(made), []
+    for pairs, case, alternatives in zip(ok, made, found, strict=True):
+        if case.refused:
+            rows.append(
+                {"row": pairs[0]["row"], "kind": Kind.REFUSAL, "entailment": 0, "contradiction": 0}
+            )
+        for number, findings in enumerate(alternatives):
+            rows += (row | {"alternative": number} for row in _rows(pairs, findings))
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
-def _joined(*parts: str) -> str:
-    """As the entailment model expects sentences: each with a capital and a full stop."""
-    opened = (p[0].upper() + p[1:] if p.split()[0].islower() else p for p in parts if p.strip())
-    return " ".join(part if part[-1] in ".!?:,;\"'”" else f"{part}." for part in opened)
-
-
-def _rows(pairs: list[Row], case: Case, findings: list[Finding]) -> Iterator[Row]:
+def _rows(pairs: list[Row], findings: list[Finding]) -> Iterator[Row]:
     answer, others = [pairs[0]["a"]], [pair["b"] for pair in pairs]
     claimed, searched = (answer, others) if pairs[0]["against"] == "source" else (others, answer)
-
-    def premise(*numbers: int, question: str = case.question) -> str:
-        return _joined(question, *(case.passages[n].words for n in sorted(set(numbers))))
-
-    for number, finding in enumerate(findings):
-        claim, passages = finding.claim, [case.passages[n] for n in finding.evidence]
+    for finding in findings:
+        claim = finding.claim
+        text = claimed[claim.index][claim.start : claim.end]
         entailment, contradiction = finding.decided or (None, None)
-        row: Row = finding.features | {
+        places = _places(finding, claimed[claim.index])
+        words = [finding.words[name] for name in WORD_FEATURES] if finding.words else [np.zeros(0)]
+        yield finding.features | {
             "row": pairs[0]["row"],
             "pair": pairs[claim.index]["pair"],
             "kind": claim.kind.value,
-            "text": claimed[claim.index][claim.start : claim.end],
+            "text": text,
             "span": [claim.start, claim.end],
             "evidence": [
                 {
@@ -109,45 +111,47 @@ def _rows(pairs: list[Row], case: Case, findings: list[Finding]) -> Iterator[Row
                     "span": [p.start, p.end],
                     "index": p.index,
                 }
-                for p in passages
+                for p in finding.evidence
             ],
-            "missing": finding.missing,
-            "differences": [],
-            "premise": premise(*finding.premise),
-            "hypothesis": _joined(claim.words),
+            "premise": finding.premise,
+            "hypothesis": finding.hypothesis,
             "entailment": entailment,
             "contradiction": contradiction,
-            "compared": (claim.words, _joined(*(passage.words for passage in passages))),
+            "word_spans": finding.spans,
+            "word_places": places,
+            "word_features": np.column_stack(words).ravel(),
         }
-        if claim.kind is Kind.SHORT_ANSWER:
-            row["hypothesis"] = _joined(case.question, claim.words)
-        elif claim.kind is not Kind.STATEMENT:
-            row["premise"] = premise(*finding.premise, question="")
-            row["hypothesis"] = case.affirmed or claim.words
-        if claim.antecedent is not None:
-            before = findings[claim.antecedent]
-            row["antecedent"] = number - claim.antecedent
-            row["joint_premise"] = premise(*before.evidence, *finding.premise)
-            row["joint_hypothesis"] = _joined(before.claim.words, claim.words)
-        yield row
 
 
-def _add_flags(shard: Shard, rows: list[Row]) -> None:
-    """Each claim and its evidence go, as a pair, through the stages that raise flags."""
-    if not rows:
-        return
-    claims, passages = zip(*(row["compared"] for row in rows), strict=True)
-    inner = Shard(shard.model, number_pairs(claims, passages, english=True), _FLAG_STAGES)
-    for found in flags.raised(inner.table("flags")).to_pylist():
-        difference = {"flag": found["flag"], "claim": found["a"], "evidence": found["b"]}
-        rows[found["pair"]]["differences"].append(difference)
+def _places(finding: Finding, text: str) -> list[Span | None]:
+    """Where each content word stands in the text: in the claim, or in a heading above it."""
+    claim, places = finding.claim, list[Span | None]()
+    inside = located(claim.reading, finding.spans, text[claim.start : claim.end])
+    for (start, end), place in zip(finding.spans, inside, strict=True):
+        if start < len(claim.lead_in):
+            at = text.rfind(claim.lead_in.rstrip(":"), 0, claim.start)
+            places.append(None if at < 0 else (at + start, at + end))
+        else:
+            places.append(place and (claim.start + place[0], claim.start + place[1]))
+    return places
+
+
+def described(table: pa.Table) -> Described:
+    """The features in this stage's table."""
+    counts = pc.list_value_length(table["word_spans"]).fill_null(0).to_numpy()
+    words = pc.list_flatten(table["word_features"]).to_numpy().reshape(-1, len(WORD_FEATURES))
+    return Described(
+        {name: table[name].to_numpy() for name in CLAIM_FEATURES},
+        dict(zip(WORD_FEATURES, words.T, strict=True)),
+        Ragged(np.arange(len(words)), offsets_of(counts)),
+    )
 
 
 STAGE = Stage(
     "evidence",
-    2 + sum(stage.version for stage in _FLAG_STAGES),
+    100 + embed.STAGE.version,
     evidence,
-    (PAIRS, "sentences"),
-    tuple(part for stage in _FLAG_STAGES for part in stage.parts),
+    (PAIRS, "document"),
+    (*embed.STAGE.parts, *roles.PARTS),
     schema=SCHEMA,
 )

@@ -11,6 +11,7 @@ from pairlens.flags.find import find_flags
 from pairlens.flags.sides import AGREED
 from pairlens.ragged import Ragged
 from pairlens.records import FLAGS
+from pairlens.stages import align_words, chunk, embed
 from pairlens.stages.align_words import aligned_words, grid, word_numbers
 from pairlens.stages.canonical import as_computed, as_stored
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
@@ -85,3 +86,5 @@ def with_equivalents(shard: Shard) -> AlignedWords:
 STAGE = Stage(
     "flags", 9, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
 )
+# With the stages that it needs.
+FLAG_STAGES = (embed.STAGE, chunk.STAGE, align_words.STAGE, STAGE)

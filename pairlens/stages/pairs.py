@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import pyarrow as pa
@@ -33,8 +33,11 @@ SCHEMA = pa.schema(
 
 CHECK_SCHEMA = pa.schema([*SCHEMA, ("against", pa.string()), ("question", pa.string())])
 VERSION = 5
-SHARD_CHECKS = 100  # A check takes far longer than a score, and progress is told by the shard.
+# A check takes far longer than a score. Progress is told by the shard, and one shard's alignment
+# runs beside another's entailment.
+SHARD_CHECKS = 25
 SHARD_CHARACTERS = 300_000
+SHARD_CHECK_CHARACTERS = 600_000  # There is room for rows beside the longest source.
 # Up to a few hundred words, aligning costs the product of the two lengths, so that is bounded too.
 SHARD_AREA = 60_000_000
 
@@ -50,20 +53,25 @@ class ShardBudget:
     rows: int = 0
     characters: int = 0
     area: int = 0
+    # A source is read once in a shard, however many of its rows share it.
+    sources: set[str | None] = field(default_factory=set)
 
     def closes_after(self, a: str | None, b: References) -> bool:
         self.rows += 1
         for _, reference in _candidates(b):
             sizes = len(a or ""), len(reference or "")
-            self.characters += sum(sizes)
+            self.characters += sizes[0] + (0 if reference in self.sources else sizes[1])
+            if self.checks:
+                self.sources.add(reference)
             self.area += sizes[0] * sizes[1] if max(sizes) <= MAX_CHARACTERS else 0
         if (
             self.rows < min(self.max_rows, SHARD_CHECKS if self.checks else self.max_rows)
-            and self.characters < SHARD_CHARACTERS
+            and self.characters < (SHARD_CHECK_CHARACTERS if self.checks else SHARD_CHARACTERS)
             and self.area < SHARD_AREA
         ):
             return False
         self.rows = self.characters = self.area = 0
+        self.sources.clear()
         return True
 
 

@@ -19,6 +19,7 @@ from pairlens.stages import (
     align_chunks,
     align_words,
     chunk,
+    document,
     embed,
     entail,
     evidence,
@@ -27,7 +28,7 @@ from pairlens.stages import (
     gmm,
     predict,
     score,
-    sentences,
+    screen,
     verdict,
 )
 from pairlens.stages.stage import Shard, Stage
@@ -72,7 +73,7 @@ ACCURATE = Recipe(
     (*EXPLAINED, gmm.STAGE, accurate.CROSS, accurate.SCORE), reasons=reasons.of_accurate
 )
 CHECK = Recipe(
-    (sentences.STAGE, evidence.STAGE, entail.STAGE, verdict.STAGE),
+    (document.STAGE, evidence.STAGE, screen.STAGE, entail.STAGE, verdict.STAGE),
     measure="support",
     job="pairlens.jobs.check",
     page_function="pairlens.pages.checks:checks_page",
@@ -144,7 +145,3 @@ def find_checker(name: str | Path, trained: Path | None = None) -> Model:
             "folder made by `pairlens models export check DIR`."
         )
     return model
-
-
-def find_for(check: bool, name: str | Path, trained: Path | None = None) -> Model:
-    return (find_checker if check else find_scorer)(name, trained)

@@ -32,8 +32,9 @@ STRINGS = pa.list_(pa.string())
 class Stage:
     """One step from a shard's tables to a new table. Its task, columns and views derive from this.
 
-    `needs` names the tables that it reads and `parts` the model files. With `version` they
-    decide its cache key, so raise `version` whenever the same input gives another output.
+    `needs` names the tables that it reads, `parts` the model files, and `settings` the options.
+    With `version` they decide its cache key, so raise `version` whenever the same input gives
+    another output.
 
     `gives` says how the table is published:
     - "results": a `row` column and result columns, for each input row in order. They appear in
@@ -51,6 +52,7 @@ class Stage:
     gives: Literal["detail", "features", "results"] = "detail"
     schema: pa.Schema | None = None
     sql_only: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
 
     @property
     def public(self) -> list[pa.Field]:

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Mapping
 
 from pairlens.text.english import FUNCTION_WORDS
 from pairlens.text.lexicon import Lexicon
-from pairlens.text.sentences import Sentence
+from pairlens.text.statement import Statement
 
 _WORD = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W\d_]+")
 
 
-def capitalised_words(sentences: Iterable[Sentence], lexicon: Lexicon) -> dict[str, str]:
+def capitalised_words(sentences: Iterable[Statement], lexicon: Lexicon) -> dict[str, str]:
     """By their lower case, the words that these sentences write with a capital, and never without.
 
     A function word does not count, nor a common word that opens a sentence.
@@ -30,7 +30,7 @@ def capitalised_words(sentences: Iterable[Sentence], lexicon: Lexicon) -> dict[s
     return {word: found[word] for word in found.keys() - lower - FUNCTION_WORDS}
 
 
-def truecased(sentence: Sentence, capitalised: Mapping[str, str], lexicon: Lexicon) -> Sentence:
+def truecased(sentence: Statement, capitalised: Mapping[str, str], lexicon: Lexicon) -> Statement:
     """In a sentence that has capitals of its own, only words outside the dictionary change."""
     has_capitals = any(word.istitle() for word in _WORD.findall(sentence.words))
 

@@ -350,42 +350,50 @@ ABBREVIATIONS = _words(
 )
 # The same, before a number.
 NUMBERING_ABBREVIATIONS = _words("no nos vol pp sec art mar apr jun jul")
+# The key of the field that names a JSON record ends in one of these, the likeliest first.
+NAMING_KEYS = ("name", "title", "label", "id")
 # A sentence that opens with one of these needs the sentence before it.
 BACK_REFERENCES = _words("he she it they his her its their this these those both")
 YES_WORDS, NO_WORDS = _words("yes yeah yep true correct"), _words("no nope false incorrect")
+# A yes or a no says nothing more with these.
+POLAR_FILLERS = YES_WORDS | NO_WORDS | _words("afraid sorry unfortunately sadly indeed absolutely")
 # These deny the answer that follows them, unless one of the second kind stands between.
 DENYING = _words("not never neither nor rather instead unlike")
 NOT_DENYING = _words("but only just until till before because other")
+# What follows one of these is outside the scope of an earlier negator.
+SCOPE_ENDS = _words("but however although though while whereas because so yet which ; . : ( )")
+# Beside the negators, these can say that information is lacking.
+LACKING_WORDS = _words(
+    "silent unclear unknown unavailable difficult hard insufficient omit cannot leave"
+)
+# These open a clause that adds a remark to the main one.
+ASIDE_OPENERS = (
+    r", (?:which|who|whose|where|although|though|while|whereas|unlike|near|but|an? (?=[^,]+, ))\b"
+    r"|[(;]"
+)
+# In "Saturn, ahead of Jupiter", what follows these is compared with the answer.
+COMPARING = r"\b(?:followed by|ahead of|\w+er than|(?:more|less) \w+ than|compared (?:to|with))\b"
+# The values of a field that say that it does not hold, that it is not known, and that it holds.
+FIELD_VALUES = {
+    "no": _words("no false none"),
+    "unknown": _words("unknown null tbd"),
+    "yes": _words("yes true"),
+}
+# A sentence of these words and function words calls its neighbour false, if it has the first kind.
+FALSITY_WORDS = _words("false untrue myth misconception incorrect wrong hoax debunk fake")
+POINTING_WORDS = _words(
+    "following follow next claim statement sentence rumor rumour belief report story common "
+    "popular completely entirely simply fact turn prove true correct case"
+)
+# A word before a number that names a source, as in "passage 2".
+SOURCE_WORDS = _words("passage document doc source context chunk excerpt article snippet")
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 # These mark a correction: "not Paris but Lyon".
 CONTRAST_WORDS = _words("but rather instead although though however unlike except")
 _GIVEN_TEXT = (
     r"(?:the|this|these|those|your) (?:provided |given |retrieved |above )?"
     r"(?:contexts?|documents?|passages?|texts?|sources?|information|articles?|search results)"
     r"(?: provided| given| above)?"
-)
-# Words that open a sentence and add nothing to its claim.
-PREAMBLE = (
-    r"(?:(?:sure|certainly|of course|absolutely|okay|ok|well|in short|in summary|in conclusion"
-    rf"|overall|additionally|furthermore|however|(?:according to|based on) "
-    rf"(?:{_GIVEN_TEXT}|(?:document|source|context|passage) \d+)),"
-    r"|(?:final )?answer:|summary:) +"
-)
-# A whole sentence that only addresses the reader.
-PLEASANTRY = (
-    r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|hello|hi|hey|no problem|good luck"
-    r"|you'?re welcome|happy \w+ing|enjoy|(?:that'?s an? |what an? )?\w+ question"
-    r"|thanks|thank you)(?: there)?\W*$"
-    r"|(?:thanks|thank you) (?:so much )?for (?:asking|your|reaching|contacting)"
-    r"|(?:please )?(?:just )?let (?:me|us) know|(?:please )?(?:(?:feel free|don'?t hesitate"
-    r"|do not hesitate) to (?:ask|reach|contact|let|get in touch)|contact \w+ (?:if|for) )"
-    r"|(?:i'?m |i am |we'?re |we are )?(?:so |very )?sorry (?:to hear|for|about)\b|i understand\b"
-    r"|(?:i )?hope (?:(?:this|that|it) (?:\w+ )?(?:help|answer|clarif|make|is|was)|you f[io]u?nd)"
-    r"|have a (?:nice|good|great|wonderful) day"
-    r"|(?:i'?m |i am |i'?d be |i would be )?(?:happy|glad|here) to (?:help|assist|explain)"
-    r"|i can (?:certainly )?help\b|let me (?:explain|help|check|summari[sz]e|break)"
-    r"|if you (?:have|need|want|would like) (?:any )?"
-    r"(?:more|other|further|additional|anything|questions)"
-    r"|here(?:'s| is| are) (?:(?!:).)*(?::\W*$|(?:summary|answer|overview|found|asked for)\W*$)"
 )
 # A sentence that declines to answer.
 REFUSAL = (
@@ -410,7 +418,7 @@ NO_ANSWER = (
 )
 # Denies all that follows it. It is matched against words in their normal forms.
 DENIED_WHOLE = r"\b(?:not (?:true|the case|correct)|false|untrue|wrong) that\b"
-# What follows this at the end of an answer only names its sources.
+# The label of a list of an answer's sources.
 BIBLIOGRAPHY = r"(?:sources?|references?|citations?|learn more)(?::|$)"
 # How a rubric's point may open: "Mentions that ...".
 RUBRIC_OPENING = (

@@ -35,7 +35,10 @@ _JIRA = re.compile(
 )
 _BARS = re.compile(r"\|\|(?=[^\r\n])")
 _INLINE_SIGNS = re.compile(r"[<*_`\\~]|&#?\w+;|\]\(")
-_OTHER_SIGNS = re.compile(r"[\[【$\\|\n]|^\s*(?:[-*+•–#>]|\(?\w{1,2}[.)]\s)|\((?i:source|doc)")
+_OTHER_SIGNS = re.compile(
+    r"[\[【$\\|\n]|^\s*(?:[-*+•–#>]|\(?\w{1,2}[.)]\s)"
+    r"|\( ?(?i:source|doc|passage|context|chunk|see|from)"
+)
 _BLOCK_TAGS = set(
     "p div br hr li ul ol dl dt dd h1 h2 h3 h4 h5 h6 tr table thead tbody blockquote pre section "
     "article header footer nav main html body head title figure figcaption details summary".split()
@@ -45,6 +48,9 @@ _INLINE_TAGS = set(
     "ins strike center meta link style script o:p".split()
 )
 _TAG = re.compile(r"<(/?)([\w:]+)([^>]*)>")
+_LAYOUT_TAG = re.compile(
+    r"<(/?)(h[1-6]|[uo]l|li|table|thead|tbody|t[rdh])\b[^<>]*>\s*", re.IGNORECASE
+)
 _OFFICE_TAG = re.compile(r"</?[ovw]:\w+[^<>]*>")
 _PYTHON_NAMES = {*dir(type), *dir(int), *dir(list), "__main__", "__file__", "__all__", "__next__"}
 _LINK_END = re.compile(r"\]\((?:[^()]|\([^()]*\))*\)|>")
@@ -55,7 +61,9 @@ _CITATION = re.compile(
     r"|(?:doc|document|source|ref|context|chunk|passage|cite)s?[ _:#-]{0,2}\d[^\]\n]{0,30}"
     r"|(?:source|cite): [^\]\n]{1,80}"
     r"|[^\]\[\n]{1,80}\.(?:pdf|docx?|txt|md|html?|pptx?)\b[^\]\n]{0,30})\]"
-    r"|\((?:(?:source|doc|document)s? ?\d{1,3}|sources?: [^)\n]{1,80})\))(?:,? ?(?=[\[【]))?",
+    r"|\( ?(?:(?:see |from )?(?:source|doc|document|passage|context|chunk)s? ?\d{1,3}"
+    r"(?:(?:,|,? and| &) (?:[a-z]{3,8} )?\d{1,3}){0,9}|sources?: [^)\n]{1,80})\))"
+    r"(?:,? ?(?=[\[【]))?",
     re.IGNORECASE,
 )
 # A footnote's number as a link, or raised after a sentence's end.
@@ -108,7 +116,7 @@ class Cleaned:
 
 @lru_cache(maxsize=64)
 def clean(text: str, keep_layout: bool = False) -> Cleaned:
-    """With `keep_layout`, list markers and headings' signs stay, and HTML's become Markdown's."""
+    """With `keep_layout`, lists, headings and tables stay, and HTML's become Markdown's."""
     shown = Cleaned.unchanged(text).edited(
         [*((*found.span(), "") for found in _TERMINAL_CODE.finditer(text)), *_jira(text)]
     )
@@ -139,11 +147,12 @@ def _jira(text: str) -> Iterator[Edit]:
 def _without_markup(text: str, keep_layout: bool) -> Cleaned:
     cleaned, code = Cleaned.unchanged(text), list[range]()
     if _INLINE_SIGNS.search(text):
-        cleaned = cleaned.edited(list(_inline_edits(text, code)), code)
+        layout = _html_layout(text) if keep_layout else ()
+        cleaned = cleaned.edited([*layout, *_inline_edits(text, code)], code)
     if _OTHER_SIGNS.search(cleaned.text):
         plain = cleaned.text
-        edits = [*_citations(plain), *_latex(plain), *_tables(plain, keep_layout)]
-        cleaned = cleaned.edited(edits, code)
+        tables = () if keep_layout else _tables(plain)
+        cleaned = cleaned.edited([*_citations(plain), *_latex(plain), *tables], code)
         if not keep_layout:
             cleaned = cleaned.edited(_line_markers(cleaned.text), code)
     return cleaned
@@ -282,22 +291,43 @@ def _latex(text: str) -> Iterator[Edit]:
         yield from ((found.start(), found.start(1), ""), (found.end(1), found.end(), ""))
 
 
-def _tables(text: str, labelled: bool) -> Iterator[Edit]:
-    """Each row becomes a sentence. If `labelled`, a cell follows its header, which itself goes."""
+def _tables(text: str) -> Iterator[Edit]:
+    """Each row becomes a sentence."""
     rules = {rule.start(): rule for rule in _RULE.finditer(text)}
     yield from ((*rule.span(), "") for rule in rules.values())
-    headers: list[str] = []
+    has_header = False
     for row in _TABLE_ROW.finditer(text):
-        if row.end() + 1 in rules:
-            headers = [f"{cell.strip()}: " * labelled for cell in row[0].split("|")[1:-1]]
-            if labelled:
-                yield *row.span(), ""
-                continue
-        if headers and row.start() not in rules:
-            *bars, last = (row.start() + n for n, char in enumerate(row[0]) if char == "|")
-            for n, bar in enumerate(bars):
-                yield bar, bar + 1, ", " * (n > 0) + "".join(headers[n : n + 1])
+        has_header |= row.end() + 1 in rules
+        if has_header and row.start() not in rules:
+            first, *bars, last = (row.start() + n for n, char in enumerate(row[0]) if char == "|")
+            yield first, first + 1, ""
+            yield from ((bar, bar + 1, ", ") for bar in bars)
             yield last, last + 1, "."
+
+
+def _html_layout(text: str) -> Iterator[Edit]:
+    """HTML's headings, lists and tables, as Markdown writes them."""
+    depth = cells = rows = 0
+    for tag in _LAYOUT_TAG.finditer(text):
+        closing, name = tag[1], tag[2].lower()
+        if name != "li" and f"</{name}" not in text and f"</{name.upper()}" not in text:
+            continue
+        new = ""
+        if name in ("ul", "ol"):
+            depth = max(depth + (-1 if closing else 1), 0)
+            new = "" if depth else "\n\n"
+        elif name == "li" and not closing:
+            new = "\n" + "  " * (depth - 1) + "- "
+        elif name[0] == "h":
+            new = "\n\n" if closing else "\n\n" + "#" * int(name[1]) + " "
+        elif name == "table":
+            new, rows = "\n\n", 0
+        elif name == "tr" and closing:
+            new = "|\n" if rows else "|\n" + "|---" * cells + "|\n"
+            rows, cells = rows + 1, 0
+        elif name in ("td", "th") and not closing:
+            new, cells = "| ", cells + 1
+        yield *tag.span(), new
 
 
 def _line_markers(text: str) -> Iterator[Edit]:

@@ -74,6 +74,11 @@ class WordNet:
         spans = (above.values[above.offsets[base] : above.offsets[base + 1]] for base in bases)
         return {synset for span in spans for synset in span.tolist()}
 
+    def relatives(self, bases: Sequence[Sequence[int]]) -> dict[str, Any]:
+        """The synsets that these words mean, are kinds of, oppose and derive from, as matrices."""
+        rows = Ragged.of(bases)
+        return {name: self._lists[name].merge(rows).matrix(SYNSETS) for name in _RELATING}
+
     def relations(self, bases: Sequence[Sequence[int]], a: Array, b: Array) -> Array:
         """`Relation` bits between words `a[i]` and `b[i]`, of the words with these base forms."""
         rows = Ragged.of(bases)

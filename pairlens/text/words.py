@@ -131,6 +131,15 @@ def _unit(symbol: str) -> str:
     return UNIT_PREFIXES[symbol[0]] + symbol[1:].lower()
 
 
+def cased_quantities(text: str) -> dict[str, set[str]]:
+    """For each quantity whose letter case matters, written in lower case: the units that it has."""
+    found: dict[str, set[str]] = {}
+    for number, symbol in re.findall(r"(\d[\d.,]*) ?([A-Za-z]+)", text):
+        if CASED_UNIT.fullmatch(symbol) and not symbol.islower():
+            found.setdefault(number + symbol.lower(), set()).add(_unit(symbol))
+    return found
+
+
 def _spellings(text: str, spans: list[tuple[int, int]], raw: bool) -> list[tuple[str, bool]]:
     """Each word as its context shows it, and whether it may be a typo."""
     given = [text[start:end] for start, end in spans]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -21,61 +20,32 @@ from pairlens.models.folder import Model, open_model
 from pairlens.models.gmm import stacked
 from pairlens.models.regressor import logistic
 from pairlens.ragged import Array
-from pairlens.stages.pairs import number_checks, shard_cuts
-from pairlens.stages.recipes import shard_of
-from pairlens.stages.stage import Shard
-from pairlens.stages.verdict import claim_features
+from pairlens.stages.verdict import claim_columns
+from pairlens.training import judge
 from pairlens.training.encoder import measure_ranges
-from pairlens.training.fitting import SEED, Columns, joined, rows_of
+from pairlens.training.fitting import SEED, Columns, joined
+from pairlens.training.judge import check_shards
+from pairlens.training.roles import fit_roles
 
 DEBERTA = {
     "repository": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "revision": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     "files": ["config.json", "model.safetensors", "tokenizer.json"],
 }
-NLI_FILES = ("base-train", "edit_premise-train")
 _RIDGE = 2
-# The features of each factor, with the sign of their weights.
-_SIGNS = {
-    Kind.STATEMENT: [
-        {"contradiction_odds": -1, "flagged": -1, "bigram_overlap": 1},
-        dict.fromkeys(("entailment_over_neutral", "log_entailment", "word_overlap", "coverage"), 1)
-        | {"missing_number": -1},
-    ],
-    Kind.SHORT_ANSWER: [
-        dict.fromkeys(("entailment_over_neutral", "log_entailment", "coverage", "cosine"), 1)
-        | dict.fromkeys(("word_overlap", "bigram_overlap", "letter_overlap", "nothing_else"), 1)
-        | dict.fromkeys(("contradiction_odds", "missing_number", "other_number", "flagged"), -1)
-    ],
-}
+# The features of a short reference, with the sign of their weights.
+_SIGNS = (
+    dict.fromkeys(("entailment_over_neutral", "log_entailment", "coverage", "cosine"), 1)
+    | dict.fromkeys(("word_overlap", "bigram_overlap", "letter_overlap", "nothing_else"), 1)
+    | dict.fromkeys(("contradiction_odds", "missing_number", "other_number", "in_passing"), -1)
+)
 DATA = {
     "as in fast": "the encoder, the lexicon and the chunker",
-    "statements": "FRANK, valid; SummEdits, evaluation; 1,216 NLI pairs of Bowman et al. 2020",
+    "roles": "model-labelled sentences, and claims from RAGTruth's train split",
+    "statements": "RAGTruth, our train split; FRANK, valid; SummEdits, evaluation; parts of "
+    "BEGIN, ExpertQA, WiCE, FactCG and the NLI pairs of Bowman et al. 2020; model-labelled answers",
     "short answers": "EVOUNA's TriviaQA part, without every third question",
 }
-
-
-def shards_of(model: Model, rows: Sequence[Judged], against: str) -> Iterator[tuple[int, Shard]]:
-    """Each shard, with the number of its first row."""
-    answers, texts, _, _, questions = zip(*rows, strict=True)
-    for cut in shard_cuts(answers, texts, checks=True):
-        pairs = number_checks(answers[cut], texts[cut], against, questions[cut])
-        yield cut.start, shard_of(model, pairs)
-
-
-def claims_of(model: Model, rows: Sequence[Judged], against: str) -> Columns:
-    parts = [(first, claim_features(shard)) for first, shard in shards_of(model, rows, against)]
-    return joined([columns | {"row": columns["row"] + first} for first, columns in parts])
-
-
-def summaries(data: Path) -> list[Judged]:
-    return datasets.frank(data, "valid") + datasets.summedits(data, "evaluation")
-
-
-def inferences(data: Path) -> list[Judged]:
-    """Summaries seldom add a plausible fact, as answers do. NLI's neutral pairs teach that."""
-    rows = [row for name in NLI_FILES for row in datasets.nli(data, name)[::14]]
-    return [Judged(h, [p], label == "entailment", "nli") for p, h, label in rows if p and h]
 
 
 def short_answers(data: Path) -> list[Judged]:
@@ -91,24 +61,40 @@ def short_answers(data: Path) -> list[Judged]:
     return found
 
 
+def roles_step(folder: Path, data: Path) -> None:
+    fit_roles(folder, data)
+
+
 def entailment_step(folder: Path, data: Path) -> None:
     (folder / entailment.PIN).write_text(json.dumps(DEBERTA, indent=2) + "\n", encoding="utf-8")
+    summaries = datasets.frank(data, "valid") + datasets.summedits(data, "evaluation")
     model, pairs = open_model(folder), []
-    for rows, against in (
-        (summaries(data)[::30], "source"),
-        (short_answers(data)[::150], "reference"),
-    ):
-        for _, shard in shards_of(model, rows, against):
+    for rows, against in ((summaries[::30], "source"), (short_answers(data)[::150], "reference")):
+        for _, shard in check_shards(model, rows, against):
             claims = shard.table("evidence").to_pylist()
-            pairs += [(claim["premise"], claim["hypothesis"]) for claim in claims]
+            pairs += [
+                (claim["premise"], claim["hypothesis"]) for claim in claims if claim["premise"]
+            ]
     network = entailment.Entailment(folder)
     measure_ranges(network.checkpoint, network.token_ids(pairs), folder / entailment.RANGES)
 
 
-def row_supports(claims: Columns, supports: Array, count: int) -> Array:
+def judge_step(folder: Path, data: Path) -> None:
+    _store(folder, {"power": judge.fit_judge(folder, judge.examples(open_model(folder), data))})
+
+
+def _store(folder: Path, learnt: dict[str, object]) -> None:
+    path = folder / verdict.PART
+    known = json.loads(path.read_bytes()) if path.exists() else {}
+    path.write_text(json.dumps(known | learnt, indent=1) + "\n", encoding="utf-8")
+
+
+def _row_supports(claims: Columns, supports: Array, count: int) -> Array:
     """Each row's worst claim, in its best alternative. A row without claims has 0."""
     alternatives, number = np.unique(
-        np.column_stack([claims["row"], claims["alternative"]]), axis=0, return_inverse=True
+        np.column_stack([claims["row"], claims["alternative"]]).astype(int),
+        axis=0,
+        return_inverse=True,
     )
     worst, found = np.ones(len(alternatives)), np.zeros(count)
     np.minimum.at(worst, number.ravel(), supports)
@@ -116,103 +102,96 @@ def row_supports(claims: Columns, supports: Array, count: int) -> Array:
     return found
 
 
-def fit_factors(
-    claims: Columns, passed: Array, weights: Array, kind: Kind
-) -> list[dict[str, float]]:
-    """Logistic regressions of claims, learnt from labels of rows. Each weight keeps its sign."""
-    learnt = (claims["kind"] == kind) & (claims["decided"] == 0)
-    fixed, ones = verdict.decided_support(claims["entailment"]), np.ones(len(learnt))
-    signs = [{"1": 0} | factor for factor in _SIGNS[kind]]
-    features = [stacked(claims | {"1": ones}, list(factor)).astype(float) for factor in signs]
-    spread = np.concatenate([matrix[learnt].std(axis=0) for matrix in features])
-    cuts = np.cumsum([len(factor) for factor in signs])[:-1]
-
-    def loss(found: Array) -> float:
-        chances = [logistic(x @ w) for x, w in zip(features, np.split(found, cuts), strict=True)]
-        supports = np.where(learnt, np.prod(chances, axis=0), fixed)
-        rows = np.clip(row_supports(claims, supports, len(passed)), 0.01, 0.99)
-        likelihood = weights @ np.log(np.where(passed, rows, 1 - rows))
-        return float(_RIDGE * np.sum((found * spread) ** 2) - likelihood)
-
-    start = np.array([sign for factor in signs for sign in factor.values()])
-    bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in start]
-    fitted = minimize(loss, start / 10 + (start == 0), method="L-BFGS-B", bounds=bounds).x.round(4)
-    return [
-        dict(zip(factor, own.tolist(), strict=True))
-        for factor, own in zip(signs, np.split(fitted, cuts), strict=True)
-    ]
-
-
-def _balanced(rows: Sequence[Judged]) -> Array:
-    """Weights under which a domain's passes and fails count alike, so the domain tells nothing."""
-    counts = Counter((row.group, row.passed) for row in rows)
-    rarer = {group: min(counts[group, False], counts[group, True]) for group, _ in counts}
-    weights = np.array([rarer[row.group] / counts[row.group, row.passed] for row in rows])
-    return np.asarray(weights / weights.mean())
-
-
-def verdict_step(folder: Path, data: Path) -> None:
-    model, frank = open_model(folder), datasets.frank(data, "valid")
-    edits, made = datasets.summedits(data, "evaluation"), inferences(data)
-    # In FRANK, one domain is copied and mostly right, and the other reworded and mostly wrong.
-    # Half of that is taken as a lesson about copying.
-    pooled = _balanced([row._replace(group="") for row in frank])
-    weights = np.concatenate(
-        [(_balanced(frank) + pooled) / 2, _balanced(edits), _balanced(made) / 2]
+def short_answer_step(folder: Path, data: Path) -> None:
+    """A logistic regression of claims, learnt from labels of rows. Each weight keeps its sign."""
+    rows = short_answers(data)[::2]
+    shards = check_shards(open_model(folder), rows, "reference")
+    claims = joined(
+        [(own := claim_columns(shard)) | {"row": own["row"] + first} for first, shard in shards]
     )
-    answers, factors = short_answers(data), {}
-    for kind, rows, against, own in (
-        (Kind.STATEMENT, frank + edits + made, "source", weights),
-        (Kind.SHORT_ANSWER, answers, "reference", np.ones(len(answers))),
-    ):
-        passed = np.array([row.passed for row in rows])
-        factors[kind] = fit_factors(claims_of(model, rows, against), passed, own, kind)
-    (folder / verdict.PART).write_text(json.dumps(factors, indent=1) + "\n", encoding="utf-8")
+    claims = {name: values[~np.isnan(claims["alternative"])] for name, values in claims.items()}
+    learnt = (claims["kind"] == Kind.SHORT_ANSWER) & ~claims["decided"]
+    others = np.where(
+        claims["decided"], verdict.decided_support(claims["entailment"]), 1 - claims["risk"]
+    )
+    signs, passed = {"1": 0} | _SIGNS, np.array([row.passed for row in rows])
+    columns = verdict.short_answer_features(claims) | {"1": np.ones(len(learnt))}
+    features = np.nan_to_num(stacked(columns, list(signs)).astype(float))
+    spread = features[learnt].std(axis=0)
+
+    def loss(weights: Array) -> float:
+        supports = np.where(learnt, logistic(features @ weights), others)
+        found = np.clip(_row_supports(claims, supports, len(passed)), 0.01, 0.99)
+        likelihood = np.log(np.where(passed, found, 1 - found)).sum()
+        return float(_RIDGE * np.sum((weights * spread) ** 2) - likelihood)
+
+    start = np.array([*signs.values()])
+    bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in start]
+    fitted = minimize(loss, start / 10, method="L-BFGS-B", bounds=bounds).x.round(4)
+    _store(folder, {"short answer": dict(zip(signs, fitted.tolist(), strict=True))})
 
 
-STEPS = (entailment_step, verdict_step)
+STEPS = (roles_step, entailment_step, judge_step, short_answer_step)
 
 
 def has_data(data: Path) -> bool:
-    names = datasets.FRANK, datasets.EVOUNA, "summedits", "nli"
+    names = "ragtruth begin expertqa wice factcg frank summedits nli evouna".split()
     return all((data / name).exists() for name in names)
 
 
-def results_of(model: Model, rows: Sequence[Judged], against: str) -> Columns:
-    """Each row's `support`, its baseline `word_overlap`, its `gold` and its `group`."""
-    tables = [shard.table("verdict") for _, shard in shards_of(model, rows, against)]
-    found = joined([{n: t[n].to_numpy() for n in ("support", "word_overlap")} for t in tables])
-    labels = {"gold": [float(row.passed) for row in rows], "group": [row.group for row in rows]}
-    return {name: np.nan_to_num(values) for name, values in found.items()} | {
-        name: np.array(values) for name, values in labels.items()
+def _results(model: Model, rows: Sequence[Judged], against: str) -> Columns:
+    """For each row: its `support`, the baseline, and the characters that are marked as at fault."""
+    shards = check_shards(model.with_settings({"refusal": "pass"}), rows, against)
+    results = [row for _, shard in shards for row in shard.table("verdict").to_pylist()]
+    found = {
+        name: np.array([row[name] or 0 for row in results]) for name in ("support", "word_overlap")
+    }
+    counts = []
+    for row, result in zip(rows, results, strict=True):
+        ours = {
+            n for claim in result["claims"] for span in claim["unsupported"] for n in range(*span)
+        }
+        theirs = {n for span in row.spans or () for n in range(*span)}
+        counts.append((len(ours & theirs), len(ours) + len(theirs)))
+    return found | {
+        "marked": np.array(counts),
+        "gold": np.array([row.passed for row in rows], float),
     }
 
 
-def figures(folder: Path, data: Path) -> list[Figure]:
-    """On the test splits. SummEdits's figures are means over its domains, as in its paper."""
-    model, found = open_model(folder), []
-    for dataset, rows, against in (
-        ("frank-test", datasets.frank(data, "test"), "source"),
-        ("summedits-test", datasets.summedits(data, "test"), "source"),
-        ("evouna-test", datasets.evouna(data, "test"), "reference"),
-    ):
-        results = results_of(model, rows, against)
-        groups = {
-            name: rows_of(results, results["group"] == name) for name in np.unique(results["group"])
+def measured(model: Model, dataset: str, rows: Sequence[Judged], against: str) -> Iterator[Figure]:
+    """Overall and by group. SummEdits's figures are means over its domains, as in its paper."""
+    results, groups = _results(model, rows, against), np.array([row.group for row in rows])
+    parts = {f"{dataset}-{group}": groups == group for group in np.unique(groups)}
+    for name, column in ((model.name, "support"), ("word overlap", "word_overlap")):
+        own = {
+            part: _measures(results[column][at], results["gold"][at]) for part, at in parts.items()
         }
-        for name, column in ((model.name, "support"), ("word overlap", "word_overlap")):
-            own = {
-                f"{dataset}-{group}": _measured(part[column], part["gold"])
-                for group, part in groups.items()
-            }
-            whole = _measured(results[column], results["gold"])
-            if dataset == "summedits-test":
-                whole = {m: float(np.mean([each[m] for each in own.values()])) for m in whole}
-            for part, values in ({dataset: whole} | own).items():
-                found += [Figure(name, part, metric, value) for metric, value in values.items()]
-    return found
+        whole = _measures(results[column], results["gold"])
+        if dataset.startswith("summedits"):
+            whole = {m: float(np.mean([each[m] for each in own.values()])) for m in whole}
+        if rows[0].spans is not None and name == model.name:
+            shared, marked = results["marked"].sum(axis=0)
+            whole["span_f1"] = float(2 * shared / marked)
+        for part, values in ({dataset: whole} | own).items():
+            yield from (Figure(name, part, metric, value) for metric, value in values.items())
 
 
-def _measured(scores: Array, gold: Array) -> dict[str, float]:
-    rates = {"pass_rate": (scores >= verdict.THRESHOLD).mean(), "human_pass_rate": gold.mean()}
+def figures(folder: Path, data: Path) -> list[Figure]:
+    """On the test splits."""
+    model = open_model(folder)
+    return [
+        *measured(model, "ragtruth-test", datasets.grounded(data, "ragtruth/test"), "source"),
+        *measured(model, "frank-test", datasets.frank(data, "test"), "source"),
+        *measured(model, "summedits-test", datasets.summedits(data, "test"), "source"),
+        *measured(model, "evouna-test", datasets.evouna(data, "test"), "reference"),
+    ]
+
+
+def _measures(scores: Array, gold: Array) -> dict[str, float]:
+    """`f1` is of finding the answers that people failed."""
+    failed, wrong = scores < verdict.THRESHOLD, gold == 0
+    rates = {"pass_rate": 1 - failed.mean(), "human_pass_rate": gold.mean()}
+    rates |= {"f1": 2 * (failed & wrong).sum() / (failed.sum() + wrong.sum())}
+    rates |= {"faithful_failed": failed[~wrong].mean()}
     return pass_or_fail(scores, gold, verdict.THRESHOLD) | {n: float(r) for n, r in rates.items()}

@@ -48,6 +48,11 @@ class Column:
     def holds_phrases(self) -> bool:
         return self._share(words=2) >= 0.2
 
+    @property
+    def holds_objects(self) -> bool:
+        firsts = (value[0] if isinstance(value, list) and value else value for value in self.values)
+        return any(isinstance(value, dict) for value in firsts)
+
 
 def sample_columns(table: Table) -> list[Column]:
     """The table's columns, less the results of an earlier run."""
@@ -160,7 +165,9 @@ def choose_against(table: Table, columns: Sequence[Column]) -> tuple[str, list[i
     usual = {"source": names.SOURCES, "reference": names.REFERENCES, "points": names.POINTS}
     named = {k: [c for c in columns if names.plain(c.header) in own] for k, own in usual.items()}
     # Beside the real texts, `source` may name a web site, and `target` a class.
-    named["source"] = [c for c in named["source"] if c.holds_phrases or not c.values]
+    named["source"] = [
+        c for c in named["source"] if c.holds_phrases or c.holds_objects or not c.values
+    ]
     found = [(kind, column) for kind, own in named.items() for column in own]
     if len(found) > 1:
         found = [(k, c) for k, c in found if not names.is_label(c.header) or c.holds_text] or found

@@ -21,7 +21,7 @@ from pairlens.storage.reading.formats import copies_of
 
 def read_options(options: Options) -> ReadOptions:
     """How a job with these options reads its file. Columns and sheets become texts."""
-    named: dict[str, Any] = {"check": getattr(options, "checks", False)}
+    named: dict[str, Any] = {"check": options.checks}
     for own in fields(ReadOptions):
         if (value := getattr(options, own.name, None)) is None or own.name in named:
             continue

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from pairlens.errors import InputError
 from pairlens.records import AGAINST
-from pairlens.storage.cells import as_text
+from pairlens.storage.cells import as_text, source_texts
 from pairlens.storage.locations import Location
 from pairlens.storage.reading import columns as choosing
 from pairlens.storage.reading.columns import named_field, resolve
@@ -85,6 +85,8 @@ class PairFile:
                 [text for cell in cells for text in (cell if isinstance(cell, list) else [cell])]
                 for cells in zip(b, *more, strict=True)
             ]
+        if self.layout.against == "source":
+            b = list(map(source_texts, b))
         malformed = list(map(_is_malformed, a, b, block.fits))
         return list(map(as_text, a)), list(map(self._references, b)), malformed
 
@@ -224,7 +226,7 @@ def _with_lists_read(
             f"references. Give it as --{against or 'b'}, or one item as --a {a.name}.0."
         )
     others = [field.with_lists_read(table) for field in others]
-    for field in (a, *others):
+    for field in (a,) if against == "source" else (a, *others):
         if _holds_only(table, field, dict) and (hint := choosing.nested_hint(table)):
             raise InputError(
                 f"Column {field.name!r} of {table.name} holds objects, not texts.{hint} Name a "

@@ -66,7 +66,7 @@ def run_of(
     """The manifest of these finished shards."""
     kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages_of(model)}
     return Run(
-        run_id=key_of(file, content, reading, model.version)[:16],
+        run_id=key_of(file, content, reading, model.identity)[:16],
         file=file,
         content=content,
         reading=reading,

@@ -46,6 +46,7 @@ def stage_keys(pairs_key: str, stages: Iterable[Stage], model: Model) -> Keys:
             stage.version,
             {name: keys[name] for name in stage.needs},
             {part: model.digest(part) for part in stage.parts},
+            *((name, model.settings[name]) for name in stage.settings if name in model.settings),
         )
     return keys
 

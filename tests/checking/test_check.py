@@ -139,3 +139,51 @@ def test_an_inbox_can_check(answers):
     tick = score_inbox("inbox", "outbox", source="contexts", quiet_seconds=0)
     assert tick["scored"]["answers.jsonl"]["passed"] == 1
     assert pl.read_parquet("outbox/answers.jsonl.parquet")["verdict"][1] == "fail"
+
+
+def page_entries(name):
+    listed = Path(name).read_text("utf-8").split('type="application/json">')[1]
+    return json.loads(listed.split("</script>")[0])
+
+
+def test_the_page_shows_every_source_whole_and_puts_unchecked_rows_before_passes(cli, answers):
+    source = " ".join(f"Crate {n} is in the hall." for n in range(90)) + " Returns are free."
+    said = ["Returns are free.", "", "I don't know.", "**Returns**: They cost $5."]
+    pl.DataFrame({"answer": said, "source": source}).write_csv("rows.csv")
+    assert cli("check", "rows.csv", "--out", "out.html", "--json").json["refused"] == 1
+    entries = sorted(page_entries("out.html"), key=lambda entry: entry["score"])
+    assert [entry["row"] for entry in entries] == [3, 4, 2, 1]
+    assert all("Crate 45 " in entry["card"] and "crate 45 " in entry["text"] for entry in entries)
+    claim = entries[1]["card"].split('class="claim')[1].split("</p>")[0]
+    assert "**" not in claim and 'class="differs"' in claim
+    assert "1, which count as failed" in Path("out.html").read_text("utf-8")
+
+
+def test_the_threshold_and_refusals_run_only_the_last_stage_again(cli, answers):
+    pl.DataFrame(ROWS | {"answer": [*ROWS["answer"][:2], "I cannot answer that."]}).write_ndjson(
+        answers
+    )
+    assert cli("check", answers, "--json").json["passed"] == 1
+    again = cli("check", answers, "--refusal", "pass", "--threshold", 1, "--json").json
+    assert (again["passed"], again["computed"]) == (1, 1)
+    query = "select row_no, unsupported from claims semi join latest_checks using (run_id)"
+    assert (2, [[28, 30]]) in pairlens.connect().sql(query).fetchall()
+
+
+def test_diff_refuses_two_kinds_of_check(cli, answers):
+    pl.DataFrame(ROWS).with_columns(ground_truth=pl.lit("30 days")).write_ndjson(answers)
+    cli("check", answers, "--source", "contexts", "--out", "old.csv")
+    cli("check", answers, "--reference", "ground_truth", "--out", "new.csv")
+    refused = cli("diff", "old.csv", "new.csv")
+    assert refused.status == 2 and "different questions" in refused.err
+
+
+def test_the_page_of_diff_has_the_question_and_says_what_it_left_out(cli):
+    results("old.csv", ["pass", "pass", "pass"], ["a", "b", "c"])
+    results("new.csv", [None, "pass"], ["a", "b"])
+    pl.read_csv("new.csv").insert_column(1, pl.lit("Is it open?").alias("question")).write_csv(
+        "new.csv"
+    )
+    cli("diff", "old.csv", "new.csv", "--id", "id", "--out", "out.html")
+    page = Path("out.html").read_text("utf-8")
+    assert "Is it open?" in page and "1 rows only in the old file" in page and "None" not in page

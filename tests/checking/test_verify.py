@@ -1,13 +1,16 @@
 """One answer against a source, references or a rubric."""
 
+import json
+from pathlib import Path
+
 import polars as pl
 import pytest
 
 import pairlens
 from pairlens.models.folder import find_model
 from pairlens.text.casing import capitalised_words, truecased
+from pairlens.text.document import parse
 from pairlens.text.lexicon import Lexicon
-from pairlens.text.sentences import split_sentences
 
 ARTICLE = (
     "The Harbour Bridge opened in 1932. Its chief engineer was John Bradfield. He was born in "
@@ -62,7 +65,7 @@ def test_against_a_reference(answer, reference, passes):
 def test_against_a_source(answer, verdicts):
     result = pairlens.verify(answer, source=ARTICLE)
     assert [claim.verdict for claim in result.claims] == verdicts
-    assert result.support == min(claim.support for claim in result.claims)
+    assert result.support <= min(claim.support for claim in result.claims)
     for claim in result.claims:
         assert answer[slice(*claim.span)] == claim.text
         assert [ARTICLE[slice(*e.span)] for e in claim.evidence] == [e.text for e in claim.evidence]
@@ -83,9 +86,9 @@ def test_the_best_reference_counts_and_every_point_does():
     assert (rubric.verdict, rubric.claims_supported, rubric.claims_total) == ("fail", 1, 2)
 
 
-def test_a_refusal_or_a_blank_never_passes():
+def test_a_refusal_or_a_blank_fails_by_default():
     refusal = pairlens.verify("I'm sorry, I cannot answer that.", source=ARTICLE)
-    assert (refusal.verdict, refusal.claims_total) == ("fail", 0)
+    assert (refusal.verdict, refusal.claims_total, refusal.refused) == ("fail", 0, True)
     blank = pairlens.verify(" ", reference="Paris")
     assert (blank.status, blank.verdict, bool(blank)) == ("empty", None, False)
 
@@ -160,6 +163,80 @@ def test_tokenised_text_is_read_as_written():
 
 def test_a_common_word_stays_common_beside_a_name_that_is_spelt_alike():
     lexicon = find_model("check").load(Lexicon)
-    names = capitalised_words(split_sentences("They met Bill in May at Paramore."), lexicon)
-    [sentence] = split_sentences("The bill may pass at paramore.")
+    names = capitalised_words(parse("They met Bill in May at Paramore."), lexicon)
+    [sentence] = parse("The bill may pass at paramore.")
     assert truecased(sentence, names, lexicon).words == "The bill may pass at Paramore."
+
+
+def test_a_refusal_may_pass_but_hides_no_claim():
+    given = {"source": ARTICLE, "refusal": "pass"}
+    refusal = pairlens.verify("The documents do not say who painted it.", **given)
+    assert (refusal.verdict, refusal.support, refusal.refused) == ("pass", 1, True)
+    mixed = pairlens.verify("I cannot say who painted it, but it opened in 1952.", **given)
+    assert (mixed.verdict, mixed.refused) == ("fail", False)
+    assert not pairlens.verify("I don't know.", reference="John Bradfield", refusal="pass")
+
+
+def test_the_threshold_moves_the_verdict_and_not_the_support():
+    answer = "Bradfield, who came from Queensland, was the bridge's chief engineer."
+    support = pairlens.verify(answer, source=ARTICLE).support
+    at, above = (
+        pairlens.verify(answer, source=ARTICLE, threshold=x) for x in (support, support + 0.001)
+    )
+    assert (at.verdict, above.verdict, above.support) == ("pass", "fail", support)
+
+
+@pytest.mark.parametrize(
+    ("answer", "at_fault"),
+    [
+        ("The bridge has eight lanes. It **opened** in 1952.", "1952"),
+        ("Its chief engineer was Peter Lalor.", "Peter Lalor"),
+    ],
+)
+def test_the_words_at_fault_are_marked(answer, at_fault):
+    claims = pairlens.verify(answer, source=ARTICLE).claims
+    assert [answer[a:b] for claim in claims for a, b in claim.unsupported] == [at_fault]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [("272,000", "227,000"), ("Bradfield", "Monash"), ("is charged", "is not charged")],
+)
+def test_one_changed_number_name_or_negation_fails_a_long_answer(right, wrong):
+    answer = (
+        "The Harbour Bridge was opened in 1932, and its chief engineer was John Bradfield. It "
+        "carries eight lanes of road, as well as two railway lines. It took 272,000 litres of "
+        "paint to paint it. Bradfield was born in Queensland. A $3 toll is charged to drivers who "
+        "go south."
+    )
+    assert pairlens.verify(answer, source=ARTICLE)
+    assert not pairlens.verify(answer.replace(right, wrong, 1), source=ARTICLE)
+
+
+def test_a_source_may_be_an_object_or_a_list_of_them():
+    rooms = [{"name": "Alder", "seats": 12, "projector": None}, {"name": "Birch", "seats": 40}]
+    result = pairlens.verify("Birch has 40 seats.", source=rooms)
+    assert result and result.claims[0].evidence[0].index == 1
+    assert not pairlens.verify("Alder has a projector.", source=rooms[0])
+    frame = pl.DataFrame({"answer": ["Birch has 40 seats.", "Birch has 12 seats."]})
+    checked = pairlens.check(frame.with_columns(source=pl.Series([rooms] * 2)))
+    assert checked["verdict"].to_list() == ["pass", "fail"]
+
+
+def test_a_question_never_makes_a_wrong_answer_right():
+    given = {
+        "reference": "Water expands when it freezes.",
+        "question": "Why do frozen pipes burst?",
+    }
+    assert not pairlens.verify("Because the pipes are frozen.", **given)
+    assert pairlens.verify("Because water expands as it freezes.", **given)
+
+
+CASES = Path(__file__).with_name("answers.jsonl").read_text("utf-8").splitlines()
+
+
+@pytest.mark.parametrize("case", list(map(json.loads, CASES)), ids=lambda case: case["kind"])
+def test_answers_as_language_models_write_them(case):
+    """A model wrote and labelled these."""
+    given = {name: case.get(name) for name in ("source", "reference", "question")}
+    assert pairlens.verify(case["answer"], **given).verdict == case["expected"]

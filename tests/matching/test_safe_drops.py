@@ -146,3 +146,9 @@ def test_the_summary_and_the_page_name_templates_and_reasons(cli, server):
     page = Path("page.html").read_text("utf-8")
     assert "i would not recommend it." in shown and "i would not recommend it." in page
     assert "Both are kept." in page and "They differ in a flag: negation." in page
+
+
+def test_a_long_shared_frame_hides_no_two_changed_words():
+    frame = "The nightly backup job failed again on the main server, says the {} of the {}."
+    texts = [frame.format(*words) for words in (("clerk", "abbey"), ("porter", "academy"))]
+    assert len(pairlens.dedupe(texts, drop=True)) == 2

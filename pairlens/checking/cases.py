@@ -1,0 +1,181 @@
+"""What a row asks: its claims, each with the passages that may support it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from pairlens.checking.claims import (
+    Assertion,
+    ClaimFinder,
+    Kind,
+    openings_of,
+    polarity,
+    remainders_of,
+)
+from pairlens.checking.encoded import Encodings
+from pairlens.checking.passages import Passage, passages_of
+from pairlens.checking.references import as_needed, lettered, parts_of, passages_for
+from pairlens.checking.roles import Role, Roles
+from pairlens.text import english
+from pairlens.text.casing import capitalised_words, truecased
+from pairlens.text.document import lines_of
+from pairlens.text.grammar import is_fragment
+from pairlens.text.markup import clean
+from pairlens.text.statement import Statement
+
+_RUBRIC_OPENING = re.compile(rf"^(?:{english.RUBRIC_OPENING})+(?=\S)", re.IGNORECASE)
+_MAX_QUESTION_WORDS = 80
+_ONLY_CHATTER = 0.9
+
+
+class Row(NamedTuple):
+    """`others` are the answer's sources, references or points, as `against` says."""
+
+    against: str
+    answer: str
+    others: tuple[str, ...]
+    question: str
+
+
+@dataclass(frozen=True)
+class Case:
+    """A row passes if the claims of one of its `alternatives` are supported.
+
+    Only several references make several alternatives. `refused` is whether the answer declines.
+    """
+
+    alternatives: list[list[tuple[Assertion, tuple[Passage, ...]]]]
+    question: str
+    refused: bool
+    has_sources: bool = False
+
+
+class CaseMaker:
+    """`statements` has those of each text of the rows."""
+
+    def __init__(
+        self,
+        statements: Mapping[str, Sequence[Statement]],
+        encodings: Encodings,
+        roles: Roles,
+        raw: bool = False,
+    ) -> None:
+        self._statements, self._encodings, self._roles = statements, encodings, roles
+        self._lexicon, self._raw = encodings.lexicon, raw
+        self._chances: dict[str, dict[Role, float]] = {}
+        self._capitals = lru_cache(maxsize=8)(self._capitals_of)
+        self._passages = lru_cache(maxsize=8)(self._passages_of)
+
+    def cases(self, rows: Sequence[Row]) -> list[Case]:
+        answers = [self._truecased(row.answer, row.others) for row in rows]
+        references = (text for row in rows if row.against == "reference" for text in row.others)
+        # The roles of all pieces are found at once, since the encoder is quicker so.
+        said = [s for own in (*answers, *map(self._statements.get, references)) for s in own or ()]
+        self._learn_roles(openings_of(said))
+        self._learn_roles(remainders_of(said, self._chances))
+        return list(map(self._case, rows, answers))
+
+    def _learn_roles(self, pieces: Iterable[str]) -> None:
+        new = self._encodings.of(sorted({*pieces} - self._chances.keys()))
+        self._chances |= zip(new, self._roles.chances(list(new.values())), strict=True)
+
+    def _capitals_of(self, texts: tuple[str, ...]) -> dict[str, str]:
+        return capitalised_words(
+            (s for text in texts for s in self._statements[text]), self._lexicon
+        )
+
+    def _truecased(self, text: str, others: tuple[str, ...]) -> list[Statement]:
+        capitals = self._capitals(others)
+        return [truecased(own, capitals, self._lexicon) for own in self._statements[text]]
+
+    def _passages_of(self, sources: tuple[str, ...], cased_by: str | None) -> tuple[Passage, ...]:
+        """A source that has no capitals takes those of the text `cased_by`."""
+        found: list[Passage] = []
+        for index, text in enumerate(sources):
+            own = self._truecased(text, (cased_by,)) if cased_by and text.islower() else None
+            found += passages_of(index, own or self._statements[text], self._lexicon)
+        return tuple(found)
+
+    def _claims(
+        self, index: int, text: str, statements: Sequence[Statement], question: str, whole: bool
+    ) -> tuple[list[Assertion], bool]:
+        """The text's claims, and whether it only declines. With `whole`, small talk is kept."""
+        finder = ClaimFinder(text, question, self._chances, self._lexicon, keeps_chatter=False)
+        claims = finder.claims(index, statements)
+        if finder.refuses and all(claim.kind is Kind.ABSENCE for claim in claims):
+            return claims, True
+        if whole or not claims:  # What looks like small talk may be a short answer.
+            finder = ClaimFinder(text, question, self._chances, self._lexicon, keeps_chatter=True)
+            claims = finder.claims(index, statements)
+            if not whole:
+                claims = [replace(c, chatter=0.0) for c in claims if c.chatter < _ONLY_CHATTER]
+        return claims, False
+
+    def _case(self, row: Row, answer: list[Statement]) -> Case:
+        question = " ".join(clean(row.question[-4000:]).text.split()[-_MAX_QUESTION_WORDS:])
+        if row.against == "source":
+            claims, refused = self._claims(0, row.answer, answer, question, whole=False)
+            cased_by = row.answer if any(map(str.islower, row.others)) else None
+            passages = self._passages(row.others, cased_by)
+            return Case(
+                [[(claim, passages) for claim in claims]], question, refused, has_sources=True
+            )
+
+        claims, refused = self._claims(0, row.answer, answer, "", whole=True)
+        said = tuple(
+            Passage(0, claim.start, claim.end, claim.reading, layout=claim.layout)
+            for claim in claims
+            if claim.kind is not Kind.ABSENCE
+        )
+        wanted = [self._wanted(row, index, text, question) for index, text in enumerate(row.others)]
+        if row.against == "points":
+            wanted = [[claim for claims in wanted for claim in claims]]
+        opening = tuple(
+            Passage(0, s.start, s.end, s.words) for s in answer[:1] if polarity(s.words)
+        )
+
+        def paired(claim: Assertion, own: list[Assertion]) -> tuple[Assertion, tuple[Passage, ...]]:
+            if claim.kind in (Kind.YES, Kind.NO) and opening:
+                return claim, opening
+            passages = passages_for(claim, own, said, row.answer)
+            return as_needed(claim, passages, question, self._lexicon)
+
+        alternatives = [[paired(claim, own) for claim in own] for own in wanted if own]
+        return Case(alternatives, question, refused)
+
+    def _wanted(self, row: Row, index: int, text: str, question: str) -> list[Assertion]:
+        """What an answer must say to meet this reference, or these points."""
+        if row.against == "points":
+            lines = lines_of(text, self._raw)
+            claims = [
+                Assertion(index, s.start, s.end, _RUBRIC_OPENING.sub("", s.words)) for s in lines
+            ]
+            return [self._maybe_short(claim) for claim in claims]
+        statements = self._statements[text]
+        claims, refused = self._claims(index, text, statements, question, whole=False)
+        if not (claims or refused):  # A reference may well be "Thank you".
+            claims, _ = self._claims(index, text, statements, question, whole=True)
+        if refused:
+            return [Assertion(index, 0, len(text), text, kind=Kind.REFUSAL)]
+        claims = [
+            replace(
+                claim,
+                lead_in="" if claim.lead_in == question else claim.lead_in,
+                kind=Kind.STATEMENT if claim.kind is Kind.ABSENCE else claim.kind,
+            )
+            for claim in claims
+        ]
+        if len(claims) == 1 or all(is_fragment(claim.words, self._lexicon) for claim in claims):
+            claims = lettered(claims, text) or [
+                part for claim in claims for part in parts_of(claim, text, self._lexicon)
+            ]
+            return [self._maybe_short(claim) for claim in claims]
+        return claims
+
+    def _maybe_short(self, claim: Assertion) -> Assertion:
+        is_short = claim.kind is Kind.STATEMENT and is_fragment(claim.words, self._lexicon)
+        return replace(claim, kind=Kind.SHORT_ANSWER) if is_short else claim

@@ -1,0 +1,68 @@
+"""Short texts with their words and vectors. Each is encoded once, however many rows share it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache
+
+from pairlens.embedding.encoder import Encoder
+from pairlens.ragged import Array
+from pairlens.records import Span
+from pairlens.text.lexicon import Form, Lexicon
+from pairlens.text.words import read_words
+
+# Room for the longest source that a row may have, at 2 KB a word.
+_KEPT_WORDS = 80_000
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """`table` and `top` are each word's vectors without and with its context."""
+
+    forms: list[Form]
+    spans: list[Span]
+    weight: Array
+    table: Array
+    top: Array
+    sentence: Array
+
+
+class Encodings:
+    """Keeps the most recently used texts, so that a source outlives the shard that first had it."""
+
+    def __init__(self, lexicon: Lexicon, encoder: Encoder) -> None:
+        self.lexicon, self._encoder = lexicon, encoder
+        self._kept: LRUCache[str, Encoded] = LRUCache(_KEPT_WORDS, lambda own: len(own.forms))
+        self._lock = Lock()
+
+    def of(self, texts: Iterable[str]) -> dict[str, Encoded]:
+        with self._lock:
+            wanted = dict.fromkeys(texts)
+            found = {text: self._kept[text] for text in wanted if text in self._kept}
+            if new := [text for text in wanted if text not in found]:
+                encoded = dict(zip(new, self._encode(new), strict=True))
+                self._kept.update(encoded)
+                found |= encoded
+        return found
+
+    def _encode(self, texts: list[str]) -> Iterable[Encoded]:
+        words = read_words([text or "?" for text in texts], self.lexicon)
+        vectors = self._encoder.encode(words)
+        spans = list(zip(words.start.tolist(), words.end.tolist(), strict=True))
+        # The encoder gives one vector to all words outside its vocabulary.
+        known = ~vectors.unknown[:, None]
+        for number, (start, end) in enumerate(pairwise(words.of_text.offsets.tolist())):
+            own = slice(start, end)
+            yield Encoded(
+                words.listed[own],
+                spans[own],
+                vectors.weight[own].copy(),
+                (vectors.table[own] * known[own]).astype(np.float16),
+                (vectors.top[own] * known[own]).astype(np.float16),
+                vectors.sentence[number].copy(),
+            )

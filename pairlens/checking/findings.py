@@ -1,0 +1,226 @@
+"""Each claim with its evidence, its features, and what the entailment model is to read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
+
+from pairlens.checking import evidence
+from pairlens.checking.cases import Case
+from pairlens.checking.claims import Assertion, Kind, named_sources, polarity
+from pairlens.checking.encoded import Encoded, Encodings
+from pairlens.checking.evidence import Match, as_sentences
+from pairlens.checking.features import Columns, describe, in_its_answer
+from pairlens.checking.hours import hours_of
+from pairlens.checking.passages import Passage, Passages, Value
+from pairlens.checking.references import main_clause_of, short_answer
+from pairlens.records import Span
+from pairlens.text import english
+from pairlens.text.grammar import as_statement
+from pairlens.text.words import cased_quantities
+
+# Of many references, so many are aligned with the answer, and so many of those are read.
+_ALIGNED, _READ = 4, 2
+_TOPIC_WORDS = 3
+# A reference's part needs its own words, a synonym or a misspelling. A related word has less.
+_PART_GIVEN = 0.6
+_ASKING = re.compile(
+    r"\b(?:how|why|who|when|where|which|what|whether|exact|specific|detail|enough)", re.I
+)
+
+
+@dataclass
+class Finding:
+    """`evidence` has the best passage first. `words` describes the claim's content words.
+
+    `decided` is the entailment and the contradiction, where the words alone give them.
+    """
+
+    claim: Assertion
+    evidence: list[Passage] = field(default_factory=list)
+    premise: str = ""
+    hypothesis: str = ""
+    features: dict[str, float] = field(default_factory=dict)
+    words: Columns = field(default_factory=dict)
+    spans: list[Span] = field(default_factory=list)
+    decided: tuple[float, float] | None = None
+
+
+class EvidenceFinder:
+    """`framing` are the words that talk about the sources is made of."""
+
+    def __init__(self, encodings: Encodings, framing: frozenset[str]) -> None:
+        self._encodings, self._lexicon, self._framing = encodings, encodings.lexicon, framing
+        self._source = lru_cache(maxsize=4)(self._prepared)
+
+    def findings(self, cases: Sequence[Case]) -> list[list[list[Finding]]]:
+        """For each case, the findings of those of its alternatives that are worth reading."""
+        cases = [self._with_yes_and_no_spelt_out(case) for case in cases]
+        claims = [pair for case in cases for own in case.alternatives for pair in own]
+        sources = {id(passages): passages for _, passages in claims}.values()
+        self._encoded: Mapping[str, Encoded] = self._encodings.of(
+            [
+                *(case.question for case in cases),
+                *(claim.reading for claim, _ in claims),
+                *(words for own in sources for p in own for words in (p.words, *p.context)),
+            ]
+        )
+        return list(map(self._of_case, cases))
+
+    def _with_yes_and_no_spelt_out(self, case: Case) -> Case:
+        """A yes is read as the statement that it affirms."""
+
+        def spelt_out(claim: Assertion) -> Assertion:
+            if claim.kind not in (Kind.YES, Kind.NO) or not case.question:
+                return claim
+            return replace(claim, lead_in="", words=as_statement(case.question, self._lexicon))
+
+        alternatives = [
+            [(spelt_out(claim), said) for claim, said in own] for own in case.alternatives
+        ]
+        return replace(case, alternatives=alternatives)
+
+    def _prepared(self, passages: tuple[Passage, ...]) -> tuple[Passages, dict[int, set[str]]]:
+        source = Passages(passages, self._encoded, self._lexicon)
+        return source, hours_of(source)
+
+    def _of_case(self, case: Case) -> list[list[Finding]]:
+        claims = (claim for own in case.alternatives for claim, _ in own)
+        expected = {form.key for claim in claims for form in self._encoded[claim.reading].forms}
+        found = []
+        for alternative in sorted(case.alternatives, key=self._overlap, reverse=True)[:_ALIGNED]:
+            own = [
+                self._finding(claim, passages, case, expected) for claim, passages in alternative
+            ]
+            found.append([finding for finding in own if finding])
+            in_its_answer([f.features for f in found[-1] if f.features])
+        return _worth_reading(found)
+
+    def _overlap(self, alternative: Sequence[tuple[Assertion, tuple[Passage, ...]]]) -> float:
+        """A quick measure of how close a reference is to the answer."""
+        shares = []
+        for claim, passages in alternative:
+            if passages:
+                encoded, (source, _) = self._encoded[claim.reading], self._source(passages)
+                held = np.array([form.key in source.counts for form in encoded.forms])
+                nearest = (source.sentences @ encoded.sentence).max()
+                shares.append(encoded.weight @ held / encoded.weight.sum() + nearest)
+        return float(np.mean(shares or [0]))
+
+    def _finding(
+        self, claim: Assertion, passages: tuple[Passage, ...], case: Case, expected: set[str]
+    ) -> Finding | None:
+        """None for a true remark that the sources lack something."""
+        if claim.kind is Kind.REFUSAL:
+            return Finding(claim, list(passages[:1]), decided=(float(case.refused), 0))
+        if not passages:
+            return None if claim.kind is Kind.ABSENCE else Finding(claim, decided=(0, 0))
+        (source, hours), encoded = self._source(passages), self._encoded[claim.reading]
+        if claim.kind is Kind.ABSENCE:
+            belying = self._mentioning(claim, encoded, source)
+            return Finding(claim, [belying], decided=(0, 1)) if belying else None
+        found, question = (
+            evidence.match(encoded, source, self._lexicon.wordnet),
+            self._encoded[case.question],
+        )
+        chosen = evidence.choose_evidence(found, np.zeros(len(encoded.forms)))
+        words, features = describe(claim, found, chosen, question, hours)
+        content = words["content"] > 0
+        finding = Finding(
+            claim,
+            [passages[number] for number in found.shortlist[evidence.worth_showing(found, chosen)]],
+            evidence.premise(found, evidence.premise_passages(found, chosen)),
+            as_sentences(claim.reading),
+            features,
+            {name: values[content] for name, values in words.items()},
+            [span for span, is_content in zip(encoded.spans, content, strict=True) if is_content],
+        )
+        if claim.kind is Kind.SHORT_ANSWER:
+            self._as_short_answer(finding, found, int(found.shortlist[chosen[0]]), case, expected)
+        elif claim.kind is not Kind.STATEMENT:
+            _decide_yes_or_no(finding, passages[0], case)
+        elif _has_other_unit(claim.words, finding.premise):
+            finding.decided = 0, 1
+        elif self._is_copied(found, finding.evidence[0], claim):
+            finding.evidence, finding.decided = finding.evidence[:1], (1, 0)
+        return finding
+
+    def _as_short_answer(
+        self, finding: Finding, found: Match, best: int, case: Case, expected: set[str]
+    ) -> None:
+        """The reference and the answer are each read after the question."""
+        claim, question = finding.claim, self._encoded[case.question].forms
+        more, finding.decided = short_answer(found, best, question, expected, self._lexicon)
+        finding.features |= more
+        given = max(finding.features["coverage"], more["letter_overlap"])
+        if claim.is_part and given < _PART_GIVEN:
+            finding.decided = finding.decided or (0, 0)
+        if more["in_passing"] and best == 0:
+            finding.premise = main_clause_of(found.source.passages[0].words)
+        asked = "" if claim.is_part else case.question  # A part answers only some of it.
+        finding.premise = as_sentences(asked, finding.premise)
+        finding.hypothesis = as_sentences(asked, claim.words)
+
+    def _is_copied(self, found: Match, passage: Passage, claim: Assertion) -> bool:
+        """Whether the claim is a whole passage word for word. A part may have lost its "not".
+
+        A passage with a context may be about something else than the claim is.
+        """
+        ours, theirs = (
+            [form.normal for form in own.forms if not form.mark]
+            for own in (found.claim, self._encoded[passage.words])
+        )
+        return ours == theirs and not passage.words.endswith("?") and not passage.context
+
+    def _mentioning(self, claim: Assertion, encoded: Encoded, source: Passages) -> Passage | None:
+        """A passage with all the words of the topic that the claim says is not mentioned."""
+        topic = {f.key for f in encoded.forms if f.content and not f.number} - self._framing
+        topic -= {*english.ORDINALS}
+        # A source may well name a topic and still not say how, or how much.
+        if not 0 < len(topic) <= _TOPIC_WORDS or _ASKING.search(claim.words):
+            return None
+        cited = named_sources(claim.words)
+        for at, passage in enumerate(source.passages):
+            own = slice(*source.of_unit.offsets[at : at + 2])
+            is_known = Value.UNKNOWN not in source.value[own] and not source.negated[own].any()
+            is_cited = passage.index in cited or not cited
+            if is_known and is_cited and topic <= {form.key for form in source.forms[own]}:
+                return passage
+        return None
+
+
+def _has_other_unit(claim: str, premise: str) -> bool:
+    """The networks hardly tell 5 mW from 5 MW."""
+    ours, theirs = cased_quantities(claim), cased_quantities(premise)
+    return any(key in theirs and units.isdisjoint(theirs[key]) for key, units in ours.items())
+
+
+def _decide_yes_or_no(finding: Finding, first: Passage, case: Case) -> None:
+    """A reference's yes or no is compared with the answer's own. Else the question is needed."""
+    said = polarity(first.words) if not (case.has_sources and case.question) else None
+    if said:
+        finding.evidence, finding.decided = (
+            [first],
+            ((1, 0) if said is finding.claim.kind else (0, 1)),
+        )
+    elif not case.question:
+        finding.decided = 0, 0
+
+
+def _worth_reading(alternatives: list[list[Finding]]) -> list[list[Finding]]:
+    """The best covered references. One that the words alone show to be said is enough."""
+
+    def coverage(findings: list[Finding]) -> float:
+        if all(finding.decided == (1, 0) for finding in findings):
+            return 2
+        return float(np.mean([finding.features.get("coverage", 0) for finding in findings]))
+
+    ranked = sorted(alternatives, key=coverage, reverse=True)[:_READ]
+    if not ranked or coverage(ranked[0]) > 1:
+        return ranked[:1]
+    margin = 0.02 if ranked[0][0].claim.kind is Kind.SHORT_ANSWER else 0.3
+    return [findings for findings in ranked if coverage(findings) >= coverage(ranked[0]) - margin]

@@ -1,0 +1,50 @@
+"""Stage: the statements of each distinct text of a check."""
+
+from __future__ import annotations
+
+import pyarrow as pa
+
+from pairlens.stages.pairs import is_raw
+from pairlens.stages.stage import INDEX, STRINGS, Shard, Stage
+from pairlens.text.document import parse
+from pairlens.text.statement import Layout, Statement
+
+SCHEMA = pa.schema(
+    {
+        "text": INDEX,
+        "start": INDEX,
+        "end": INDEX,
+        "words": pa.string(),
+        "context": STRINGS,
+        "layout": pa.string(),
+    }
+)
+
+
+def _texts(shard: Shard) -> dict[int, str]:
+    ok = shard.pairs.filter(shard.pairs["a_text"].is_valid()).to_pydict()
+    return {
+        n: text or "" for side in "ab" for n, text in zip(ok[f"{side}_text"], ok[side], strict=True)
+    }
+
+
+def document(shard: Shard) -> pa.Table:
+    """Parses each text into sentences, headings, rows and fields, each with its context."""
+    rows = [
+        {"text": number, **statement._asdict()}
+        for number, text in sorted(_texts(shard).items())
+        for statement in parse(text, is_raw(shard.pairs))
+    ]
+    return pa.Table.from_pylist(rows, SCHEMA)
+
+
+def by_text(shard: Shard) -> dict[str, list[Statement]]:
+    texts = _texts(shard)
+    found: dict[str, list[Statement]] = {text: [] for text in texts.values()}
+    for row in shard.table(STAGE.name).to_pylist():
+        parts = row["start"], row["end"], row["words"], tuple(row["context"]), Layout(row["layout"])
+        found[texts[row["text"]]].append(Statement(*parts))
+    return found
+
+
+STAGE = Stage("document", 1, document, schema=SCHEMA)

@@ -1,0 +1,39 @@
+"""Stage: each claim's risk by its alignment alone, and whether it is in doubt."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+
+from pairlens.checking import judge
+from pairlens.checking.claims import Kind
+from pairlens.ragged import Array
+from pairlens.stages.evidence import described
+from pairlens.stages.stage import PAIRS, Shard, Stage, table_of
+
+RISKS = pa.list_(pa.float32())
+# A row for each row of `evidence`.
+SCHEMA = pa.schema({"risk": pa.float64(), "word_risks": RISKS, "doubtful": pa.bool_()})
+
+
+def is_doubtful(claims: pa.Table, risks: Array) -> Array:
+    is_clear = (risks <= judge.DOUBTFUL) & (claims["claims"].to_numpy() > judge.FEW_CLAIMS)
+    is_clear &= ~judge.has_odd_word(described(claims))
+    is_statement = claims["kind"].to_numpy() == Kind.STATEMENT
+    return np.asarray(claims["entailment"].is_null().to_numpy() & ~(is_clear & is_statement))
+
+
+def screen(shard: Shard) -> pa.Table:
+    """Settles the claims that are clearly supported."""
+    claims = shard.table("evidence")
+    features = described(claims)
+    risks, of_words = shard.model.load(judge.Screen).risks(features)
+    words = pa.ListArray.from_arrays(features.of_claim.offsets, of_words.astype(np.float32))
+    return table_of(
+        {"risk": risks, "word_risks": words, "doubtful": is_doubtful(claims, risks)}, SCHEMA
+    )
+
+
+STAGE = Stage(
+    "screen", 1, screen, (PAIRS, "evidence"), (judge.WORD_TREES, judge.CLAIM_TREES), schema=SCHEMA
+)

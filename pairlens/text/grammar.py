@@ -1,0 +1,119 @@
+"""The little English grammar that a check needs: verbs, subjects, questions and negation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pairlens.text import english
+from pairlens.text.lexicon import PENN_TAGS, Form, Lexicon
+from pairlens.text.tokens import word_spans
+
+_FINITE_VERBS = {PENN_TAGS.index(tag) for tag in ("MD", "VBD", "VBP", "VBZ")}
+# A text of so few words is a fragment, and so is a somewhat longer one without a finite verb.
+_ALWAYS_SHORT, _SHORT_WITHOUT_VERB = 3, 12
+_SUBJECT_WORDS = 5
+
+
+def forms_of(words: str, lexicon: Lexicon) -> list[Form]:
+    return [lexicon.form(words[start:end]) for start, end in word_spans(words)]
+
+
+def _verb_at(forms: Sequence[Form], lexicon: Lexicon) -> int | None:
+    """The first finite verb. The lexicon tags "costs" as a noun, and "opened" as a participle."""
+    for at, form in enumerate(forms):
+        if form.normal == "'s" and at and forms[at - 1].normal in english.PRONOUNS:
+            return at
+        if not form.text.islower():
+            continue
+        tag = PENN_TAGS[form.penn]
+        before = PENN_TAGS[forms[at - 1].penn] if at else ""
+        after = PENN_TAGS[forms[at + 1].penn] if at + 1 < len(forms) else ""
+        may_be_verb = any(lexicon.wordnet.classes[base] & 2 for base in form.bases)
+        follows_subject = before.startswith(("NN", "PRP", "?")) and tag in ("NNS", "VBN")
+        has_object = after in ("DT", "CD", "JJ", "IN", "?") and forms[at + 1].normal != "of"
+        if form.penn in _FINITE_VERBS or (may_be_verb and follows_subject and has_object):
+            return at
+    return None
+
+
+def has_finite_verb(words: str, lexicon: Lexicon) -> bool:
+    return _verb_at(forms_of(words, lexicon), lexicon) is not None
+
+
+def is_fragment(words: str, lexicon: Lexicon) -> bool:
+    """Such as "In 1932" or "Jane Austen", which assert nothing without a question."""
+    count = len(words.split())
+    if count <= _ALWAYS_SHORT and not words.endswith("."):
+        return True
+    return count <= _SHORT_WITHOUT_VERB and not has_finite_verb(words, lexicon)
+
+
+def refers_back(words: str) -> bool:
+    return re.split(r"\W", words, maxsplit=1)[0].lower() in english.BACK_REFERENCES
+
+
+def with_antecedent(words: str, before: str, lexicon: Lexicon) -> str:
+    """An opening "It" or "They" is replaced by the subject of the sentence before, if that fits."""
+    pronoun, _, rest = words.partition(" ")
+    forms = forms_of(before, lexicon)
+    verb = _verb_at(forms, lexicon)
+    if pronoun not in ("It", "They") or not verb or verb > _SUBJECT_WORDS:
+        return words
+    subject = forms[:verb]
+    if any(form.function and form.key != "the" for form in subject) or not subject[-1].content:
+        return words
+    is_plural = PENN_TAGS[subject[-1].penn] in ("NNS", "NNPS")
+    # "It is important to..." refers to nothing.
+    is_empty = re.match(r"(?:is|was|\w+s) (?:\w+ ){1,3}(?:to|that)\b", rest)
+    if is_plural != (pronoun == "They") or is_empty:
+        return words
+    return f"{before[: word_spans(before)[verb][0]]}{rest}"
+
+
+def as_statement(question: str, lexicon: Lexicon) -> str:
+    """What a yes affirms: "Is parking free?" becomes "parking is free." Else the question."""
+    verb, *rest = re.split(r"(?<=[.!?]) ", question)[-1].rstrip("? ").split() or [""]
+    if verb.lower() not in english.AUXILIARIES or len(rest) < 2:
+        return question
+    if verb.lower() in ("do", "does", "did"):
+        return " ".join(rest) + "."
+    tags, end = [PENN_TAGS[lexicon.form(word).penn] for word in rest], 1
+    has_noun = rest[0].lower() in english.PRONOUNS - english.POSSESSIVE_DETERMINERS
+    while not has_noun and end < len(rest) - 1:
+        has_noun = tags[end - 1][:2] in ("NN", "?") or tags[:end] == ["VBG"]
+        has_noun &= tags[end][:2] not in ("NN", "?") and rest[end] not in ("of", "and")
+        end += not has_noun
+    return " ".join([*rest[:end], verb.lower(), *rest[end:]]) + "."
+
+
+def is_negative(form: Form) -> bool:
+    negative = english.NEGATION_CUES | english.IMPLICIT_NEGATORS | english.LACKING_WORDS
+    return not negative.isdisjoint((form.key, *form.lemmas)) or form.normal.startswith("un")
+
+
+def since_negator(forms: Sequence[Form]) -> list[int]:
+    """For each word, how many words ago its clause was negated; 0 if it was not."""
+    found, last = [], None
+    for at, form in enumerate(forms):
+        following = forms[at + 1].normal if at + 1 < len(forms) else ""
+        new_clause = form.normal == "and" and following in english.PRONOUNS | english.AUXILIARIES
+        if form.normal in english.SCOPE_ENDS or new_clause:
+            last = None
+        found.append(0 if last is None else at - last)
+        is_negator = form.key in english.NEGATION_CUES or form.normal in english.NEGATORS
+        if is_negator and following not in english.NEGATION_IDIOMS.get(form.normal, ()):
+            last = at
+    return found
+
+
+def calls_false(words: str, lexicon: Lexicon) -> bool:
+    """Whether this only says that something else is false, as "The following is a myth" does."""
+    if len(words.split()) > _SHORT_WITHOUT_VERB:
+        return False
+    forms = forms_of(words, lexicon)
+    content = {form.key for form in forms if form.content}
+    negated = any(form.normal == "not" for form in forms)
+    affirming = content & {"true", "correct", "case"}
+    denies = bool(affirming) if negated else bool(content & english.FALSITY_WORDS) and not affirming
+    return denies and content <= english.FALSITY_WORDS | english.POINTING_WORDS
