@@ -26,6 +26,7 @@ def train_model(options: TrainFiles) -> dict[str, Any]:
     sources = [InputFile(path, read_options(options), base) for path in paths]
     with task_runner(base, workspace, Workers(options.workers, options.dask)) as runner:
         found = train(sources, runner, options)
-    figures = {scorer: found[scorer] for scorer in ("trained", "untrained", "cosine")}
+    baseline = "word_overlap" if options.checks else "cosine"
+    figures = {scorer: found[scorer] for scorer in ("trained", "untrained", baseline)}
     show_figures("train-model", found["name"], figures)
     return found | {"computed": runner.computed}

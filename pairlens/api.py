@@ -67,19 +67,21 @@ def compare(
 @in_python_terms()
 @takes(declared.Verifying)
 def verify(
-    answer: str | None,
+    answer: str | None = None,
     *,
     source: Sources = None,
     reference: Texts = None,
     points: Texts = None,
+    messages: Sequence[dict[str, Any]] | None = None,
     question: str | None = None,
     options: declared.Verifying,
 ) -> CheckResult:
     """Checks one answer claim by claim, against the given text and not against the world.
 
-    Give one of these, each a text or a list. `source`: does all that the answer says follow from
-    the sources? `reference`: does it say what one of them says? `points`: does it make them all?
-    A source may also be a dict, which is read as JSON.
+    Each of these is a text or a list. `source`: does all that the answer says follow from the
+    sources? One may be a dict. `reference`: does it say what one of them says? `points`: does it
+    make them all? Sources and references may be given together. `messages` is a conversation in
+    OpenAI's format, which holds the answer, the question and sources.
     """
     from pairlens.jobs.check import checked_rows
     from pairlens.jobs.runner import model_for
@@ -87,19 +89,39 @@ def verify(
     from pairlens.stages.failures import computed_shard
     from pairlens.stages.pairs import number_checks
     from pairlens.storage.cells import source_texts
+    from pairlens.storage.reading.conversation import conversation
 
     kinds = {"source": source, "reference": reference, "points": points}
-    given = [(kind, texts) for kind, texts in kinds.items() if texts is not None]
-    if len(given) != 1:
-        raise InputError("Give just one of source=, reference= and points=.")
-    ((against, texts),) = given
-    listed: Any = texts.tolist() if hasattr(texts, "tolist") else texts  # As pandas holds a list.
-    listed = source_texts(listed) if against == "source" else listed
-    for text in (answer, question, *(listed if isinstance(listed, list | tuple) else [listed])):
+    given = {kind: _plain_list(texts) for kind, texts in kinds.items() if texts is not None}
+    if messages is not None:
+        if (turns := conversation(_plain_list(messages))) is None:
+            raise InputError(
+                "--messages needs a list of objects, each with a content and a role: system, user, "
+                "assistant or tool."
+            )
+        answer, question = turns.answer if answer is None else answer, question or turns.question
+        own = given.pop("source", [])
+        given = {"source": [*(own if isinstance(own, list) else [own]), *turns.sources]} | given
+    if not given or ("points" in given and len(given) > 1):
+        raise InputError("Give --source or --messages, --reference, or both; or else --points.")
+    if "source" in given:
+        given["source"] = source_texts(given["source"])
+    others = (text for own in given.values() for text in (own if isinstance(own, list) else [own]))
+    for text in (answer, question, *others):
         check_text(text, "verify", "check")
-    pairs = number_checks([answer], [listed], against, [question], raw=options.raw_text)
+    (against, texts), *more = given.items()
+    references = [more[0][1]] if more else None
+    pairs = number_checks(
+        [answer], [texts], against, [question], None, options.raw_text, references
+    )
     (row,) = checked_rows(computed_shard(model_for(options), pairs), [0])
     return CheckResult.from_row(row)
+
+
+def _plain_list(value: Any) -> Any:
+    """A tuple, or a list as pandas holds it, becomes a list."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return list(value) if isinstance(value, tuple) else value
 
 
 @in_python_terms()

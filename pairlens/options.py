@@ -83,7 +83,9 @@ class OnTexts(WithModel):
 @dataclass(frozen=True, kw_only=True)
 class Deciding(Options):
     threshold: float | None = option(
-        "the support from which a row passes (default: 0.5)", "X", within=(0, 1)
+        "the support from which a row passes (default: 0.5, or a trained model's own)",
+        "X",
+        within=(0, 1),
     )
     refusal: str = option(
         "the verdict of an answer that declines, against sources",
@@ -129,10 +131,13 @@ class Against(Options):
         "does the answer say what one of the references says?", "COL", repeated=True
     )
     points: Columns = option("does the answer make every point of a rubric?", "COL", repeated=True)
+    messages: Column = option(
+        "a conversation in OpenAI's format, which holds the answer, the question and sources", "COL"
+    )
 
     @property
     def checks(self) -> bool:
-        return any(getattr(self, kind) is not None for kind in AGAINST)
+        return any(getattr(self, kind) is not None for kind in (*AGAINST, "messages"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,7 +156,7 @@ class Evaluating(Against, Deciding, Labelling):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training(Labelling):
+class Training(Against, Labelling):
     name: str | int = option("the new model's name, for --model", "NAME", MISSING)
     group: Column = option("rows with one value here stay in one fold", "COL")
     entailment: bool | None = option(

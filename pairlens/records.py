@@ -13,6 +13,8 @@ STATUSES = ("ok", "empty", "too_long", "unsupported_language", "malformed", "err
 INPUT_FORMATS = ("csv", "tsv", "txt", "json", "jsonl", "parquet", "xlsx")
 # What an answer can be checked against.
 AGAINST = ("source", "reference", "points")
+# The columns of a row that is checked against both sources and references.
+DIAGNOSIS = ("grounded", "correct", "context_recall", "fault")
 
 Span = tuple[int, int]
 
@@ -57,7 +59,8 @@ class Evidence:
 class Claim:
     """`verdict` is `supported`, `contradicted` or `absent`. The best evidence comes first.
 
-    `unsupported` has the spans of the words at fault, in the text that holds the claim.
+    `unsupported` has the spans of the words at fault, in the text that holds the claim. `citation`
+    is `right` or `wrong` if the claim cites any sources.
     """
 
     text: str
@@ -66,9 +69,15 @@ class Claim:
     support: float
     evidence: list[Evidence]
     unsupported: list[Span]
+    cited: list[int]
+    citation: str | None
+    against: str
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Claim:
         evidence = [Evidence(e["text"], tuple(e["span"]), e["index"]) for e in row["evidence"]]
         span, unsupported = tuple(row["span"]), [tuple(own) for own in row["unsupported"]]
-        return cls(row["text"], span, row["verdict"], row["support"], evidence, unsupported)
+        further = row["cited"], row["citation"], row["against"]
+        return cls(
+            row["text"], span, row["verdict"], row["support"], evidence, unsupported, *further
+        )

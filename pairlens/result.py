@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
-from pairlens.records import Alignment, Claim
+from pairlens.records import DIAGNOSIS, Alignment, Claim
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -78,6 +78,10 @@ _CHECKED = (
     "refused",
     "claims_total",
     "claims_supported",
+    "citations_total",
+    "citations_right",
+    "relevance",
+    "sources_used",
     "status",
     "explanation",
 )
@@ -92,6 +96,14 @@ class CheckResult:
     refused: bool | None
     claims_total: int | None
     claims_supported: int | None
+    citations_total: int | None
+    citations_right: int | None
+    relevance: float | None
+    sources_used: list[int] | None
+    grounded: bool | None
+    correct: bool | None
+    context_recall: float | None
+    fault: str | None
     status: str
     explanation: str
     claims: list[Claim]
@@ -101,7 +113,7 @@ class CheckResult:
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> CheckResult:
         claims = [Claim.from_row(claim) for claim in row["claims"]]
-        columns = {name: row[name] for name in (*_CHECKED, "reference_index")}
+        columns = {name: row[name] for name in (*_CHECKED, *DIAGNOSIS, "reference_index")}
         return cls(**columns, claims=claims, _row=row)
 
     @property
@@ -114,6 +126,7 @@ class CheckResult:
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values."""
         optional = [] if self.reference_index is None else ["reference_index"]
+        optional += DIAGNOSIS if self._row["references"] else ()
         values = {name: self._row[name] for name in (*_CHECKED, "claims", *optional)}
         return dict(json.loads(json.dumps(values)))
 

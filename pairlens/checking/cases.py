@@ -54,6 +54,11 @@ class Case:
     has_sources: bool = False
 
 
+def plain_question(given: str) -> str:
+    """Without markup. Of a long prompt, the end is what asks."""
+    return " ".join(clean(given[-4000:]).text.split()[-_MAX_QUESTION_WORDS:])
+
+
 class CaseMaker:
     """`statements` has those of each text of the rows."""
 
@@ -116,7 +121,7 @@ class CaseMaker:
         return claims, False
 
     def _case(self, row: Row, answer: list[Statement]) -> Case:
-        question = " ".join(clean(row.question[-4000:]).text.split()[-_MAX_QUESTION_WORDS:])
+        question = plain_question(row.question)
         if row.against == "source":
             claims, refused = self._claims(0, row.answer, answer, question, whole=False)
             cased_by = row.answer if any(map(str.islower, row.others)) else None

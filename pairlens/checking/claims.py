@@ -37,7 +37,7 @@ _TURN = regex.compile(
 _OPENING_END = re.compile(r"[,:!] | that,? | [-–—] ")
 _OPENING_WORDS, _OPENINGS = 14, 3
 _SURE, _CERTAIN = 0.7, 0.98
-_VALUE_WORDS = 5
+_VALUE_WORDS, _FRAGMENT_WORDS = 5, 8
 _CONTEXT_WORDS, _CONTEXTS = 16, 2
 _POLAR = re.compile(
     rf"\W*({'|'.join(english.YES_WORDS | english.NO_WORDS)}) ?(?:[,.!;:–—]|- |$)", re.IGNORECASE
@@ -296,8 +296,12 @@ class ClaimFinder:
             claim = replace(claim, words=claim.words.rstrip("?") + ".")
         if before and before.lead_in == claim.lead_in:
             claim = replace(claim, words=with_antecedent(claim.words, before.words, self._lexicon))
+        # The lexicon misses some verbs, so a long text with a full stop counts as a sentence.
+        is_sentence = len(claim.words.split()) > _FRAGMENT_WORDS and claim.words.endswith(".")
         needs_question = not claim.lead_in and ":" not in claim.words
         refers_to_it = not before and refers_back(claim.words) and self._question.endswith("?")
-        if needs_question and (refers_to_it or is_fragment(claim.words, self._lexicon)):
+        if needs_question and (
+            refers_to_it or (not is_sentence and is_fragment(claim.words, self._lexicon))
+        ):
             claim = replace(claim, lead_in=self._question)
         return claim

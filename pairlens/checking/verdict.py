@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from pairlens.checking.claims import Kind
-from pairlens.checking.judge import entailment_features
+from pairlens.checking.judge import entailment_features, log_odds
 from pairlens.models.regressor import linear, logistic
 from pairlens.ragged import Array
 from pairlens.records import Folder
+from pairlens.text.markup import clean
+from pairlens.text.sentences import tidy
 
 PART = "support.json"
 # By default, a claim is supported and a row passes from this support on.
@@ -24,6 +26,10 @@ _CONTRADICTED = 0.85
 # A word is at fault if it has this share of the risk of its claim's worst word.
 _SHARE_OF_WORST = 0.35
 _QUOTED_CHARACTERS = 160
+_ADAPTED = (
+    "any_coverage word_overlap trigram_overlap cosine missing_number missing_names "
+    "chatter unclaimed"
+).split()
 
 Row = Mapping[str, Any]
 _UNCHECKED = {
@@ -58,20 +64,47 @@ def joint_support(supports: Sequence[float], power: float) -> float:
     return float(worst * np.prod(1 - (1 - np.array(others)) ** power))
 
 
+def adaptation_features(columns: Mapping[str, Array], supports: Array) -> dict[str, Array]:
+    """What a user's labels may weigh anew. `supports` are the shipped judge's."""
+    was_read = ~np.isnan(columns["entailment"])
+    read = short_answer_features(columns)
+    found = {name: columns[name] for name in _ADAPTED}
+    found |= {name: np.log1p(columns[name]) for name in ("length", "missing_words", "claims")}
+    found |= {name: read[name] * was_read for name in ("log_entailment", "contradiction_odds")}
+    found |= {"entailment": columns["entailment"], "was_read": was_read, "odds": log_odds(supports)}
+    return {name: np.nan_to_num(values.astype(float)) for name, values in found.items()}
+
+
 class Support:
-    """A short reference, such as "1989", has a logistic model of its own."""
+    """A short reference, such as "1989", has a logistic model of its own.
+
+    A model that was trained on a user's labels also has an adaptation, and its own threshold.
+    """
 
     def __init__(self, folder: Folder) -> None:
         stored = json.loads((folder / PART).read_bytes())
         self.power: float = stored["power"]
         self._short_answer: dict[str, float] = stored["short answer"]
+        self._adaptation: dict[str, float] = stored.get("adaptation", {})
+        self.threshold: float = stored.get("threshold", THRESHOLD)
 
     def of_claims(self, columns: Mapping[str, Array]) -> Array:
         """For each claim, the chance that a person would call it supported."""
+        found = self.shipped(columns)
+        if not self._adaptation:
+            return found
+        shift = linear(adaptation_features(columns, found), self._adaptation)
+        return logistic(log_odds(found) + shift)
+
+    def shipped(self, columns: Mapping[str, Array]) -> Array:
+        """The same, without any adaptation."""
         kind, is_contradicted = columns["kind"], columns["contradiction"] > _CONTRADICTED
         found = 1 - columns["risk"]
         short = logistic(linear(short_answer_features(columns), self._short_answer))
-        short = np.where(is_contradicted & (columns["in_passing"] > 0), found, short)
+        # Of "Alaska, at $23", the name alone or the number alone is not enough.
+        has_both = (columns["least_name"] <= 1) & (columns["least_number"] <= 1)
+        lacks_one = has_both & (columns["missing_names"] + columns["missing_number"] > 0)
+        short = np.where(is_contradicted & ((columns["in_passing"] > 0) | lacks_one), found, short)
         found = np.where(kind == Kind.SHORT_ANSWER, short, found)
         is_aside = np.isin(kind, (Kind.YES, Kind.NO)) & (columns["claims"] > 1)
         # The network is poor at arithmetic, such as whether 10 days are within 30.
@@ -109,7 +142,7 @@ def unchecked(status: str, error: str | None) -> str:
 
 
 def _quoted(text: str) -> str:
-    text = " ".join(text.split())
+    text = tidy(clean(text).text)
     return f"“{text if len(text) <= _QUOTED_CHARACTERS else text[: _QUOTED_CHARACTERS - 1] + '…'}”"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from typing import Any
 
 from pairlens.cli import options
 from pairlens.options import CheckFile, Verifying
@@ -13,6 +14,12 @@ def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "check", run, summary)
     parser.set_defaults(flow="pairlens.flows.check:check_file")
     options.add_files(parser, "pass")
+    parser.add_argument(
+        "--min-citation-rate",
+        type=options.number(0, 1),
+        metavar="X",
+        help="exit 3 if a share under X of a file's cited claims cite rightly, or if none cites",
+    )
     options.add(parser, CheckFile, "path", "out")
 
 
@@ -30,5 +37,19 @@ def run(args: Namespace) -> int:
         model,
         lambda results: checked_rows_view(worst_rows(results, SHOWN_ROWS)),
         check_summary_view,
-        lambda summary: under_pass_rate(summary, args.min_pass_rate),
+        lambda summary: (
+            under_pass_rate(summary, args.min_pass_rate)
+            or _under_citation_rate(summary, args.min_citation_rate)
+        ),
+    )
+
+
+def _under_citation_rate(summary: dict[str, Any], least: float | None) -> str | None:
+    rate = summary["citation_rate"]
+    if least is None or (rate or 0) >= least:
+        return None
+    return (
+        "no claim cites a source."
+        if rate is None
+        else f"the citation rate, {rate:.4g}, is under {least:g}."
     )

@@ -24,7 +24,7 @@ def run(args: Namespace) -> int:
     from pairlens.cli.running import flow_session, say_columns
     from pairlens.jobs.runner import model_for
     from pairlens.jobs.train import labels_to_learn
-    from pairlens.report.agreement import training_view
+    from pairlens.report.agreement import check_training_view, training_view
     from pairlens.report.console import show
     from pairlens.storage.reading.input_file import InputFile, read_options
 
@@ -38,13 +38,17 @@ def run(args: Namespace) -> int:
     for note in found["notes"]:
         say(note)
     if not found["helped"]:
+        model = (
+            "judges as that does"
+            if given.checks
+            else "only turns similarity and flags into your labels"
+        )
         say(
             f"Training did not help: on unseen rows it does no better than {found['base']}. The "
-            "model only turns similarity and flags into your labels. More rows, or steadier "
-            "labels, may help."
+            f"model {model}. More rows, or steadier labels, may help."
         )
     if args.json:
         print(json.dumps(found))
     else:
-        show(training_view(found))
+        show(check_training_view(found) if given.checks else training_view(found))
     return 0

@@ -13,7 +13,9 @@ from pairlens.records import AGAINST
 
 def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "verify", run, "check one answer, claim by claim")
-    parser.add_argument("answer", metavar="ANSWER", help="the text to check")
+    parser.add_argument(
+        "answer", nargs="?", metavar="ANSWER", help="the text to check, unless --messages has it"
+    )
     options.add_json(parser)
     options.add(parser, Checking, "a", "b", texts=True)
 
@@ -22,12 +24,22 @@ def run(args: Namespace) -> int:
     from pairlens.api import verify
 
     given = {kind: texts for kind in AGAINST if (texts := getattr(args, kind))}
-    if len(given) != 1:
-        raise InputError("Give one of --source, --reference and --points. It may be repeated.")
-    options.note_file_names(args.answer, *(text for texts in given.values() for text in texts))
+    is_whole = args.messages or (given and args.answer is not None)
+    if not is_whole or (args.points and (args.messages or len(given) > 1)):
+        raise InputError(
+            "Give an ANSWER with --source, --reference or both, or with --points; or --messages."
+        )
+    try:
+        messages = args.messages and json.loads(args.messages)
+    except ValueError as error:
+        raise InputError(
+            f'--messages takes JSON ({error}). For a file, write "$(cat FILE)".'
+        ) from error
+    options.note_file_names(args.answer or "", *(text for own in given.values() for text in own))
     result = verify(
         args.answer,
         **{kind: texts if len(texts) > 1 else texts[0] for kind, texts in given.items()},
+        messages=messages,
         question=args.question,
         **vars(Verifying.among(vars(args))),
     )

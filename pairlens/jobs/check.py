@@ -8,45 +8,69 @@ from typing import Any
 
 import numpy as np
 
+from pairlens.checking.diagnosis import FAULTS
+from pairlens.checking.relevance import OFF_TOPIC
 from pairlens.evaluation.intervals import share_interval
 from pairlens.jobs.runner import Results
 from pairlens.jobs.score import in_order, other_columns
-from pairlens.records import STATUSES
+from pairlens.records import DIAGNOSIS, STATUSES
 from pairlens.stages.stage import Shard
+
+_CITATIONS = ("citations_total", "citations_right")
 
 
 def summary(results: Results) -> dict[str, Any]:
     """The figures of `check --json`. In `pass_rate`, a row that is not ok fails."""
     status: Counter[str] = Counter()
     claims: Counter[str] = Counter()
-    passed, refused, rows = 0, 0, len(results)
     for table in results.map(Shard.results):
-        passed += table["verdict"].to_pylist().count("pass")
-        refused += table["refused"].to_pylist().count(True)
         status.update(table["status"].to_pylist())
         claims.update(claim["verdict"] for own in table["claims"].to_pylist() for claim in own)
-    return {
-        "against": results.source.layout.against,
+    found = results.columns("verdict", "refused", "relevance", *DIAGNOSIS, *_CITATIONS).to_pydict()
+    layout, rows, passed = results.source.layout, len(results), found["verdict"].count("pass")
+    cited, right = (sum(filter(None, found[name])) for name in _CITATIONS)
+    figures = {
+        "against": "source and reference" if layout.references else layout.against,
         "passed": passed,
         "pass_rate": passed / rows if rows else None,
         "interval": share_interval(passed, rows) if rows else None,
-        "refused": refused,
+        "refused": found["refused"].count(True),
         "status": in_order(status, STATUSES),
         "claims": in_order(claims, ("supported", "contradicted", "absent")),
+        "citations_total": cited,
+        "citations_right": right,
+        "citation_rate": right / cited if cited else None,
+        "relevance": _mean(found["relevance"]),
+        "off_topic": sum(
+            value is not None and value < OFF_TOPIC and not refused
+            for value, refused in zip(found["relevance"], found["refused"], strict=True)
+        ),
     }
+    if layout.references:
+        figures |= {name: _mean(found[name]) for name in ("grounded", "correct", "context_recall")}
+        figures["faults"] = {name: found["fault"].count(name) for name in FAULTS}
+    return figures
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return sum(known) / len(known) if known else None
 
 
 def checked_rows(shard: Shard, numbers: list[int]) -> list[dict[str, Any]]:
-    """These rows' results, each with `a`, `texts`, `question` and `against`."""
+    """These rows' results, each with `a`, `question`, `against` and the `texts` of that kind.
+
+    A row that is checked against sources may have `references` too.
+    """
     pairs = defaultdict(list)
     for pair in shard.pairs.filter(np.isin(shard.pairs["row"], numbers)).to_pylist():
         pairs[pair["row"]].append(pair)
-    return [
-        row
-        | {name: pairs[number][0][name] for name in ("a", "question", "against")}
-        | {"texts": [pair["b"] for pair in pairs[number]]}
-        for number, row in zip(numbers, shard.results().take(numbers).to_pylist(), strict=True)
-    ]
+    rows = shard.results().take(numbers).to_pylist()
+    for number, row in zip(numbers, rows, strict=True):
+        row |= {name: pairs[number][0][name] for name in ("a", "question", "against")}
+        row["texts"] = [pair["b"] for pair in pairs[number] if pair["against"] == row["against"]]
+        row["references"] = [pair["b"] for pair in pairs[number][len(row["texts"]) :]]
+    return list(rows)
 
 
 def detailed_rows(results: Results, wanted: Sequence[int]) -> list[dict[str, Any]]:

@@ -24,6 +24,30 @@ class Changes:
     questions: list[str]  # For each changed row, and empty if there is none.
 
 
+def _moved(
+    old: ResultFile, new: ResultFile, before: list[int], after: list[int]
+) -> dict[str, dict[str, Any]]:
+    """The change in each further measure of a check, over the rows that have it in both files."""
+    moved, theirs = {}, new.diagnosis()
+    for name, values in old.diagnosis().items():
+        both = (
+            np.array([values[before], theirs[name][after]]) if name in theirs else np.zeros((2, 0))
+        )
+        first, second = both[:, ~np.isnan(both).any(axis=0)]
+        if not len(change := second - first):
+            continue
+        interval = mean_interval(change, 1)
+        if np.isin([first, second], (0, 1)).all():
+            interval = paired_share_interval(
+                int(sum(change > 0)), int(sum(change < 0)), len(change)
+            )
+        means = {"old": first, "new": second, "change": change}
+        moved[name] = {key: float(own.mean()) for key, own in means.items()} | {
+            "interval": interval
+        }
+    return moved
+
+
 def compare_results(old: ResultFile, new: ResultFile, id_: str | None) -> Changes:
     if old.measure != new.measure:
         raise InputError(
@@ -32,15 +56,15 @@ def compare_results(old: ResultFile, new: ResultFile, id_: str | None) -> Change
         )
     if old.against and new.against and old.against != new.against:
         raise InputError(
-            f"{old.table.name} was checked with --{old.against} and {new.table.name} with "
-            f"--{new.against}, so their verdicts answer different questions. Give two of one kind."
+            f"{old.table.name} was checked against {old.against} and {new.table.name} against "
+            f"{new.against}, so their verdicts answer different questions. Give two of one kind."
         )
     before, after = paired_rows(old, new, id_)
     if not before:
         raise InputError("The two files have no rows in common. Check them, and --id.")
     change = (new.values[after] - old.values[before]).round(3)
     better, worse, checked = int((change > 0).sum()), int((change < 0).sum()), old.measure
-    summary = {
+    summary: dict[str, Any] = {
         "measure": "pass_rate" if checked == "verdict" else "similarity",
         "rows": len(change),
         "better": better,
@@ -54,6 +78,8 @@ def compare_results(old: ResultFile, new: ResultFile, id_: str | None) -> Change
         "only_old": len(old.values) - len(change),
         "only_new": len(new.values) - len(change),
     }
+    if checked == "verdict":
+        summary["moved"] = _moved(old, new, before, after)
     order = [at for at in np.argsort(change, kind="stable").tolist() if change[at]]
     columns = {"row_no": pa.array([after[at] + 1 for at in order], pa.int64())}
     if id_:

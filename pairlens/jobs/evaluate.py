@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from pairlens.checking.verdict import THRESHOLD
 from pairlens.errors import InputError
 from pairlens.evaluation import measures
 from pairlens.evaluation.judgement import Judgement
@@ -16,6 +15,7 @@ from pairlens.ragged import Array
 from pairlens.stages.answers import row_features
 from pairlens.stages.recipes import recipe_of
 from pairlens.stages.stage import Shard
+from pairlens.stages.verdict import threshold_of
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.reading.labelled import Labelled, classes_of
 
@@ -71,7 +71,7 @@ class Evaluation:
         if self.judged.measured == "probability":
             return float(self._model.card["labels"]["threshold"])
         is_check = self.judged.measured == "support" and self.judged.binary
-        return float(self._model.settings.get("threshold", THRESHOLD)) if is_check else None
+        return threshold_of(self._model) if is_check else None
 
     def _judge(self) -> Judgement:
         given, columns = self._given, dict(self._columns)

@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from pairlens.checking.diagnosis import FAULTS
 from pairlens.errors import InputError, PairlensError
-from pairlens.records import AGAINST
+from pairlens.ragged import Array
+from pairlens.records import AGAINST, DIAGNOSIS
 from pairlens.storage.cells import as_text
 from pairlens.storage.reading import ReadOptions, names, open_table
 from pairlens.storage.reading.columns import Column, named_field, sample_columns
@@ -19,6 +21,7 @@ from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.manifest import Run, readable_runs
 from pairlens.storage.workspace.store import StageStore
 
+_TRUTH = {"true": "1", "false": "0"}
 _USUAL_NAMES = {
     "question": names.QUESTIONS,
     "reference": names.REFERENCES,
@@ -109,9 +112,30 @@ class ResultFile:
     @cached_property
     def against(self) -> str | None:
         """What a check's answers were checked against, unless that is in doubt."""
+        if self.measure != "verdict":
+            return None
+        if {*DIAGNOSIS} <= {*self.table.columns}:
+            return "source and reference"
         kinds = [kind for kind in AGAINST if any(own.get(kind) for own in self._readings)]
         kinds = kinds or [kind for kind in AGAINST if self.columns_for(kind)]
-        return kinds[0] if len(kinds) == 1 and self.measure == "verdict" else None
+        return kinds[0] if len(kinds) == 1 else None
+
+    def diagnosis(self) -> dict[str, Array]:
+        """A check's further measures, each from 0 to 1, and NaN in a row that lacks it."""
+
+        def numbers(name: str) -> Array:
+            cells = (_TRUTH.get(cell.lower(), cell) for cell in self.column(name))
+            return np.array([parse_number(cell) for cell in cells], float)
+
+        found: dict[str, Array] = {}
+        if {*DIAGNOSIS} <= {*self.table.columns}:
+            faults = np.array(self.column("fault"))
+            found |= {f"{name}_faults": (faults == name).astype(float) for name in FAULTS}
+            found |= {name: numbers(name) for name in ("grounded", "correct", "context_recall")}
+        if "citations_total" in self.table.columns:
+            wrong = numbers("citations_total") - numbers("citations_right")
+            found |= {"relevance": numbers("relevance"), "wrongly_citing": np.sign(wrong)}
+        return found
 
     def columns_for(self, role: str) -> list[str]:
         """Those of a `question`, `reference`, `points` or `source`, by use or by a usual name."""

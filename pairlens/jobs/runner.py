@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from pairlens.models.folder import Model
 from pairlens.options import SHARD_ROWS, WithModel
+from pairlens.records import DIAGNOSIS
 from pairlens.stages.failures import computed_shard
 from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.stages.recipes import find_checker, find_scorer, result_schema, stages_of
@@ -44,9 +45,12 @@ def model_for(options: WithModel) -> Model:
 
 def public_columns(results: pa.Table, model: Model, layout: Layout | None = None) -> pa.Table:
     """The result columns that users see, in the order that the stages declare."""
-    has_references = layout and layout.has_references and layout.against in (None, "reference")
-    names = result_schema(model).names
-    return results.select([name for name in names if has_references or name != "reference_index"])
+    has_both = layout and layout.references
+    has_lists = (
+        layout and layout.has_references and (has_both or layout.against in (None, "reference"))
+    )
+    hidden = {*(() if has_lists else ["reference_index"]), *(() if has_both else DIAGNOSIS)}
+    return results.select([name for name in result_schema(model).names if name not in hidden])
 
 
 def _in_threads(work: Callable[[Any], T], items: Sequence[Any]) -> Iterator[T]:

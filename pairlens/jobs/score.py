@@ -68,7 +68,8 @@ def reasons_of(shard: Shard, numbers: list[int]) -> list[dict[str, float]]:
 def other_columns(shard: Shard, numbers: list[int], results: Results) -> list[dict[str, Any]]:
     """The user's columns of these rows, apart from the texts that were compared."""
     layout = results.source.layout
-    used = {layout.a, layout.b, *layout.more_b, layout.question if layout.against else None}
+    used = {layout.a, layout.b, *layout.more_b, *layout.references, layout.messages}
+    used.add(layout.question if layout.against else None)
     rows = map(json.loads, shard.table(INPUT)["input"].take(numbers).to_pylist())
     return [{name: value for name, value in row.items() if name not in used} for row in rows]
 

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from pairlens.errors import InputError
 from pairlens.jobs.runner import Results, Runner, Source
+from pairlens.jobs.train_check import learn_check
 from pairlens.options import Training
 from pairlens.ragged import Array
 from pairlens.stages import implication
@@ -27,6 +29,10 @@ def labels_to_learn(sources: Sequence[Source], options: Training) -> Labelled:
     """Raises if the name is taken, or if the labels cannot train a model."""
     check_name(str(options.name), Workspace.locate(options.workspace).models, options.replace)
     given = Labelled(sources, None if options.group is None else str(options.group))
+    if options.checks and not given.yes_or_no:
+        raise InputError(
+            "A check learns from labels of yes and no, or 1 and 0. Name such a --label."
+        )
     known = ~np.isnan(given.gold)
     check_rows(given.gold[known], given.groups[known], given.words is not None)
     return given
@@ -35,6 +41,9 @@ def labels_to_learn(sources: Sequence[Source], options: Training) -> Labelled:
 def train(sources: Sequence[Source], runner: Runner, options: Training) -> dict[str, Any]:
     """Saves the model in the workspace, and returns what `train --json` prints."""
     given, stages = labels_to_learn(sources, options), [*recipe_of(runner.model).stages]
+    if options.checks:
+        checked = runner.results(sources)
+        return runner.step("learn", lambda: learn_check(given, checked, options))
     asked = any(source.layout.question for source in sources)
     if asked if options.entailment is None else options.entailment:
         stages.append(implication.STAGE)

@@ -22,6 +22,7 @@ SHIPPED_PARTS = {
     "entailment-ranges.safetensors": "check",
     **dict.fromkeys(("roles.safetensors", "framing.json", "head.safetensors"), "check"),
     **dict.fromkeys(("screen-words.txt", "screen-claims.txt", "support.json"), "check"),
+    "relevance.json": "check",
 }
 LABELLER = "labels.json"
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import starmap
 from typing import Any
 
-from pairlens.checking.verdict import THRESHOLD
 from pairlens.jobs.check import summary, worst_rows
 from pairlens.jobs.runner import Results
 from pairlens.pages import render
@@ -13,9 +12,13 @@ from pairlens.pages.chart import histogram
 from pairlens.pages.claims import check_card
 from pairlens.pages.listing import MOST_PAIRS, entries, searched
 from pairlens.report.facts import check_facts
-from pairlens.report.shown_claims import Row
+from pairlens.report.shown_claims import Row, remarks
+from pairlens.stages.verdict import threshold_of
 
-_TAGS = ("fail", "pass", "contradicted", "absent", "refused", "not checked")
+_TAGS = (
+    *("fail", "pass", "contradicted", "absent", "refused", "not checked"),
+    *("retrieval", "generation", "wrong citation", "off topic"),
+)
 
 
 def checks_page(results: Results, title: str) -> str:
@@ -25,9 +28,9 @@ def checks_page(results: Results, title: str) -> str:
         "checks.html",
         title=title,
         roles=results.source.layout.describe(),
-        facts={"against": figures["against"]} | check_facts(figures),
+        facts=check_facts(figures) | {"against": figures["against"]},
         histogram=histogram(supports, "support", "rows", 0, 1),
-        threshold=results.model.settings.get("threshold", THRESHOLD),
+        threshold=threshold_of(results.model),
         tags=_TAGS,
         total=len(results),
         entries=entries(starmap(_entry, enumerate(worst_rows(results, MOST_PAIRS)))),
@@ -36,10 +39,11 @@ def checks_page(results: Results, title: str) -> str:
 
 def _entry(rank: int, row: Row) -> dict[str, Any]:
     tags = [row["verdict"] or "not checked", *{claim["verdict"] for claim in row["claims"]}]
+    texts = [row["a"], row["question"], *row["texts"], *row["references"]]
     return {
         "score": rank,
         "row": row["row_no"],
-        "tags": [*tags, "refused"] if row["refused"] else tags,
-        "text": searched([row["a"], row["question"], *row["texts"], *row["columns"].values()]),
+        "tags": [*tags, *remarks(row)],
+        "text": searched([*texts, *row["columns"].values()]),
         "card": check_card(row),
     }

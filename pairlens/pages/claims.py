@@ -8,10 +8,11 @@ from pairlens.pages import macros
 from pairlens.pages.card import facts, openable
 from pairlens.report.shown_claims import (
     Row,
-    compared_texts,
+    remarks,
     searched_texts,
     shown_claims,
     shown_support,
+    wanted_texts,
 )
 
 _CONTEXT_CHARACTERS = 250
@@ -22,7 +23,7 @@ def _marked(row: Row, index: int, text: str) -> Iterator[tuple[str, str | None]]
     verdicts: dict[tuple[int, int], str] = {}
     for claim in sorted(row["claims"], key=lambda claim: claim["support"]):
         for evidence in claim["evidence"]:
-            if evidence["index"] == index:
+            if evidence["index"] == index and claim["against"] == row["against"]:
                 verdicts.setdefault(tuple(evidence["span"]), claim["verdict"])
     done = 0
     for (start, end), verdict in [*sorted(verdicts.items()), ((len(text), len(text)), None)]:
@@ -37,15 +38,17 @@ def _marked(row: Row, index: int, text: str) -> Iterator[tuple[str, str | None]]
 
 def check_card(row: Row) -> str:
     searched = [
-        (name, list(_marked(row, n, text))) for n, (name, text) in enumerate(searched_texts(row))
+        (name, list(_marked(row, n, text)))
+        for n, (name, text) in enumerate(searched_texts(row, row["against"]))
     ]
-    texts = [("answer", row["a"]), *(compared_texts(row) if row["against"] != "source" else ())]
+    texts = [("answer", row["a"]), *wanted_texts(row)]
     html: str = macros("claims.html").card(
         row,
         [(name, openable(text, 2000)) for name, text in texts],
         shown_claims(row),
         searched if row["claims"] or row["against"] == "source" else [],
-        facts(row, ("question", "label")),
+        facts(row, ("question", "label", "relevance", "context_recall")),
+        remarks(row),
         shown_support,
     )
     return html

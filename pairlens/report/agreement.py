@@ -17,12 +17,12 @@ from pairlens.report.run import rows_view, shortest
 _FIGURES = ("pearson", "spearman", "rmse", "auc", "f1", "threshold", "accuracy", "macro_f1")
 
 
-def _table(scorers: Mapping[str, Mapping[str, Any]]) -> Table:
-    names = [name for name in _FIGURES if name in list(scorers.values())[-1]]
+def _table(scorers: Mapping[str, Mapping[str, Any]], figures: Sequence[str] = _FIGURES) -> Table:
+    names = [name for name in figures if name in list(scorers.values())[-1]]
     table = Table("", *names, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for scorer, figures in scorers.items():
-        cells = [f"{figures[name]:.3f}" for name in names]
-        if spans := figures.get("intervals"):
+    for scorer, own in scorers.items():
+        cells = [f"{own[name]:.3f}" for name in names]
+        if spans := own.get("intervals"):
             ends = (" ({:.3f} to {:.3f})".format(*spans[name]) for name in names)
             cells = [value + end for value, end in zip(cells, ends, strict=True)]
         table.add_row(cell(scorer), *cells)
@@ -51,6 +51,22 @@ def training_view(found: Mapping[str, Any]) -> Group:
         cell(f"Saved in {shortest(found['folder'])}."),
         *(["It holds the texts and labels of the graded answers."] if found["remembers"] else []),
         cell(f"With --model {found['name']}, predicted_label is {gives}"),
+    )
+
+
+def check_training_view(found: Mapping[str, Any]) -> Group:
+    scorers = {f"{found['name']}, trained": found["trained"]}
+    scorers |= {
+        f"{found['base']}, untrained": found["untrained"],
+        "word overlap": found["word_overlap"],
+    }
+    return Group(
+        cell(f"Cross-validated on {found['rows']:,} rows:"),
+        "",
+        _table(scorers, ("auc", "accuracy", "balanced_accuracy")),
+        "",
+        cell(f"Saved in {shortest(found['folder'])}."),
+        cell(f"With --model {found['name']}, the threshold is {found['threshold']:g}."),
     )
 
 

@@ -9,9 +9,17 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from pairlens.report.console import cell
-from pairlens.report.shown_claims import Pieces, Row, ShownClaim, shown_claims, shown_support
+from pairlens.report.shown_claims import (
+    Pieces,
+    Row,
+    ShownClaim,
+    remarks,
+    shown_claims,
+    shown_support,
+)
 
 _COLOURS = {"supported": "green", "contradicted": "red", "absent": "yellow"}
+_REMARKS = {"retrieval": "retrieval's fault", "generation": "generation's fault"}
 _CLAIMS_OF_A_ROW, _TEXT_CHARACTERS = 3, 200
 
 
@@ -24,8 +32,11 @@ def _claims_view(claims: Sequence[ShownClaim]) -> Table:
         Column(no_wrap=True), Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2)
     )
     for claim in claims:
+        remark = cell(f" ({claim.remark})" if claim.remark else "", "cyan")
         verdict = cell(claim.verdict, _COLOURS[claim.verdict])
-        table.add_row(verdict, shown_support(claim.support), _text(claim.text))
+        table.add_row(
+            verdict, shown_support(claim.support), Text.assemble(_text(claim.text), remark)
+        )
         for name, pieces in claim.evidence:
             table.add_row(cell(f"  {name}", "dim"), "", _text(pieces, "dim"))
     return table
@@ -36,7 +47,8 @@ def _verdict(row: Row) -> Text:
         return cell(row["status"], "bold red")
     counts = "{claims_supported} of {claims_total} claims supported".format_map(row)
     colour = "bold green" if row["verdict"] == "pass" else "bold red"
-    counts = "the answer declines" if row["refused"] else counts
+    told = [_REMARKS.get(remark, remark) for remark in remarks(row)]
+    counts = ", ".join([counts, *told] if row["claims"] else told or [counts])
     support = shown_support(row["support"])
     return Text.assemble((row["verdict"], colour), f", support {support}, {counts}")
 
@@ -59,7 +71,9 @@ def checked_rows_view(rows: Sequence[Row]) -> RenderableType:
         if row["question"]:
             table.add_row("", cell(f"question: {row['question']}", "dim", _TEXT_CHARACTERS))
         claims = shown_claims(row)
-        failed = [claim for claim in claims if claim.verdict != "supported"] or claims[:1]
+        failed = [c for c in claims if c.verdict != "supported" or "cites" in c.remark] or claims[
+            :1
+        ]
         if claims:
             table.add_row("", _claims_view(failed[:_CLAIMS_OF_A_ROW]))
         else:

@@ -13,14 +13,42 @@ def check_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
     if not summary["rows"]:
         return {"rows": "0 (no rows)"}
     unchecked = summary["rows"] - summary["status"].get("ok", 0)
+    cited = "{citations_right:,} of {citations_total:,} right: {citation_rate:.1%}"
+    relevant = "{relevance:.2f} on average, {off_topic:,} off topic"
     passed = "{passed:,} of {rows:,}: {pass_rate:.1%}".format_map(summary)
     return {
         "rows": f"{summary['rows']:,} ({counts('status')})",
         "passed": passed + " (95% interval {:.1%} to {:.1%})".format(*summary["interval"]),
+        **_diagnosis(summary),
         "claims": counts("claims") or "none",
+        "citations": cited.format_map(summary) if summary["citations_total"] else None,
+        "relevance": None if summary["relevance"] is None else relevant.format_map(summary),
         "refusals": f"{summary['refused']:,}" if summary["refused"] else None,
         "not checked": f"{unchecked:,}, which count as failed" if unchecked else None,
     }
+
+
+def _diagnosis(summary: Mapping[str, Any]) -> dict[str, str]:
+    if "faults" not in summary:
+        return {}
+    meanings = {
+        "grounded": "of the answers follow from their sources",
+        "correct": "of the answers say what their reference says",
+        "context_recall": "of a reference's claims are in the sources, on average",
+    }
+    faults = "{retrieval:,} from retrieval, {generation:,} from generation"
+    return {"failures": faults.format_map(summary["faults"])} | {
+        name.replace("_", " "): f"{summary[name]:.1%} {meaning}"
+        for name, meaning in meanings.items()
+        if summary[name] is not None
+    }
+
+
+def _moved(name: str, own: Mapping[str, Any]) -> str:
+    low, high = own["interval"]
+    told = "down" if high < 0 else "up" if low > 0 else "no clear change"
+    style = ".2f" if name == "relevance" else ".1%"
+    return f"{own['old']:{style}} to {own['new']:{style}}: {told}"
 
 
 def change_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
@@ -38,6 +66,10 @@ def change_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
         summary["measure"].replace("_", " "): level,
         "change": change,
         "result": "worse" if high < 0 else "better" if low > 0 else unclear,
+        **{
+            name.replace("_", " "): _moved(name, own)
+            for name, own in summary.get("moved", {}).items()
+        },
         "left out": left_out.format_map(summary)
         if summary["only_old"] + summary["only_new"]
         else None,

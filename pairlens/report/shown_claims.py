@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from pairlens.checking.relevance import OFF_TOPIC
 from pairlens.text.markup import clean
 
-# A row holds `a`, `texts`, `against`, `question` and the columns of the stage `verdict`.
+# A row holds `a`, `texts`, `references`, `against`, `question` and the result columns.
 Row = Mapping[str, Any]
 # Pieces of a text, each with whether it is emphasised.
 Pieces = list[tuple[str, bool]]
+# What is left where a citation mark stood.
+_SPARE_SPACE = re.compile(r"\s+(?=[.,;](?:\s|$))|(?<=\s)\s+")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class ShownClaim:
     support: float
     text: Pieces
     evidence: list[tuple[str, Pieces]]
+    remark: str
 
 
 def shown_support(support: float) -> str:
@@ -53,24 +57,54 @@ def _underlined(claim: Row) -> Pieces:
         return any(start <= plain.given(at, at + 1)[0] < end for start, end in at_fault)
 
     runs = groupby(range(len(plain.text)), is_at_fault)
-    return [(re.sub(r"\s+", " ", "".join(plain.text[at] for at in run)), on) for on, run in runs]
+    pieces = (("".join(plain.text[at] for at in run), on) for on, run in runs)
+    return [(_SPARE_SPACE.sub("", text).replace("\n", " "), on) for text, on in pieces]
 
 
-def compared_texts(row: Row) -> list[tuple[str, str]]:
-    """The row's sources, references or points, each with its name."""
-    name, several = row["against"], len(row["texts"]) > 1
-    return [(f"{name} {n}" if several else name, t or "") for n, t in enumerate(row["texts"], 1)]
+def _named(name: str, texts: Sequence[str | None]) -> list[tuple[str, str]]:
+    several = len(texts) > 1
+    return [(f"{name} {n}" if several else name, text or "") for n, text in enumerate(texts, 1)]
 
 
-def searched_texts(row: Row) -> list[tuple[str, str]]:
-    """The texts that evidence comes from, each with its name."""
-    return compared_texts(row) if row["against"] == "source" else [("answer", row["a"] or "")]
+def wanted_texts(row: Row) -> list[tuple[str, str]]:
+    """The row's references or points, each with its name."""
+    if row["against"] == "source":
+        return _named("reference", row["references"])
+    return _named(row["against"], row["texts"])
+
+
+def searched_texts(row: Row, against: str) -> list[tuple[str, str]]:
+    """The texts that the evidence of this kind of check comes from, each with its name."""
+    return _named("source", row["texts"]) if against == "source" else _named("answer", [row["a"]])
+
+
+def remarks(row: Row) -> list[str]:
+    """What else there is to say of a row, in a word or two each."""
+    holding = {
+        "refused": row["refused"],
+        row["fault"]: row["fault"],
+        "wrong citation": row["citations_right"] != row["citations_total"],
+        "off topic": row["relevance"] is not None
+        and row["relevance"] < OFF_TOPIC
+        and not row["refused"],
+    }
+    return [remark for remark, holds in holding.items() if holds]
+
+
+def _remark(row: Row, claim: Row) -> str:
+    if claim["against"] != row["against"]:
+        return "of the reference"
+    if claim["citation"] == "wrong" and claim["verdict"] == "supported":
+        return f"wrongly cites {', '.join(str(index + 1) for index in claim['cited'])}"
+    return ""
 
 
 def shown_claims(row: Row) -> list[ShownClaim]:
-    names, shown = [name for name, _ in searched_texts(row)], []
+    shown = []
     for claim, detail in zip(row["claims"], row["claim_details"], strict=True):
+        names = [name for name, _ in searched_texts(row, claim["against"])]
         theirs = [difference["evidence"] for difference in detail["differences"]]
         evidence = [(names[e["index"]], _emphasised(e["text"], theirs)) for e in claim["evidence"]]
-        shown.append(ShownClaim(claim["verdict"], claim["support"], _underlined(claim), evidence))
+        text, remark = _underlined(claim), _remark(row, claim)
+        shown.append(ShownClaim(claim["verdict"], claim["support"], text, evidence, remark))
     return sorted(shown, key=lambda claim: claim.support)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pairlens.checking import cases, roles
+from pairlens.checking.citations import Numbering, cited_sources
 from pairlens.checking.claims import Kind, located
 from pairlens.checking.encoded import Encodings
 from pairlens.checking.features import CLAIM_FEATURES, SHORT_ANSWER_FEATURES, WORD_FEATURES
@@ -31,15 +33,19 @@ PASSAGE = pa.struct({"text": pa.string(), "span": SPAN, "index": INDEX})
 # `pair` is the one that holds the claim's text, and `alternative` numbers a row's references that
 # are read. Where the words alone decide, `entailment` and `contradiction` are not null. Each
 # content word has its span in the hypothesis, any place in the text, and its features.
+# `check` is `source`, `reference` or `points`; `recall` for a reference's claim against the
+# sources; or `citation` for a claim against just the sources that it cites.
 # An answer that declines has a row of the kind `refusal` without an `alternative`.
 SCHEMA = pa.schema(
     {
         "row": INDEX,
         "pair": INDEX,
+        "check": pa.string(),
         "alternative": INDEX,
         "kind": pa.string(),
         "text": pa.string(),
         "span": SPAN,
+        "cited": pa.list_(INDEX),
         "evidence": pa.list_(PASSAGE),
         "premise": pa.string(),
         "hypothesis": pa.string(),
@@ -48,10 +54,21 @@ SCHEMA = pa.schema(
         "word_spans": SPANS,
         "word_places": SPANS,
         "word_features": pa.list_(pa.float32()),
-        **dict.fromkeys((*CLAIM_FEATURES, *SHORT_ANSWER_FEATURES), pa.float32()),
+        **dict.fromkeys((*CLAIM_FEATURES, *SHORT_ANSWER_FEATURES, "unclaimed"), pa.float32()),
     }
 )
 Row = dict[str, Any]
+# Of many references, only the first are looked for in the sources.
+_RECALLED = 4
+
+
+class _Check(NamedTuple):
+    """`pairs` hold the texts that have the claims. In `recall`, that is reference `alternative`."""
+
+    name: str
+    asked: cases.Row
+    pairs: list[Row]
+    alternative: int = 0
 
 
 def input_rows(shard: Shard) -> list[list[Row]]:
@@ -63,46 +80,80 @@ def encodings(model: Model) -> Encodings:
     return Encodings(model.load(Lexicon), model.load(Encoder))
 
 
+def _checks(pairs: list[Row]) -> Iterator[_Check]:
+    answer, question = pairs[0]["a"], pairs[0]["question"] or ""
+    kinds = {kind: list(own) for kind, own in groupby(pairs, itemgetter("against"))}
+    texts = {kind: tuple(pair["b"] or "" for pair in own) for kind, own in kinds.items()}
+    for kind, own in kinds.items():
+        if kind == "source" or "".join(texts[kind]).strip():
+            yield _Check(kind, cases.Row(kind, answer, texts[kind], question), own)
+    if len(kinds) > 1:
+        given = [pair for pair in kinds["reference"] if (pair["b"] or "").strip()]
+        for number, pair in enumerate(given[:_RECALLED]):
+            asked = cases.Row("source", pair["b"], texts["source"], question)
+            yield _Check("recall", asked, [pair], number)
+
+
+def _citing(check: _Check, case: cases.Case, findings: list[Finding]) -> Iterator[cases.Case]:
+    """A case for each claim whose evidence does not all lie in the sources that it cites.
+
+    One that cites a source which does not exist gets no passages.
+    """
+    answer = check.asked.answer
+    claims = [(own, {*cited_sources(answer, own.claim.start, own.claim.end)}) for own in findings]
+    if not any(cited for _, cited in claims):
+        return
+    numbering, (_, passages) = Numbering(check.asked.others), case.alternatives[0][0]
+    for finding, cited in claims:
+        exist = cited <= numbering.numbers
+        if cited and not (exist and {*map(numbering.of, finding.evidence)} <= cited):
+            own = tuple(passage for passage in passages if exist and numbering.of(passage) in cited)
+            yield replace(case, alternatives=[[(finding.claim, own)]], refused=False)
+
+
 def evidence(shard: Shard) -> pa.Table:
     """Finds the claims, and for each the few statements that bear on it."""
-    ok = [pairs for pairs in input_rows(shard) if pairs[0]["status"] == "ok"]
-    asked = [
-        cases.Row(
-            own[0]["against"],
-            own[0]["a"],
-            tuple(p["b"] or "" for p in own),
-            own[0]["question"] or "",
-        )
-        for own in ok
-    ]
+    ok = (pairs for pairs in input_rows(shard) if pairs[0]["status"] == "ok")
+    checks = [check for pairs in ok for check in _checks(pairs)]
     encoded, known = shard.model.load(encodings), shard.model.load(roles.Roles)
-    made = cases.CaseMaker(document.by_text(shard), encoded, known, is_raw(shard.pairs)).cases(
-        asked
+    maker = cases.CaseMaker(document.by_text(shard), encoded, known, is_raw(shard.pairs))
+    made, finder = (
+        maker.cases([check.asked for check in checks]),
+        EvidenceFinder(encoded, known.framing),
     )
-    found, rows = EvidenceFinder(encoded, known.framing).findings(made), []
-    for pairs, case, alternatives in zip(ok, made, found, strict=True):
+    rows: list[Row] = []
+    for check, case, alternatives in zip(checks, made, finder.findings(made), strict=True):
         if case.refused:
-            rows.append(
-                {"row": pairs[0]["row"], "kind": Kind.REFUSAL, "entailment": 0, "contradiction": 0}
-            )
-        for number, findings in enumerate(alternatives):
-            rows += (row | {"alternative": number} for row in _rows(pairs, findings))
+            refusal = {"kind": Kind.REFUSAL, "entailment": 0, "contradiction": 0}
+            rows.append({"row": check.pairs[0]["row"], "check": check.name} | refusal)
+        for number, findings in enumerate(alternatives, check.alternative):
+            rows += _rows(check._replace(alternative=number), findings)
+        if check.name == "source" and (citing := list(_citing(check, case, alternatives[0]))):
+            for (findings,) in finder.findings(citing):
+                rows += _rows(check._replace(name="citation"), findings)
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
-def _rows(pairs: list[Row], findings: list[Finding]) -> Iterator[Row]:
-    answer, others = [pairs[0]["a"]], [pair["b"] for pair in pairs]
-    claimed, searched = (answer, others) if pairs[0]["against"] == "source" else (others, answer)
+def _rows(check: _Check, findings: list[Finding]) -> Iterator[Row]:
+    pairs, (against, answer, others, _) = check.pairs, check.asked
+    claimed, searched = ((answer,), others) if against == "source" else (others, (answer,))
+    share = sum(own.claim.end - own.claim.start for own in findings) / len(answer)
+    unclaimed = max(1 - share, 0) if check.name == "source" else 0
     for finding in findings:
         claim = finding.claim
         text = claimed[claim.index][claim.start : claim.end]
+        cites = check.name == "source" and claim.kind is not Kind.ABSENCE
         entailment, contradiction = finding.decided or (None, None)
         places = _places(finding, claimed[claim.index])
         words = [finding.words[name] for name in WORD_FEATURES] if finding.words else [np.zeros(0)]
         yield finding.features | {
             "row": pairs[0]["row"],
             "pair": pairs[claim.index]["pair"],
+            "check": check.name,
+            "alternative": check.alternative,
             "kind": claim.kind.value,
+            "cited": cited_sources(answer, claim.start, claim.end) if cites else [],
+            "unclaimed": unclaimed,
             "text": text,
             "span": [claim.start, claim.end],
             "evidence": [
@@ -149,7 +200,7 @@ def described(table: pa.Table) -> Described:
 
 STAGE = Stage(
     "evidence",
-    100 + embed.STAGE.version,
+    200 + embed.STAGE.version,
     evidence,
     (PAIRS, "document"),
     (*embed.STAGE.parts, *roles.PARTS),

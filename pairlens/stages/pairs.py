@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -148,6 +148,16 @@ def is_raw(pairs: pa.Table) -> bool:
     return "raw_text" in pairs.column_names
 
 
+def _screen_kinds(
+    answer: str | None, kinds: Mapping[str, Sequence[tuple[int | None, str | None]]], raw: bool
+) -> str:
+    """A row with sources and references may lack either. Retrieval may well have found nothing."""
+    found = [
+        screen_check(answer, [text for _, text in own], kind, raw) for kind, own in kinds.items()
+    ]
+    return min(found, key=lambda status: (status == "empty", status == "ok"))
+
+
 def number_checks(
     a: Sequence[str | None],
     b: Sequence[References],
@@ -155,18 +165,24 @@ def number_checks(
     questions: Sequence[str | None] | None = None,
     malformed: Sequence[bool] | None = None,
     raw: bool = False,
+    references: Sequence[References] | None = None,
 ) -> pa.Table:
-    """The `pairs` table of a check, with `against` and `question`. A row has one status."""
+    """The `pairs` table of a check, with `against` and `question`. A row has one status.
+
+    If `b` is sources, `references` may be checked too. Their pairs follow those of the sources.
+    """
     numbers: dict[str, int] = {}
     rows: list[dict[str, object]] = []
-    for row, (answer, references) in enumerate(zip(a, b, strict=True)):
-        others = _candidates(references)
-        screening = partial(screen_check, answer, [text for _, text in others], against, raw)
+    for row, (answer, texts) in enumerate(zip(a, b, strict=True)):
+        kinds = {against: _candidates(texts)}
+        if references is not None:
+            kinds["reference"] = _candidates(references[row])
+        screening = partial(_screen_kinds, answer, kinds, raw)
         status, error = ("malformed", None) if malformed and malformed[row] else _status(screening)
-        for index, text in others:
+        for kind, index, text in ((k, *own) for k, others in kinds.items() for own in others):
             own: dict[str, object] = {"pair": len(rows), "row": row, "a": answer, "b": text}
             own |= {"reference_index": index, "error": error}
-            own |= {"status": status, "against": against, "question": questions and questions[row]}
+            own |= {"status": status, "against": kind, "question": questions and questions[row]}
             if status == "ok":
                 own["a_text"] = numbers.setdefault(answer or "", len(numbers))
                 own["b_text"] = numbers.setdefault(text or "", len(numbers))

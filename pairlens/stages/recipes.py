@@ -27,6 +27,7 @@ from pairlens.stages import (
     flags,
     gmm,
     predict,
+    relevance,
     score,
     screen,
     verdict,
@@ -73,7 +74,7 @@ ACCURATE = Recipe(
     (*EXPLAINED, gmm.STAGE, accurate.CROSS, accurate.SCORE), reasons=reasons.of_accurate
 )
 CHECK = Recipe(
-    (document.STAGE, evidence.STAGE, screen.STAGE, entail.STAGE, verdict.STAGE),
+    (document.STAGE, evidence.STAGE, screen.STAGE, entail.STAGE, relevance.STAGE, verdict.STAGE),
     measure="support",
     job="pairlens.jobs.check",
     page_function="pairlens.pages.checks:checks_page",

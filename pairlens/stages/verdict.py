@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from pairlens.checking import diagnosis
 from pairlens.checking import verdict as method
 from pairlens.checking.claims import Kind
 from pairlens.checking.evidence import as_sentences
 from pairlens.checking.features import MATCHED
+from pairlens.models.folder import Model
 from pairlens.ragged import Array
 from pairlens.stages import flags
 from pairlens.stages.evidence import PASSAGE, SPAN, described, input_rows
@@ -25,6 +27,9 @@ CLAIM = pa.struct(
         "support": pa.float64(),
         "evidence": pa.list_(PASSAGE),
         "unsupported": SPANS,
+        "cited": pa.list_(INDEX),
+        "citation": pa.string(),
+        "against": pa.string(),
     }
 )
 # A flag between a claim and its evidence, with the words of each.
@@ -42,6 +47,14 @@ SCHEMA = pa.schema(
         ("refused", pa.bool_()),
         ("claims_total", INDEX),
         ("claims_supported", INDEX),
+        ("citations_total", INDEX),
+        ("citations_right", INDEX),
+        ("relevance", pa.float64()),
+        ("sources_used", pa.list_(INDEX)),
+        ("grounded", pa.bool_()),
+        ("correct", pa.bool_()),
+        ("context_recall", pa.float64()),
+        ("fault", pa.string()),
         ("status", pa.string()),
         ("explanation", pa.string()),
         ("claims", pa.list_(CLAIM)),
@@ -50,7 +63,10 @@ SCHEMA = pa.schema(
         ("claim_details", pa.list_(DETAIL)),
     ]
 )
+_LACKING = "The sources lack what the reference says. "
 Row = dict[str, Any]
+# A check's claims, by the number of their reference. A refusal stands under None.
+Alternatives = dict[int | None, list[Row]]
 
 
 def claim_columns(shard: Shard) -> dict[str, Array]:
@@ -59,11 +75,15 @@ def claim_columns(shard: Shard) -> dict[str, Array]:
     plain = (
         f.name
         for f in found.schema
-        if f.type == pa.float32() or f.name in ("row", "alternative", "kind")
+        if f.type == pa.float32() or f.name in ("row", "check", "alternative", "kind")
     )
     columns = {name: found[name].to_numpy() for name in plain}
     columns |= {name: read[name].to_numpy() for name in ("entailment", "contradiction", "risk")}
     return columns | {"decided": found["entailment"].is_valid().to_numpy()}
+
+
+def threshold_of(model: Model) -> float:
+    return float(model.settings.get("threshold", model.load(method.Support).threshold))
 
 
 def verdict(shard: Shard) -> pa.Table:
@@ -71,60 +91,105 @@ def verdict(shard: Shard) -> pa.Table:
     supports = shard.model.load(method.Support).of_claims(claim_columns(shard)).round(3).tolist()
     features, read = described(shard.table("evidence")), shard.table("entail").to_pylist()
     texts = shard.pairs.to_pylist()
-    by_row: dict[int, dict[int | None, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    by_row: dict[int, dict[str, Alternatives]] = defaultdict(lambda: defaultdict(dict))
     for at, claim in enumerate(shard.table("evidence").drop_columns("word_features").to_pylist()):
         matches = features.words["match"][slice(*features.of_claim.offsets[at : at + 2])]
-        claim |= read[at] | {"support": supports[at], "matches": matches}
-        pair = texts[claim["pair"] or 0]
-        claim["whole"] = pair["a" if pair["against"] == "source" else "b"]
-        by_row[claim["row"]][claim["alternative"]].append(claim)
-    rows = [_result(shard, pairs, by_row[pairs[0]["row"]]) for pairs in input_rows(shard)]
+        claim |= read[at] | {"support": supports[at], "matches": matches, "against": claim["check"]}
+        claim["whole"] = texts[claim["pair"] or 0]["a" if claim["check"] == "source" else "b"]
+        by_row[claim["row"]][claim["check"]].setdefault(claim["alternative"], []).append(claim)
+    relevances = shard.table("relevance")["relevance"].to_pylist()
+    rows = [
+        _result(shard.model, pairs, by_row[pairs[0]["row"]], relevance)
+        for pairs, relevance in zip(input_rows(shard), relevances, strict=True)
+    ]
     _add_flags(shard, [c for row in rows for c in row["claims"] if c["verdict"] != "supported"])
     for row in rows:
         if row["status"] == "ok":
-            row["explanation"] = method.explain(row["claims"], row["against"], row["refused"])
+            own = row["deciding"]
+            told = method.explain(own.claims, own.against, own.refused)
+            row["explanation"] = _LACKING + told if row.get("fault") == "retrieval" else told
         row["claim_details"] = row["claims"]
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
-def _result(shard: Shard, pairs: list[Row], found: dict[int | None, list[Row]]) -> Row:
-    first, settings = pairs[0], shard.model.settings
-    row = {name: first[name] for name in ("row", "pair", "status", "against")}
-    if first["status"] != "ok":
-        return row | {
-            "explanation": method.unchecked(first["status"], first["error"]),
-            "claims": [],
-        }
-    declines, has_sources = found.pop(None, None) is not None, first["against"] == "source"
-    claims = max(found.values(), key=lambda own: min(c["support"] for c in own), default=[])
-    supports, threshold = (
+class _Outcome(NamedTuple):
+    """Of one of a row's checks."""
+
+    against: str
+    claims: list[Row]
+    support: float
+    refused: bool
+    passes: bool
+
+
+def _outcome(model: Model, against: str, found: Alternatives) -> _Outcome:
+    has_sources, threshold = against == "source", threshold_of(model)
+    alternatives = (own for number, own in found.items() if number is not None)
+    claims = max(alternatives, key=lambda own: min(c["support"] for c in own), default=[])
+    supports, refused = (
         [c["support"] for c in claims],
-        settings.get("threshold", method.THRESHOLD),
+        None in found and not (has_sources and claims),
     )
-    refused = declines and not (has_sources and claims)
     if not claims:
-        support = float(refused and has_sources and settings.get("refusal") == "pass")
+        support = float(refused and has_sources and model.settings.get("refusal") == "pass")
     elif has_sources:
-        support = round(method.joint_support(supports, shard.model.load(method.Support).power), 3)
+        support = round(method.joint_support(supports, model.load(method.Support).power), 3)
     else:
         support = min(supports)
-    if claims and first["against"] == "reference":
-        best = pairs[claims[0]["pair"] - first["pair"]]
-        row |= {"pair": best["pair"], "reference_index": best["reference_index"]}
     passes = support >= threshold and (bool(claims) or support > 0)
     for claim in claims:
         # Several doubts may fail a row together. Then its worst claim is the one to look at.
         is_worst = not passes and claim["support"] == min(supports)
         _judge(claim, claim["support"] >= threshold and not is_worst)
-    overlaps = (claim["word_overlap"] or 0 for claim in claims)
+    return _Outcome(against, claims, support, refused, passes)
+
+
+def _result(
+    model: Model, pairs: list[Row], found: dict[str, Alternatives], relevance: float | None
+) -> Row:
+    first, threshold = pairs[0], threshold_of(model)
+    row = {name: first[name] for name in ("row", "pair", "status")}
+    if first["status"] != "ok":
+        return row | {
+            "explanation": method.unchecked(first["status"], first["error"]),
+            "claims": [],
+        }
+    outcomes = {first["against"]: _outcome(model, first["against"], found[first["against"]])}
+    has_both = pairs[-1]["against"] != first["against"]
+    if has_both and any((p["b"] or "").strip() for p in pairs if p["against"] == "reference"):
+        outcomes["reference"] = _outcome(model, "reference", found["reference"])
+    if (wanted := outcomes.get("reference")) and wanted.claims:
+        best = pairs[wanted.claims[0]["pair"] - first["pair"]]
+        row |= {"pair": first["pair"] if has_both else best["pair"]}
+        row |= {"reference_index": best["reference_index"]}
+    if grounding := outcomes.get("source"):
+        by_cited = {tuple(c["span"]): c["support"] for c in found["citation"].get(0, ())}
+        for claim in grounding.claims:
+            own = by_cited.get(tuple(claim["span"]))
+            claim["citation"] = diagnosis.citation(claim, own, threshold)
+        row |= diagnosis.source_use(grounding.claims)
+    deciding = min(outcomes.values(), key=lambda own: (own.passes, own.support))
+    if has_both and grounding:
+        recalls = (own for number, own in found["recall"].items() if number is not None)
+        recalled = max(
+            recalls, key=lambda own: diagnosis.context_recall(own, threshold) or 0, default=[]
+        )
+        row |= {"grounded": grounding.passes, "correct": wanted.passes if wanted else None}
+        row["context_recall"] = diagnosis.context_recall(recalled, threshold)
+        if not deciding.passes:
+            row["fault"] = diagnosis.fault(wanted.claims if wanted else [], recalled, threshold)
+    claims = [claim for own in outcomes.values() for claim in own.claims]
+    refused, overlaps = outcomes[first["against"]].refused, (c["word_overlap"] or 0 for c in claims)
     return row | {
-        "verdict": "pass" if passes else "fail",
-        "support": support,
+        "verdict": "pass" if deciding.passes else "fail",
+        "support": deciding.support,
         "refused": refused,
         "claims_total": len(claims),
         "claims_supported": sum(claim["verdict"] == "supported" for claim in claims),
+        "relevance": 0.0 if refused and relevance else relevance,
         "claims": claims,
-        "word_overlap": round(min(overlaps, default=support), 3),
+        "word_overlap": round(min(overlaps, default=deciding.support), 3),
+        "deciding": deciding,
     }
 
 
@@ -158,9 +223,9 @@ def _add_flags(shard: Shard, claims: list[Row]) -> None:
 
 STAGE = Stage(
     "verdict",
-    2 + sum(stage.version for stage in flags.FLAG_STAGES),
+    3 + sum(stage.version for stage in flags.FLAG_STAGES),
     verdict,
-    (PAIRS, "evidence", "entail"),
+    (PAIRS, "evidence", "entail", "relevance"),
     (method.PART, *(part for stage in flags.FLAG_STAGES for part in stage.parts)),
     "results",
     SCHEMA,

@@ -387,6 +387,7 @@ POINTING_WORDS = _words(
 )
 # A word before a number that names a source, as in "passage 2".
 SOURCE_WORDS = _words("passage document doc source context chunk excerpt article snippet")
+AS_ANSWERED = {"i": "you", "me": "you", "my": "your", "am": "are"}
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 # These mark a correction: "not Paris but Lyon".
 CONTRAST_WORDS = _words("but rather instead although though however unlike except")

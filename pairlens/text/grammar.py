@@ -76,6 +76,8 @@ def as_statement(question: str, lexicon: Lexicon) -> str:
     verb, *rest = re.split(r"(?<=[.!?]) ", question)[-1].rstrip("? ").split() or [""]
     if verb.lower() not in english.AUXILIARIES or len(rest) < 2:
         return question
+    # Who asks as "I" is "you" in the answer, and in most sources.
+    verb, *rest = (english.AS_ANSWERED.get(word.lower(), word) for word in (verb, *rest))
     if verb.lower() in ("do", "does", "did"):
         return " ".join(rest) + "."
     tags, end = [PENN_TAGS[lexicon.form(word).penn] for word in rest], 1

@@ -260,6 +260,11 @@ def _in_place_of_tag(text: str, start: int, end: int) -> str | None:
     return "\n" if name in _BLOCK_TAGS else ""
 
 
+def citation_spans(text: str) -> list[tuple[int, int]]:
+    """The places of marks such as "[1]" and "(Passage 2)", in order."""
+    return [(start, end) for start, end, _ in _citations(text)]
+
+
 def _citations(text: str) -> Iterator[Edit]:
     """Not the brackets of `items[1]`, or of "the answer is [3]"."""
     last_end = -1

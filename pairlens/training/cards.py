@@ -36,6 +36,14 @@ def copy_parts(model: Model, stages: Sequence[Stage], folder: Path) -> None:
         shutil.copyfile(model.file(part), folder / part)
 
 
+def copy_networks(model: Model, folder: Path) -> None:
+    """Those of an exported model, so that one which is trained on it needs no download either."""
+    for relative, path in model.all_files().items():
+        if relative.parent.name:
+            (folder / relative).parent.mkdir(exist_ok=True)
+            shutil.copyfile(path, folder / relative)
+
+
 def share_parts(folder: Path, base: Model) -> None:
     """Removes a shipped model's copies of the parts of `base`. Its card must list them already."""
     for name, digest in Model(folder).digests.items():
@@ -95,9 +103,9 @@ def save_model(
     """Saves `learnt` with a copy of `base`, and with every part that `stages` read."""
     origin = {"name": base.name, "version": base.version}
     with new_model(target, base.recipe, base=origin, **facts) as folder:
-        for relative, path in base.all_files().items():
-            if str(relative) not in (CARD, migration.LABELLER, grader.PART, memory.PART):
-                (folder / relative).parent.mkdir(exist_ok=True)
-                shutil.copyfile(path, folder / relative)
+        for name, path in base.parts.items():
+            if name not in (CARD, migration.LABELLER, grader.PART, memory.PART):
+                shutil.copyfile(path, folder / name)
+        copy_networks(base, folder)
         copy_parts(base, stages, folder)
         learnt.save(folder)

@@ -22,9 +22,11 @@ from pairlens.models.regressor import logistic
 from pairlens.ragged import Array
 from pairlens.stages.verdict import claim_columns
 from pairlens.training import judge
+from pairlens.training.adaptation import Grouping
 from pairlens.training.encoder import measure_ranges
 from pairlens.training.fitting import SEED, Columns, joined
 from pairlens.training.judge import check_shards
+from pairlens.training.relevance import fit_relevance
 from pairlens.training.roles import fit_roles
 
 DEBERTA = {
@@ -44,6 +46,7 @@ DATA = {
     "roles": "model-labelled sentences, and claims from RAGTruth's train split",
     "statements": "RAGTruth, our train split; FRANK, valid; SummEdits, evaluation; parts of "
     "BEGIN, ExpertQA, WiCE, FactCG and the NLI pairs of Bowman et al. 2020; model-labelled answers",
+    "relevance": "questions of RAGTruth's train split, of EVOUNA and of the model-labelled answers",
     "short answers": "EVOUNA's TriviaQA part, without every third question",
 }
 
@@ -89,19 +92,6 @@ def _store(folder: Path, learnt: dict[str, object]) -> None:
     path.write_text(json.dumps(known | learnt, indent=1) + "\n", encoding="utf-8")
 
 
-def _row_supports(claims: Columns, supports: Array, count: int) -> Array:
-    """Each row's worst claim, in its best alternative. A row without claims has 0."""
-    alternatives, number = np.unique(
-        np.column_stack([claims["row"], claims["alternative"]]).astype(int),
-        axis=0,
-        return_inverse=True,
-    )
-    worst, found = np.ones(len(alternatives)), np.zeros(count)
-    np.minimum.at(worst, number.ravel(), supports)
-    np.maximum.at(found, alternatives[:, 0], worst)
-    return found
-
-
 def short_answer_step(folder: Path, data: Path) -> None:
     """A logistic regression of claims, learnt from labels of rows. Each weight keeps its sign."""
     rows = short_answers(data)[::2]
@@ -117,11 +107,11 @@ def short_answer_step(folder: Path, data: Path) -> None:
     signs, passed = {"1": 0} | _SIGNS, np.array([row.passed for row in rows])
     columns = verdict.short_answer_features(claims) | {"1": np.ones(len(learnt))}
     features = np.nan_to_num(stacked(columns, list(signs)).astype(float))
-    spread = features[learnt].std(axis=0)
+    spread, grouping = features[learnt].std(axis=0), Grouping(claims, 1, np.zeros(len(rows)))
 
     def loss(weights: Array) -> float:
         supports = np.where(learnt, logistic(features @ weights), others)
-        found = np.clip(_row_supports(claims, supports, len(passed)), 0.01, 0.99)
+        found = np.clip(grouping.rows(supports), 0.01, 0.99)
         likelihood = np.log(np.where(passed, found, 1 - found)).sum()
         return float(_RIDGE * np.sum((weights * spread) ** 2) - likelihood)
 
@@ -131,7 +121,11 @@ def short_answer_step(folder: Path, data: Path) -> None:
     _store(folder, {"short answer": dict(zip(signs, fitted.tolist(), strict=True))})
 
 
-STEPS = (roles_step, entailment_step, judge_step, short_answer_step)
+def relevance_step(folder: Path, data: Path) -> None:
+    fit_relevance(folder, data)
+
+
+STEPS = (roles_step, entailment_step, judge_step, short_answer_step, relevance_step)
 
 
 def has_data(data: Path) -> bool:

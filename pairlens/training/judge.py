@@ -123,9 +123,9 @@ class Claims:
         self.given, tables = given, []
         for first, shard in check_shards(model, [example.row for example in given], "source"):
             table = shard.table("evidence")
-            table = table.filter(pc.equal(table["kind"], Kind.STATEMENT.value)).filter(
-                pc.field("entailment").is_null()
-            )
+            table = table.filter(
+                (pc.field("kind") == Kind.STATEMENT.value) & (pc.field("check") == "source")
+            ).filter(pc.field("entailment").is_null())
             tables.append(table.set_column(0, "row", pc.add(table["row"], first)))
         table = pa.concat_tables(tables)
         claims = table.select(["row", "span", "word_places"]).to_pylist()

@@ -160,33 +160,49 @@ def choose_texts(
     return first.index, second.index
 
 
-def choose_against(table: Table, columns: Sequence[Column]) -> tuple[str, list[int]]:
-    """What a check's answers are checked against, by the columns' usual names."""
+def choose_against(table: Table, columns: Sequence[Column]) -> dict[str, int]:
+    """The column of each kind that a check's answers are checked against, by its usual name."""
     usual = {"source": names.SOURCES, "reference": names.REFERENCES, "points": names.POINTS}
     named = {k: [c for c in columns if names.plain(c.header) in own] for k, own in usual.items()}
     # Beside the real texts, `source` may name a web site, and `target` a class.
     named["source"] = [
         c for c in named["source"] if c.holds_phrases or c.holds_objects or not c.values
     ]
+    # DeepEval has `context` beside `retrieval_context`, and writes columns that are empty.
+    retrieved = [
+        c for c in named["source"] if names.plain(c.header).startswith("retriev") and c.values
+    ]
+    named["source"] = retrieved or named["source"]
     found = [(kind, column) for kind, own in named.items() for column in own]
+    found = [(kind, column) for kind, column in found if column.values] or found
     if len(found) > 1:
         found = [(k, c) for k, c in found if not names.is_label(c.header) or c.holds_text] or found
-    if len(found) == 1:
-        return found[0][0], [found[0][1].index]
+    if len(found) == 1 or [kind for kind, _ in found] == ["source", "reference"]:
+        return {kind: column.index for kind, column in found}
     if found:
         choices = " or ".join(f"--{kind} {column.name!r}" for kind, column in found)
-        raise InputError(f"{table.name} can be checked in several ways. Choose one: {choices}.")
+        raise InputError(f"{table.name} can be checked in several ways. Choose: {choices}.")
     raise InputError(
         f"It is not evident what to check the answers of {table.name} against. Its columns are "
-        f"{listed(table.columns)}.{nested_hint(table)} Name one with --source, --reference or "
-        "--points."
+        f"{listed(table.columns)}.{nested_hint(table)} Name one with --source, --reference, "
+        "--points or --messages."
     )
+
+
+def choose_messages(columns: Sequence[Column]) -> int | None:
+    """A column of conversations, if no other has a usual name for an answer or for its texts."""
+    usual = names.ANSWERS | names.SOURCES | names.REFERENCES | names.POINTS
+    headers = {names.plain(column.header): column.index for column in columns}
+    return headers.get("messages") if usual.isdisjoint(headers) else None
 
 
 def choose_question(columns: Sequence[Column]) -> int | None:
     found = [c for c in columns if names.plain(c.header) in names.QUESTIONS and c.holds_phrases]
     prompts = [c for c in columns if names.plain(c.header) in ("input", "prompt") and c.values]
-    found = found or [c for c in prompts if all(str(v).endswith("?") for v in c.values[:3])]
+    is_deepeval = any(names.plain(c.header) == "actualoutput" for c in columns)
+    found = found or [
+        c for c in prompts if is_deepeval or all(str(v).endswith("?") for v in c.values[:3])
+    ]
     return found[0].index if len(found) == 1 else None
 
 

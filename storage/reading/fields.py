@@ -13,6 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from pairlens.storage.reading.conversation import conversation
 from pairlens.storage.reading.table import Block, Fit, Table
 
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
@@ -27,6 +28,7 @@ class Field:
     """`index` is its column's position. With `written_lists`, its cells spell out lists.
 
     `without` is the path of another field in the same column, whose value this one leaves out.
+    `turn` is the part of a `Conversation` that this field takes from its cells.
     """
 
     name: str
@@ -34,6 +36,7 @@ class Field:
     path: str = ""
     written_lists: bool = False
     without: str = ""
+    turn: str = ""
 
     def values(self, block: Block) -> list[Any]:
         values = block.values(self.index)
@@ -41,6 +44,9 @@ class Field:
             values = [_cleared(value, self.without) for value in values]
         if self.path:
             values = [at_path(value, self.path) for value in values]
+        if self.turn:  # What is no conversation stands as an object, which makes its row malformed.
+            found = (conversation([] if v in (None, "") else _opened(v)) for v in values)
+            return [getattr(own, self.turn) if own else {} for own in found]
         return list(map(written_list, values)) if self.written_lists else values
 
     def filled(self, table: Table) -> Iterator[Any]:

@@ -50,6 +50,7 @@ class InputFile:
         self.schema = self.file.schema
         chosen = {role: getattr(layout, role) for role in ("a", "b", "id", "question")}
         chosen |= {layout.against: (layout.b, *layout.more_b)} if layout.against else {}
+        chosen |= {"reference": layout.references} if layout.references else {}
         self.reading = replace(options, label=None, **chosen).recorded()
 
     @cached_property

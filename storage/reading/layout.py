@@ -32,6 +32,7 @@ class ReadOptions:
     source: tuple[str, ...] = ()
     reference: tuple[str, ...] = ()
     points: tuple[str, ...] = ()
+    messages: str | None = None
     question: str | None = None
     rows: str | None = None
     input_format: str | None = None
@@ -43,7 +44,7 @@ class ReadOptions:
 
     def column_names(self) -> list[str]:
         """The columns that were asked for by name, which a header must therefore hold."""
-        texts = (*self.source, *self.reference, *self.points, self.question)
+        texts = (*self.source, *self.reference, *self.points, self.messages, self.question)
         given = (self.a, self.b, self.id, self.label, *texts)
         return [name for name in given if name and not str(name).strip().isdecimal()]
 
@@ -57,7 +58,8 @@ def listed(columns: Iterable[str]) -> str:
 class Layout:
     """`columns` names the user's columns, as `a`, `b`, `id` and `label` do.
 
-    In a check, `against` says what B is, and `more_b` names its further columns.
+    In a check, `against` says what B is, and `more_b` names its further columns. Where B is
+    sources, there may be `references` as well.
     """
 
     name: str
@@ -73,11 +75,14 @@ class Layout:
     notes: tuple[str, ...]
     against: str | None = None
     more_b: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+    messages: str | None = None
     question: str | None = None
     raw_text: bool = False
 
     def describe(self) -> str:
         roles = [("A", self.a), *((self.against or "B", name) for name in (self.b, *self.more_b))]
+        roles += [("reference", name) for name in self.references]
         further = {"question": self.question, "id": self.id, "label": self.label}
         roles += [(role, name) for role, name in further.items() if name is not None]
         chosen = ", ".join(f"{role} = {name!r}" for role, name in roles)

@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from pairlens.records import DIAGNOSIS
+
 
 def _set(names: str) -> frozenset[str]:
     return frozenset(names.split())
@@ -119,6 +121,8 @@ def result_positions(headers: Sequence[str]) -> set[int]:
     from pairlens.stages.recipes import result_names
 
     names = result_names("check") if checked else set()
+    if not present.issuperset(DIAGNOSIS):
+        names -= {*DIAGNOSIS}
     names |= result_names() if "similarity" in present else set()
     names |= {*FURTHER} if {"predicted_label", *FURTHER[:2]} <= present else set()
     return {index for index, header in enumerate(headers) if header in names}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -38,6 +38,7 @@ class Batch:
     questions: list[str | None] | None = None
     against: str | None = None
     raw_text: bool = False
+    references: list[References] | None = None  # Where `b` is sources, and both are checked.
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,14 @@ class PairFile:
             ids = list(map(as_text, self._values(block, layout.id)))
             asked = list(map(as_text, self._texts(block, layout.question)))
             questions = asked if layout.question else None
-            settings = layout.against, layout.raw_text
-            yield Batch(block.to_arrow(), a, b, ids, malformed, questions, *settings)
+            settings, references = (layout.against, layout.raw_text), None
+            if layout.references:
+                given = self._joined(block, layout.references)
+                malformed = [
+                    own or _holds_objects(r) for own, r in zip(malformed, given, strict=True)
+                ]
+                references = list(map(self._references, given))
+            yield Batch(block.to_arrow(), a, b, ids, malformed, questions, *settings, references)
 
     def labels(self) -> Iterator[Any]:
         """Each row's label, as the file has it."""
@@ -79,16 +86,24 @@ class PairFile:
 
     def texts(self, block: Block) -> tuple[list[str | None], list[References], list[bool]]:
         """A, B and whether each row is malformed."""
-        a, b = self._texts(block, self.layout.a), self._texts(block, self.layout.b)
-        if more := [self._texts(block, name) for name in self.layout.more_b]:
-            b = [
-                [text for cell in cells for text in (cell if isinstance(cell, list) else [cell])]
-                for cells in zip(b, *more, strict=True)
-            ]
+        a, b = (
+            self._texts(block, self.layout.a),
+            self._joined(block, (self.layout.b, *self.layout.more_b)),
+        )
         if self.layout.against == "source":
             b = list(map(source_texts, b))
         malformed = list(map(_is_malformed, a, b, block.fits))
         return list(map(as_text, a)), list(map(self._references, b)), malformed
+
+    def _joined(self, block: Block, names: Sequence[str]) -> list[Any]:
+        """Each row's texts in these fields. Several fields give a list."""
+        columns = [self._texts(block, name) for name in names]
+        if len(columns) == 1:
+            return columns[0]
+        return [
+            [text for cell in cells for text in (cell if isinstance(cell, list) else [cell])]
+            for cells in zip(*columns, strict=True)
+        ]
 
     def _values(self, block: Block, name: str | None) -> list[Any]:
         return [None] * len(block.fits) if name is None else self.fields[name].values(block)
@@ -109,8 +124,11 @@ def _is_malformed(a: Any, b: Any, fit: Fit) -> bool:
         # Leaving out the cells after the texts is harmless. A number in a text's place is a shift.
         first = b[0] if isinstance(b, list) and b else b
         return any(not isinstance(text, str) or looks_numeric(text) for text in (a, first))
-    parts = [a, *b] if isinstance(b, list) else [a, b]
-    return fit is Fit.BROKEN or any(isinstance(part, list | dict) for part in parts)
+    return fit is Fit.BROKEN or _holds_objects([a]) or _holds_objects(b)
+
+
+def _holds_objects(texts: Any) -> bool:
+    return any(isinstance(t, list | dict) for t in (texts if isinstance(texts, list) else [texts]))
 
 
 def open_pairs(path: str | Location, options: ReadOptions, usual: Usual = None) -> PairFile:
@@ -153,27 +171,38 @@ def _with_layout(table: Table, options: ReadOptions) -> PairFile:
     a, b, id_, label, question = (resolve(table, getattr(options, r), f"--{r}") for r in _ROLES)
     taken = _positions(id_, label, question)
     free = [column for column in choosing.sample_columns(table) if column.index not in taken]
-    against = None
+    against, references, messages = None, list[Field](), None
     if options.check:
-        against, others = _against(
-            table, options, [c for c in free if c.index not in _positions(a)]
+        messages = _messages(table, options, free)
+        kinds = _against(
+            table, options, [c for c in free if c.index not in _positions(a)], messages
         )
-        free = [column for column in free if column.index not in _positions(a, *others)]
+        if messages:
+            a = a or _turn(messages, "answer")
+            question = question or _turn(messages, "question")
+        (against, others), *more = kinds.items()
+        references = more[0][1] if more else []
+        free = [
+            column for column in free if column.index not in _positions(a, *others, *references)
+        ]
         if not question and (asked := choosing.choose_question(free)) is not None:
             question = column_field(table, asked)
         a = a or column_field(table, choosing.choose_answer(table, free))
     else:
         found = choosing.choose_texts(table, free, a.index if a else None, b.index if b else None)
         a, others = a or column_field(table, found[0]), [b or column_field(table, found[1])]
-    if a in others:
-        raise InputError(
-            f"--a and --{against or 'b'} both name {a.name!r}. Name two different columns."
-        )
+    if a in (*others, *references):
+        option = "reference" if a in references else against or "b"
+        raise InputError(f"--a and --{option} both name {a.name!r}. Name two different columns.")
     # `messages.content` holds `messages.-1.content`, and a text is never compared with itself.
-    others = [replace(b, without=a.path) if b.index == a.index else b for b in others]
+    others = [
+        replace(b, without=a.path) if b.index == a.index and not b.turn else b for b in others
+    ]
     if not (options.raw_text or options.b_file):
         others = _with_lists_read(table, a, others, against)
-    free = [c for c in free if c.index not in _positions(a, *others, question)]
+        references = references and _with_lists_read(table, a, references, "reference")
+    compared = references or others
+    free = [c for c in free if c.index not in _positions(a, *others, *references, question)]
     candidates = [label.name] if label else choosing.label_candidates(table, free)
     layout = Layout(
         name=table.name,
@@ -185,31 +214,57 @@ def _with_layout(table: Table, options: ReadOptions) -> PairFile:
         label_candidates=candidates,
         encoding=table.encoding,
         delimiter=table.delimiter,
-        has_references=len(others) > 1 or others[0].holds_lists(table),
+        has_references=len(compared) > 1 or compared[0].holds_lists(table),
         notes=table.notes,
         against=against,
         more_b=tuple(field.name for field in others[1:]),
+        references=tuple(field.name for field in references),
+        messages=messages.name if messages else None,
         question=question.name if question else None,
         raw_text=options.raw_text,
     )
-    return PairFile(table, layout, {f.name: f for f in (id_, question, a, *others) if f})
+    return PairFile(
+        table, layout, {f.name: f for f in (id_, question, a, *others, *references) if f}
+    )
+
+
+def _messages(table: Table, options: ReadOptions, free: list[choosing.Column]) -> Field | None:
+    found = resolve(table, options.messages, "--messages")
+    is_told = options.a or options.b or any(getattr(options, kind) for kind in AGAINST)
+    if not (found or is_told) and (usual := choosing.choose_messages(free)) is not None:
+        found = column_field(table, usual)
+    if found and _holds_only(table, _turn(found, "answer"), dict):
+        raise InputError(
+            f"Column {found.name!r} of {table.name} holds no conversations. --messages needs "
+            "lists of objects, each with a content and a role: system, user, assistant or tool."
+        )
+    return found
+
+
+def _turn(messages: Field, turn: str) -> Field:
+    return replace(messages, name=f"{messages.name} ({turn})", turn=turn)
 
 
 def _against(
-    table: Table, options: ReadOptions, free: list[choosing.Column]
-) -> tuple[str, list[Field]]:
-    given = {kind: getattr(options, kind) for kind in AGAINST if getattr(options, kind)}
+    table: Table, options: ReadOptions, free: list[choosing.Column], messages: Field | None
+) -> dict[str, list[Field]]:
+    """The fields of each kind. Only sources and references go together, and in that order."""
+    given = {kind: getattr(options, kind) for kind in AGAINST}
     if options.b is not None:
-        given["reference"] = (options.b, *given.get("reference", ()))
-    if len(given) > 1:
-        raise InputError(
-            f"Give one of --source, --reference and --points, not --{' and --'.join(given)}. "
-            "To ask both questions, check twice."
-        )
-    for kind, asked in given.items():
-        return kind, list(dict.fromkeys(named_field(table, name, f"--{kind}") for name in asked))
-    kind, positions = choosing.choose_against(table, free)
-    return kind, [column_field(table, index) for index in positions]
+        given["reference"] = (options.b, *given["reference"])
+    found = {
+        kind: list(dict.fromkeys(named_field(table, name, f"--{kind}") for name in asked))
+        for kind, asked in given.items()
+    }
+    if messages:
+        found["source"].append(_turn(messages, "sources"))
+    found = {kind: fields for kind, fields in found.items() if fields}
+    if "points" in found and len(found) > 1:
+        raise InputError("--points goes with no sources and no reference. Check twice.")
+    if found:
+        return found
+    usual = choosing.choose_against(table, free)
+    return {kind: [column_field(table, index)] for kind, index in usual.items()}
 
 
 def _with_lists_read(

@@ -70,7 +70,14 @@ class Rows:
     def pairs_key(self) -> str:
         batch = self.batch
         further = filter(
-            None, (batch.against, batch.questions, batch.raw_text, "short" * self._short)
+            None,
+            (
+                batch.against,
+                batch.questions,
+                batch.raw_text,
+                "short" * self._short,
+                batch.references,
+            ),
         )
         return key_of(PAIRS, VERSION, batch.a, batch.b, batch.malformed, *further)
 
@@ -85,9 +92,8 @@ class Rows:
     def pairs_table(self) -> pa.Table:
         batch = self.batch
         if batch.against:
-            return number_checks(
-                batch.a, batch.b, batch.against, batch.questions, batch.malformed, batch.raw_text
-            )
+            given = batch.a, batch.b, batch.against, batch.questions, batch.malformed
+            return number_checks(*given, batch.raw_text, batch.references)
         texts = batch.a, batch.b, batch.malformed
         return number_pairs(*texts, False, batch.raw_text, batch.questions, self._short)
 

@@ -9,6 +9,7 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 
+from pairlens.records import DIAGNOSIS
 from pairlens.stages.recipes import result_names
 from pairlens.storage.cells import WHOLE_AS_INTEGER, as_json, as_text, guard, python_values
 
@@ -19,7 +20,8 @@ _NESTED_RESULTS = ("alignments", "claims")
 def with_results(input: pa.Table, results: pa.Table, scored: bool = True) -> pa.Table:
     """An input column that has a result's name gets `_input` appended until it is unique."""
     reserved = {*results.column_names}
-    reserved |= result_names("check" if "verdict" in reserved else "fast") if scored else set()
+    if scored:  # `correct` is a usual name for a user's labels, and stays theirs where it can.
+        reserved |= result_names("check" if "verdict" in reserved else "fast") - {*DIAGNOSIS}
     taken = {name.casefold() for name in (*input.column_names, *reserved)}
     fields = []
     for field in input.schema:

@@ -66,13 +66,13 @@ def test_the_page_marks_evidence_and_keeps_text_as_text(cli, answers):
     assert "&lt;b&gt;free" in page and "free</b>" not in page
 
 
-def test_both_kinds_of_column_need_a_choice(cli, answers):
-    pl.DataFrame(ROWS).with_columns(ground_truth=pl.lit("30 days")).write_ndjson(answers)
+def test_two_columns_of_one_kind_need_a_choice(cli, answers):
+    pl.DataFrame(ROWS).with_columns(
+        ground_truth=pl.lit("30 days"), reference=pl.lit("a month")
+    ).write_ndjson(answers)
     refused = cli("check", answers)
-    assert (
-        refused.status == 2 and "--source 'contexts' or --reference 'ground_truth'" in refused.err
-    )
-    assert cli("check", answers, "--source", "contexts", "--reference", "id").status == 2
+    assert refused.status == 2 and "--reference 'ground_truth' or --reference" in refused.err
+    assert cli("check", answers, "--source", "contexts", "--points", "id").status == 2
     assert cli("check", answers, "--reference", "ground_truth", "--json").json["passed"] == 1
 
 

@@ -38,6 +38,9 @@ ARTICLE = (
             "Plants use light to make sugar.",
             True,
         ),
+        ("Texas pays most, about $23.70 per hour.", "Alaska, at about $23.70 per hour.", False),
+        ("Alaska pays most, about $31 per hour.", "Alaska, at about $23.70 per hour.", False),
+        ("Alaska pays most, about $23.70 per hour.", "Alaska, at about $23.70 per hour.", True),
         ("Plants grow roots.", "Plants use light to make sugar.", False),
     ],
 )
@@ -106,8 +109,8 @@ def test_a_failed_assert_says_why():
 
 
 def test_one_kind_of_text_is_needed():
-    for given in ({}, {"source": "a", "reference": "b"}):
-        with pytest.raises(ValueError, match="just one of"):
+    for given in ({}, {"source": "a", "points": "b"}):
+        with pytest.raises(ValueError, match="or else points="):
             pairlens.verify("An answer.", **given)
 
 
@@ -117,6 +120,7 @@ def test_one_kind_of_text_is_needed():
         ("Is parking free?", "Parking is not free.", "No"),
         ("Are pets allowed?", "Check-in is at 3 pm. Pets are allowed.", "Yes"),
         ("Does the Free plan support SSO?", "The Free plan does not support SSO.", "No"),
+        ("Can I pay by invoice?", "You can pay by card, or against an invoice.", "Yes"),
         ("Are shipping costs refundable?", "Shipping costs are not refundable.", "No"),
     ],
 )

@@ -38,9 +38,10 @@ def test_grading(follow):
 
 
 def test_checking(follow):
-    grounded, correct, _, refusals, *_, changes, _ = follow("checking.md")
+    grounded, correct, _, refusals, _, faults, *_, changes, _ = follow("checking.md")
+    assert "0 from retrieval" in faults and "generation's fault" in faults
     assert "4 of 6" in grounded and "5 of 6" in correct and "I don't know" in refusals
-    assert "1 better, 2 worse" in changes and "no clear change" in changes
+    assert "2 worse" in changes and "no clear change" in changes
     assert "threshold curve" in Path("report.html").read_text("utf-8")
 
 

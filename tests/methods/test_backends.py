@@ -24,7 +24,7 @@ def naming(folder, pin, backend):
 
 
 class Constant:
-    """Gives every token the same vector, and every pair the same probabilities."""
+    """Gives every token the same vector."""
 
     width = 4
 
@@ -35,8 +35,14 @@ class Constant:
         for row, length in enumerate(sequences.lengths):
             keep(np.array([row]), [np.ones((1, length, self.width), np.float32)] * 3)
 
-    def probabilities(self, sequences):
-        return np.tile([0.25, 0.5], (len(sequences), 1))
+
+class Undecided(Constant):
+    """Gives every pair the same probabilities."""
+
+    def run(self, sequences, keep):
+        for row, length in enumerate(sequences.lengths):
+            states = np.ones((length, self.width), np.float32)
+            keep(row, backends.Reading(np.array([0.25, 0.5]), states[0], states))
 
 
 def test_another_encoder_can_be_added(tmp_path, monkeypatch):
@@ -48,7 +54,7 @@ def test_another_encoder_can_be_added(tmp_path, monkeypatch):
 
 
 def test_another_entailment_model_can_be_added(tmp_path, monkeypatch):
-    monkeypatch.setitem(backends.ENTAILMENT_MODELS, "constant", Constant)
+    monkeypatch.setitem(backends.ENTAILMENT_MODELS, "constant", Undecided)
     model = naming(tmp_path, entailment.PIN, "constant").load(entailment.Entailment)
     assert model.judge([("The bus left.", "Ice floats.")])[0, :2].tolist() == [0.25, 0.5]
 

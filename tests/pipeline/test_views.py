@@ -122,8 +122,10 @@ def test_the_documented_columns_and_queries_are_right(score, examples, pairs_fil
     score(pairs_file, "--id", "id")
     db = pairlens.connect()
     page = (examples.parents[1] / "docs/sql.md").read_text(encoding="utf-8")
+    with_results = page + (examples.parents[1] / "docs/commands.md").read_text(encoding="utf-8")
     for view in {*VIEWS, "inbox_errors"} - {"features"}:
-        assert all(f"`{name}`" in page for name in db.sql(f"from {view}").columns), view
+        told = with_results if view.endswith(("scores", "checks")) else page
+        assert all(f"`{name}`" in told for name in db.sql(f"from {view}").columns), view
     Path("students.csv").write_text("id,name\n001,first\n")
     queries = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
     assert queries and all(db.sql(query).fetchall() for query in queries)

@@ -16,7 +16,7 @@ HERE = Path(__file__).parent
 MODEL = Path("pairlens-data/models/mine")
 
 
-@pytest.fixture(params=sorted(HERE.glob("*.tar.xz")), ids=lambda path: path.name)
+@pytest.fixture(params=sorted(HERE.glob("workspace-*.tar.xz")), ids=lambda path: path.name)
 def frozen(request, here):
     """What the release gave when it made the workspace, which is unpacked in the working folder."""
     with tarfile.open(request.param) as archive:
@@ -75,3 +75,12 @@ def test_a_saved_index_opens():
     for path in HERE.glob("index-*.parquet"):
         found = pairlens.Index.load(path).query("The printer is jammed", top=1)
         assert found["row_b", "id_b", "b"].rows() == [(2, "b", "The printer jams")]
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("check-*.tar.xz")), ids=lambda path: path.name)
+def test_a_trained_check_gives_what_it_gave(path, here):
+    with tarfile.open(path) as archive:
+        archive.extractall(here, filter="data")
+    for answer, source, verdict, support in json.loads(Path("expected.json").read_bytes()):
+        found = pairlens.verify(answer, source=source, model="mine")
+        assert (found.verdict, found.support) == (verdict, pytest.approx(support, abs=0.15))
