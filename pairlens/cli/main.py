@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from pairlens.cli import (
+    api,
     check,
     clean,
     compare,
@@ -50,6 +51,7 @@ COMMANDS = (
     dedupe,
     match,
     serve,
+    api,
     models,
     runs,
     clean,

@@ -1,0 +1,157 @@
+"""The measures for a RAG system: relevance, recall, citations, own labels and the service."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import httpx
+import numpy as np
+import polars as pl
+import psutil
+
+import pairlens
+from benchmarks.processes import PAIRLENS, measure
+from pairlens.checking.relevance import Relevance
+from pairlens.evaluation import datasets
+from pairlens.evaluation.datasets import Judged
+from pairlens.evaluation.measures import yes_or_no
+from pairlens.models.folder import find_model
+from pairlens.stages.evidence import encodings
+from pairlens.text.document import parse
+from pairlens.training.relevance import with_other_answers
+
+_CITED = re.compile(r"(?i)(?<=passage )[123]\b")
+
+
+def questions(data: Path, split: str) -> list[Judged]:
+    return [row for row in datasets.grounded(data, f"ragtruth/{split}") if row.group == "QA"]
+
+
+def relevance(data: Path, split: str) -> None:
+    model, found = find_model("check"), []
+    encoder = model.load(encodings)
+    for question, answer, is_own in with_other_answers(questions(data, split), encoder):
+        said = [statement.words for statement in parse(answer)]
+        encoded = encoder.of([question, *said])
+        ours = model.load(Relevance).of(encoded[question], [encoded[words] for words in said])
+        asked, given = (set(re.findall(r"\w+", text.lower())) for text in (question, answer))
+        found.append((ours, len(asked & given) / len(asked), is_own))
+    ours, overlap, gold = np.array(found, float).T
+    print(
+        "relevance: AUC",
+        yes_or_no(ours, gold)["auc"],
+        "word overlap",
+        yes_or_no(overlap, gold)["auc"],
+    )
+
+
+def recall(data: Path, split: str) -> None:
+    """A faithful answer's first two claims are the reference. Their sources are then removed."""
+    found = []
+    for row in [row for row in questions(data, split) if row.passed][::3]:
+        claims = pairlens.verify(row.answer, source=row.against, question=row.question).claims[:2]
+        if used := {claim.evidence[0].index for claim in claims if claim.evidence}:
+            reference = "\n".join(claim.text for claim in claims)
+            rest = [text for at, text in enumerate(row.against) if at not in used]
+            results = (
+                pairlens.verify(
+                    "I don't know.", source=own, reference=reference, question=row.question
+                )
+                for own in (row.against, rest)
+            )
+            found.append([result.context_recall for result in results])
+    print(
+        "context recall of",
+        len(found),
+        "rows, with and without:",
+        np.nanmean(np.array(found, float), 0),
+    )
+
+
+def _moved(answer: str, step: int) -> str:
+    return _CITED.sub(lambda number: str((int(number[0]) - 1 + step) % 3 + 1), answer)
+
+
+def citations(data: Path, split: str) -> None:
+    """Faithful answers that cite passages, as written and with each number moved on by one."""
+    rows = [row for row in questions(data, split) if row.passed and _CITED.search(row.answer)][:40]
+    for name, step in (("as written", 0), ("shuffled", 1)):
+        answers = [_moved(row.answer, step) for row in rows]
+        frame = pl.DataFrame({"answer": answers, "sources": [row.against for row in rows]})
+        claims = pairlens.check(frame)["claims"].explode().struct.unnest()
+        single = claims.filter(pl.col("cited").list.len() == 1)
+        print(
+            f"citations {name}: {len(single)} claims, right:",
+            (single["citation"] == "right").mean(),
+        )
+
+
+def own_labels(data: Path, _: str) -> None:
+    """On those rows of BEGIN that the shipped judge has not learnt from."""
+    rows = [row for at, row in enumerate(datasets.grounded(data, "begin/dev")) if at % 3]
+    Random(0).shuffle(rows)
+    frame = pl.DataFrame(
+        [(r.answer, r.against[0], r.passed) for r in rows], ["answer", "text", "good"], orient="row"
+    )
+    with TemporaryDirectory() as scratch:
+        folder, given = Path(scratch), ("--source", "text", "--label", "good", "--json")
+        frame[200:].write_csv(folder / "others.csv")
+        for count in (0, 50, 200):
+            model = f"n{count}" if count else "check"
+            if count:
+                frame[:count].write_csv(folder / "own.csv")
+                measure(*PAIRLENS, "train", "own.csv", "--name", model, *given, folder=folder)
+            call = "evaluate", "others.csv", "--model", model, *given
+            found = json.loads(measure(*PAIRLENS, *call, folder=folder).output)
+            print(f"{count} labels: balanced accuracy", found["balanced_accuracy"], found["auc"])
+
+
+def service(data: Path, split: str) -> None:
+    rows = questions(data, split)
+    distinct = {row.question: row for row in Random(0).sample(rows, len(rows))}.values()
+    bodies = [{"answer": r.answer, "source": r.against, "question": r.question} for r in distinct]
+    command = *PAIRLENS, "api", "--port", "0"
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        url = server.stderr.readline().split()[-1]
+        client = httpx.Client(base_url=url, trust_env=False, timeout=120)
+
+        def seconds(body: dict[str, Any]) -> float:
+            began = time.perf_counter()
+            claims = client.post("/verify", json=body).raise_for_status().json()["claims"]
+            assert all(claim["text"] in body["answer"] for claim in claims)
+            return time.perf_counter() - began
+
+        try:
+            print("one client: median seconds", np.median(list(map(seconds, bodies))))
+            empty = [body | {"answer": ""} for body in bodies]
+            print("a request without work: median seconds", np.median(list(map(seconds, empty))))
+            for _ in range(3):
+                with ThreadPoolExecutor(16) as pool:
+                    served = len(list(pool.map(seconds, bodies)))
+                print(f"16 clients: {served} replies, {server.memory_info().rss / 1e6:.0f} MB")
+        finally:
+            server.terminate()
+
+
+def main() -> None:
+    parts = {own.__name__: own for own in (relevance, recall, citations, own_labels, service)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--split", choices=("train", "test"), default="test")
+    parser.add_argument("--only", choices=parts, action="append")
+    args = parser.parse_args()
+    for name in args.only or parts:
+        parts[name](args.data, args.split)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,154 @@
+"""The HTTP service: `verify` and `compare`, with their models loaded once.
+
+FastAPI reads the annotations at run time, so they are not postponed.
+"""
+
+import hmac
+import re
+from collections.abc import Awaitable, Callable
+from functools import partial
+from itertools import accumulate
+from typing import Any, Literal
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+from pairlens import api
+from pairlens.cores import cores
+from pairlens.errors import InputError
+from pairlens.models.folder import find_model
+from pairlens.options import WithModel
+from pairlens.result import CheckResult, Result
+from pairlens.stages.recipes import CHECK, recipe_of
+from pairlens.storage.workspace import Workspace
+
+MOST_BYTES, MOST_DEPTH, MOST_REQUESTS = 2_000_000, 32, 64
+_STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
+_WARM_UP = "The shop opens early.", "The shop opens at seven."
+
+
+class Body(BaseModel):
+    """It has no field for a model or a workspace, so a request cannot name a path."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+    question: str | None = None
+    raw_text: bool = False
+
+
+class Compare(Body):
+    a: str | None
+    b: str | list[str] | None
+
+
+class Verify(Body):
+    answer: str | None = None
+    source: str | dict[str, Any] | list[str | dict[str, Any]] | None = None
+    reference: str | list[str] | None = None
+    points: str | list[str] | None = None
+    messages: list[dict[str, Any]] | None = None
+    threshold: float | None = Field(None, ge=0, le=1)
+    refusal: Literal["pass", "fail"] = "fail"
+
+
+def _depth(body: bytes) -> int:
+    brackets = re.findall(rb"[][{}]", _STRING.sub(b"", body))
+    return max(accumulate(1 if bracket in b"[{" else -1 for bracket in brackets), default=0)
+
+
+async def _bounded(request: Request) -> Request:
+    """The request with its body read, unless that is too large or too deep."""
+    too_large = HTTPException(413, f"The body has more than {MOST_BYTES:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > MOST_BYTES:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MOST_BYTES:
+            raise too_large
+    if _depth(bytes(body)) > MOST_DEPTH:
+        raise HTTPException(422, f"The body is nested more than {MOST_DEPTH} levels deep.")
+
+    async def receive() -> dict[str, Any]:
+        return {"type": "http.request", "body": bytes(body)}
+
+    return Request(request.scope, receive)
+
+
+def _guarded(token: str | None) -> type[APIRoute]:
+    """Routes that look at the token, the queue and the body's size before any other work."""
+    places = CapacityLimiter(MOST_REQUESTS)
+
+    class Guarded(APIRoute):
+        def get_route_handler(self) -> Callable[[Request], Any]:
+            handle: Callable[[Request], Awaitable[Response]] = super().get_route_handler()
+
+            async def guarded(request: Request) -> Response:
+                scheme, _, given = request.headers.get("authorization", "").partition(" ")
+                is_right = hmac.compare_digest(given.encode("latin-1"), (token or "").encode())
+                if token and not (is_right and scheme.lower() == "bearer"):
+                    why = "Give the service's PAIRLENS_TOKEN as a bearer token."
+                    raise HTTPException(401, why, {"WWW-Authenticate": "Bearer"})
+                bounded = await _bounded(request)
+                if not places.available_tokens:
+                    raise HTTPException(503, "The queue is full.", {"Retry-After": "1"})
+                async with places:
+                    return await handle(bounded)
+
+            return guarded
+
+    return Guarded
+
+
+def _wrong_body(_: Request, error: Exception) -> Response:
+    """Names the causes, and repeats none of the texts."""
+    causes = [str(error)]
+    if isinstance(error, RequestValidationError):
+        causes = [f"{'.'.join(map(str, own['loc']))}: {own['msg']}." for own in error.errors()]
+    return JSONResponse({"detail": " ".join(causes[:5]).encode(errors="replace").decode()}, 422)
+
+
+def create_app(options: WithModel, token: str | None, host: str) -> FastAPI:
+    """Loads the models. That of the options serves the endpoint which it fits."""
+    workspace = Workspace.locate(options.workspace)
+    checks = recipe_of(find_model(options.model, workspace.models)) is CHECK
+    verify = partial(
+        api.verify, model=options.model if checks else "check", workspace=options.workspace
+    )
+    compare = partial(
+        api.compare, model="fast" if checks else options.model, workspace=options.workspace
+    )
+    verify(_WARM_UP[0], source=_WARM_UP[1], question="When?")
+    compare(*_WARM_UP)
+    app = FastAPI(title="pairlens", docs_url=None, redoc_url=None)
+    posts, workers = APIRouter(route_class=_guarded(token)), CapacityLimiter(cores())
+
+    async def reply(function: Callable[..., Result | CheckResult], body: Body) -> Response:
+        result = await to_thread.run_sync(partial(function, **vars(body)), limiter=workers)
+        return JSONResponse(result.to_dict())
+
+    @posts.post("/verify")
+    async def post_verify(body: Verify) -> Response:
+        """Checks one answer. The reply is what `pairlens verify --json` prints."""
+        return await reply(verify, body)
+
+    @posts.post("/compare")
+    async def post_compare(body: Compare) -> Response:
+        """Scores one pair. The reply is what `pairlens compare --json` prints."""
+        return await reply(compare, body)
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    app.include_router(posts)
+    for kind in (RequestValidationError, InputError):
+        app.add_exception_handler(kind, _wrong_body)
+    if not token:  # A web page can reach loopback under a name of its own.
+        own = ["127.0.0.1", "localhost", "[::1]", host]
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=own)
+    return app

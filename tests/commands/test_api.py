@@ -1,0 +1,127 @@
+"""`pairlens api`, over a real socket."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+from pairlens.service import MOST_BYTES, MOST_REQUESTS
+
+BODY = {"answer": "It opened in 1952 [1].", "source": ["It opened in 1932."], "question": "When?"}
+GUIDE = Path(__file__).parents[2] / "docs" / "guides" / "guarding.md"
+
+
+@contextmanager
+def serving(folder, **variables):
+    command = sys.executable, "-m", "pairlens", "api", "--port", "0"
+    env = os.environ | variables
+    with subprocess.Popen(command, cwd=folder, env=env, stderr=subprocess.PIPE, text=True) as own:
+        try:
+            url = next(line for line in own.stderr if "Serving at" in line).split()[-1]
+            limits = httpx.Limits(max_connections=None)
+            with httpx.Client(base_url=url, trust_env=False, timeout=120, limits=limits) as client:
+                yield client, own
+        finally:
+            own.kill()
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("service")
+    with serving(folder) as (client, _):
+        yield client
+    assert list(folder.iterdir()) == [], "it should store nothing"
+
+
+def test_replies_equal_the_commands(client, cli):
+    assert client.get("/health").status_code == 200
+    assert {"/verify", "/compare"} <= client.get("/openapi.json").json()["paths"].keys()
+    given = "--source", BODY["source"][0], "--question", BODY["question"], "--json"
+    assert client.post("/verify", json=BODY).json() == cli("verify", BODY["answer"], *given).json
+    pair = {"a": "The bus left", "b": "The bus did not leave"}
+    assert (
+        client.post("/compare", json=pair).json() == cli("compare", *pair.values(), "--json").json
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        (json.dumps(BODY | {"model": "a/folder"}), 422),
+        (json.dumps(BODY | {"answer": 5}), 422),
+        (json.dumps(BODY | {"answer": "\ud800 1952"}), 422),
+        (json.dumps({"answer": BODY["answer"]}), 422),
+        ('{"answer": "1952', 422),
+        ('{"answer": "1952", "source": ' + '{"a":' * 5000 + "1" + "}" * 5001, 422),
+        (json.dumps(BODY | {"source": "a " * MOST_BYTES}), 413),
+    ],
+    ids=["path", "number", "surrogate", "no source", "no JSON", "deep", "large"],
+)
+def test_a_wrong_body_is_refused_without_its_texts(client, body, status):
+    reply = client.post("/verify", content=body, headers={"content-type": "application/json"})
+    assert reply.status_code == status and "1952" not in reply.text
+
+
+def test_another_sites_page_gets_no_answer(client):
+    assert client.post("/verify", json=BODY, headers={"host": "example.test"}).status_code == 400
+
+
+def test_many_clients_get_their_own_replies_or_are_told_to_retry(client):
+    def ask(number):
+        body = {"answer": f"The hall holds {number} crates.", "source": "The hall is full of hay."}
+        return client.post("/verify", json=body)
+
+    with ThreadPoolExecutor(count := 2 * MOST_REQUESTS) as pool:
+        replies = list(pool.map(ask, range(count)))
+    assert {reply.status_code for reply in replies} <= {200, 503}
+    served = {n: reply.json() for n, reply in enumerate(replies) if reply.status_code == 200}
+    assert len(served) >= MOST_REQUESTS
+    assert all(f" {n} " in result["claims"][0]["text"] for n, result in served.items())
+    assert all("retry-after" in reply.headers for reply in replies if reply.status_code == 503)
+
+
+def test_a_token_guards_the_posts_and_stopping_finishes_them(tmp_path):
+    with serving(tmp_path, PAIRLENS_TOKEN="sesame") as (client, process):
+        assert client.post("/verify", json=BODY).status_code == 401
+        assert client.get("/health").status_code == 200
+        client.headers["authorization"] = "Bearer sesame"
+        body = BODY | {"answer": " ".join(f"Gate {n} opened in 19{n}0." for n in range(8))}
+        with ThreadPoolExecutor(5) as pool:
+            asked = [pool.submit(client.post, "/verify", json=body) for _ in range(5)]
+            next(as_completed(asked))
+            process.send_signal(signal.SIGTERM)
+            assert [own.result().status_code for own in asked] == [200] * 5
+        assert "1952" not in process.stderr.read()
+
+
+def test_other_hosts_need_a_token(cli, monkeypatch):
+    monkeypatch.delenv("PAIRLENS_TOKEN", raising=False)
+    refused = cli("api", "--host", "0.0.0.0")
+    assert refused.status == 2 and "PAIRLENS_TOKEN" in refused.err
+
+
+def test_the_code_of_the_guide(client, monkeypatch):
+    monkeypatch.setenv("PAIRLENS_URL", str(client.base_url))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    contexts, said = ["Returns are free for 30 days."], ["Returns are free for 90 days."] * 4
+    names = {"retrieve": lambda _: contexts, "generate": lambda *_: said.pop()}
+    for block in re.findall(r"```python\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL):
+        exec(block, names)
+    context = {"vars": {"context": contexts[0], "query": "Are returns free?"}}
+    assert [names["get_assert"](a, context)["pass"] for a in (contexts[0], said[0])] == [
+        True,
+        False,
+    ]
+    with pytest.raises(AssertionError):
+        names["test_the_answer_is_grounded"]()
+    assert "90" not in names["guarded_answer"]("Are returns free?")
+    said[:] = [contexts[0], said[0]]
+    assert names["guarded_answer"]("Are returns free?") == contexts[0]
