@@ -20,7 +20,7 @@ from pairlens.records import Folder
 
 WORD_TREES, CLAIM_TREES, HEAD = "screen-words.txt", "screen-claims.txt", "head.safetensors"
 # The entailment model reads a claim with more risk than this, and all of an answer with so few.
-DOUBTFUL, FEW_CLAIMS = 0.035, 3
+DOUBTFUL, FEW_CLAIMS = 0.045, 3
 # What a word's trees see of its claim.
 CLAIM_CONTEXT = (
     "any_coverage coverage cosine length missing_weight structured source_size chatter "

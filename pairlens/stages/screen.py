@@ -35,5 +35,5 @@ def screen(shard: Shard) -> pa.Table:
 
 
 STAGE = Stage(
-    "screen", 1, screen, (PAIRS, "evidence"), (judge.WORD_TREES, judge.CLAIM_TREES), schema=SCHEMA
+    "screen", 2, screen, (PAIRS, "evidence"), (judge.WORD_TREES, judge.CLAIM_TREES), schema=SCHEMA
 )
