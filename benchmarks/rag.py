@@ -134,7 +134,7 @@ def service(data: Path, split: str) -> None:
             print("one client: median seconds", np.median(list(map(seconds, bodies))))
             empty = [body | {"answer": ""} for body in bodies]
             print("a request without work: median seconds", np.median(list(map(seconds, empty))))
-            for _ in range(3):
+            for _ in range(10):
                 with ThreadPoolExecutor(16) as pool:
                     served = len(list(pool.map(seconds, bodies)))
                 print(f"16 clients: {served} replies, {server.memory_info().rss / 1e6:.0f} MB")
