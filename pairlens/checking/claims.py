@@ -113,9 +113,9 @@ def located(words: str, spans: Sequence[Span], written: str) -> list[Span | None
     return found
 
 
-def _clauses(words: str) -> list[Span]:
-    turns = [bound for turn in _TURN.finditer(words) for bound in turn.span()]
-    bounds = [0, *turns, len(words)]
+def split_spans(text: str, separator: re.Pattern[str]) -> list[Span]:
+    """The spans between the separators, without empty ones."""
+    bounds = [0, *(end for found in separator.finditer(text) for end in found.span()), len(text)]
     return [span for span in zip(bounds[::2], bounds[1::2], strict=True) if span[0] < span[1]]
 
 
@@ -128,7 +128,7 @@ def _openings(words: str) -> list[int]:
 def openings_of(statements: Sequence[Statement]) -> Iterator[str]:
     """The pieces whose roles are needed first. The rest depend on these."""
     for words in _said(statements):
-        for start, end in _clauses(words):
+        for start, end in split_spans(words, _TURN):
             clause = words[start:end]
             for first, last in pairwise([0, *_openings(clause)]):
                 yield clause[first:last].strip()
@@ -146,7 +146,7 @@ def _said(statements: Sequence[Statement]) -> set[str]:
 def _unframed(words: str, chances: Chances) -> list[Span]:
     """Each clause, without an opening such as "According to the passage,"."""
     found = []
-    for start, end in _clauses(words):
+    for start, end in split_spans(words, _TURN):
         clause, cut = words[start:end], 0
         for first, last in pairwise([0, *_openings(clause)]):
             opening = clause[first:last].strip()
@@ -278,7 +278,7 @@ class ClaimFinder:
 
     def _place(self, statement: Statement, span: Span) -> Span:
         """A statement with one claim is shown whole, and one with several in its parts."""
-        if len(_clauses(statement.words)) == 1:
+        if len(split_spans(statement.words, _TURN)) == 1:
             return statement.start, statement.end
         spans, written = word_spans(statement.words), self._text[statement.start : statement.end]
         places = zip(spans, located(statement.words, spans, written), strict=True)

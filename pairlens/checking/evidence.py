@@ -130,12 +130,13 @@ def _same_words(claim: Encoded, source: Passages, words: Array) -> Array:
     return np.asarray((ours == keys) | split | np.roll(split, 1, axis=1) | whole)
 
 
-def choose_evidence(found: Match, matched: Array) -> list[int]:
-    """Greedily takes the passages that match most of what is not `matched` yet, the best first.
+def choose_evidence(found: Match) -> list[int]:
+    """Greedily takes the passages that match most of what is not matched yet, the best first.
 
     They are numbered within the shortlist.
     """
     sizes, room = found.source.sizes[found.shortlist], _MAX_EVIDENCE_WORDS
+    matched: Array = np.zeros(len(found.claim.forms))
     evidence: list[int] = []
     while True:
         gain = np.maximum(found.by_passage - matched, 0) @ found.weights * (sizes <= room)

@@ -91,8 +91,11 @@ class EvidenceFinder:
     def _of_case(self, case: Case) -> list[list[Finding]]:
         claims = (claim for own in case.alternatives for claim, _ in own)
         expected = {form.key for claim in claims for form in self._encoded[claim.reading].forms}
+        closest = case.alternatives
+        if len(closest) > 1:
+            closest = sorted(closest, key=self._overlap, reverse=True)[:_ALIGNED]
         found = []
-        for alternative in sorted(case.alternatives, key=self._overlap, reverse=True)[:_ALIGNED]:
+        for alternative in closest:
             own = [
                 self._finding(claim, passages, case, expected) for claim, passages in alternative
             ]
@@ -127,7 +130,7 @@ class EvidenceFinder:
             evidence.match(encoded, source, self._lexicon.wordnet),
             self._encoded[case.question],
         )
-        chosen = evidence.choose_evidence(found, np.zeros(len(encoded.forms)))
+        chosen = evidence.choose_evidence(found)
         words, features = describe(claim, found, chosen, question, hours)
         content = words["content"] > 0
         finding = Finding(

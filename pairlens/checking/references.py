@@ -8,11 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from pairlens.checking.claims import Assertion, Kind
+from pairlens.checking.claims import Assertion, Kind, split_spans
 from pairlens.checking.evidence import Match
 from pairlens.checking.features import MATCHED
 from pairlens.checking.passages import Passage
-from pairlens.records import Span
 from pairlens.text import english
 from pairlens.text.grammar import forms_of, has_finite_verb, is_fragment
 from pairlens.text.lexicon import Form, Lexicon
@@ -25,18 +24,13 @@ _LETTER = re.compile(r"\b[a-h]\) +$")
 _PART_WORDS, _NEGATION_WINDOW = 6, 2
 
 
-def _split(text: str) -> list[Span]:
-    bounds = [0, *(end for found in _SEPARATOR.finditer(text) for end in found.span()), len(text)]
-    return [span for span in zip(bounds[::2], bounds[1::2], strict=True) if span[0] < span[1]]
-
-
 def parts_of(claim: Assertion, text: str, lexicon: Lexicon) -> list[Assertion]:
     """A list, such as "red, green and blue", as one claim for each item.
 
     Of "Ana: 4", the claim is the value, and its lead-in the key.
     """
     written = text[claim.start : claim.end]
-    items = [claim.words[slice(*span)].rstrip(".") for span in _split(claim.words)]
+    items = [claim.words[slice(*span)].rstrip(".") for span in split_spans(claim.words, _SEPARATOR)]
     keyed = [_KEYED.fullmatch(item) for item in items]
     keys = [f"{found[1]}:" if found else "" for found in keyed]
     values = [found[2] if found else item for found, item in zip(keyed, items, strict=True)]
@@ -48,9 +42,9 @@ def parts_of(claim: Assertion, text: str, lexicon: Lexicon) -> list[Assertion]:
     is_one = len(items) == 2 and ", " in claim.words and not (all(keys) or claim.words.islower())
     if claim.kind is not Kind.STATEMENT or not is_list or is_one:
         return [claim]
-    spans = (
-        _split(written) if len(_split(written)) == len(items) else [(0, len(written))] * len(items)
-    )
+    spans = split_spans(written, _SEPARATOR)
+    if len(spans) != len(items):
+        spans = [(0, len(written))] * len(items)
     return [
         replace(
             claim,
@@ -84,7 +78,8 @@ def passages_for(
         return said
     parts: list[Passage] = []
     for passage in said:
-        spans, written = _split(passage.words), _split(answer[passage.start : passage.end])
+        spans = split_spans(passage.words, _SEPARATOR)
+        written = split_spans(answer[passage.start : passage.end], _SEPARATOR)
         for at, span in enumerate(spans):
             start, end = (
                 written[at] if len(written) == len(spans) else (0, passage.end - passage.start)

@@ -15,10 +15,14 @@ from pairlens.records import Folder
 from pairlens.text import english
 
 PART = "relevance.json"
-# Under this relevance, a summary counts an answer as off topic.
-OFF_TOPIC = 0.5
+_OFF_TOPIC = 0.5
 _TERSE_WORDS = 4
 _ASKS_NUMBER = re.compile(r"\b(?:when|how (?:many|much|long|old|far)|what (?:time|year))\b", re.I)
+
+
+def is_off_topic(relevance: float | None, refused: bool | None) -> bool:
+    """Never so for a refusal, or for a row without a relevance."""
+    return relevance is not None and relevance < _OFF_TOPIC and not refused
 
 
 def relevance_features(question: Encoded, answer: Sequence[Encoded]) -> dict[str, float]:

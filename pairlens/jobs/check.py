@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pairlens.checking.diagnosis import FAULTS
-from pairlens.checking.relevance import OFF_TOPIC
+from pairlens.checking.relevance import is_off_topic
 from pairlens.evaluation.intervals import share_interval
 from pairlens.jobs.runner import Results
 from pairlens.jobs.score import in_order, other_columns
@@ -17,16 +17,19 @@ from pairlens.records import DIAGNOSIS, STATUSES
 from pairlens.stages.stage import Shard
 
 _CITATIONS = ("citations_total", "citations_right")
+_SUMMARISED = ("verdict", "refused", "relevance", *DIAGNOSIS, *_CITATIONS)
 
 
 def summary(results: Results) -> dict[str, Any]:
     """The figures of `check --json`. In `pass_rate`, a row that is not ok fails."""
     status: Counter[str] = Counter()
     claims: Counter[str] = Counter()
+    found: dict[str, list[Any]] = {name: [] for name in _SUMMARISED}
     for table in results.map(Shard.results):
         status.update(table["status"].to_pylist())
         claims.update(claim["verdict"] for own in table["claims"].to_pylist() for claim in own)
-    found = results.columns("verdict", "refused", "relevance", *DIAGNOSIS, *_CITATIONS).to_pydict()
+        for name, values in found.items():
+            values.extend(table[name].to_pylist())
     layout, rows, passed = results.source.layout, len(results), found["verdict"].count("pass")
     cited, right = (sum(filter(None, found[name])) for name in _CITATIONS)
     figures = {
@@ -41,10 +44,7 @@ def summary(results: Results) -> dict[str, Any]:
         "citations_right": right,
         "citation_rate": right / cited if cited else None,
         "relevance": _mean(found["relevance"]),
-        "off_topic": sum(
-            value is not None and value < OFF_TOPIC and not refused
-            for value, refused in zip(found["relevance"], found["refused"], strict=True)
-        ),
+        "off_topic": sum(map(is_off_topic, found["relevance"], found["refused"])),
     }
     if layout.references:
         figures |= {name: _mean(found[name]) for name in ("grounded", "correct", "context_recall")}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from pairlens.checking.relevance import OFF_TOPIC
+from pairlens.checking.relevance import is_off_topic
 from pairlens.text.markup import clean
 
 # A row holds `a`, `texts`, `references`, `against`, `question` and the result columns.
@@ -84,9 +84,7 @@ def remarks(row: Row) -> list[str]:
         "refused": row["refused"],
         row["fault"]: row["fault"],
         "wrong citation": row["citations_right"] != row["citations_total"],
-        "off topic": row["relevance"] is not None
-        and row["relevance"] < OFF_TOPIC
-        and not row["refused"],
+        "off topic": is_off_topic(row["relevance"], row["refused"]),
     }
     return [remark for remark, holds in holding.items() if holds]
 

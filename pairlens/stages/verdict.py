@@ -102,7 +102,7 @@ def verdict(shard: Shard) -> pa.Table:
         _result(shard.model, pairs, by_row[pairs[0]["row"]], relevance)
         for pairs, relevance in zip(input_rows(shard), relevances, strict=True)
     ]
-    _add_flags(shard, [c for row in rows for c in row["claims"] if c["verdict"] != "supported"])
+    _add_flags(shard, [c for row in rows for c in row["claims"]])
     for row in rows:
         if row["status"] == "ok":
             own = row["deciding"]
