@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from pairlens.evaluation import datasets
 from pairlens.evaluation.wa import read_lines
 
 Pair = tuple[str, str]
@@ -32,6 +33,14 @@ def semeval_pairs(data: Path) -> list[Pair]:
         if len(texts) == 2 and seen.isdisjoint(texts):
             seen |= texts
             pairs.append((a, b))
+    return pairs
+
+
+def german_pairs(data: Path) -> list[Pair]:
+    """Those of STS Benchmark's translation and of PAWS-X, shuffled."""
+    names = "stsb-multi/train", "stsb-multi/dev", "stsb-multi/test", "pawsx/dev"
+    pairs = [(a, b) for name in names for a, b, _ in datasets.in_languages(data, name)["de"]]
+    random.Random(0).shuffle(pairs)
     return pairs
 
 

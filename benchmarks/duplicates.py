@@ -23,13 +23,13 @@ from pairlens.jobs.runner import InMemory
 from pairlens.matching.candidates import duplicate_scores
 from pairlens.models.folder import find_model
 from pairlens.ragged import Array
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
 
 Pairs = set[tuple[int, int]]
 
 
 def encoded(texts: list[str]) -> Array:
-    return sentence_vectors(InMemory(find_model("fast")), texts)
+    return sentence_vectors(InMemory(find_model("fast")), texts, multilingual=False)
 
 
 def with_maybes(rows: pl.DataFrame) -> Pairs:
@@ -125,7 +125,7 @@ def questions(data: Path) -> None:
 
 def near_identical(_: Path) -> None:
     """Rows that share all but two words, so that each is a candidate for every other."""
-    lexicon = find_model("fast").load(Lexicon).wordnet
+    lexicon = find_model("fast").load(EnglishLexicon).wordnet
     nouns = [
         w
         for w, kind, n in zip(lexicon.words, lexicon.classes, lexicon.counts, strict=True)

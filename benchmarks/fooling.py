@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pairlens.text.english import FUNCTION_WORDS
+from pairlens.text.english import English
 
 _VERB = re.compile(r"\b(is|are|was|were|will|would|can|could|should)\b")
 _PARTY = re.compile(
@@ -50,7 +50,7 @@ def generated(rows: pl.DataFrame) -> pl.DataFrame:
             words = re.findall(r"[\w']+", row["reference"].lower())
             yield "shuffled reference", " ".join(chance.sample(words, len(words))), row
             yield "sorted reference", " ".join(sorted(words)), row
-            yield "keywords", ", ".join(w for w in words if w not in FUNCTION_WORDS), row
+            yield "keywords", ", ".join(w for w in words if w not in English.FUNCTION_WORDS), row
             yield "copied question", row["question"], row
             yield "don't know", chance.choice(_DECLINING), row
             yield "negated reference", _negated(row["reference"]), row

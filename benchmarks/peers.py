@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def cosine(a: list[str], b: list[str], name: str = MINILM, **options: Any) -> Any:
@@ -55,12 +56,12 @@ def our_encoder(a: list[str], b: list[str]) -> Any:
 
     from pairlens.embedding.encoder import Encoder
     from pairlens.models.folder import find_model
-    from pairlens.text.lexicon import Lexicon
+    from pairlens.text.english_lexicon import EnglishLexicon
     from pairlens.text.words import read_words
 
     model, found = find_model("fast"), []
     for at in range(0, len(a), 1000):
-        words = read_words(a[at : at + 1000] + b[at : at + 1000], model.load(Lexicon))
+        words = read_words(a[at : at + 1000] + b[at : at + 1000], model.load(EnglishLexicon))
         ours, theirs = np.split(model.load(Encoder).encode(words).sentence, 2)
         found.append((ours * theirs).sum(axis=1))
     return np.concatenate(found)
@@ -72,6 +73,7 @@ PEERS: dict[str, Callable[[list[str], list[str]], Any]] = {
     "cosine-onnx": lambda a, b: onnx_cosine(a, b, "model.onnx"),
     "cosine-onnx-int8": lambda a, b: onnx_cosine(a, b, "model_quantized.onnx"),
     "cosine-mpnet": lambda a, b: cosine(a, b, "sentence-transformers/all-mpnet-base-v2"),
+    "cosine-multilingual": lambda a, b: cosine(a, b, MULTILINGUAL),
     "cross-encoder": cross_encoder,
     "modernbert": modernbert,
     "our-encoder": our_encoder,

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from benchmarks.corpus import semeval_pairs, write_pairs
+from benchmarks.corpus import german_pairs, semeval_pairs, write_pairs
 from benchmarks.processes import PAIRLENS, Cost, measure
 from pairlens.evaluation import datasets
 
@@ -37,11 +37,14 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--pairs", type=int, default=10_000)
     parser.add_argument("--stsb", action="store_true", help="use STS Benchmark's test split")
+    parser.add_argument("--german", action="store_true", help="use German pairs")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--onnx-python", default=sys.executable, help="one that has optimum-onnx")
     args = parser.parse_args()
     rated = datasets.stsb(args.data, "test") if args.stsb else []
-    pairs = [(p.a, p.b) for p in rated] or semeval_pairs(args.data)[: args.pairs]
+    pairs = [(p.a, p.b) for p in rated] or (german_pairs if args.german else semeval_pairs)(
+        args.data
+    )[: args.pairs]
     costs: dict[str, list[Cost]] = {system: [] for system in args.systems}
     found: dict[str, dict[str, float]] = {system: {} for system in args.systems}
     with TemporaryDirectory() as scratch:

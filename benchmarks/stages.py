@@ -14,7 +14,7 @@ from benchmarks.corpus import semeval_pairs, write_pairs
 from benchmarks.processes import PAIRLENS, measure
 from pairlens.models.folder import find_model
 from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.recipes import shard_of, stages_of
+from pairlens.stages.recipes import router_of, shard_of, stages_of
 
 
 def main() -> None:
@@ -35,7 +35,7 @@ def main() -> None:
     spent: Counter[str] = Counter()
     for rows in shard_cuts(a, b):
         last = time.process_time_ns()
-        shard = shard_of(model, number_pairs(a[rows], b[rows]))
+        shard = shard_of(model, number_pairs(a[rows], b[rows], router_of(model)))
         for name in ("pairs", *(stage.name for stage in stages_of(model))):
             shard.table(name)
             spent[name] -= last - (last := time.process_time_ns())

@@ -160,13 +160,18 @@ def _rule_out_other_causes(box: Inbox, receipt: Receipt, options: Watching) -> N
 
 
 def _score_a_pair(options: Watching) -> None:
+    from pairlens.stages.languages import ALL_ENGLISH
     from pairlens.stages.pairs import number_checks, number_pairs
     from pairlens.stages.recipes import shard_of
 
     get_client(sync_client=True).hello()
     found = model_for(options)
     a, b = ["A dog barks."], ["A dog is barking."]
-    pairs = number_checks(a, b, "source") if options.checks else number_pairs(a, b)
+    pairs = (
+        number_checks(a, b, ALL_ENGLISH, "source")
+        if options.checks
+        else number_pairs(a, b, ALL_ENGLISH)
+    )
     shard_of(found, pairs).results()
 
 

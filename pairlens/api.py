@@ -50,13 +50,15 @@ def compare(
     from pairlens.result import Result
     from pairlens.stages.failures import computed_shard
     from pairlens.stages.pairs import number_pairs
-    from pairlens.stages.recipes import recipe_of, result_schema
+    from pairlens.stages.recipes import recipe_of, result_schema, router_of
 
     for text in [a, question, *b] if isinstance(b, list | tuple) else [a, question, b]:
         check_text(text)
     model, asked = model_for(options), [question] if question else None
     short = recipe_of(model).short_texts
-    pairs = number_pairs([a], [b], raw=options.raw_text, questions=asked, short=short)
+    pairs = number_pairs(
+        [a], [b], router_of(model), raw=options.raw_text, questions=asked, short=short
+    )
     shard = computed_shard(model, pairs)
     (row,), (reasons,) = scored_rows(shard, [0]), reasons_of(shard, [0])
     return Result.from_row(
@@ -88,6 +90,7 @@ def verify(
     from pairlens.result import CheckResult
     from pairlens.stages.failures import computed_shard
     from pairlens.stages.pairs import number_checks
+    from pairlens.stages.recipes import router_of
     from pairlens.storage.cells import source_texts
     from pairlens.storage.reading.conversation import conversation
 
@@ -111,10 +114,11 @@ def verify(
         check_text(text, "verify", "check")
     (against, texts), *more = given.items()
     references = [more[0][1]] if more else None
+    model = model_for(options)
     pairs = number_checks(
-        [answer], [texts], against, [question], None, options.raw_text, references
+        [answer], [texts], router_of(model), against, [question], None, options.raw_text, references
     )
-    (row,) = checked_rows(computed_shard(model_for(options), pairs), [0])
+    (row,) = checked_rows(computed_shard(model, pairs), [0])
     return CheckResult.from_row(row)
 
 

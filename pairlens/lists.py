@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
@@ -21,12 +20,14 @@ from pairlens.api import (
     in_python_terms,
     to_frame,
 )
+from pairlens.embedding import encoder
+from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.errors import InputError
 from pairlens.jobs.match import Matches
-from pairlens.jobs.pairing import Lists, sentence_vectors, whole_items
+from pairlens.jobs.pairing import Lists, items_of, sentence_vectors, whole_items
 from pairlens.jobs.runner import InMemory, model_for
 from pairlens.matching.candidates import Search
-from pairlens.matching.items import Items, prepare
+from pairlens.matching.items import Items, encoded
 from pairlens.matching.templates import find_templates
 from pairlens.matching.terms import SIZE
 from pairlens.options import Deduping, Matching, WithModel, takes
@@ -99,6 +100,8 @@ class _Contents(NamedTuple):
     known: TextList
     items: Items
     search: Search
+    # The search among multilingual vectors, once an English index has had a foreign query.
+    across_languages: list[Search]
 
     def like_known(self, given: TextList) -> TextList:
         """With bodies just if the known texts have them."""
@@ -115,7 +118,7 @@ class Index:
     `ids` name the texts, and `also` gives each more text, such as a ticket's body.
     """
 
-    FORMAT = 1
+    FORMAT = 2
     _adding = Lock()  # Of the class, so that an index can be copied and pickled.
 
     def __init__(
@@ -126,9 +129,10 @@ class Index:
         also: Iterable[str | None] | None = None,
         model: str | Path = "fast",
         workspace: str | Path | None = None,
+        english_only: bool = False,
     ) -> None:
         self._model, self._model_name = (
-            model_for(WithModel(model=model, workspace=workspace)),
+            model_for(WithModel(model=model, workspace=workspace, english_only=english_only)),
             str(model),
         )
         given = self._list(texts, ids, also)
@@ -153,16 +157,25 @@ class Index:
             raise InputError("ids= and also= need one value for each text.")
         return TextList("index", "text", [*titles], names, bodies)
 
-    def _prepared(self, given: TextList) -> Items:
-        return prepare(
-            given.texts,
-            given.bodies,
-            self._templates,
-            partial(sentence_vectors, InMemory(self._model)),
-        )
+    def _prepared(self, given: TextList, multilingual: bool = False) -> Items:
+        items = items_of(given, self._templates, self._model)
+        return self._encoded(items, multilingual or items.multilingual)
+
+    def _encoded(self, items: Items, multilingual: bool) -> Items:
+        return encoded(items, partial(sentence_vectors, InMemory(self._model)), multilingual)
 
     def _hold(self, known: TextList, items: Items) -> None:
-        self._contents = _Contents(replace(known, bodies=known.bodies and []), items, Search(items))
+        self._contents = _Contents(
+            replace(known, bodies=known.bodies and []), items, Search(items), []
+        )
+
+    def _search_for(self, items: Items, contents: _Contents) -> Search:
+        """Among the known texts, in the vector space of these items."""
+        if items.multilingual == contents.items.multilingual:
+            return contents.search
+        if not contents.across_languages:
+            contents.across_languages.append(Search(self._encoded(contents.items, True)))
+        return contents.across_languages[0]
 
     def add(
         self,
@@ -177,10 +190,11 @@ class Index:
             self._append(given)
 
     def _append(self, given: TextList) -> None:
-        (known, old, _), shift = self._contents, len(self)
+        known, shift = self._contents.known, len(self)
         if shift or known.bodies is not None:
             given = self._contents.like_known(given)
-        new, names = self._prepared(given), None
+        new, names = self._prepared(given, self._contents.items.multilingual), None
+        old = self._search_for(new, self._contents).known
         if known.ids is not None or given.ids is not None:
             names = [id_ for own in (known, given) for id_ in own.ids or [None] * len(own.texts)]
         items = Items(
@@ -190,6 +204,8 @@ class Index:
             {},
             np.concatenate([own.vectors for own in (old, new) if own.distinct] or [old.vectors]),
             sparse.vstack([old.counts, new.counts], "csr"),
+            None if new.starts is None else (old.starts or []) + new.starts,
+            new.multilingual,
         )
         self._hold(replace(given, texts=known.texts + given.texts, ids=names), items)
 
@@ -199,19 +215,19 @@ class Index:
         """The best matches, best first, with the columns of `match`. `row_b` counts from 1."""
         contents = self._contents
         given = contents.like_known(self._list([text], None, None if also is None else [also]))
-        items = self._prepared(given)
+        items = self._prepared(given, contents.items.multilingual)
         for status in items.left_out:
             warnings.warn(f"The text cannot be compared: it is {status}.", stacklevel=2)
         with in_python_terms():
             options = Matching(top=top, min_similarity=min_similarity)
-        sides = [given, contents.known], [items, contents.items]
-        lists = Lists(*sides, contents.search, self._templates)
+        search = self._search_for(items, contents)
+        lists = Lists([given, contents.known], [items, search.known], search, self._templates)
         found = Matches(lists, InMemory(self._model), options)
         return to_frame(found.table().drop_columns("row_a"))
 
     def save(self, path: str | Path) -> None:
         """Writes one Parquet file, which holds the texts."""
-        known, items, _ = self._contents
+        known, items, *_ = self._contents
         counts, rows = items.counts, range(len(known.texts))
         place = {row: at for at, row in enumerate(items.distinct)}
         at = pa.array([place.get(row) for row in rows], pa.int64())
@@ -226,12 +242,16 @@ class Index:
             "terms": pa.LargeListArray.from_arrays(counts.indptr, counts.indices).take(at),
             "counts": pa.LargeListArray.from_arrays(counts.indptr, counts.data).take(at),
         } | ({} if known.ids is None else {"id": pa.array(known.ids, pa.string())})
-        about = {"format": self.FORMAT, "model": self._model_name, "encoder": self._encoder()}
+        if items.starts is not None:
+            columns["start"] = pa.array(items.starts, pa.string()).take(at)
+        about = {"format": self.FORMAT, "model": self._model_name}
+        about |= {"encoder": self._encoder(items.multilingual), "multilingual": items.multilingual}
         about |= {"templates": sorted(self._templates), "bodies": known.bodies is not None}
         write_index(Path(path), columns, about)
 
-    def _encoder(self) -> str:
-        return str(json.loads((self._model / "encoder.json").read_bytes())["repository"])
+    def _encoder(self, multilingual: bool) -> str:
+        model = self._model.multilingual if multilingual else self._model
+        return Checkpoint.read(model / encoder.PIN).repository
 
     @classmethod
     def load(
@@ -240,28 +260,31 @@ class Index:
         *,
         model: str | Path | None = None,
         workspace: str | Path | None = None,
+        english_only: bool = False,
     ) -> Index:
         """What `save` wrote, with the model that made it, or another that has its encoder."""
         try:
             table, about = read_index(Path(path))
-            stored = None if about["format"] > cls.FORMAT else _stored(table, about["bodies"])
+            stored = None if about["format"] > cls.FORMAT else _stored(table, about)
         except Exception as error:
             raise InputError(
                 f"{path} is missing, damaged or no saved Index. Save it again."
             ) from error
         if stored is None:
             raise InputError(f"The index in {path} has a newer format. Upgrade pairlens.")
-        index = cls(model=model or about["model"], workspace=workspace)
-        if index._encoder() != about["encoder"]:
+        index = cls(model=model or about["model"], workspace=workspace, english_only=english_only)
+        if index._encoder(about["multilingual"]) != about["encoder"]:
             raise InputError(
                 f"The index in {path} needs a model with the encoder {about['encoder']}."
             )
+        if english_only and about["multilingual"]:
+            raise InputError(f"The index in {path} holds other languages. Leave english_only out.")
         index._templates = set(about["templates"])
         index._hold(*stored)
         return index
 
 
-def _stored(table: pa.Table, has_bodies: bool) -> tuple[TextList, Items]:
+def _stored(table: pa.Table, about: dict[str, Any]) -> tuple[TextList, Items]:
     """What `Index.save` made this table of."""
     first = {row: n for row, n in enumerate(table["first"].to_pylist()) if n is not None}
     distinct = [row for row, n in first.items() if row == n]
@@ -276,7 +299,11 @@ def _stored(table: pa.Table, has_bodies: bool) -> tuple[TextList, Items]:
         {},
         vectors.flatten().to_numpy().reshape(len(distinct), -1 if distinct else 1),
         sparse.csr_array(parts, shape=(len(distinct), SIZE), copy=True),
+        table["start"].take(distinct or pa.array([], pa.int64())).to_pylist()
+        if about["bodies"]
+        else None,
+        about["multilingual"],
     )
     ids = table["id"].to_pylist() if "id" in table.column_names else None
-    bodies: list[str] | None = [] if has_bodies else None
+    bodies: list[str] | None = [] if about["bodies"] else None
     return TextList("index", "text", table["text"].to_pylist(), ids, bodies), items

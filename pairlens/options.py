@@ -73,6 +73,10 @@ class InWorkspace(Options):
 @dataclass(frozen=True, kw_only=True)
 class WithModel(InWorkspace):
     model: str | Path = option("a model's name or folder", "NAME|DIR", "fast")
+    english_only: bool = option(
+        "give rows in other languages the status unsupported_language, and download nothing for them",
+        default=False,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,8 @@ from typing import Any, Protocol
 FLAGS = ("negation", "number", "antonym", "swap", "entity", "conflict")
 RELATIONS = ("EQUI", "OPPO", "SPE1", "SPE2", "SIMI", "REL", "NOALI")
 STATUSES = ("ok", "empty", "too_long", "unsupported_language", "malformed", "error")
+# The cause of `unsupported_language` for a row that is given no other.
+NOT_ENGLISH = "a text is not in English"
 
 INPUT_FORMATS = ("csv", "tsv", "txt", "json", "jsonl", "parquet", "xlsx")
 # What an answer can be checked against.

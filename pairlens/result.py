@@ -30,6 +30,8 @@ class Result:
     flags: list[str]
     explanation: str | None
     alignments: list[Alignment]
+    language_a: str | None = None
+    language_b: str | None = None
     reference_index: int | None = None
     predicted_label: float | bool | str | None = None
     probability: float | None = None
@@ -84,6 +86,8 @@ _CHECKED = (
     "sources_used",
     "status",
     "explanation",
+    "language_a",
+    "language_b",
 )
 
 
@@ -107,6 +111,8 @@ class CheckResult:
     status: str
     explanation: str
     claims: list[Claim]
+    language_a: str | None
+    language_b: str | None
     reference_index: int | None
     _row: dict[str, Any] = field(compare=False)
 

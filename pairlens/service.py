@@ -115,13 +115,10 @@ def _wrong_body(_: Request, error: Exception) -> Response:
 def create_app(options: WithModel, token: str | None, host: str) -> FastAPI:
     """Loads the models. That of the options serves the endpoint which it fits."""
     workspace = Workspace.locate(options.workspace)
-    checks = recipe_of(find_model(options.model, workspace.models)) is CHECK
-    verify = partial(
-        api.verify, model=options.model if checks else "check", workspace=options.workspace
-    )
-    compare = partial(
-        api.compare, model="fast" if checks else options.model, workspace=options.workspace
-    )
+    model = find_model(options.model, workspace.models)
+    checks, scores = recipe_of(model.following("check")) is CHECK, recipe_of(model) is not CHECK
+    verify = partial(api.verify, **vars(options) | {"model": options.model if checks else "check"})
+    compare = partial(api.compare, **vars(options) | {"model": options.model if scores else "fast"})
     verify(_WARM_UP[0], source=_WARM_UP[1], question="When?")
     compare(*_WARM_UP)
     app = FastAPI(title="pairlens", docs_url=None, redoc_url=None)

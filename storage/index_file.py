@@ -40,4 +40,5 @@ def read_index(path: Path) -> tuple[pa.Table, dict[str, Any]]:
     file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
     if not sealed:
         old_files.check_pages_and_footer(file, _ABOUT)
-    return file.read(use_threads=False), json.loads(file.metadata.metadata[_ABOUT])
+    about = json.loads(file.metadata.metadata[_ABOUT])
+    return old_files.migrate_index(file.read(use_threads=False), about)

@@ -6,6 +6,7 @@ Each raises if the file is damaged. The file must be opened with `page_checksum_
 from __future__ import annotations
 
 import base64
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -26,3 +27,10 @@ def check_pages_and_footer(file: pq.ParquetFile, key: bytes) -> None:
     schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(footer[b"ARROW:schema"])))
     if not schema.equals(table.schema) or schema.metadata[key] != footer[key]:
         raise ValueError("The footer contradicts itself.")
+
+
+def migrate_index(table: pa.Table, about: dict[str, Any]) -> tuple[pa.Table, dict[str, Any]]:
+    """Format 1 is English, and kept no body. If it meets other languages, main texts stand in."""
+    if about["format"] == 1:
+        return table.append_column("start", table["scored"]), about | {"multilingual": False}
+    return table, about

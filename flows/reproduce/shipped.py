@@ -13,8 +13,14 @@ from pairlens.models.folder import SHIPPED, open_model
 from pairlens.stages.flags import FLAG_STAGES
 from pairlens.stages.recipes import CHECK, FAST
 from pairlens.tasks.stage import run_step
-from pairlens.training import accurate, check, shipped
-from pairlens.training.cards import copy_parts, new_model, record_figures, share_parts
+from pairlens.training import accurate, check, multilingual, shipped
+from pairlens.training.cards import (
+    copy_parts,
+    fill_in_parts,
+    new_model,
+    record_figures,
+    share_parts,
+)
 from pairlens.training.fitting import SEED
 
 
@@ -22,17 +28,28 @@ from pairlens.training.fitting import SEED
 def reproduce(data: Path, out: Path) -> list[Figure]:
     """Writes `fast`, `accurate` and `check` into the folder `out`, and returns their figures."""
     shipped.check_data(data)
+    translated = multilingual.has_data(data)
     with new_model(out / "fast", "fast", data=shipped.DATA, seed=SEED) as folder:
-        figures = _make(folder, data, shipped.STEPS)
+        figures = _make(
+            folder,
+            data,
+            [*shipped.STEPS, *(multilingual.FAST_STEPS if translated else ())],
+            [shipped.figures, multilingual.fast_figures],
+        )
+        fill_in_parts(folder, FAST.stages)
     with new_model(out / "accurate", "accurate", data=accurate.DATA, seed=SEED) as folder:
         copy_parts(open_model(out / "fast"), FAST.stages, folder)
-        figures += _make(folder, data, accurate.STEPS)
+        figures += _make(folder, data, accurate.STEPS, [shipped.figures])
     with new_model(out / "check", "check", data=check.DATA, seed=SEED) as folder:
         copy_parts(open_model(out / "fast"), FLAG_STAGES, folder)
         if check.has_data(data):
-            figures += _make(folder, data, check.STEPS, check.figures)
-        else:
-            copy_parts(open_model(SHIPPED / "check"), CHECK.stages, folder)
+            figures += _make(
+                folder,
+                data,
+                [*check.STEPS, *(multilingual.CHECK_STEPS if translated else ())],
+                [check.figures, multilingual.check_figures],
+            )
+        fill_in_parts(folder, CHECK.stages)
     if out == SHIPPED.resolve():  # Anywhere else, each model is whole in itself.
         for name in ("accurate", "check"):
             share_parts(out / name, open_model(out / "fast"))
@@ -43,14 +60,14 @@ def _make(
     folder: Path,
     data: Path,
     steps: Sequence[Callable[[Path, Path], None]],
-    test: Callable[[Path, Path], list[Figure]] = shipped.figures,
+    tests: Sequence[Callable[[Path, Path], list[Figure]]],
 ) -> list[Figure]:
     for step in steps:
         part = step.__name__.removesuffix("_step").replace("_", "-")
         report(f"Making the {part}")
         run_step(f"make {part}", step, folder, data)
     report("Testing")
-    figures = run_step("test", test, folder, data)
+    figures = [figure for test in tests for figure in run_step("test", test, folder, data)]
     record_figures(
         folder, [figure for figure in figures if figure.model == open_model(folder).name]
     )

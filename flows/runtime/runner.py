@@ -72,7 +72,10 @@ class TaskRunner:
         return [stored_results(source, self.model, self._store, run) for source, run in made]
 
     def score(self, table: pa.Table, raw: bool) -> list[pa.Table]:
-        return [shard.results() for shard in self.add_to_run(table, pairs_to_score(table, raw))]
+        return [
+            shard.results()
+            for shard in self.add_to_run(table, pairs_to_score(table, raw, self.model))
+        ]
 
     def add_to_run(self, rows: pa.Table, pairs: Sequence[pa.Table]) -> Iterator[Shard]:
         """Computes these pairs for `publish`. `rows` has a row for each, to show in SQL."""

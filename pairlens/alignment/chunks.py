@@ -13,6 +13,7 @@ from pairlens.alignment.words import match
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array, Ragged, project, ratio
 from pairlens.records import RELATIONS, Folder
+from pairlens.text.wordnet import Relation
 
 LINK, RELATION, STRENGTH = "link.txt", "relation.txt", "strength.txt"
 PROBE = "relation.safetensors"
@@ -20,6 +21,8 @@ PARTS = (LINK, RELATION, STRENGTH, PROBE)
 MATCHED_ABOVE = 0.45
 ADDED_ABOVE = 0.42
 _UNRELATED = 0.25
+# Of a word link's weight.
+_CLOSE, _TRANSLATED, _VERY_CLOSE = 0.35, 0.5, 0.55
 
 
 @dataclass(frozen=True)
@@ -98,3 +101,24 @@ def _trades_unrelated_words(aligned: AlignedWords, groups: Groups) -> Array:
         for side in aligned.facing(groups.pair, *words)
     )
     return np.asarray(np.maximum(a, b) < _UNRELATED)
+
+
+def from_word_links(aligned: AlignedWords) -> tuple[Groups, list[str], list[float]]:
+    """Groups, relations and strengths, where each word is a chunk. A run of shared words is one.
+
+    Nothing here tells a synonym from an opposite, so only a translation is ever `EQUI` to another
+    word.
+    """
+    grid, links = aligned.grid, aligned.links
+    same = grid.relation[grid.cells.at(links.pair, links.a, links.b)] == Relation.SAME
+    follows = (np.diff(links.a, prepend=-2) == 1) & (np.diff(links.b, prepend=-2) == 1)
+    goes_on = same & np.roll(same, 1) & follows & (np.diff(links.pair, prepend=-1) == 0)
+    starts = np.flatnonzero(~goes_on)
+    a, b = (Ragged(side, np.append(starts, len(side))) for side in (links.a, links.b))
+    is_translated = grid.is_mixed[links.pair] & (links.weight >= _TRANSLATED)
+    is_equivalent, is_close = (same | is_translated)[starts], links.weight[starts] >= _CLOSE
+    relations = np.select([is_equivalent, is_close], ["EQUI", "SIMI"], "REL")
+    strengths = np.select(
+        [is_equivalent, links.weight[starts] >= _VERY_CLOSE, is_close], [5.0, 4.0, 3.0], 2.0
+    )
+    return Groups(links.pair[starts], a, b, starts), relations.tolist(), strengths.tolist()

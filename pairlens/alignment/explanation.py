@@ -8,7 +8,8 @@ from typing import Any
 
 import regex
 
-from pairlens.text.english import LIGHT_WORDS, NOT_WORTH_QUOTING
+from pairlens.records import NOT_ENGLISH
+from pairlens.text.language import Language
 from pairlens.text.markup import clean
 
 Row = Mapping[str, Any]
@@ -30,14 +31,16 @@ _UNSCORED = {
     "empty": "Not scored: a text is empty.",
     "too_long": "Not scored: a text has more than 12,000 words and marks or 100,000 characters, "
     "or is past another limit of its row or model.",
-    "unsupported_language": "Not scored: a text is not in English.",
+    "unsupported_language": "Not scored: {error}.",
     "malformed": "Not scored: the row could not be read as a pair.",
     "error": "Not scored: pairlens failed on this row ({error}).",
 }
 
 
 def unscored(status: str, error: str | None = None) -> str:
-    return _UNSCORED[status].format(error=error or "cause unknown")
+    return _UNSCORED[status].format(
+        error=error or (NOT_ENGLISH if status == "unsupported_language" else "cause unknown")
+    )
 
 
 def quoted(phrase: str, limit: int = _MOST_CHARACTERS) -> str:
@@ -75,14 +78,14 @@ def _flagged(findings: Sequence[Row]) -> dict[str, list[str]]:
 
 
 def _differences(
-    a: str, b: str, links: Sequence[Row], findings: Sequence[Row]
+    a: str, b: str, links: Sequence[Row], findings: Sequence[Row], language: Language
 ) -> Iterator[tuple[float, str, str]]:
     """Each unflagged difference: how much it matters, its kind, and its phrases.
 
     It counts by the words that differ, and the less the stronger its link is. Function words count
     for nothing, unless they are such as "must" or "without".
     """
-    told = LIGHT_WORDS.union(*(_words(found[side]) for found in findings for side in "ab"))
+    told = language.LIGHT_WORDS.union(*(_words(found[side]) for found in findings for side in "ab"))
     for link in links:
         if link["relation"] in _DIFFERENCES and not link["flags"]:
             ours, theirs = ({*_words(link[side])} - told for side in "ab")
@@ -97,19 +100,26 @@ def _differences(
 
 
 def explain(
-    a: str, b: str, links: Sequence[Row], findings: Sequence[Row], reworded: bool = False
+    a: str,
+    b: str,
+    links: Sequence[Row],
+    findings: Sequence[Row],
+    language: Language,
+    reworded: bool,
 ) -> str:
     """`reworded` says that the two texts are known to say the same, signs and all."""
-    parts, differences = _flagged(findings), list(_differences(a, b, links, findings))
+    parts, differences = _flagged(findings), list(_differences(a, b, links, findings, language))
     for size, label, phrases in sorted(differences, key=lambda difference: -difference[0]):
         if size:
             parts.setdefault(label, []).append(phrases)
     if parts:
         return "; ".join(f"{label}: {listed(phrases)}" for label, phrases in parts.items())
-    return _agreement(a, b, links, reworded)
+    return _agreement(a, b, links, language, reworded)
 
 
-def _agreement(a: str, b: str, links: Sequence[Row], reworded_pair: bool) -> str:
+def _agreement(
+    a: str, b: str, links: Sequence[Row], language: Language, reworded_pair: bool
+) -> str:
     ours, theirs = (Counter(_SIGN.findall(clean(text).text)) for text in (a, b))
     only = {"only A": ours - theirs, "only B": theirs - ours}
     if not reworded_pair and any(only.values()):
@@ -120,11 +130,11 @@ def _agreement(a: str, b: str, links: Sequence[Row], reworded_pair: bool) -> str
     reworded = [
         f"{quoted(link['a'])} as {quoted(link['b'])}"
         for words, link in differing
-        if link["a"] and link["b"] and words - LIGHT_WORDS
+        if link["a"] and link["b"] and words - language.LIGHT_WORDS
     ]
     if reworded:
         return f"Every phrase has a match, with {listed(reworded)}"
-    small = not reworded_pair and any(words - NOT_WORTH_QUOTING for words, _ in differing)
+    small = not reworded_pair and any(words - language.NOT_WORTH_QUOTING for words, _ in differing)
     return "Only small words differ." if small else "Every phrase matches."
 
 

@@ -69,6 +69,13 @@ class WordGrid:
     def cosine(self) -> Array:
         return self.windows.cosine
 
+    @property
+    def is_mixed(self) -> Array:
+        """Whether each pair's texts are known to be in two languages."""
+        codes = self.words.each(lambda form: form.language.code or "")
+        a, b = codes[self.cells.a.first], codes[self.cells.b.first]
+        return np.asarray((a != b) & (a != "") & (b != ""))
+
 
 def _floors() -> Array:
     floors, bits = np.full(128, -1, np.float32), np.arange(128)

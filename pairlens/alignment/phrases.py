@@ -11,7 +11,6 @@ from pairlens.alignment.grid import WordGrid
 from pairlens.alignment.words import Links, partners
 from pairlens.ragged import Array, Ragged
 from pairlens.text.chunker import Chunks, heads
-from pairlens.text.english import NEGATORS
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
@@ -40,7 +39,9 @@ class AlignedWords:
     @cached_property
     def classes(self) -> Columns:
         found = {name: np.isin(self.chunks.tags, tags) for name, tags in WORD_CLASSES.items()}
-        return found | {"negator": self.grid.words.each(lambda form: form.normal in NEGATORS)}
+        return found | {
+            "negator": self.grid.words.each(lambda form: form.normal in form.language.NEGATORS)
+        }
 
     def agreeing(self, pair: Array, a: Ragged, b: Ragged) -> AlignedWords:
         """A copy in which each phrase of `a` counts as identical to its phrase of `b`."""

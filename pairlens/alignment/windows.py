@@ -14,6 +14,7 @@ import numpy as np
 
 from pairlens.embedding.encoder import Vectors
 from pairlens.ragged import Array, Ragged, unit
+from pairlens.text.sentences import WIDE_STOPS
 from pairlens.text.words import Words
 
 # A pair is cut up if its grid exceeds `_MOST_CELLS` and each side exceeds `_LEAST_WORDS`.
@@ -60,7 +61,10 @@ def _sentences(words: Words, text: int, chunk_starts: Array) -> Array:
     low, high = np.searchsorted(chunk_starts, [start + 1, end])
     cuts, passed = [int(start)], list[int]()
     for at in chunk_starts[low:high].tolist():
-        after_stop = at - cuts[-1] >= _SHORTEST_SENTENCE and words.listed[at - 1].normal in ".!?;"
+        after_stop = (
+            at - cuts[-1] >= _SHORTEST_SENTENCE
+            and words.listed[at - 1].normal in ".!?;" + WIDE_STOPS
+        )
         if after_stop or words.opens_paragraph[at]:
             cuts, passed = [*cuts, at], []
         elif at - cuts[-1] >= _LONGEST_SENTENCE // 3:

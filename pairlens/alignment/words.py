@@ -10,6 +10,8 @@ from pairlens.alignment.grid import Cells, WordGrid
 from pairlens.ragged import Array, Ragged
 
 THRESHOLD = 0.33
+# The multilingual encoder's vectors are centred, so related words have lower cosines.
+_THRESHOLD_IF_CENTRED = 0.22
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ def align_words(grid: WordGrid) -> Links:
     pair, a, b = grid.cells.items()
     x, y = grid.cells.positions(pair, a, b)
     apart = np.abs(x / grid.cells.a.lengths[pair] - y / grid.cells.b.lengths[pair])
-    allowed = (blend >= THRESHOLD) & ~words.mark[a] & ~words.mark[b]
+    least = np.where(words.each(lambda f: f.language.has_grammar), THRESHOLD, _THRESHOLD_IF_CENTRED)
+    allowed = (blend >= least[a].astype(np.float32)) & ~words.mark[a] & ~words.mark[b]
     # Squaring keeps one exact match from being traded for two loose ones.
     links = match(grid.cells, allowed * (blend**2 + 0.03 - 0.03 * apart))
     return Links(links.pair, links.a, links.b, blend[grid.cells.at(links.pair, links.a, links.b)])

@@ -20,14 +20,12 @@ from pairlens.checking.encoded import Encodings
 from pairlens.checking.passages import Passage, passages_of
 from pairlens.checking.references import as_needed, lettered, parts_of, passages_for
 from pairlens.checking.roles import Role, Roles
-from pairlens.text import english
 from pairlens.text.casing import capitalised_words, truecased
 from pairlens.text.document import lines_of
 from pairlens.text.grammar import is_fragment
 from pairlens.text.markup import clean
 from pairlens.text.statement import Statement
 
-_RUBRIC_OPENING = re.compile(rf"^(?:{english.RUBRIC_OPENING})+(?=\S)", re.IGNORECASE)
 _MAX_QUESTION_WORDS = 80
 _ONLY_CHATTER = 0.9
 
@@ -71,6 +69,7 @@ class CaseMaker:
     ) -> None:
         self._statements, self._encodings, self._roles = statements, encodings, roles
         self._lexicon, self._raw = encodings.lexicon, raw
+        self._language = self._lexicon.language
         self._chances: dict[str, dict[Role, float]] = {}
         self._capitals = lru_cache(maxsize=8)(self._capitals_of)
         self._passages = lru_cache(maxsize=8)(self._passages_of)
@@ -81,7 +80,7 @@ class CaseMaker:
         # The roles of all pieces are found at once, since the encoder is quicker so.
         said = [s for own in (*answers, *map(self._statements.get, references)) for s in own or ()]
         self._learn_roles(openings_of(said))
-        self._learn_roles(remainders_of(said, self._chances))
+        self._learn_roles(remainders_of(said, self._chances, self._language))
         return list(map(self._case, rows, answers))
 
     def _learn_roles(self, pieces: Iterable[str]) -> None:
@@ -140,7 +139,9 @@ class CaseMaker:
         if row.against == "points":
             wanted = [[claim for claims in wanted for claim in claims]]
         opening = tuple(
-            Passage(0, s.start, s.end, s.words) for s in answer[:1] if polarity(s.words)
+            Passage(0, s.start, s.end, s.words)
+            for s in answer[:1]
+            if polarity(s.words, self._language)
         )
 
         def paired(claim: Assertion, own: list[Assertion]) -> tuple[Assertion, tuple[Passage, ...]]:
@@ -156,9 +157,8 @@ class CaseMaker:
         """What an answer must say to meet this reference, or these points."""
         if row.against == "points":
             lines = lines_of(text, self._raw)
-            claims = [
-                Assertion(index, s.start, s.end, _RUBRIC_OPENING.sub("", s.words)) for s in lines
-            ]
+            opening = re.compile(rf"^(?:{self._language.RUBRIC_OPENING})+(?=\S)", re.IGNORECASE)
+            claims = [Assertion(index, s.start, s.end, opening.sub("", s.words)) for s in lines]
             return [self._maybe_short(claim) for claim in claims]
         statements = self._statements[text]
         claims, refused = self._claims(index, text, statements, question, whole=False)

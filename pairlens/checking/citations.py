@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from pairlens.checking.claims import named_sources
 from pairlens.checking.passages import Passage
+from pairlens.text.language import Language
 from pairlens.text.markup import citation_spans
 
 _WORD = r"(?:see |from )?(?:doc|document|source|ref|context|chunk|passage|cite)s?[ _:#-]{0,2}"
@@ -30,14 +31,14 @@ def _numbers(mark: str) -> set[int]:
     return {n - 1 for a, b in ranges for n in range(a, max(a, b) + 1)[:_MOST_IN_RANGE]}
 
 
-def cited_sources(answer: str, start: int, end: int) -> list[int]:
+def cited_sources(answer: str, start: int, end: int, language: Language) -> list[int]:
     """Those of the claim with this span, from 0. Marks just after its full stop are its own."""
     found, words = set[int](), answer[start:end]
     for first, last in citation_spans(answer):
         if first >= start and not answer[end:first].strip(" .,;*"):
             found |= _numbers(answer[first:last])
             words, end = words.replace(answer[first:last], ""), max(end, last)
-    return sorted(found | named_sources(words))
+    return sorted(found | named_sources(words, language))
 
 
 def _labels(text: str) -> list[tuple[int, int]]:

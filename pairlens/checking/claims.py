@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from enum import StrEnum
+from functools import cache
 from itertools import pairwise
 
 import regex
 
 from pairlens.checking.roles import Role
 from pairlens.records import Span
-from pairlens.text import english
 from pairlens.text.grammar import (
     forms_of,
     has_finite_verb,
@@ -22,9 +22,11 @@ from pairlens.text.grammar import (
     refers_back,
     with_antecedent,
 )
+from pairlens.text.language import Language, any_of
 from pairlens.text.lexicon import Lexicon
+from pairlens.text.sentences import has_stop
 from pairlens.text.statement import Layout, Statement
-from pairlens.text.tokens import word_spans
+from pairlens.text.tokens import word_count
 
 # For each piece of a statement, the chance of each role.
 Chances = Mapping[str, Mapping[Role, float]]
@@ -34,25 +36,26 @@ _TURN = regex.compile(
     r",? but |; (?:however, )?|, (?:however|although|though|so|and(?= the \w+s? do)),? "
     r"|(?<=^(?:While|Although|Though) [^,]+), "
 )
-_OPENING_END = re.compile(r"[,:!] | that,? | [-–—] ")
+_OPENING_END = re.compile(r"[,:!،] | that,? | [-–—] |[，、：]")
 _OPENING_WORDS, _OPENINGS = 14, 3
 _SURE, _CERTAIN = 0.7, 0.98
 _VALUE_WORDS, _FRAGMENT_WORDS = 5, 8
 _CONTEXT_WORDS, _CONTEXTS = 16, 2
-_POLAR = re.compile(
-    rf"\W*({'|'.join(english.YES_WORDS | english.NO_WORDS)}) ?(?:[,.!;:–—]|- |$)", re.IGNORECASE
-)
-_BIBLIOGRAPHY = re.compile(english.BIBLIOGRAPHY, re.IGNORECASE)
 _POINTER = re.compile(r" \((?:see|cf\.) [^()]{1,60}\)")
 _ADDRESS, _ENTRY = re.compile(r"(?:https?://|www\.)\S+"), re.compile(r"\n\[\d+\]:? *$")
-SOURCE_NUMBER = re.compile(
-    rf"\b(?:{'|'.join(sorted(english.SOURCE_WORDS))})s? #?(\d{{1,3}}(?:(?:,|,? and) \d{{1,3}})*)\b",
-    re.IGNORECASE,
-)
-_SOURCE_ORDINAL = re.compile(
-    rf"\bthe ({'|'.join(english.ORDINALS)}) (?:passage|document|source|chunk|excerpt|snippet)\b",
-    re.IGNORECASE,
-)
+
+
+@cache
+def _polar(language: Language) -> re.Pattern[str]:
+    words = any_of(language.YES_WORDS | language.NO_WORDS)
+    return re.compile(rf"\W*({words}) ?(?:[,.!;:–—]|- |$)", re.IGNORECASE)
+
+
+@cache
+def source_number(language: Language) -> re.Pattern[str]:
+    """Matches a phrase such as "passages 1 and 2"."""
+    numbers = r"\d{1,3}(?:(?:,|,? and) \d{1,3})*"
+    return re.compile(rf"\b(?:{any_of(language.SOURCE_WORDS)})s? #?({numbers})\b", re.IGNORECASE)
 
 
 class Kind(StrEnum):
@@ -88,23 +91,23 @@ class Assertion:
         return f"{self.lead_in} {self.words}".strip()
 
 
-def polarity(words: str) -> Kind | None:
+def polarity(words: str, language: Language) -> Kind | None:
     """Whether a text opens with a yes or a no."""
-    if not (found := _POLAR.match(words)):
+    if not (found := _polar(language).match(words)):
         return None
-    return Kind.YES if found[1].lower() in english.YES_WORDS else Kind.NO
+    return Kind.YES if found[1].lower() in language.YES_WORDS else Kind.NO
 
 
-def named_sources(words: str) -> set[int]:
+def named_sources(words: str, language: Language) -> set[int]:
     """Those that the words name, from 0, as "passages 1 and 2" or "the second document" do."""
-    numbers = (n for own in SOURCE_NUMBER.findall(words) for n in re.findall(r"\d+", own))
-    ordinals = (english.ORDINALS.index(word.lower()) for word in _SOURCE_ORDINAL.findall(words))
+    numbers = (n for own in source_number(language).findall(words) for n in re.findall(r"\d+", own))
+    ordinals = map(language.ORDINALS.index, re.findall(language.SOURCE_ORDINAL, words.lower()))
     return {*(int(number) - 1 for number in numbers), *ordinals}
 
 
-def located(words: str, spans: Sequence[Span], written: str) -> list[Span | None]:
+def located(words: str, spans: Sequence[Span], written: str, lexicon: Lexicon) -> list[Span | None]:
     """Where each of these spans of the plain words stands in the text as it was written."""
-    theirs = word_spans(written)
+    theirs = lexicon.spans(written)
     ours = [words[start:end].casefold() for start, end in spans]
     others = [written[start:end].casefold().replace("’", "'") for start, end in theirs]
     found: list[Span | None] = [None] * len(spans)
@@ -122,7 +125,7 @@ def split_spans(text: str, separator: re.Pattern[str]) -> list[Span]:
 def _openings(words: str) -> list[int]:
     """The lengths of the openings that may only frame what follows."""
     ends = (found.end() for found in _OPENING_END.finditer(words))
-    return [end for end in ends if len(words[:end].split()) <= _OPENING_WORDS][:_OPENINGS]
+    return [end for end in ends if word_count(words[:end]) <= _OPENING_WORDS][:_OPENINGS]
 
 
 def openings_of(statements: Sequence[Statement]) -> Iterator[str]:
@@ -134,16 +137,18 @@ def openings_of(statements: Sequence[Statement]) -> Iterator[str]:
                 yield clause[first:last].strip()
 
 
-def remainders_of(statements: Sequence[Statement], chances: Chances) -> Iterator[str]:
+def remainders_of(
+    statements: Sequence[Statement], chances: Chances, language: Language
+) -> Iterator[str]:
     for words in _said(statements):
-        yield from (words[slice(*span)] for span in _unframed(words, chances))
+        yield from (words[slice(*span)] for span in _unframed(words, chances, language))
 
 
 def _said(statements: Sequence[Statement]) -> set[str]:
     return {words for own in statements for words in (own.words, *own.context)}
 
 
-def _unframed(words: str, chances: Chances) -> list[Span]:
+def _unframed(words: str, chances: Chances, language: Language) -> list[Span]:
     """Each clause, without an opening such as "According to the passage,"."""
     found = []
     for start, end in split_spans(words, _TURN):
@@ -151,19 +156,23 @@ def _unframed(words: str, chances: Chances) -> list[Span]:
         for first, last in pairwise([0, *_openings(clause)]):
             opening = clause[first:last].strip()
             # In "Total: 35" the label is what the value is about.
-            is_key = opening.endswith(":") and len(clause[last:].split()) <= _VALUE_WORDS
+            is_key = opening.endswith(":") and word_count(clause[last:]) <= _VALUE_WORDS
             least = _CERTAIN if is_key else _SURE
-            is_framing = chances[opening][Role.CHATTER] > least and not _numbers(opening)
-            if not (is_framing or _POLAR.fullmatch(opening)) or not re.search(r"\w", clause[last:]):
+            is_framing = chances[opening][Role.CHATTER] > least and not _numbers(opening, language)
+            if not (is_framing or _polar(language).fullmatch(opening)) or not re.search(
+                r"\w", clause[last:]
+            ):
                 break
             cut = last
         found.append((start + cut, end))
     return found
 
 
-def _numbers(words: str) -> set[str]:
+def _numbers(words: str, language: Language) -> set[str]:
     """Apart from those of sources and steps."""
-    return set(re.findall(r"\d+", re.sub(r"(?i)step \d+", "", SOURCE_NUMBER.sub("", words))))
+    return set(
+        re.findall(r"\d+", re.sub(r"(?i)step \d+", "", source_number(language).sub("", words)))
+    )
 
 
 class ClaimFinder:
@@ -176,7 +185,7 @@ class ClaimFinder:
         self, text: str, question: str, chances: Chances, lexicon: Lexicon, keeps_chatter: bool
     ) -> None:
         self._text, self._question, self._keeps_chatter = text, question, keeps_chatter
-        self._chances, self._lexicon = chances, lexicon
+        self._chances, self._lexicon, self._language = chances, lexicon, lexicon.language
         self.refuses = False
 
     def claims(self, index: int, statements: Sequence[Statement]) -> list[Assertion]:
@@ -190,7 +199,9 @@ class ClaimFinder:
         }
         for statement in self._without_signature(statements):
             is_read_below = statement.layout is Layout.HEADING and statement.words in leading
-            if self._is_citation(statement) or (is_read_below and not _numbers(statement.words)):
+            if self._is_citation(statement) or (
+                is_read_below and not _numbers(statement.words, self._language)
+            ):
                 continue
             lead_in = " ".join(map(self._as_lead_in, self._leads(statement)))
             for span, kind in self._pieces(statement.words):
@@ -211,13 +222,19 @@ class ClaimFinder:
         if len(statements) < 3 or not (closing := statements[-2].words).endswith(","):
             return statements
         name = statements[-1].words
-        is_name = len(name.split()) <= _VALUE_WORDS and not _numbers(name) and name[-1].isalpha()
-        return statements[:-2] if is_name and len(closing.split()) <= 3 else statements
+        is_name = (
+            word_count(name) <= _VALUE_WORDS
+            and not _numbers(name, self._language)
+            and name[-1].isalpha()
+        )
+        return statements[:-2] if is_name and word_count(closing) <= 3 else statements
 
     def _is_citation(self, statement: Statement) -> bool:
         """An entry of a list of sources, unless it says something."""
         labels = (statement.words, *statement.context[-1:])
-        is_listed = any(map(_BIBLIOGRAPHY.match, labels)) or _ADDRESS.fullmatch(statement.words)
+        is_listed = _ADDRESS.fullmatch(statement.words) or any(
+            re.match(self._language.BIBLIOGRAPHY, label, re.IGNORECASE) for label in labels
+        )
         is_numbered = _ENTRY.search(self._text, max(statement.start - 8, 0), statement.start)
         return bool(is_listed or is_numbered) and not has_finite_verb(
             statement.words, self._lexicon
@@ -228,9 +245,9 @@ class ClaimFinder:
         return [
             heading
             for heading in statement.context
-            if len(heading.split()) <= _CONTEXT_WORDS
+            if word_count(heading) <= _CONTEXT_WORDS
             and [kind for _, kind in self._pieces(heading)] == [Kind.STATEMENT]
-            and not heading.endswith(".")
+            and not has_stop(heading)
             and (heading.endswith((":", "?")) or not has_finite_verb(heading, self._lexicon))
         ][-_CONTEXTS:]
 
@@ -243,21 +260,23 @@ class ClaimFinder:
 
     def _role(self, words: str) -> Role:
         chances = self._chances[words]
-        if _numbers(words) - _numbers(self._question) and not words.endswith(":"):
+        if _numbers(words, self._language) - _numbers(
+            self._question, self._language
+        ) and not words.endswith(":"):
             return Role.CLAIM
         if chances[Role.CLAIM] >= (_SURE if words.endswith(":") else 1 - _SURE):
             return Role.CLAIM
         role = max(chances, key=chances.__getitem__)
         forms = forms_of(words, self._lexicon)
-        if role is Role.ABSENCE and not any(map(is_negative, forms)):
+        if role is Role.ABSENCE and self._language.has_grammar and not any(map(is_negative, forms)):
             role = Role.CHATTER if chances[Role.CHATTER] > chances[Role.CLAIM] else Role.CLAIM
         return Role.CLAIM if role is Role.CHATTER and self._keeps_chatter else role
 
     def _pieces(self, words: str) -> list[tuple[Span, Kind]]:
         """What a statement asserts. Clauses that follow each other and claim are one piece."""
-        forms, polar = forms_of(words, self._lexicon), polarity(words)
+        forms, polar = forms_of(words, self._lexicon), polarity(words, self._language)
         # "Yes, you can!" and "I'm afraid not." say no more than yes and no.
-        if all(not form.content or form.normal in english.POLAR_FILLERS for form in forms):
+        if all(not form.content or form.normal in self._language.POLAR_FILLERS for form in forms):
             is_denial = self._question.endswith("?") and any(
                 f.normal in ("no", "not") for f in forms
             )
@@ -265,7 +284,7 @@ class ClaimFinder:
                 return [((0, len(words)), polar or Kind.NO)]
         pieces: list[tuple[Span, Kind]] = []
         before = None
-        for start, end in _unframed(words, self._chances):
+        for start, end in _unframed(words, self._chances, self._language):
             role = self._role(words[start:end])
             self.refuses |= role in (Role.REFUSAL, Role.ABSENCE)
             if role is before is Role.CLAIM:
@@ -280,8 +299,11 @@ class ClaimFinder:
         """A statement with one claim is shown whole, and one with several in its parts."""
         if len(split_spans(statement.words, _TURN)) == 1:
             return statement.start, statement.end
-        spans, written = word_spans(statement.words), self._text[statement.start : statement.end]
-        places = zip(spans, located(statement.words, spans, written), strict=True)
+        spans, written = (
+            self._lexicon.spans(statement.words),
+            self._text[statement.start : statement.end],
+        )
+        places = zip(spans, located(statement.words, spans, written, self._lexicon), strict=True)
         inside = [place for own, place in places if place and span[0] <= own[0] < span[1]]
         if not inside:
             return statement.start, statement.end
@@ -297,9 +319,11 @@ class ClaimFinder:
         if before and before.lead_in == claim.lead_in:
             claim = replace(claim, words=with_antecedent(claim.words, before.words, self._lexicon))
         # The lexicon misses some verbs, so a long text with a full stop counts as a sentence.
-        is_sentence = len(claim.words.split()) > _FRAGMENT_WORDS and claim.words.endswith(".")
+        is_sentence = word_count(claim.words) > _FRAGMENT_WORDS and has_stop(claim.words)
         needs_question = not claim.lead_in and ":" not in claim.words
-        refers_to_it = not before and refers_back(claim.words) and self._question.endswith("?")
+        refers_to_it = (
+            not before and refers_back(claim.words, self._language) and self._question.endswith("?")
+        )
         if needs_question and (
             refers_to_it or (not is_sentence and is_fragment(claim.words, self._lexicon))
         ):

@@ -11,7 +11,6 @@ import numpy as np
 from pairlens.checking.encoded import Encoded
 from pairlens.checking.passages import Passages, joined_with_next
 from pairlens.ragged import Array
-from pairlens.text.english import opposites
 from pairlens.text.statement import Layout
 from pairlens.text.wordnet import WordNet
 
@@ -105,7 +104,9 @@ def match(claim: Encoded, source: Passages, wordnet: WordNet) -> Match:
     opposed = related("opposites", "senses") | related("senses", "opposites")
     keys, known = source.key[words], source.key_numbers
     for at, form in enumerate(claim.forms):
-        if listed := [known[word] for word in opposites().get(form.key, ()) if word in known]:
+        if listed := [
+            known[word] for word in form.language.opposites().get(form.key, ()) if word in known
+        ]:
             opposed[at] |= np.isin(keys, listed)
     close = np.maximum(lexical, (lexical + contextual) / 2)
     strength = np.clip((close - _UNRELATED) / (1 - _UNRELATED), 0, 1)
@@ -182,7 +183,9 @@ def premise_passages(found: Match, evidence: Sequence[int]) -> list[int]:
 def as_sentences(*parts: str) -> str:
     """As the entailment model expects them: each with a capital and a full stop."""
     opened = (p[0].upper() + p[1:] if p.split()[0].islower() else p for p in parts if p.strip())
-    return " ".join(part if part[-1] in ".!?:,;\"'”" else f"{part}." for part in opened)
+    return " ".join(
+        part if part[-1] in ".!?:,;\"'”。！？：，।؟۔" else f"{part}." for part in opened
+    )
 
 
 def premise(found: Match, numbers: Sequence[int]) -> str:

@@ -8,13 +8,12 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from pairlens.checking.claims import SOURCE_NUMBER, Assertion
+from pairlens.checking.claims import Assertion, source_number
 from pairlens.checking.encoded import Encoded
 from pairlens.checking.evidence import Match
 from pairlens.checking.hours import wrong_hours
-from pairlens.checking.passages import Value, is_name
+from pairlens.checking.passages import Value, is_name, letter_grams
 from pairlens.ragged import Array
-from pairlens.text import english
 from pairlens.text.grammar import since_negator
 from pairlens.text.statement import Layout
 
@@ -46,6 +45,8 @@ CLAIM_FEATURES = (
     "others_any_coverage others_trigram_overlap claims position coverage_before coverage_after"
 ).split()
 SHORT_ANSWER_FEATURES = "nothing_else letter_overlap other_number in_passing".split()
+# For a judge that cannot count on base forms, or on a source in the claim's language.
+ANY_LANGUAGE_FEATURES = "letters_in_source letters_in_evidence translated".split()
 
 MATCHED = 0.5
 # A word's neighbours count for less by this factor with each word between.
@@ -66,11 +67,11 @@ def _shifted(values: Array, by: int, fill: float) -> Array:
 def _own_words(claim: Assertion, encoded: Encoded, question: Encoded) -> Columns:
     """What needs no source."""
     forms, starts = encoded.forms, np.array([start for start, _ in encoded.spans])
-    pointer = np.zeros(len(forms), bool)
-    for found in SOURCE_NUMBER.finditer(claim.reading):
+    pointer, language = np.zeros(len(forms), bool), forms[0].language
+    for found in source_number(language).finditer(claim.reading):
         pointer |= (found.start() <= starts) & (starts < found.end())
     negated, asked = np.array(since_negator(forms)), {form.key for form in question.forms}
-    negator = np.array([form.normal in english.NEGATORS for form in forms])
+    negator = np.array([form.normal in language.NEGATORS for form in forms])
     # "Parking is not available" denies what stands before its negator.
     later = np.max([_shifted(negator, by, 0) for by in (1, 2, 3, 4)], axis=0)
     before = [form.normal for form in forms[:-1]]
@@ -84,7 +85,7 @@ def _own_words(claim: Assertion, encoded: Encoded, question: Encoded) -> Columns
         "lead_in": starts < len(claim.lead_in),
         "place": np.arange(len(forms)) / len(forms),
         "in_question": np.array([form.key in asked for form in forms]),
-        "approximate": np.array([word in english.APPROXIMATORS for word in ("", *before)]),
+        "approximate": np.array([word in language.APPROXIMATORS for word in ("", *before)]),
         "negator": negator,
         "negated": negated,
         "negated_later": later,
@@ -249,7 +250,20 @@ def _of_claim(
         "is_heading": claim.layout is Layout.HEADING,
         "chatter": claim.chatter,
     }
+    features |= _in_any_language(found, evidence)
     return {name: float(value) for name, value in features.items()}
+
+
+def _in_any_language(found: Match, evidence: Sequence[int]) -> dict[str, float]:
+    source, forms = found.source, found.claim.forms
+    chosen = source.of_unit.take(found.shortlist[list(evidence)]).values.tolist()
+    theirs, grams = [source.forms[at] for at in chosen], letter_grams(forms)
+    codes = {form.language.code for form in theirs} - {None}
+    return {
+        "letters_in_source": len(grams & source.letter_grams) / len(grams),
+        "letters_in_evidence": len(grams & letter_grams(theirs)) / len(grams),
+        "translated": bool(codes) and forms[0].language.code not in {None, *codes},
+    }
 
 
 def in_its_answer(claims: Sequence[dict[str, float]]) -> None:

@@ -19,9 +19,9 @@ from pairlens.checking.hours import hours_of
 from pairlens.checking.passages import Passage, Passages, Value
 from pairlens.checking.references import main_clause_of, short_answer
 from pairlens.records import Span
-from pairlens.text import english
 from pairlens.text.grammar import as_statement
-from pairlens.text.words import cased_quantities
+from pairlens.text.language import Language
+from pairlens.text.symbols import cased_quantities
 
 # Of many references, so many are aligned with the answer, and so many of those are read.
 _ALIGNED, _READ = 4, 2
@@ -145,7 +145,7 @@ class EvidenceFinder:
         if claim.kind is Kind.SHORT_ANSWER:
             self._as_short_answer(finding, found, int(found.shortlist[chosen[0]]), case, expected)
         elif claim.kind is not Kind.STATEMENT:
-            _decide_yes_or_no(finding, passages[0], case)
+            _decide_yes_or_no(finding, passages[0], case, self._lexicon.language)
         elif _has_other_unit(claim.words, finding.premise):
             finding.decided = 0, 1
         elif self._is_copied(found, finding.evidence[0], claim):
@@ -163,7 +163,7 @@ class EvidenceFinder:
         if claim.is_part and given < _PART_GIVEN:
             finding.decided = finding.decided or (0, 0)
         if more["in_passing"] and best == 0:
-            finding.premise = main_clause_of(found.source.passages[0].words)
+            finding.premise = main_clause_of(found.source.passages[0].words, self._lexicon.language)
         asked = "" if claim.is_part else case.question  # A part answers only some of it.
         finding.premise = as_sentences(asked, finding.premise)
         finding.hypothesis = as_sentences(asked, claim.words)
@@ -182,11 +182,11 @@ class EvidenceFinder:
     def _mentioning(self, claim: Assertion, encoded: Encoded, source: Passages) -> Passage | None:
         """A passage with all the words of the topic that the claim says is not mentioned."""
         topic = {f.key for f in encoded.forms if f.content and not f.number} - self._framing
-        topic -= {*english.ORDINALS}
+        topic -= {*self._lexicon.language.ORDINALS}
         # A source may well name a topic and still not say how, or how much.
         if not 0 < len(topic) <= _TOPIC_WORDS or _ASKING.search(claim.words):
             return None
-        cited = named_sources(claim.words)
+        cited = named_sources(claim.words, self._lexicon.language)
         for at, passage in enumerate(source.passages):
             own = slice(*source.of_unit.offsets[at : at + 2])
             is_known = Value.UNKNOWN not in source.value[own] and not source.negated[own].any()
@@ -202,9 +202,9 @@ def _has_other_unit(claim: str, premise: str) -> bool:
     return any(key in theirs and units.isdisjoint(theirs[key]) for key, units in ours.items())
 
 
-def _decide_yes_or_no(finding: Finding, first: Passage, case: Case) -> None:
+def _decide_yes_or_no(finding: Finding, first: Passage, case: Case, language: Language) -> None:
     """A reference's yes or no is compared with the answer's own. Else the question is needed."""
-    said = polarity(first.words) if not (case.has_sources and case.question) else None
+    said = polarity(first.words, language) if not (case.has_sources and case.question) else None
     if said:
         finding.evidence, finding.decided = (
             [first],

@@ -1,11 +1,13 @@
 """The two learnt steps that give a claim its risk: the chance that a person calls it unsupported.
 
 Boosted trees screen every claim by its alignment. Where they are in doubt, a small network joins
-the same features with the entailment model's inner states.
+the same features with the entailment model's inner states. A model on another entailment model
+has a logistic regression in that network's place.
 """
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -14,11 +16,13 @@ from safetensors.numpy import load_file
 from scipy.special import erf, expit, logit
 
 from pairlens.embedding.backends import Reading
+from pairlens.models.regressor import linear
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array, Ragged
 from pairlens.records import Folder
 
 WORD_TREES, CLAIM_TREES, HEAD = "screen-words.txt", "screen-claims.txt", "head.safetensors"
+LINEAR = "judge.json"
 # The entailment model reads a claim with more risk than this, and all of an answer with so few.
 DOUBTFUL, FEW_CLAIMS = 0.045, 3
 # What a word's trees see of its claim.
@@ -26,6 +30,7 @@ CLAIM_CONTEXT = (
     "any_coverage coverage cosine length missing_weight structured source_size chatter "
     "trigram_overlap position others_any_coverage"
 ).split()
+EITHER_WAY = ("1", "translated", "length", "passages")
 _LEAST_CHANCE = 1e-5
 
 
@@ -128,3 +133,41 @@ class Head:
 
 def standardised(values: Array, mean: Array, spread: Array) -> Array:
     return np.asarray(np.clip(np.nan_to_num((values - mean) / spread), -6, 6), np.float32)
+
+
+def unmatched(described: Described) -> Array:
+    """A stand-in for the words' risks where there is no screen: how far each lacks a match."""
+    words = described.words
+    return np.asarray(
+        (1.01 - words["match"]) * (1.01 - words["contextual"]) * (1 + words["number"]) / 2.1
+    )
+
+
+def linear_features(claims: Mapping[str, Array], read: Array, screened: Array) -> dict[str, Array]:
+    """Risk can only grow with each, apart from those in `EITHER_WAY`."""
+    yes, no, neutral = entailment_features(read)[:, 3:].T
+    translated, lacking = claims["translated"], 1 - claims["any_coverage"]
+    return {
+        "screen": log_odds(screened),
+        "not_entailed": np.clip(np.logaddexp(no, neutral) - yes, -6, 6),
+        "contradicted": read[:, 1],
+        "far": 1 - claims["cosine"],
+        "unmatched": lacking * (1 - translated),
+        "unmatched_if_translated": lacking * translated,
+        "unlike_in_context": 1 - claims["contextual_coverage"],
+        "new_letters": (1 - claims["letters_in_source"]) * (1 - translated),
+        "new_letters_here": (1 - claims["letters_in_evidence"]) * (1 - translated),
+        "missing_words": np.log1p(claims["missing_words"]) * (1 - translated),
+        "missing_number": claims["missing_number"],
+        "translated": translated,
+        "length": np.log(claims["length"] + 1),
+        "passages": np.minimum(claims["passages"], 4),
+    }
+
+
+class LinearJudge:
+    def __init__(self, folder: Folder) -> None:
+        self._weights: dict[str, float] = json.loads((folder / LINEAR).read_bytes())
+
+    def risk(self, features: Mapping[str, Array]) -> float:
+        return float(expit(linear(features, self._weights))[0])

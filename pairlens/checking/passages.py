@@ -7,16 +7,17 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from pairlens.checking.encoded import Encoded
 from pairlens.ragged import Ragged, offsets_of
-from pairlens.text import english
 from pairlens.text.grammar import calls_false, refers_back, since_negator
 from pairlens.text.lexicon import Form, Lexicon
 from pairlens.text.statement import Layout, Statement
+from pairlens.text.tokens import word_count
 
 _CONTEXTS, _PRONOUN_REACH = 4, 3
 _CLAUSE_END = re.compile(r"; |, (?:as|since|because|and|but) | [–—] ")
@@ -78,7 +79,9 @@ def _values(forms: Sequence[Form]) -> list[int]:
             start = at + 1
         elif form.normal == ":":
             is_whole = at + 2 == len(forms) or forms[at + 2].normal == "."
-            kinds = (kind for kind, own in english.FIELD_VALUES.items() if following.normal in own)
+            kinds = (
+                kind for kind, own in form.language.FIELD_VALUES.items() if following.normal in own
+            )
             kind = next(kinds, "other") if is_whole else "other"
             found[start:at] = [Value[kind.upper()]] * (at - start)
     return [*found]
@@ -90,7 +93,7 @@ class Passages:
     def __init__(
         self, passages: Sequence[Passage], encoded: Mapping[str, Encoded], lexicon: Lexicon
     ) -> None:
-        self.passages = passages
+        self.passages, self._language = passages, lexicon.language
         headings = dict.fromkeys(part for own in passages for part in own.context[-_CONTEXTS:])
         numbers = {heading: n for n, heading in enumerate(headings, len(passages))}
         units = [encoded[words] for words in (*(own.words for own in passages), *headings)]
@@ -100,7 +103,7 @@ class Passages:
             own = [numbers[part] for part in passage.context[-_CONTEXTS:]]
             self.context[at, : len(own)] = own
             self.context[at, -1] = self._antecedent(at)
-        self.sizes = np.array([len(passage.words.split()) for passage in passages])
+        self.sizes = np.array([word_count(passage.words) for passage in passages])
         self.forms = [form for unit in units for form in unit.forms]
         offsets = offsets_of([len(unit.forms) for unit in units])
         self.of_unit = Ragged(np.arange(offsets[-1]), offsets)
@@ -132,13 +135,17 @@ class Passages:
             name: relatives[name].T.tocsr() for name in ("senses", "above", "opposites")
         }
 
+    @cached_property
+    def letter_grams(self) -> set[str]:
+        return letter_grams(self.forms)
+
     def _number(self, key: str) -> int:
         return self.key_numbers.setdefault(key, len(self.key_numbers))
 
     def _antecedent(self, at: int) -> int:
         """The passage that an opening pronoun refers to. Without one, the passage itself."""
         for _ in range(_PRONOUN_REACH):
-            if refers_back(self.passages[at].words) and self.beside(at, -1):
+            if refers_back(self.passages[at].words, self._language) and self.beside(at, -1):
                 at -= 1
         return at
 
@@ -149,8 +156,20 @@ class Passages:
         return [at + step] if is_same else []
 
 
+@lru_cache(maxsize=50_000)
+def _grams(word: str) -> list[str]:
+    size = 2 if word_count(word) > 1 else 4  # A letter of a script without spaces says more.
+    return [f" {word} "[at : at + size] for at in range(max(len(word) + 3 - size, 1))]
+
+
+def letter_grams(forms: Sequence[Form]) -> set[str]:
+    """The runs of letters in the words. They are shared in spite of endings and compounds."""
+    return {gram for form in forms if not form.mark for gram in _grams(form.key)} or {""}
+
+
 def is_name(form: Form) -> bool:
-    return form.content and form.text[0].isupper() and (form.name or not form.bases)
+    is_unknown = form.language.has_grammar and not form.bases
+    return form.content and form.text[0].isupper() and (form.name or is_unknown)
 
 
 def joined_with_next(forms: Sequence[Form]) -> list[str]:

@@ -12,13 +12,13 @@ from pairlens.checking.claims import Assertion, Kind, split_spans
 from pairlens.checking.evidence import Match
 from pairlens.checking.features import MATCHED
 from pairlens.checking.passages import Passage
-from pairlens.text import english
 from pairlens.text.grammar import forms_of, has_finite_verb, is_fragment
+from pairlens.text.language import Language
 from pairlens.text.lexicon import Form, Lexicon
+from pairlens.text.tokens import word_count
 
-_SEPARATOR = re.compile(r"\s*(?:;\s*|,\s+)(?:and\s+)?|\s+(?:and|&)\s+|\s+(?=\(?[b-h]\) )")
+_SEPARATOR = re.compile(r"\s*(?:[;、；]\s*|[,،]\s+)(?:and\s+)?|\s+(?:and|&)\s+|\s+(?=\(?[b-h]\) )")
 _KEYED = re.compile(r"([^:=]{1,40}?)\s*(?::\s|=)\s*(\S.*)", re.DOTALL)
-_ASIDE = re.compile(f"{english.ASIDE_OPENERS}|{english.COMPARING}")
 _MARKER = re.compile(r"\(?(?:[a-z]|\d)\) +")
 _LETTER = re.compile(r"\b[a-h]\) +$")
 _PART_WORDS, _NEGATION_WINDOW = 6, 2
@@ -37,7 +37,7 @@ def parts_of(claim: Assertion, text: str, lexicon: Lexicon) -> list[Assertion]:
     if len(items) > 1 and all(map(_MARKER.match, items[1:])):  # As in "a) 100; b) 0".
         keys = [f"({number}):" for number in range(len(items))]
         values = [_MARKER.sub("", item, count=1) for item in items]
-    is_list = all(len(v.split()) <= _PART_WORDS and not has_finite_verb(v, lexicon) for v in values)
+    is_list = all(word_count(v) <= _PART_WORDS and not has_finite_verb(v, lexicon) for v in values)
     # "Paris, France" and "March 4, 1932" are one thing each.
     is_one = len(items) == 2 and ", " in claim.words and not (all(keys) or claim.words.islower())
     if claim.kind is not Kind.STATEMENT or not is_list or is_one:
@@ -126,13 +126,13 @@ def _is_denied(forms: Sequence[Form], at: int, reference: Sequence[str]) -> bool
     """Whether "not" or the like stands just before this word, in its clause."""
     if at and forms[at - 1].text == "no" and forms[at].text.islower() and "no" not in reference:
         return True
-    before = []
+    before, language = [], forms[at].language
     for form in reversed(forms[:at]):
-        if form.normal in ",;:.-(" or form.normal in english.NOT_DENYING:
+        if form.normal in ",;:.-(" or form.normal in language.NOT_DENYING:
             break
-        if form.key not in reference and (form.content or form.normal in english.DENYING):
+        if form.key not in reference and (form.content or form.normal in language.DENYING):
             before.append(form.normal)
-    return not english.DENYING.isdisjoint(before[:_NEGATION_WINDOW])
+    return not language.DENYING.isdisjoint(before[:_NEGATION_WINDOW])
 
 
 def _is_one_of_many(words: str, expected: set[str], lexicon: Lexicon) -> bool:
@@ -149,13 +149,13 @@ def _is_one_of_many(words: str, expected: set[str], lexicon: Lexicon) -> bool:
     is_alias = re.search(r"\b(?:known|called|referred|spel|simply|named)", words)
     are_short = all(len(item) <= 2 for item in items[1:last])
     opens_list = last > 1 and any(form.content and form.key in expected for form in items[0][-1:])
-    is_denial = any(form.normal in english.DENYING for item in items for form in item)
+    is_denial = any(form.normal in form.language.DENYING for item in items for form in item)
     in_list = are_short and (any(ours[1:last]) or (opens_list and not is_denial))
     return not is_alias and not all(sides) and (any(sides) or in_list)
 
 
-def main_clause_of(words: str) -> str:
-    return _ASIDE.split(words)[0].strip(" ,") or words
+def main_clause_of(words: str, language: Language) -> str:
+    return re.split(f"{language.ASIDE_OPENERS}|{language.COMPARING}", words)[0].strip(" ,") or words
 
 
 def short_answer(
@@ -165,7 +165,7 @@ def short_answer(
 
     `best` is the answer's best passage, and `expected` has the words of all the row's references.
     """
-    source, reference = found.source, found.claim.forms
+    source, reference, language = found.source, found.claim.forms, lexicon.language
     bounds = source.of_unit.offsets[best : best + 2]
     forms, said = source.forms[slice(*bounds)], source.passages[best].words
     keys, ours = ([form.key for form in own if not form.mark] for own in (forms, reference))
@@ -179,7 +179,7 @@ def short_answer(
     letters, theirs = ("".join(f.normal for f in own if not f.mark) for own in (reference, forms))
     trigrams = [letters[at : at + 3] in theirs for at in range(max(len(letters) - 2, 1))]
     lacks_number = any(form.number and form.key not in source.counts for form in reference)
-    main_clause = forms_of(main_clause_of(source.passages[0].words), lexicon)
+    main_clause = forms_of(main_clause_of(source.passages[0].words, language), lexicon)
     features = {
         "nothing_else": float(not further),
         "letter_overlap": float(np.mean(trigrams)),
@@ -191,11 +191,13 @@ def short_answer(
     }
     mentions = [at for at, form in enumerate(forms) if form.content and form.key in ours]
     copied = bool(ours) and any(keys[at : at + len(ours)] == ours for at in range(len(keys)))
-    doubted = (english.NEGATORS | english.CONTRAST_WORDS) - {*ours}
+    doubted = (language.NEGATORS | language.CONTRAST_WORDS) - {*ours}
     if mentions and all(_is_denied(forms, at, ours) for at in mentions):
         return features, (0, 1)
     if mentions and "or" not in ours and _is_one_of_many(said, expected, lexicon):
         return features, (0, 0)
-    if copied and doubted.isdisjoint(keys) and not features["in_passing"]:
+    # Where negators are not known, only the reference alone is beyond doubt.
+    is_plain = doubted.isdisjoint(keys) if language.has_grammar else keys == ours
+    if copied and is_plain and not features["in_passing"]:
         return features, (1, 0)
     return features, None

@@ -12,7 +12,6 @@ from pairlens.checking.claims import polarity
 from pairlens.checking.encoded import Encoded
 from pairlens.models.regressor import linear, logistic
 from pairlens.records import Folder
-from pairlens.text import english
 
 PART = "relevance.json"
 _OFF_TOPIC = 0.5
@@ -34,7 +33,8 @@ def relevance_features(question: Encoded, answer: Sequence[Encoded]) -> dict[str
     held = np.array([form.key in keys for form in question.forms])
     weights = question.weight * np.array([form.content for form in question.forms]) + 1e-3
     asked, opening = (" ".join(f.text for f in own.forms) for own in (question, answer[0]))
-    is_polar = question.forms[0].normal in english.AUXILIARIES
+    language = question.forms[0].language
+    is_polar = question.forms[0].normal in language.AUXILIARIES
     terse = float(sum(form.content for form in forms) <= _TERSE_WORDS)
     close = {
         "best_cosine": cosines.max(),
@@ -44,7 +44,7 @@ def relevance_features(question: Encoded, answer: Sequence[Encoded]) -> dict[str
     fitting = {
         "terse": terse,
         "length": np.log(min(len(forms), 200)),
-        "yes_or_no": is_polar and polarity(opening.replace(" ,", ",")) is not None,
+        "yes_or_no": is_polar and polarity(opening.replace(" ,", ","), language) is not None,
         "lacks_number": bool(_ASKS_NUMBER.search(asked)) and not any(f.number for f in forms),
     }
     if_terse = {f"terse_{name}": terse * value for name, value in close.items()}

@@ -34,9 +34,10 @@ def role_features(piece: Encoded) -> Array:
     """Its sentence vector, the mean and the extremes of its word vectors, and hashed n-grams."""
     keys = ["^", *("0" if form.number else form.key for form in piece.forms), "$"]
     grams = np.zeros(_BUCKETS, np.float32)
-    for gram in {*keys, *map(" ".join, pairwise(keys))}:
+    is_english = piece.forms[0].language.has_grammar  # The examples are English.
+    for gram in {*keys, *map(" ".join, pairwise(keys))} if is_english else ():
         grams[crc32(gram.encode()) % _BUCKETS] = len(keys) ** -0.25 / 2
-    table = piece.table.astype(np.float32)
+    table = (piece.table if is_english else piece.top).astype(np.float32)
     content = sum(form.content for form in piece.forms)
     counts = [np.log1p(content) / 2, any(form.name for form in piece.forms) / 2]
     parts = [piece.sentence, 2 * table.mean(axis=0), 2 * np.abs(table).max(axis=0), counts, grams]

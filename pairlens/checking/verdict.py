@@ -12,7 +12,7 @@ from pairlens.checking.claims import Kind
 from pairlens.checking.judge import entailment_features, log_odds
 from pairlens.models.regressor import linear, logistic
 from pairlens.ragged import Array
-from pairlens.records import Folder
+from pairlens.records import NOT_ENGLISH, Folder
 from pairlens.text.markup import clean
 from pairlens.text.sentences import tidy
 
@@ -36,7 +36,7 @@ _UNCHECKED = {
     "empty": "Not checked: the answer, or all that it is checked against, is empty.",
     "too_long": "Not checked: an answer, a reference or a rubric has more than 2,000 words, or "
     "the sources more than 50,000.",
-    "unsupported_language": "Not checked: a text is not in English.",
+    "unsupported_language": "Not checked: {error}.",
     "malformed": "Not checked: the row could not be read.",
     "error": "Not checked: pairlens failed on this row ({error}).",
 }
@@ -138,7 +138,7 @@ def words_at_fault(claim: Row, word_risks: Sequence[float]) -> list[list[int]]:
 
 
 def unchecked(status: str, error: str | None) -> str:
-    return _UNCHECKED[status].format(error=error)
+    return _UNCHECKED[status].format(error=error or NOT_ENGLISH)
 
 
 def _quoted(text: str) -> str:

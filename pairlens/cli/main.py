@@ -6,6 +6,7 @@ import argparse
 import atexit
 import gc
 import io
+import logging
 import os
 import signal
 import sys
@@ -97,6 +98,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.setswitchinterval(2e-4)
         # OpenBLAS's idle threads would spin, on the cores that the encoder needs.
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+        # Prefect takes over the root logger, and would hide our warnings.
+        logger = logging.getLogger("pairlens")
+        logger.addHandler(logging.lastResort or logging.StreamHandler())
+        logger.setLevel(logging.WARNING)
+        logger.propagate = False
     try:
         with plain_interrupts(), ExitStack() as stack:
             if getattr(args, "device", None):

@@ -16,7 +16,7 @@ from pairlens.report.terminal import printable
 
 
 def declare(commands: options.Commands) -> None:
-    summary = "list the models, or export one for use without a network"
+    summary = "list the models, create one on other networks, or export one"
     parent = commands.add_parser("models", help=summary, description=f"{summary.capitalize()}.")
     actions = parent.add_subparsers(title="commands", metavar="COMMAND", required=True)
     listing = options.command(
@@ -29,7 +29,23 @@ def declare(commands: options.Commands) -> None:
     )
     export.add_argument("name", metavar="NAME", help="a model's name or folder")
     export.add_argument("folder", metavar="DIR", help="a new or empty folder")
+    export.add_argument(
+        "--english-only", action="store_true", help="leave the multilingual networks out"
+    )
     options.add_workspace(export)
+    create = options.command(actions, "create", create_one, "make a model on other networks")
+    create.add_argument("name", metavar="NAME", help="the new model's name, for --model")
+    create.add_argument("--encoder", metavar="REPO|DIR", help="a sentence-transformers encoder")
+    create.add_argument("--entailment", metavar="REPO|DIR", help="an entailment (NLI) classifier")
+    create.add_argument(
+        "--data",
+        default="data",
+        metavar="DIR",
+        help="what `datasets fetch` filled (default: ./data)",
+    )
+    create.add_argument("--replace", action="store_true", help="replace a model of that name")
+    options.add_json(create, "its figures")
+    options.add_workspace(create)
 
 
 def show_all(args: Namespace) -> int:
@@ -59,9 +75,39 @@ def export_one(args: Namespace) -> int:
 
     model = find_model(args.name, Workspace.locate(args.workspace).models)
     folder = Path(args.folder).expanduser().absolute()
-    size = export(model, folder)
+    size = export(model, folder, args.english_only)
     usage = f"With --model {shlex.quote(str(folder))} it needs no network."
     print(printable(f"Exported {model.name} ({size / 1e6:,.0f} MB). {usage}"), file=sys.stderr)
+    return 0
+
+
+def create_one(args: Namespace) -> int:
+    from pairlens.cli.running import progress_bar
+    from pairlens.flows.runtime.session import prefect_session
+    from pairlens.report.agreement import figure_tables
+    from pairlens.report.console import show
+    from pairlens.storage.workspace import Workspace
+    from pairlens.training import created
+    from pairlens.training.cards import check_name
+    from pairlens.training.pretrained import find_encoder, find_entailment
+
+    workspace, data = Workspace.locate(args.workspace), Path(args.data).resolve()
+    if not (args.encoder or args.entailment):
+        raise InputError("Give --encoder, --entailment or both.")
+    check_name(args.name, workspace.models, args.replace)
+    created.check_data(data, bool(args.entailment))
+    with progress_bar("Starting"):
+        encoder = find_encoder(args.encoder) if args.encoder else None
+        entailment = find_entailment(args.entailment) if args.entailment else None
+        with prefect_session():
+            from pairlens.flows.create import create
+
+            figures = create(workspace.create().models / args.name, data, encoder, entailment)
+    if args.json:
+        print(json.dumps([figure._asdict() for figure in figures]))
+    else:
+        show(figure_tables(figures))
+    print(f"Use it with --model {args.name}.", file=sys.stderr)
     return 0
 
 

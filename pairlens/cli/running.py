@@ -12,6 +12,7 @@ from typing import Any
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from pairlens.embedding.downloading import downloads_reported
 from pairlens.errors import PairlensError
 from pairlens.flows.runtime.progress import listening
 from pairlens.flows.runtime.session import prefect_session
@@ -23,7 +24,7 @@ from pairlens.report.run import shortest
 from pairlens.report.terminal import say
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace import Workspace
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
 
 
 def say_columns(sources: Iterable[InputFile]) -> None:
@@ -49,7 +50,9 @@ def flow_session(args: Namespace) -> Iterator[Callable[[WithModel], dict[str, An
         resolve_name(args.flow)
         with suppress(PairlensError):  # The task that needs a part will report it.
             lightgbm_library()
-            find_model(args.model or "fast", Workspace.locate(args.workspace).models).load(Lexicon)
+            find_model(args.model or "fast", Workspace.locate(args.workspace).models).load(
+                EnglishLexicon
+            )
 
     with ExitStack() as stack:
         with progress_bar("Starting"):
@@ -88,5 +91,11 @@ def progress_bar(step: str) -> Iterator[None]:
             screen.print(f"{step}: {rows}" if rows else step)
             logged = time.monotonic()
 
-    with bar, listening(show):
+    downloading = bar.add_task("Downloading", visible=False, rows="")
+
+    def show_download(done: int, total: int) -> None:
+        size = f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB"
+        bar.update(downloading, completed=done, total=total, rows=size, visible=done < total)
+
+    with bar, listening(show), downloads_reported(show_download):
         yield

@@ -7,15 +7,21 @@ protocol and list the class in `ENCODERS` or `ENTAILMENT_MODELS`.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol, TypeVar
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from pairlens.embedding.checkpoint import INT8, Checkpoint
+from pairlens.embedding.checkpoint import INT8, TORCH, Checkpoint
 from pairlens.embedding.network import Network
 from pairlens.errors import InputError
 from pairlens.ragged import Array, Ragged
 from pairlens.records import Folder
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 ENCODER_RANGES = "encoder-ranges.safetensors"
 ENTAILMENT_RANGES = "entailment-ranges.safetensors"
@@ -51,6 +57,39 @@ class EntailmentNetwork(Protocol):
         """Calls `keep` with the number and the reading of each sequence of token ids."""
 
 
+def pair_template(tokenizer: Tokenizer) -> tuple[list[int], list[int], list[int]]:
+    """The special tokens that stand before, between and after a pair of texts."""
+    found: tuple[list[int], list[int], list[int]] = [], [], []
+    encoded, place = tokenizer.encode("a", "b"), 0
+    for token, side in zip(encoded.ids, encoded.sequence_ids, strict=True):
+        if side is None:
+            found[place].append(token)
+        else:
+            place = side + 1
+    return found
+
+
+def entailment_labels(checkpoint: Checkpoint) -> list[int | None]:
+    """The outputs that mean entailment and contradiction. A two-way classifier lacks the second."""
+    names = {int(n): name.lower() for n, name in checkpoint.config().get("id2label", {}).items()}
+    found = [
+        next((n for n, name in names.items() if name.startswith(start)), None)
+        for start in ("entail", "contradict")
+    ]
+    if found[0] is None:
+        raise InputError(
+            f"{checkpoint.repository} is no entailment classifier: its labels are "
+            f"{', '.join(names.values()) or 'not named'}. Choose one with a label 'entailment' in "
+            "its config.json, such as cross-encoder/nli-deberta-v3-base."
+        )
+    return found
+
+
+def probabilities(logits: Array, labels: list[int | None]) -> Array:
+    odds = np.exp(logits.astype(float))
+    return np.array([0 if label is None else odds[label] / odds.sum() for label in labels])
+
+
 class Int8Encoder:
     """A BERT encoder as an 8-bit ONNX graph."""
 
@@ -71,8 +110,7 @@ class Int8Entailment:
     """An NLI classifier as an 8-bit ONNX graph."""
 
     def __init__(self, checkpoint: Checkpoint, folder: Folder) -> None:
-        labels = checkpoint.config()["label2id"]
-        self._columns = [labels["entailment"], labels["contradiction"]]
+        self._labels = entailment_labels(checkpoint)
         self._network = Network.quantised(
             checkpoint,
             folder / ENTAILMENT_RANGES,
@@ -83,14 +121,29 @@ class Int8Entailment:
     def run(self, sequences: Ragged, keep: Callable[[int, Reading], None]) -> None:
         def keep_batch(rows: Array, outputs: list[Array]) -> None:
             for row, logits, whole, tokens in zip(rows.tolist(), *outputs, strict=True):
-                odds = np.exp(logits[0].astype(float))
-                keep(row, Reading((odds / odds.sum())[self._columns], whole[0], tokens))
+                keep(row, Reading(probabilities(logits[0], self._labels), whole[0], tokens))
 
         self._network.run(sequences, keep_batch)
 
 
-ENCODERS: Backends[EncoderNetwork] = {INT8: Int8Encoder}
-ENTAILMENT_MODELS: Backends[EntailmentNetwork] = {INT8: Int8Entailment}
+def torch_networks(checkpoint: Checkpoint) -> ModuleType:
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise InputError(
+            f"{checkpoint.repository} has the architecture {checkpoint.config().get('model_type')}, "
+            "which needs the extra `torch`: run `pip install '.[torch]'` in a clone of pairlens."
+        )
+    return import_module("pairlens.embedding.torch_network")
+
+
+def _in_torch(name: str) -> Callable[[Checkpoint, Folder], Any]:
+    return lambda checkpoint, _: getattr(torch_networks(checkpoint), name)(checkpoint)
+
+
+ENCODERS: Backends[EncoderNetwork] = {INT8: Int8Encoder, TORCH: _in_torch("TorchEncoder")}
+ENTAILMENT_MODELS: Backends[EntailmentNetwork] = {
+    INT8: Int8Entailment,
+    TORCH: _in_torch("TorchEntailment"),
+}
 
 
 def load_network(backends: Backends[T], checkpoint: Checkpoint, folder: Folder) -> T:

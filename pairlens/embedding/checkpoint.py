@@ -5,10 +5,13 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pairlens.embedding.downloading import download_bar
 from pairlens.errors import InputError, PairlensError, TransientError
 from pairlens.text.urls import without_secrets
 
@@ -18,7 +21,8 @@ if TYPE_CHECKING:
 _log = logging.getLogger("pairlens")
 # By revision, the sha256 of each file. They are not in the models, so they cover old ones too.
 _CHECKSUMS = Path(__file__).with_name("checksums.json")
-INT8 = "onnx-int8"
+INT8, TORCH = "onnx-int8", "torch"
+WEIGHTS = "model.safetensors"
 
 
 def sha256(path: Path) -> str:
@@ -26,15 +30,31 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+@lru_cache(maxsize=6)  # A multilingual one takes 250 MB, so models share it.
+def _tokenizer(path: Path) -> Tokenizer:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
 @dataclass(frozen=True)
 class Checkpoint:
-    """A pinned revision on the Hugging Face hub. An exported model has its files in `folder`."""
+    """A pinned revision on the Hugging Face hub. An exported model has its files in `folder`.
+
+    A user's own network comes with its files' `checksums`, and an encoder with its `pooling`.
+    """
 
     repository: str
     revision: str
     files: list[str]
     folder: Path
     backend: str = INT8
+    checksums: dict[str, str] = field(default_factory=dict)
+    pooling: str = "mean"
 
     @classmethod
     def read(cls, pin: Path) -> Checkpoint:
@@ -46,12 +66,10 @@ class Checkpoint:
             if not self._is_intact(own):
                 raise InputError(f"{own} is damaged. Copy or export the model again.")
             return own
-        from huggingface_hub import try_to_load_from_cache
-
-        cached = try_to_load_from_cache(self.repository, name, revision=self.revision)
-        if isinstance(cached, str) and self._is_intact(Path(cached)):
-            return Path(cached)
-        fetched = self._download(name, damaged=isinstance(cached, str))
+        cached = self._cached(name)
+        if cached and self._is_intact(cached):
+            return cached
+        fetched = self._download(name, damaged=bool(cached))
         if not self._is_intact(fetched):
             raise TransientError(
                 f"{fetched} is damaged, and no sound copy could be downloaded. Check the network, "
@@ -59,20 +77,30 @@ class Checkpoint:
             )
         return fetched
 
+    def fetch(self) -> None:
+        """Downloads the files that are not here yet."""
+        for name in self.files:
+            if not ((self.folder / name).is_file() or self._cached(name)):
+                self.file(name)
+
+    def _cached(self, name: str) -> Path | None:
+        from huggingface_hub import try_to_load_from_cache
+
+        if not re.fullmatch(r"[0-9a-f]{40}", self.revision):  # It came from a folder.
+            raise InputError(f"{self.folder / name} is missing. Copy or create the model again.")
+        found = try_to_load_from_cache(self.repository, name, revision=self.revision)
+        return Path(found) if isinstance(found, str) else None
+
     def config(self) -> dict[str, Any]:
         return dict(json.loads(self.file("config.json").read_bytes()))
 
     def tokenizer(self) -> Tokenizer:
-        """It neither pads nor truncates."""
-        from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_file(str(self.file("tokenizer.json")))
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        return tokenizer
+        """It neither pads nor truncates, and a user's "[SEP]" is text to it."""
+        return _tokenizer(self.file("tokenizer.json"))
 
     def _is_intact(self, path: Path) -> bool:
-        expected = json.loads(_CHECKSUMS.read_bytes()).get(self.revision, {}).get(path.name)
+        known = json.loads(_CHECKSUMS.read_bytes()).get(self.revision, self.checksums)
+        expected = known.get(path.name)
         return expected is None or sha256(path) == expected
 
     def _download(self, name: str, damaged: bool) -> Path:
@@ -84,7 +112,11 @@ class Checkpoint:
             _log.warning("Downloading %s from the Hugging Face hub, once.", self.repository)
         try:
             path = hf_hub_download(
-                self.repository, name, revision=self.revision, force_download=damaged
+                self.repository,
+                name,
+                revision=self.revision,
+                force_download=damaged,
+                tqdm_class=download_bar(),
             )
         except Exception as error:  # The hub's client lets its HTTP library's errors through.
             # Not chained: Prefect would log that error, whose URL may hold a password.

@@ -27,7 +27,6 @@ class CrossEncoder:
     def __init__(self, folder: Folder) -> None:
         self._folder, self.checkpoint = folder, Checkpoint.read(folder / PIN)
         self._tokenizer = self.checkpoint.tokenizer()
-        self._tokenizer.encode_special_tokens = True  # A user's "</s>" is text.
         self._loading = Lock()
 
     def token_ids(self, pairs: Sequence[tuple[str, str]]) -> Ragged:

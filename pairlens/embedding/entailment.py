@@ -19,7 +19,7 @@ RANGES = backends.ENTAILMENT_RANGES
 PARTS = (PIN, RANGES)
 # The most tokens that are read at once. A longer pair is read in parts.
 MAX_TOKENS = 384
-_SPECIAL_TOKENS, _HYPOTHESIS_TOKENS, _OVERLAP = 3, 150, 60
+_HYPOTHESIS_TOKENS, _OVERLAP = 150, 60
 
 Tokens = tuple[int, ...]
 
@@ -30,7 +30,7 @@ class Entailment:
     def __init__(self, folder: Folder) -> None:
         self._folder, self.checkpoint = folder, Checkpoint.read(folder / PIN)
         self._tokenizer = self.checkpoint.tokenizer()
-        self._tokenizer.encode_special_tokens = True  # A user's "[SEP]" is text.
+        self._opening, self._between, self._closing = backends.pair_template(self._tokenizer)
         self._loading = Lock()
 
     def token_ids(self, pairs: Sequence[tuple[str, str]]) -> Ragged:
@@ -43,12 +43,14 @@ class Entailment:
             self._tokenizer.encode(text, add_special_tokens=False).ids
             for text in (premise, hypothesis)
         )
-        room, parts = MAX_TOKENS - _SPECIAL_TOKENS, [claimed]
+        room, parts = MAX_TOKENS - len(self._opening + self._between + self._closing), [claimed]
         if len(given) + len(claimed) > room:
             parts = _windows(claimed, _HYPOTHESIS_TOKENS, 0)
-        start, end = self._tokenizer.encode("").ids
         return [
-            [(start, *own, end, *part, end) for own in _windows(given, room - len(part), _OVERLAP)]
+            [
+                (*self._opening, *own, *self._between, *part, *self._closing)
+                for own in _windows(given, room - len(part), _OVERLAP)
+            ]
             for part in parts
         ]
 

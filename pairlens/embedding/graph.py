@@ -21,6 +21,23 @@ _CONTRIB = "com.microsoft"
 _GREATEST_WEIGHT = 64
 # The most tokens that a graph with relative positions can read.
 RELATIVE_SPAN = 384
+_LARGE_TABLE = 100_000
+_DEBERTA_V3 = {"relative_attention": True, "share_att_key": True, "norm_rel_ebd": "layer_norm"}
+
+
+def has_graph(config: Mapping[str, Any], classifies: bool) -> bool:
+    """Whether one of the graphs here is this architecture."""
+    kind = config.get("model_type")
+    if (
+        config.get("hidden_act") != "gelu"
+        or config.get("position_embedding_type", "absolute") != "absolute"
+    ):
+        return False
+    if kind == "deberta-v2":
+        has_more = config.get("position_biased_input", True) or config.get("conv_kernel_size")
+        return _DEBERTA_V3.items() <= config.items() and not has_more
+    # BERT tells the two texts of a pair apart by segments, which the graphs do not take.
+    return kind in ("roberta", "xlm-roberta") or (kind == "bert" and not classifies)
 
 
 class Graph:
@@ -35,7 +52,7 @@ class Graph:
     def __init__(
         self, weights: Mapping[str, Array], config: Mapping[str, Any], ranges: Mapping[str, Array]
     ) -> None:
-        prefix = config["model_type"].partition("-")[0] + "."
+        prefix = config["model_type"].removeprefix("xlm-").partition("-")[0] + "."
         weights = {name.removeprefix(prefix): value for name, value in weights.items()}
         self._weights, self._config, self._ranges = weights, config, ranges
         self._nodes: list[onnx.NodeProto] = []
@@ -57,14 +74,28 @@ class Graph:
         return np.asarray(self._weights[name], np.float32)
 
     def _embeddings(self) -> str:
-        self.table = self._op(
-            "Gather", self._weight("embeddings.word_embeddings.weight"), "token_ids"
+        table = self._weights["embeddings.word_embeddings.weight"]
+        is_large = len(table) > _LARGE_TABLE
+        self.table = (
+            self._in_8_bits(table)
+            if is_large
+            else self._op("Gather", table.astype(np.float32), "token_ids")
         )
         # RoBERTa numbers its positions from after the padding's number.
-        first = self._config["pad_token_id"] + 1 if self._config["model_type"] == "roberta" else 0
+        first = self._config["pad_token_id"] + 1 if "roberta" in self._config["model_type"] else 0
         positions = self._weight("embeddings.position_embeddings.weight")[first:]
         positions = positions + self._weight("embeddings.token_type_embeddings.weight")[0]
         return self._norm("embeddings", self.table, self._op("Gather", positions, "position_ids"))
+
+    def _in_8_bits(self, table: Array) -> str:
+        """The tokens' rows of a table that is most of the model's size. Each has its own scale."""
+        small, steps = np.empty(table.shape, np.int8), np.empty((len(table), 1), np.float32)
+        for start in range(0, len(table), 4096):
+            rows = table[start : start + 4096].astype(np.float32)
+            steps[start : start + 4096] = step = np.abs(rows).max(axis=1, keepdims=True) / 127
+            small[start : start + 4096] = np.round(rows / step)
+        found = self._op("Cast", self._op("Gather", small, "token_ids"), to=TensorProto.FLOAT)
+        return self._op("Mul", found, self._op("Gather", steps, "token_ids"))
 
     def _attention(self, name: str, query: str, key: str, value: str) -> str:
         heads = self._config["num_attention_heads"]
@@ -159,15 +190,7 @@ class DebertaGraph(Graph):
     float_channels = 16  # A few of its weights are hundreds of times the size of the rest.
 
     def _embeddings(self) -> str:
-        """The table is most of the model's size, so it is kept in 8 bits, with a scale a row."""
-        table = self._weights["embeddings.word_embeddings.weight"]
-        small, steps = np.empty(table.shape, np.int8), np.empty((len(table), 1), np.float32)
-        for start in range(0, len(table), 4096):
-            rows = table[start : start + 4096].astype(np.float32)
-            steps[start : start + 4096] = step = np.abs(rows).max(axis=1, keepdims=True) / 127
-            small[start : start + 4096] = np.round(rows / step)
-        found = self._op("Cast", self._op("Gather", small, "token_ids"), to=TensorProto.FLOAT)
-        self.table = self._op("Mul", found, self._op("Gather", steps, "token_ids"))
+        self.table = self._in_8_bits(self._weights["embeddings.word_embeddings.weight"])
         self._length = self._op("Shape", "position_ids")
         return self._norm("embeddings", self.table)
 

@@ -15,7 +15,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from pairlens.cores import cores
-from pairlens.embedding.checkpoint import Checkpoint, sha256
+from pairlens.embedding.checkpoint import WEIGHTS, Checkpoint, sha256
 from pairlens.ragged import Array, Ragged
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def graph_of(checkpoint: Checkpoint, ranges: Mapping[str, Array]) -> Graph:
 
     config = checkpoint.config()
     kind = DebertaGraph if config["model_type"] == "deberta-v2" else Graph
-    return kind(load_file(checkpoint.file("model.safetensors")), config, ranges)
+    return kind(load_file(checkpoint.file(WEIGHTS)), config, ranges)
 
 
 class Network:
@@ -72,7 +72,7 @@ class Network:
         from huggingface_hub.constants import HF_ASSETS_CACHE
 
         if checkpoint.folder.is_dir():  # Check an export's weights even if its graph is cached.
-            checkpoint.file("model.safetensors")
+            checkpoint.file(WEIGHTS)
         key = hashlib.sha256(
             f"{checkpoint.revision} {GRAPH_VERSION}{variant}".encode() + ranges.read_bytes()
         )
@@ -84,11 +84,14 @@ class Network:
                 kept.unlink()
         graph = graph_of(checkpoint, load_file(ranges))
         built = graph.serialised(outputs(graph))
+        del graph
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             partial = folder / f"{stem}.{os.getpid()}"
             partial.write_bytes(built)
-            partial.replace(folder / f"{stem}-{hashlib.sha256(built).hexdigest()}.onnx")
+            kept = partial.replace(folder / f"{stem}-{hashlib.sha256(built).hexdigest()}.onnx")
+            built = b""  # The largest network would else be in memory three times.
+            return cls(kept)
         return cls(built)
 
     def run(self, sequences: Ragged, keep: Callable[[Array, list[Array]], None]) -> None:

@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pairlens.errors import InputError
 from pairlens.evaluation.wa import WaPair, chunks_of, read_lines, read_wa
@@ -128,13 +128,16 @@ def summedits(data: Path, split: str) -> list[Judged]:
     ]
 
 
+def records(data: Path, name: str) -> list[dict[str, Any]]:
+    with gzip.open(data_file(data, f"{name}.jsonl.gz"), "rt", encoding="utf-8") as file:
+        return list(map(json.loads, file))
+
+
 def grounded(data: Path, name: str) -> list[Judged]:
-    """RAGTruth, ExpertQA, WiCE, BEGIN or FactCG, from a file such as `ragtruth/train`.
+    """RAGTruth, ExpertQA, WiCE, BEGIN, FactCG or MEMERAG, from a file such as `ragtruth/train`.
 
     A source that is an object is given as JSON.
     """
-    with gzip.open(data_file(data, f"{name}.jsonl.gz"), "rt", encoding="utf-8") as file:
-        rows = list(map(json.loads, file))
     return [
         Judged(
             row["answer"],
@@ -145,12 +148,20 @@ def grounded(data: Path, name: str) -> list[Judged]:
                 )
             ],
             bool(row["label"]),
-            row.get("task", name),
+            row.get("task") or row.get("lang", name),
             row.get("question"),
             [(start, end) for start, end, *_ in row["spans"]] if "spans" in row else None,
         )
-        for row in rows
+        for row in records(data, name)
     ]
+
+
+def in_languages(data: Path, name: str) -> dict[str, list[Rated]]:
+    """By language, the pairs of a file such as `stsb-multi/train` or `pawsx/dev`."""
+    found: dict[str, list[Rated]] = {}
+    for row in records(data, name):
+        found.setdefault(row["lang"], []).append(Rated(row["a"], row["b"], float(row["label"])))
+    return found
 
 
 def nli(data: Path, name: str) -> list[tuple[str, str, str]]:

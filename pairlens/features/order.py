@@ -6,7 +6,6 @@ import numpy as np
 
 from pairlens.alignment.phrases import AlignedWords, Columns
 from pairlens.ragged import Ragged, ratio
-from pairlens.text.english import COORDINATORS
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
@@ -33,7 +32,7 @@ def order_features(aligned: AlignedWords) -> Columns:
         columns[f"sense_{depth}_worst"] = each.min(np.where(same, cosine, 1), 1)
 
     # A shared word with different neighbours in the two texts. Moves within a list do not count.
-    listing = words.each(lambda form: form.key in COORDINATORS or form.key == ",")
+    listing = words.each(lambda form: form.key in form.language.COORDINATORS or form.key == ",")
     listed = words.shifted(listing, -1, 0) | words.shifted(listing, 1, 0)
     listed = listed[links.a] & listed[links.b]
     before, after = (

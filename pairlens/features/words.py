@@ -100,7 +100,7 @@ def word_features(aligned: AlignedWords) -> Columns:
         f"matching_{measure}": _matching(aligned, measure) for measure in ("lexical", "top")
     }
     columns["length_ratio"] = np.exp(columns["words_min"] - columns["words_max"])
-    columns |= _count_ratios(aligned)
+    columns |= _count_ratios(aligned) | {"mixed_languages": grid.is_mixed}
     relation = grid.relation[cells.at(links.pair, links.a, links.b)]
     content = np.bincount(links.pair, grid.words.content[links.a], count)
     for name, bits in (

@@ -3,22 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from pairlens.flags.sides import Finding, Side, word
-from pairlens.text.english import (
-    CONVERSE_VERBS,
-    NEGATING_PREFIXES,
-    NEGATORS,
-    OPPOSED_PREFIXES,
-    SWITCHING_VERBS,
-    opposites,
-)
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
 _NOUNS = (Tag.NOUN, Tag.NAME, Tag.PRONOUN)
-_NEVER_OPPOSED = NEGATORS - {"no"}
 
 
 def _is_negated(one: str, plain: str, prefixes: tuple[str, ...]) -> bool:
@@ -33,7 +23,7 @@ def _by_prefix(a: str, b: str, prefixes: tuple[str, ...]) -> bool:
 
 def _switching(side: Side, at: int) -> range:
     """The word, or all of a phrase such as "turn it off"."""
-    if side.keys[at] in SWITCHING_VERBS:
+    if side.keys[at] in side.language.SWITCHING_VERBS:
         for end in range(at + 1, at + 5):
             if side.key(end) in ("on", "off"):
                 return range(at, end + 1)
@@ -42,38 +32,34 @@ def _switching(side: Side, at: int) -> range:
 
 def _opposed(side: Side, at: int, there: int) -> bool:
     a, b = side.forms[at], side.other.forms[there]
-    if a.key in SWITCHING_VERBS or b.key in SWITCHING_VERBS:
+    if a.key in side.language.SWITCHING_VERBS or b.key in side.language.SWITCHING_VERBS:
         ends = (
             side.keys[_switching(side, at)[-1]],
             side.other.keys[_switching(side.other, there)[-1]],
         )
         if ends != (a.key, b.key):
-            return ends[1] in opposites().get(ends[0], ())
+            return ends[1] in side.language.opposites().get(ends[0], ())
     relation = side.relation.item(at, there)
     if a.key == b.key or relation & Relation.SYNONYM:
         return False
-    if relation & Relation.ANTONYM or not _listed_opposites(a.lemmas).isdisjoint(b.lemmas):
+    listed = (word for lemma in a.lemmas for word in side.language.opposites().get(lemma, ()))
+    if relation & Relation.ANTONYM or any(word in b.lemmas for word in listed):
         return True
     # Opposites by an affix share their start or their end.
     if a.normal[:2] != b.normal[:2] and a.normal[-2:] != b.normal[-2:] and a.key[-3:] != b.key[-3:]:
         return False
-    return _by_prefix(a.normal, b.normal, NEGATING_PREFIXES[:2]) or any(
+    return _by_prefix(a.normal, b.normal, side.language.NEGATING_PREFIXES[:2]) or any(
         x.startswith(p) and len(x) > len(p) + 2 and y == q + x[len(p) :]
         for x, y in ((a.key, b.key), (b.key, a.key))
-        for p, q in OPPOSED_PREFIXES
+        for p, q in side.language.OPPOSED_PREFIXES
     )
-
-
-@lru_cache(maxsize=100_000)
-def _listed_opposites(lemmas: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(word for lemma in lemmas for word in opposites().get(lemma, ()))
 
 
 def antonyms(side: Side) -> Iterator[Finding]:
     used: set[int] = set()
-    ours = range(0)
+    ours, never_opposed = range(0), side.language.NEGATORS - {"no"}
     for at in side.changed:
-        if side.keys[at] in _NEVER_OPPOSED or side.forms[at].number or at in ours:
+        if side.keys[at] in never_opposed or side.forms[at].number or at in ours:
             continue
         for there in side.counterparts(at):
             if there not in used and _opposed(side, at, there):
@@ -86,7 +72,7 @@ def antonyms(side: Side) -> Iterator[Finding]:
 def is_prefixed(side: Side, found: Finding) -> bool:
     """Whether the opposite is the same word negated: "unavailable", "harmless"."""
     a, b = side.forms[found.a.start], side.other.forms[found.b.start]
-    return _by_prefix(a.normal, b.normal, NEGATING_PREFIXES)
+    return _by_prefix(a.normal, b.normal, side.language.NEGATING_PREFIXES)
 
 
 def is_converse(side: Side, found: Finding) -> bool:
@@ -95,7 +81,7 @@ def is_converse(side: Side, found: Finding) -> bool:
     if (side.tags[at] == Tag.PARTICIPLE) != (side.other.tags[there] == Tag.PARTICIPLE):
         return False
     relating = side.forms[at].function or {side.key(at + 1), side.key(at + 2)} & {"than", "of"}
-    if not relating and CONVERSE_VERBS.isdisjoint(side.forms[at].lemmas):
+    if not relating and side.language.CONVERSE_VERBS.isdisjoint(side.forms[at].lemmas):
         return False
     crossed = {
         n < at

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from rapidfuzz.distance import Levenshtein
 
 from pairlens.flags.sides import AKIN, Finding, Side, word
-from pairlens.text.english import MONTHS
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
@@ -17,7 +16,6 @@ _CLASSES: dict[int, int] = dict.fromkeys((Tag.NOUN, Tag.NAME, Tag.ADJECTIVE), 0)
 _CLASSES |= {Tag.VERB: 1, Tag.PARTICIPLE: 1, Tag.ADVERB: 2}
 # In a sentence with more new words than this, no single one of them is a conflict.
 _MOST_NEW = 4
-_TIMES = frozenset(MONTHS)
 
 
 def _new_words(side: Side, taken: set[int]) -> list[int]:
@@ -51,7 +49,9 @@ def conflicts(side: Side, found: list[Finding]) -> Iterator[Finding]:
             compatible = side.related(at, there, _COMPATIBLE) or _one_name(side, at, there)
             if min(new) > _MOST_NEW or compatible:
                 break
-            if (side.keys[at] in _TIMES) != (other.keys[there] in _TIMES):
+            if (side.keys[at] in side.language.MONTHS) != (
+                other.keys[there] in side.language.MONTHS
+            ):
                 continue
             if same_class or side.partner[at] == there or max(new) == 1:
                 theirs.remove(there)

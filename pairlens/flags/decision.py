@@ -18,7 +18,6 @@ from pairlens.flags.sides import AKIN, Finding, Side
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array, project
 from pairlens.records import FLAGS, Folder
-from pairlens.text import english
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation, WordNet
 
@@ -75,9 +74,9 @@ def _of_side(side: Side, span: range, head: int, proposed: set[int], swap: bool)
         side.weights[head],
         bool((side.relation[head] & AKIN).any()),
         side.strength[head],
-        not english.NEGATION_CUES.isdisjoint(side.keys[clause.start : span.start]),
-        not english.LIST_SEPARATORS.isdisjoint(around - {"."}),
-        not english.BOUNDS.isdisjoint(before),
+        not side.language.NEGATION_CUES.isdisjoint(side.keys[clause.start : span.start]),
+        not side.language.LIST_SEPARATORS.isdisjoint(around - {"."}),
+        not side.language.BOUNDS.isdisjoint(before),
         # "Not by Ann" does not deny "by Bo": what follows a negator must be said on both sides.
         sum(at in later for at in new if not side.restated(at)),
         sum(at in proposed for at in later),

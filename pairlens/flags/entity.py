@@ -6,19 +6,18 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from pairlens.flags.sides import AKIN, Finding, Side
-from pairlens.text.english import DAYS_AND_SEASONS, MODALS_AS_NAMES, MONTHS, RELATIVE_DAYS, TITLES
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
 
 def is_name(side: Side, at: int) -> bool:
     form = side.forms[at]
-    if form.mark or form.number or form.key in TITLES or form.text == "I":
+    if form.mark or form.number or form.key in side.language.TITLES or form.text == "I":
         return False
     capital, inside = form.text[0].isupper(), at > side.sentences[at].start
     if form.function:
-        return capital and inside and form.text in MODALS_AS_NAMES
-    if form.key in DAYS_AND_SEASONS or (form.name and (capital or len(form.key) > 3)):
+        return capital and inside and form.text in side.language.MODALS_AS_NAMES
+    if form.key in side.language.DAYS_AND_SEASONS or (form.name and (capital or len(form.key) > 3)):
         return True
     if not form.key.isalpha() and any(letter.isdigit() for letter in form.key):
         return True
@@ -27,7 +26,7 @@ def is_name(side: Side, at: int) -> bool:
     if side.key(at + 1) == "@":
         return True
     named = side.tags[at] == Tag.NAME
-    if form.key in MONTHS:
+    if form.key in side.language.MONTHS:
         return named or side.tags[at] == Tag.NOUN
     return (capital and inside and side.key(at - 1) not in "\"':") or (named and capital)
 
@@ -61,7 +60,7 @@ def _is_alias(side: Side, at: int, there: int) -> bool:
     if set(a.text + b.text) <= set("IVX"):
         return False
     if side.related(at, there, AKIN | Relation.NARROWER | Relation.BROADER):
-        return not {a.key, b.key} <= DAYS_AND_SEASONS.union(MONTHS)
+        return not {a.key, b.key} <= side.language.DAYS_AND_SEASONS.union(side.language.MONTHS)
     if _abbreviates(side, at, there) or _abbreviates(side.other, there, at):
         return True
     spelt = a.key.isalpha() and b.key.isalpha() and not (a.bases and b.bases)
@@ -79,20 +78,24 @@ def _is_common(side: Side, at: int) -> bool:
         bool(form.bases)
         and not form.name
         and at == side.sentences[at].start
-        and form.key not in DAYS_AND_SEASONS
+        and form.key not in side.language.DAYS_AND_SEASONS
     )
 
 
 def _kind(side: Side, at: int) -> str:
     """Only names of one kind conflict: "yesterday" may well be Wednesday, and is no place."""
     key = side.keys[at]
-    if key in RELATIVE_DAYS:
+    if key in side.language.RELATIVE_DAYS:
         return "near day"
-    return "time" if key in DAYS_AND_SEASONS or key in MONTHS else "name"
+    return (
+        "time" if key in side.language.DAYS_AND_SEASONS or key in side.language.MONTHS else "name"
+    )
 
 
 def _is_new_name(side: Side, at: int) -> bool:
-    return is_name(side, at) and not (side.restated(at) and side.keys[at] not in DAYS_AND_SEASONS)
+    return is_name(side, at) and not (
+        side.restated(at) and side.keys[at] not in side.language.DAYS_AND_SEASONS
+    )
 
 
 def entities(side: Side) -> Iterator[Finding]:

@@ -5,15 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pairlens.flags.sides import AGREED, VERBS, Finding, Side, word
-from pairlens.text.english import (
-    IMPLICIT_NEGATORS,
-    NEGATING_BEFORE_TO,
-    NEGATION_CUES,
-    NEGATION_IDIOMS,
-    NEGATORS,
-    PARAPHRASES_OF_NOT,
-    STRONG_IMPLICIT_NEGATORS,
-)
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
@@ -22,10 +13,10 @@ _QUALIFYING = (Tag.NOUN, Tag.NAME, Tag.ADJECTIVE)
 
 def _negates(side: Side, at: int) -> bool:
     key, before, after = side.keys[at], side.key(at - 1), side.key(at + 1)
-    if key in NEGATING_BEFORE_TO:
+    if key in side.language.NEGATING_BEFORE_TO:
         return after == "to"
     if key == "nor":
-        return not NEGATORS.intersection(side.keys[side.clauses[at].start : at])
+        return not side.language.NEGATORS.intersection(side.keys[side.clauses[at].start : at])
     if key == "no" and after in (",", ".", "!", ":", ""):
         return False
     if key == "not" and before in ("or", "why") and after in ("", "?", ".", ",", "to"):
@@ -35,15 +26,15 @@ def _negates(side: Side, at: int) -> bool:
     # A tag question: "..., isn't it?"
     if side.key(at - 2) == "," and side.key(at + 2) == "?":
         return False
-    return after not in NEGATION_IDIOMS.get(key, ())
+    return after not in side.language.NEGATION_IDIOMS.get(key, ())
 
 
 def negators(side: Side) -> dict[range, int]:
     """The negated clauses, each with its first negator. Two negators in a clause cancel."""
     found: dict[range, list[int]] = {}
-    if not NEGATION_CUES.isdisjoint(side.keys):
+    if not side.language.NEGATION_CUES.isdisjoint(side.keys):
         for at, key in enumerate(side.keys):
-            if key in NEGATION_CUES and _negates(side, at):
+            if key in side.language.NEGATION_CUES and _negates(side, at):
                 found.setdefault(side.clauses[at], []).append(at)
     return {
         clause: next((at for at in ats if at in side.changed_set), ats[0])
@@ -55,7 +46,7 @@ def negators(side: Side) -> dict[range, int]:
 def _implies_not(side: Side, at: int) -> bool:
     normal = side.forms[at].normal
     marked = normal.startswith(("un", "non")) and not normal.startswith(("uni", "under", "until"))
-    return side.keys[at] in IMPLICIT_NEGATORS or marked or normal.endswith("less")
+    return side.keys[at] in side.language.IMPLICIT_NEGATORS or marked or normal.endswith("less")
 
 
 def denied(
@@ -81,7 +72,7 @@ def denied(
         if implied := [
             n for n in other_clause if n in other.changed_set and _implies_not(other, n)
         ]:
-            if other.keys[implied[0]] in STRONG_IMPLICIT_NEGATORS:
+            if other.keys[implied[0]] in side.language.STRONG_IMPLICIT_NEGATORS:
                 yield Finding(AGREED, word(at), word(implied[0]))
             continue
         start = at - 1 if side.forms[at].text.lower() in ("n't", "n’t", "nt") and at else at
@@ -89,18 +80,21 @@ def denied(
         span = range(min(start, matched[0]), max(at, matched[0]) + 1)
         said = [side.partner[n] for n in span if side.partner[n] in range(there - 3, there + 1)]
         affirmed = range(min(n for n in said if n >= 0), there + 1)
-        if NEGATORS.isdisjoint(other.keys[max(affirmed.start - 1, 0) : there]):
+        if side.language.NEGATORS.isdisjoint(other.keys[max(affirmed.start - 1, 0) : there]):
             yield Finding("negation", span, affirmed)
 
 
 def _equivalent_negations(side: Side, at: int, there: int) -> Iterator[Finding]:
     """Both sides deny: "cannot" is "unable to", and "did not" is "failed to"."""
-    if side.keys[at] == "not" and side.other.keys[there : there + 2] in PARAPHRASES_OF_NOT:
+    if (
+        side.keys[at] == "not"
+        and side.other.keys[there : there + 2] in side.language.PARAPHRASES_OF_NOT
+    ):
         modal = side.key(at - 1) in ("can", "could")
         yield Finding(AGREED, range(at - modal, at + 1), range(there, there + 2))
     elif (
         side.keys[at] < side.other.keys[there]
-        and {side.keys[at], side.other.keys[there]} <= NEGATORS
+        and {side.keys[at], side.other.keys[there]} <= side.language.NEGATORS
     ):
         yield Finding(AGREED, word(at), word(there))
 

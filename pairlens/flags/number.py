@@ -5,26 +5,20 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from pairlens.flags.sides import AGREED, Finding, Side
-from pairlens.text.english import (
-    APPROXIMATORS,
-    DATE_SEPARATORS,
-    FUNCTION_WORDS,
-    MONTHS,
-    POUND_AS_MASS,
-    RATE_ADVERBS,
-    RATE_WORDS,
-    REPETITIONS,
-    UNIT_SIZES,
-    UNITS,
-)
+from pairlens.text.language import Language
 
 Date = tuple[int, int, int]
 
 _IN_DIGITS = re.compile(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{2,4})")
-_MONTHS = {name[:size]: n for n, name in enumerate(MONTHS, 1) for size in (3, 4, None)}
+
+
+@cache
+def _month_numbers(language: Language) -> dict[str, int]:
+    return {name[:size]: n for n, name in enumerate(language.MONTHS, 1) for size in (3, 4, None)}
 
 
 def _in_digits(side: Side) -> Iterator[tuple[range, set[Date]]]:
@@ -37,10 +31,10 @@ def _in_digits(side: Side) -> Iterator[tuple[range, set[Date]]]:
 
 
 def _in_words(side: Side) -> Iterator[tuple[range, set[Date]]]:
-    kept = [at for at, key in enumerate(side.keys) if key not in DATE_SEPARATORS]
+    kept = [at for at, key in enumerate(side.keys) if key not in side.language.DATE_SEPARATORS]
     for first, second, year in zip(kept, kept[1:], kept[2:], strict=False):
         for month, day in ((first, second), (second, first)):
-            number = _MONTHS.get(side.forms[month].normal)
+            number = _month_numbers(side.language).get(side.forms[month].normal)
             if number and (side.keys[day] + side.keys[year]).isdecimal():
                 yield (
                     range(first, year + 1),
@@ -66,14 +60,18 @@ def _rates(side: Side) -> dict[range, str]:
     """ "Per day", "daily", and "a day" after an amount, each with its unit of time."""
     found = {}
     for at, form in enumerate(side.forms):
-        if form.normal in RATE_ADVERBS:
-            found[range(at, at + 1)] = RATE_ADVERBS[form.normal]
-        elif (unit := side.key(at + 1).removesuffix("s")) in UNIT_SIZES["time"] or unit == "2":
+        if form.normal in side.language.RATE_ADVERBS:
+            found[range(at, at + 1)] = side.language.RATE_ADVERBS[form.normal]
+        elif (unit := side.key(at + 1).removesuffix("s")) in side.language.UNIT_SIZES[
+            "time"
+        ] or unit == "2":
             before = side.forms[max(at - 3, 0) : at]
-            counted = any(f.number or f.normal in REPETITIONS for f in before) and not (
-                before[-1].function or before[-1].key == "0.5"
-            )
-            if form.key in RATE_WORDS or (form.key == "a" and counted and unit != "2"):
+            counted = any(
+                f.number or f.normal in side.language.REPETITIONS for f in before
+            ) and not (before[-1].function or before[-1].key == "0.5")
+            if form.key in side.language.RATE_WORDS or (
+                form.key == "a" and counted and unit != "2"
+            ):
                 second = side.forms[at + 1].normal == "second"
                 if unit != "2" or second:
                     found[range(at, at + 2)] = "second" if second else unit
@@ -89,6 +87,8 @@ def _compared_rates(side: Side) -> Iterator[Finding]:
     yield from (Finding("number", here, there) for here, there in zip(ours, theirs, strict=False))
 
 
+# Beside another mass, a pound is one too.
+_POUND_AS_MASS = "mass", 453.592
 _AND_A_HALF = ["and", "a", "0.5"]
 _DATE = re.compile(r"\d+[-/]\d+[-/]\d+")
 _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
@@ -119,13 +119,13 @@ def _quantities(side: Side) -> list[Quantity]:
         words, unit = range(at, at + 1), ""
         if at and side.forms[at - 1].text in "$€£":
             words, unit = range(at - 1, at + 1), side.keys[at - 1]
-        elif side.key(after) in UNITS:
+        elif side.key(after) in side.language.UNITS:
             words, unit = range(at, after + 1), side.keys[after]
         elif side.key(at - 1) in ("version", "release"):
             words = range(at - 1, at + 1)
-        approximate = side.key(words.start - 1) in APPROXIMATORS
+        approximate = side.key(words.start - 1) in side.language.APPROXIMATORS
         loose = not form.number or form.normal == "one"
-        counted = "time" if form.normal in REPETITIONS else side.key(after)
+        counted = "time" if form.normal in side.language.REPETITIONS else side.key(after)
         key = form.key if form.number else "1"
         if unit and key.isdecimal() and side.keys[words.stop : words.stop + 3] == _AND_A_HALF:
             words, key, loose = range(words.start, words.stop + 3), f"{key}.5", False
@@ -133,11 +133,11 @@ def _quantities(side: Side) -> list[Quantity]:
     return found
 
 
-def _equal(a: Quantity, b: Quantity) -> bool:
-    (a_kind, a_size), (b_kind, b_size) = (UNITS.get(q.unit, ("", 1)) for q in (a, b))
+def _equal(a: Quantity, b: Quantity, language: Language) -> bool:
+    (a_kind, a_size), (b_kind, b_size) = (language.UNITS.get(q.unit, ("", 1)) for q in (a, b))
     if {a_kind, b_kind} == {"pound", "mass"}:
         (a_kind, a_size), (b_kind, b_size) = (
-            POUND_AS_MASS if q.unit == "pound" else UNITS[q.unit] for q in (a, b)
+            _POUND_AS_MASS if q.unit == "pound" else language.UNITS[q.unit] for q in (a, b)
         )
     if not (a.unit and b.unit):
         if a.loose and b.loose and a.counted != b.counted and not (a.written and b.written):
@@ -164,11 +164,15 @@ def _readings(a: str, b: str) -> bool:
 
 
 def _comparable(side: Side, a: Quantity, b: Quantity) -> bool:
-    if a.unit and b.unit and UNITS[a.unit][0] == UNITS[b.unit][0]:
+    if a.unit and b.unit and side.language.UNITS[a.unit][0] == side.language.UNITS[b.unit][0]:
         return True
     if any(x.loose and _YEAR.fullmatch(y.key) for x, y in ((a, b), (b, a))):
         return False  # A year counts nothing.
-    if a.counted == b.counted and a.counted.isalpha() and a.counted not in FUNCTION_WORDS:
+    if (
+        a.counted == b.counted
+        and a.counted.isalpha()
+        and a.counted not in side.language.FUNCTION_WORDS
+    ):
         return True
     written = a.written and b.written
     return written and (side.partner[a.at] == b.at or b.at in side.counterparts(a.at))
@@ -188,7 +192,9 @@ def numbers(side: Side) -> Iterator[Finding]:
     for linked in (True, False):
         for a in ours[:]:
             offered = [side.partner[a.at]] if linked else list(theirs)
-            same = next((n for n in offered if n in theirs and _equal(a, theirs[n])), None)
+            same = next(
+                (n for n in offered if n in theirs and _equal(a, theirs[n], side.language)), None
+            )
             if same is not None:
                 ours.remove(a)
                 b = theirs.pop(same)
@@ -215,4 +221,4 @@ def _same_range(side: Side, at: int, there: int) -> Iterator[Finding]:
 
 def _is_date(side: Side, quantity: Quantity) -> bool:
     around = (side.key(quantity.at + step) for step in (-1, 1, 2))
-    return bool(_DATE.fullmatch(quantity.key)) or any(key in MONTHS for key in around)
+    return bool(_DATE.fullmatch(quantity.key)) or any(key in side.language.MONTHS for key in around)

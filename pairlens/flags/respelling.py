@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from pairlens.flags.sides import AGREED, Finding, Side, word
-from pairlens.text.english import ABBREVIATED, MINOR_WORDS, NEGATORS, SIGN_WORDS
 from pairlens.text.lexicon import Form
 from pairlens.text.spelling import is_typo
 
@@ -35,7 +34,7 @@ def _joined(side: Side, within: str) -> Iterator[tuple[str, range]]:
                 break
             # "1 2" is not "12", though "1, 600" is "1,600". "No table" is not "notable".
             thousands = side.key(at - 1) == "," and len(piece) == 3
-            denied = letters in NEGATORS and side.key(at - 1) != "-"
+            denied = letters in side.language.NEGATORS and side.key(at - 1) != "-"
             if denied or (letters[-1:].isdigit() and piece[0].isdigit() and not thousands):
                 break
             letters += piece
@@ -54,7 +53,7 @@ def _initialisms(side: Side) -> Iterator[Finding]:
             while rest and other.key(end) and other.forms[end].text != side.forms[at].text:
                 if other.forms[end].normal[0] == rest[0]:
                     rest = rest[1:]
-                elif other.keys[end] not in MINOR_WORDS or end == start:
+                elif other.keys[end] not in side.language.MINOR_WORDS or end == start:
                     break
                 end += 1
             spelt_out = all(
@@ -68,7 +67,7 @@ def _initialisms(side: Side) -> Iterator[Finding]:
 def _is_short_for(short: Form, long: Form, stopped: bool) -> bool:
     """Besides the listed ones: "Mfg." and "dept" keep some of their word's letters, in order."""
     letters = short.normal.rstrip(".")
-    if not ABBREVIATED.get(letters, frozenset()).isdisjoint(long.lemmas):
+    if not short.language.ABBREVIATED.get(letters, frozenset()).isdisjoint(long.lemmas):
         return True
     if not (letters.isalpha() and 3 <= len(letters) <= min(len(long.normal) - 2, 6)):
         return False
@@ -98,7 +97,9 @@ def _single_words(side: Side) -> Iterator[Finding]:
         form = side.forms[at]
         clipped = form.text.istitle() and side.key(at + 1) == "." and side.key(at + 2)
         whole = form.known and (form.function or form.number or (form.bases and not clipped))
-        if (whole or form.text.isdigit()) and form.normal.rstrip(".") not in ABBREVIATED:
+        if (whole or form.text.isdigit()) and form.normal.rstrip(
+            "."
+        ) not in side.language.ABBREVIATED:
             continue
         stopped = side.key(at + 1) == "." or form.text.endswith(".")
         for there in side.counterparts(at):
@@ -109,8 +110,8 @@ def _single_words(side: Side) -> Iterator[Finding]:
 
 
 def _signs_in_words(side: Side) -> Iterator[Finding]:
-    for at in (n for n in side.changed if side.keys[n] in SIGN_WORDS):
-        said = SIGN_WORDS[side.keys[at]], side.key(at - 1)
+    for at in (n for n in side.changed if side.keys[n] in side.language.SIGN_WORDS):
+        said = side.language.SIGN_WORDS[side.keys[at]], side.key(at - 1)
         for there in side.other.changed:
             if (side.other.keys[there], side.other.key(there - 1)) == said:
                 yield Finding(AGREED, word(at), word(there))

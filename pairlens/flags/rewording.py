@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pairlens.flags.roles import roles
 from pairlens.flags.sides import Finding, Side
 from pairlens.flags.swap import shared_names
-from pairlens.text.english import FILLERS, ROLE_MARKERS
 
 
 def _emphasis_words(side: Side) -> set[int]:
@@ -21,7 +20,7 @@ def _emphasis_words(side: Side) -> set[int]:
 
 def _compared_words(side: Side, names: list[str], agreed: set[int]) -> list[str]:
     # "No seats" is "not any seats".
-    fillers = FILLERS | {"any"} if "not" in side.keys else FILLERS
+    fillers = side.language.FILLERS | {"any"} if "not" in side.keys else side.language.FILLERS
     plain = {"no": "not", "but": "and"} if _emphasis_words(side) else {"no": "not"}
     return [
         plain.get(name, name)
@@ -50,7 +49,7 @@ def is_reworded(side: Side, agreed: Sequence[Finding], has_converse: bool) -> bo
         a, b = _without_emoji(a), _without_emoji(b)
     if a == b:
         return bool(a or agreed)
-    markers = ROLE_MARKERS | {"from"} if has_converse else ROLE_MARKERS
+    markers = side.language.ROLE_MARKERS | {"from"} if has_converse else side.language.ROLE_MARKERS
     if sorted(n for n in a if n not in markers) != sorted(n for n in b if n not in markers):
         return False
     if has_converse:

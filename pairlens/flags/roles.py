@@ -5,13 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pairlens.flags.sides import VERBS, Side
-from pairlens.text.english import (
-    BE,
-    COORDINATORS,
-    ORDERING_CONJUNCTIONS,
-    POSSESSIVE_DETERMINERS,
-    PREPOSITION_VARIANTS,
-)
 from pairlens.text.tagger import Tag
 
 Role = tuple[str, ...]
@@ -41,7 +34,7 @@ def _phrases(side: Side, clause: range) -> Iterator[range]:
 
 
 def _is_possessive(side: Side, at: int) -> bool:
-    return side.keys[at] in POSSESSIVE_DETERMINERS or (
+    return side.keys[at] in side.language.POSSESSIVE_DETERMINERS or (
         side.keys[at] == "her" and side.key(at + 1) != "" and side.forms[at + 1].content
     )
 
@@ -59,7 +52,7 @@ def _is_passive(side: Side, verb: int, clause: range) -> bool:
     if side.tags[verb] == Tag.AUXILIARY or side.forms[verb].normal.endswith("ing"):
         return False
     before = side.keys[clause.start : verb]
-    has_auxiliary = any(key in BE or key == "get" for key in before[-4:])
+    has_auxiliary = any(key in side.language.BE or key == "get" for key in before[-4:])
     past = side.tags[verb] == Tag.PARTICIPLE or side.forms[verb].normal.endswith("ed")
     return (has_auxiliary and past) or (side.key(verb + 1) == "by" and "have" not in before)
 
@@ -70,7 +63,9 @@ def roles(side: Side, names: list[str]) -> Iterator[tuple[int, Role]]:
     `names` says what to call each word, so that both sides use the same terms.
     """
     for clause in dict.fromkeys(side.clauses):
-        opening = ORDERING_CONJUNCTIONS.intersection(side.keys[clause.start : clause.start + 2])
+        opening = side.language.ORDERING_CONJUNCTIONS.intersection(
+            side.keys[clause.start : clause.start + 2]
+        )
         marker = ("clause", min(opening, default=""))
         yield from ((at, marker) for at in clause if side.forms[at].content)
         role: Role = ()
@@ -78,7 +73,7 @@ def roles(side: Side, names: list[str]) -> Iterator[tuple[int, Role]]:
         phrases = list(_phrases(side, clause))
         for number, phrase in enumerate(phrases):
             between = side.keys[last : phrase.start]
-            if not (role and between and set(between) <= COORDINATORS | {","}):
+            if not (role and between and set(between) <= side.language.COORDINATORS | {","}):
                 followed = number + 1 < len(phrases) and phrases[number + 1].start == phrase.stop
                 role = _role(side, clause, phrase, names, head, followed)
             last, head = phrase.stop, phrase.stop - 1
@@ -100,14 +95,14 @@ def _role(
     if marker == "of" and previous >= 0:
         return "of", names[previous]
     if not (found := _verb(side, clause, phrase)):
-        return (PREPOSITION_VARIANTS.get(marker, marker),)
+        return (side.language.PREPOSITION_VARIANTS.get(marker, marker),)
     verb, leads = found
     passive = _is_passive(side, verb, clause)
-    name = "be" if side.keys[verb] in BE else names[verb]
+    name = "be" if side.keys[verb] in side.language.BE else names[verb]
     if marker == "by" and passive:
         return AGENT, name
-    if marker and not (leads and marker in ORDERING_CONJUNCTIONS):
-        return (PREPOSITION_VARIANTS.get(marker, marker),)
+    if marker and not (leads and marker in side.language.ORDERING_CONJUNCTIONS):
+        return (side.language.PREPOSITION_VARIANTS.get(marker, marker),)
     if leads:
         return PATIENT if passive else AGENT, name
     return ("to",) if followed else (PATIENT, name)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pairlens.ragged import Array
-from pairlens.text.english import CLAUSE_OPENERS, DETERMINERS, NEGATORS
+from pairlens.text.language import Language
 from pairlens.text.lexicon import Form
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
@@ -53,6 +53,7 @@ class Side:
 
     def __post_init__(self) -> None:
         self.keys = [form.key for form in self.forms]
+        self.language: Language = self.forms[0].language
         self._counterparts: dict[int, list[int]] = {}
 
     def key(self, at: int) -> str:
@@ -86,7 +87,9 @@ class Side:
         found = [self.partner[at]]
         for step in (-1, 1):
             near = at + step
-            while self.key(near) and (self.partner[near] < 0 or self.key(near) in DETERMINERS):
+            while self.key(near) and (
+                self.partner[near] < 0 or self.key(near) in self.language.DETERMINERS
+            ):
                 near += step
             if self.key(near) and abs(near - at) <= 3:
                 found += [self.partner[near] - step * distance for distance in (1, 2, 3)]
@@ -109,12 +112,17 @@ class Side:
         """The clause of each word. A stretch without a verb is no clause of its own."""
         keys = self.keys
         openers = [
-            n for n in range(1, len(keys)) if keys[n] in CLAUSE_OPENERS or keys[n - 1] in STOPS
+            n
+            for n in range(1, len(keys))
+            if keys[n] in self.language.CLAUSE_OPENERS or keys[n - 1] in STOPS
         ]
         bounds, had_verb = [0], False
         for start, end in zip([0, *openers], [*openers, len(keys)], strict=True):
             has_verb = not VERBS.isdisjoint(self.tags[start:end])
-            stands = has_verb or (keys[start] in CLAUSE_OPENERS and self.key(start + 1) in NEGATORS)
+            stands = has_verb or (
+                keys[start] in self.language.CLAUSE_OPENERS
+                and self.key(start + 1) in self.language.NEGATORS
+            )
             if start and (keys[start - 1] in STOPS or (had_verb and stands)):
                 bounds.append(start)
                 had_verb = False

@@ -5,22 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pairlens.flags.sides import Finding, Side, word
-from pairlens.text.english import SIGN_WORDS
 
 # Marks that are signs where the other text has a sign in their place.
 _MAYBE_SIGNS = {"-": "−", "--": "−−", "/": "÷", "x": "×", "#": "#", "%": "%", "&": "&"}
-_MAYBE_SIGNS |= SIGN_WORDS
 _SAME = {"==": "=", "→": ">"}
 
 
 def _signs(side: Side) -> Iterator[tuple[int, str, bool]]:
     """Each sign's position, its usual spelling, and whether it is surely a sign."""
+    maybe_signs = _MAYBE_SIGNS | {**side.language.SIGN_WORDS}
     for at, form in enumerate(side.forms):
-        if form.normal in SIGN_WORDS and not side.key(at - 1)[:1].isalnum():
+        if form.normal in side.language.SIGN_WORDS and not side.key(at - 1)[:1].isalnum():
             continue
         sure = form.content and not form.key[0].isalnum()
-        if sure or form.normal in _MAYBE_SIGNS:
-            yield at, _MAYBE_SIGNS.get(form.normal) or _SAME.get(form.key, form.key), sure
+        if sure or form.normal in maybe_signs:
+            yield at, maybe_signs.get(form.normal) or _SAME.get(form.key, form.key), sure
 
 
 def _place(side: Side, at: int) -> tuple[str, str]:

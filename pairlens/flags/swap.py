@@ -6,15 +6,6 @@ from collections.abc import Iterator
 
 from pairlens.flags.roles import AGENT, PATIENT, Role, roles
 from pairlens.flags.sides import Finding, Side, word
-from pairlens.text.english import (
-    BE,
-    LIST_SEPARATORS,
-    PREPOSITIONS,
-    QUANTIFIERS,
-    SUBJECT_PRONOUNS,
-    SUBORDINATORS,
-    SYMMETRIC_RELATIONS,
-)
 from pairlens.text.tagger import Tag
 
 _LONGEST_PARTY = 3
@@ -24,9 +15,9 @@ _LEAST_COVERAGE = 0.6
 
 def shared_names(side: Side) -> tuple[list[str], list[str]]:
     """What to call each side's words: a restated word takes the name of its partner."""
-    ours = [SUBJECT_PRONOUNS.get(key, key) for key in side.keys]
+    ours = [side.language.SUBJECT_PRONOUNS.get(key, key) for key in side.keys]
     other = side.other
-    theirs = [SUBJECT_PRONOUNS.get(key, key) for key in other.keys]
+    theirs = [side.language.SUBJECT_PRONOUNS.get(key, key) for key in other.keys]
     for at in other.changed:
         verb = other.tags[at] in (Tag.VERB, Tag.PARTICIPLE) and other.strength[at] >= 0.55
         if (other.restated(at) or verb) and theirs[at] not in ours:
@@ -40,7 +31,7 @@ def _is_symmetric(side: Side, x: int, y: int, exchanged: set[Role]) -> bool:
         return True
     has_agent = any(role[:1] == (AGENT,) for role in exchanged)
     is_subject = any(role[:1] in ((AGENT,), (PATIENT,)) for role in exchanged)
-    linked = is_subject and not SYMMETRIC_RELATIONS.isdisjoint(between)
+    linked = is_subject and not side.language.SYMMETRIC_RELATIONS.isdisjoint(between)
     return linked or (has_agent and ("with",) in exchanged)
 
 
@@ -80,12 +71,16 @@ def _by_order(
             if not between or b[start:end] != y + between + x:
                 continue
             ends = [kept[0][at] for at in (start + first - 1, end - 1)]
-            free = {x[0], y[0]} & (PREPOSITIONS | SUBORDINATORS) or {
+            free = {x[0], y[0]} & (side.language.PREPOSITIONS | side.language.SUBORDINATORS) or {
                 between[0],
                 between[-1],
-            } & LIST_SEPARATORS
-            equated = set(between) <= BE and not QUANTIFIERS.intersection(a[:start])
-            symmetric = set(between) & (SYMMETRIC_RELATIONS | {"with", "say"}) or equated
+            } & side.language.LIST_SEPARATORS
+            equated = set(
+                between
+            ) <= side.language.BE and not side.language.QUANTIFIERS.intersection(a[:start])
+            symmetric = (
+                set(between) & (side.language.SYMMETRIC_RELATIONS | {"with", "say"}) or equated
+            )
             parties = side.tags[ends[1]] < Tag.DETERMINER and all(
                 side.tags[at] != Tag.ADVERB for at in ends
             )

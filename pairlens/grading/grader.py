@@ -21,7 +21,7 @@ from pairlens.records import Folder
 
 PART = "grader.json"
 # The columns of an answer that are not features.
-DESCRIPTIVE = ("text", "words", "vector", "question", "reference", "guard")
+DESCRIPTIVE = ("text", "words", "vector", "question", "reference", "guard", "language")
 # A negated or swapped answer gets at most this share of a scale.
 _GUARDED_SHARE = 0.3
 # An answer that is this near to a graded one is on the topic, whatever the reference says.
@@ -159,9 +159,9 @@ class Grader:
             theirs, gold = (self.memory.answers[name][rows] for name in ("words", "gold"))
             if (same := theirs == words).any():
                 guard[at], graded[at] = Guard.NONE, gold[same][-1]
-            elif guard[at] in (Guard.NONE, Guard.NEGATED):
+            elif guard[at] in (Guard.NONE, Guard.NEGATED) and answers["language"][at].has_grammar:
                 right = theirs[self.is_best(gold, worth[at])]
-                accepted = right_answers(answers["reference"][at], *right)
+                accepted = right_answers(answers["language"][at], answers["reference"][at], *right)
                 guard[at] = accepted.guard(words.split(), Guard(guard[at]))
             elif guard[at] == Guard.UNRELATED and nearness[at] > _RELATED_NEARNESS:
                 guard[at] = Guard.NONE

@@ -9,15 +9,10 @@ from enum import IntEnum
 from itertools import pairwise
 
 from pairlens.grading.question import LinkedText
-from pairlens.text import english
+from pairlens.text.language import Language
 
-_NO_ANSWER = re.compile(rf"\W*(?:{english.NO_ANSWER}|{english.REFUSAL})", re.IGNORECASE)
 # What a spreadsheet leaves of an answer that it took for a formula. That is not the pupil's fault.
 _LOST_TEXT = re.compile(r"#(?:NAME\?|REF!|VALUE!|ERROR!)")
-ARTICLES = {"a", "the"}
-_NEVER_AFTER_ARTICLE = english.FUNCTION_WORDS - {"very", "can", "will", "inside", "outside"}
-_BINDING = {"of", "with", "from", "into", "at", "than"}
-DENIALS = english.NEGATORS - {"without"}
 # Two words say the same if their link is at least this strong.
 _CLOSE = 0.6
 _UNRELATED = 0.12
@@ -51,21 +46,28 @@ def guard(
         return Guard.NO_ANSWER
     asked, said = set(question), {answer.keys[at] for at in answer.content}
     new_points = (said & {*reference.keys}) - asked
-    if _NO_ANSWER.match(text.replace("’", "'")) and len(new_points - {"know", "sure"}) < 2:
+    language = answer.language
+    declining = rf"\W*(?:{language.NO_ANSWER}|{language.REFUSAL})"
+    if (
+        re.match(declining, text.replace("’", "'"), re.IGNORECASE)
+        and len(new_points - {"know", "sure"}) < 2
+    ):
         return Guard.NO_ANSWER
     if _copies(answer.keys, question) and not new_points:
         return Guard.COPIED_QUESTION
     linked = any(answer.strength[at] >= _CLOSE for at in answer.content)
     if cosine < _UNRELATED and len(reference.keys) > 3 and not (linked or entailed or said & asked):
         return Guard.UNRELATED
+    if not language.has_grammar:
+        return Guard.NONE
     if _is_word_list(answer, reference, asked, text.count(",")):
         return Guard.WORD_LIST
-    if is_negation_of(answer.keys, reference.keys):
+    if is_negation_of(answer.keys, reference.keys, language):
         return Guard.NEGATED
     if not entailed and _denies(answer, reference, "negation" in flags):
         return Guard.NEGATED
     reordered = "swap" in flags and not entailed and _restates(answer, reference)
-    if reordered or trades_places(answer.keys, reference.keys):
+    if reordered or trades_places(answer.keys, reference.keys, language):
         return Guard.SWAPPED
     return Guard.NONE
 
@@ -81,20 +83,23 @@ def _copies(keys: Sequence[str], question: Sequence[str]) -> bool:
     return len(keys) >= min(8, 0.7 * len(question)) > 0 and _kept_order(keys, question) > 0.85
 
 
-def _impossible_pairs(keys: Sequence[str]) -> int:
+def _impossible_pairs(keys: Sequence[str], language: Language) -> int:
     """Neighbours that English does not have, such as "the of"."""
     return sum(
-        (x in ARTICLES and (y in _NEVER_AFTER_ARTICLE or not y))
-        or (x in _BINDING and (y in _BINDING or y in english.BE or y in ("and", "because", "")))
-        or (x == y and x in english.FUNCTION_WORDS)
+        (x in language.ARTICLES and (y in language.NEVER_AFTER_ARTICLE or not y))
+        or (
+            x in language.BINDING
+            and (y in language.BINDING or y in language.BE or y in ("and", "because", ""))
+        )
+        or (x == y and x in language.FUNCTION_WORDS)
         for x, y in pairwise([*keys, ""])
     )
 
 
 def _is_word_list(answer: LinkedText, reference: LinkedText, asked: set[str], commas: int) -> bool:
     """Whether the answer is a sentence's words without its grammar: shuffled, or keywords only."""
-    keys, known = answer.keys, {*reference.keys}
-    joining = english.COORDINATORS | ARTICLES
+    keys, known, language = answer.keys, {*reference.keys}, answer.language
+    joining = language.COORDINATORS | language.ARTICLES
     glue, their_glue = (
         sum(form.function and form.key not in joining for form in text.forms)
         for text in (answer, reference)
@@ -104,13 +109,13 @@ def _is_word_list(answer: LinkedText, reference: LinkedText, asked: set[str], co
     if len(answer.content) < 2 or not is_sentence or len(reference.keys) < 4:
         return False
     borrowed = sum(key in known for key in keys) / len(keys)
-    if not glue and ARTICLES.isdisjoint(keys):
+    if not glue and language.ARTICLES.isdisjoint(keys):
         listed = sum(key in known or key in asked for key in keys) / len(keys)
         unjoined = commas >= len(keys) - 1 or (
             len(keys) > 2 and _kept_order(keys, reference.keys) < 1
         )
         return listed >= 0.9 and borrowed > 0.5 and unjoined
-    broken, kept = _impossible_pairs(keys), _kept_order(keys, reference.keys)
+    broken, kept = _impossible_pairs(keys, language), _kept_order(keys, reference.keys)
     same_words = borrowed > 0.95 and len(keys) >= max(4, 0.75 * len(reference.keys))
     if same_words and (kept < 0.34 or (broken and kept < 0.8)):
         return True
@@ -122,7 +127,7 @@ def _denied(text: LinkedText) -> list[list[int]]:
     return [
         [n for n in text.content if at < n <= at + 5][:2]
         for at, key in enumerate(text.keys)
-        if key in DENIALS
+        if key in text.language.DENIALS
         and text.keys[at + 1 : at + 2] not in (["only"], ["just"])
         and "or" not in text.keys[max(at - 2, 0) : at]
     ]
@@ -138,10 +143,11 @@ def _denies(answer: LinkedText, reference: LinkedText, flagged: bool) -> bool:
 
     In an answer that says other things too, a negation may well be about those.
     """
-    if re.search(english.DENIED_WHOLE, " ".join(form.normal for form in answer.forms)):
-        return not re.search(english.DENIED_WHOLE, " ".join(f.normal for f in reference.forms))
+    language = answer.language
+    if re.search(language.DENIED_WHOLE, " ".join(form.normal for form in answer.forms)):
+        return not re.search(language.DENIED_WHOLE, " ".join(f.normal for f in reference.forms))
     ours, theirs = _denied(answer), _denied(reference)
-    implied = not english.IMPLICIT_NEGATORS.isdisjoint([*answer.keys, *reference.keys])
+    implied = not language.IMPLICIT_NEGATORS.isdisjoint([*answer.keys, *reference.keys])
     if implied or not _restates(answer, reference):
         return False
     if theirs:
@@ -149,14 +155,14 @@ def _denies(answer: LinkedText, reference: LinkedText, flagged: bool) -> bool:
     return flagged or any(scope and answer.strength[scope[0]] >= _CLOSE for scope in ours)
 
 
-def is_negation_of(keys: Sequence[str], known: Sequence[str]) -> bool:
+def is_negation_of(keys: Sequence[str], known: Sequence[str], language: Language) -> bool:
     """Whether two answers have the same words, but for one negator."""
     ours, theirs = Counter(keys), Counter(known)
     differing = [key for key in ((ours - theirs) + (theirs - ours)).elements() if key != "do"]
-    return len(differing) == 1 and differing[0] in DENIALS
+    return len(differing) == 1 and differing[0] in language.DENIALS
 
 
-def trades_places(keys: Sequence[str], known: Sequence[str]) -> bool:
+def trades_places(keys: Sequence[str], known: Sequence[str], language: Language) -> bool:
     """Whether two content words have changed places, other than in a list or the like."""
     if len(keys) != len(known):
         return False
@@ -164,8 +170,8 @@ def trades_places(keys: Sequence[str], known: Sequence[str]) -> bool:
     exchanged = {keys[at] for at in moved}
     if len(exchanged) != 2 or exchanged != {known[at] for at in moved}:
         return False
-    between = set(keys[moved[0] + 1 : moved[-1]]) - ARTICLES
-    symmetric = (len(between) < 3 and between & english.SYMMETRIC_RELATIONS) or (
-        len(between) < 3 and between & english.COORDINATORS
+    between = set(keys[moved[0] + 1 : moved[-1]]) - language.ARTICLES
+    symmetric = (len(between) < 3 and between & language.SYMMETRIC_RELATIONS) or (
+        len(between) < 3 and between & language.COORDINATORS
     )
-    return bool(between) and not (symmetric or exchanged & english.FUNCTION_WORDS)
+    return bool(between) and not (symmetric or exchanged & language.FUNCTION_WORDS)

@@ -29,6 +29,11 @@ _QUESTION, _WORDS, _MEANING = 0.15, 1.0, 1.0
 _SHARPNESS, _RIDGE = 3, 0.7
 
 
+def padded(vectors: Array, width: int) -> Array:
+    """With zeros up to this width, or cut to it."""
+    return np.pad(vectors[:, :width], ((0, 0), (0, max(width - vectors.shape[1], 0))))
+
+
 def _terms(words: str) -> set[str]:
     keys = words.split()
     return {*keys, *map(" ".join, pairwise(keys))} or {""}
@@ -120,9 +125,10 @@ class Memory:
     def recall(self, answers: Mapping[str, Array]) -> Recalled:
         count, weights = len(answers["words"]), self.answers["weight"]
         found = Recalled(np.zeros((count, weights.shape[1])), np.full(count, -1), np.zeros(count))
+        vectors = padded(answers["vector"], self.answers["vector"].shape[1])
         for at in range(count):
             if question := self._find(answers["question"][at], answers["reference"][at]):
-                kernel = question.kernel(answers["words"][at], answers["vector"][at])
+                kernel = question.kernel(answers["words"][at], vectors[at])
                 found.correction[at] = kernel @ weights[question.rows]
                 found.nearest[at], found.nearness[at] = question.rows[kernel.argmax()], kernel.max()
         return found

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from pairlens.text.language import Language
 from pairlens.text.lexicon import Form
 
 
@@ -17,6 +18,7 @@ class LinkedText:
     forms: Sequence[Form]
     strength: Sequence[float]
     partner: Sequence[int]
+    language: Language
 
     @cached_property
     def keys(self) -> list[str]:

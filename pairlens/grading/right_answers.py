@@ -12,8 +12,8 @@ from functools import lru_cache
 from itertools import combinations, pairwise
 from math import log, log1p
 
-from pairlens.grading.guards import ARTICLES, DENIALS, Guard, is_negation_of, trades_places
-from pairlens.text.english import FUNCTION_WORDS
+from pairlens.grading.guards import Guard, is_negation_of, trades_places
+from pairlens.text.language import Language
 
 Keys = Sequence[str]
 
@@ -26,69 +26,79 @@ _NEGATED_FROM, _SWAPPED_FROM = 2.3, 4.2
 _SWAP_REACH = 25
 
 
-def _negators(keys: Keys) -> list[int]:
+def _negators(keys: Keys, language: Language) -> list[int]:
     """Without those of "or not", "not only" and an opening "No"."""
     return [
         at
         for at, key in enumerate(keys)
-        if key in DENIALS
+        if key in language.DENIALS
         and "or" not in keys[max(at - 2, 0) : at]
         and {"only", "just"}.isdisjoint(keys[at + 1 : at + 2])
         and (at or key != "no")
     ]
 
 
-def _scope(keys: Keys, negator: int) -> list[int]:
+def _scope(keys: Keys, negator: int, language: Language) -> list[int]:
     following = range(negator + 1, min(negator + 6, len(keys)))
-    return [at for at in following if keys[at] not in FUNCTION_WORDS][: len(_SCOPE_WEIGHTS)]
+    return [at for at in following if keys[at] not in language.FUNCTION_WORDS][
+        : len(_SCOPE_WEIGHTS)
+    ]
 
 
-def _contexts(keys: Keys, at: int) -> Iterator[tuple[str, ...]]:
+def _contexts(keys: Keys, at: int, language: Language) -> Iterator[tuple[str, ...]]:
     """On each side of a place: the next word, the next two, and the near content words."""
     sides = {"before": keys[max(at - 8, 0) : at][::-1], "after": keys[at + 1 : at + 9]}
     for name, side in sides.items():
-        words = [key for key in side if key not in ARTICLES]
+        words = [key for key in side if key not in language.ARTICLES]
         yield from {(name, *words[:1]), (name, *words[:2])}
-        content = [key for key in words[:4] if key not in FUNCTION_WORDS]
+        content = [key for key in words[:4] if key not in language.FUNCTION_WORDS]
         yield from ((f"somewhere {name}", key) for key in content[:2])
 
 
 class RightAnswers:
     """Each counter holds the number of answers that have a thing."""
 
-    def __init__(self, answers: Sequence[Keys]) -> None:
-        self._answers = answers
+    def __init__(self, answers: Sequence[Keys], language: Language) -> None:
+        self._answers, self._language = answers, language
         self._affirmed, self._denied = Counter[str](), Counter[str]()
         self._bigrams = Counter[tuple[str, str]]()
         self._contexts = Counter[tuple[str, tuple[str, ...]]]()
         denying = 0
         for keys in answers:
-            denied = {at for negator in _negators(keys) for at in _scope(keys, negator)}
+            denied = {
+                at
+                for negator in _negators(keys, language)
+                for at in _scope(keys, negator, language)
+            }
             denying += bool(denied)
             self._denied.update({keys[at] for at in denied})
             self._affirmed.update({key for at, key in enumerate(keys) if at not in denied})
             self._bigrams.update(set(pairwise(keys)))
-            content = (at for at, key in enumerate(keys) if key not in FUNCTION_WORDS)
-            self._contexts.update({(keys[at], c) for at in content for c in _contexts(keys, at)})
+            content = (at for at, key in enumerate(keys) if key not in language.FUNCTION_WORDS)
+            self._contexts.update(
+                {(keys[at], c) for at in content for c in _contexts(keys, at, language)}
+            )
         self._denial_surprise = -log((denying + 0.5) / (len(answers) + 2))
 
     def guard(self, keys: Keys, by_reference: Guard) -> Guard:
         """The answer's guard. A negation that right answers have too overrules `by_reference`."""
-        negators = _negators(keys)
-        if any(is_negation_of(keys, own) for own in self._answers):
+        negators = _negators(keys, self._language)
+        if any(is_negation_of(keys, own, self._language) for own in self._answers):
             return Guard.NEGATED
-        if any(trades_places(keys, own) for own in self._answers):
+        if any(trades_places(keys, own, self._language) for own in self._answers):
             return Guard.SWAPPED
         if any(self._denial_score(keys, at) >= _NEGATED_FROM for at in negators):
             return Guard.NEGATED
         if any(score >= _SWAPPED_FROM for score in self._swap_scores(keys)):
             return Guard.SWAPPED
-        denied = [keys[at] for negator in negators for at in _scope(keys, negator)[:1]]
+        denied = [
+            keys[at] for negator in negators for at in _scope(keys, negator, self._language)[:1]
+        ]
         return Guard.NONE if denied and all(self._denied[key] for key in denied) else by_reference
 
     def _denial_score(self, keys: Keys, negator: int) -> float:
         """High if right answers seldom deny anything, and often say this without the negator."""
-        scope = [keys[at] for at in _scope(keys, negator)]
+        scope = [keys[at] for at in _scope(keys, negator, self._language)]
         around = keys[negator - 1] if negator else "", "".join(keys[negator + 1 : negator + 2])
         if not (self._bigrams[around] or any(self._affirmed[key] for key in scope)):
             return 0
@@ -103,7 +113,8 @@ class RightAnswers:
         nouns = [
             at
             for at, key in enumerate(keys)
-            if key not in FUNCTION_WORDS and not ARTICLES.isdisjoint(keys[max(at - 2, 0) : at])
+            if key not in self._language.FUNCTION_WORDS
+            and not self._language.ARTICLES.isdisjoint(keys[max(at - 2, 0) : at])
         ]
         for places in combinations(nouns, 2):
             if places[1] - places[0] > _SWAP_REACH:
@@ -111,14 +122,17 @@ class RightAnswers:
             swapped = list(keys)
             swapped[places[0]], swapped[places[1]] = keys[places[1]], keys[places[0]]
             gains = [self._fit(swapped, at) - self._fit(keys, at) for at in places]
-            if min(gains) >= 0 and trades_places(keys, swapped):
+            if min(gains) >= 0 and trades_places(keys, swapped, self._language):
                 yield sum(gains)
 
     def _fit(self, keys: Keys, at: int) -> float:
-        return sum(log1p(self._contexts[keys[at], context]) for context in _contexts(keys, at))
+        return sum(
+            log1p(self._contexts[keys[at], context])
+            for context in _contexts(keys, at, self._language)
+        )
 
 
 @lru_cache(maxsize=256)
-def right_answers(*texts: str) -> RightAnswers:
+def right_answers(language: Language, *texts: str) -> RightAnswers:
     """From texts of keys with spaces between them. A question's answers are counted once."""
-    return RightAnswers([text.split() for text in texts])
+    return RightAnswers([text.split() for text in texts], language)

@@ -15,6 +15,7 @@ from pairlens.matching.passages import differing_passages, hidden_marks
 from pairlens.options import DUPLICATE_SIMILARITY
 from pairlens.stages import confirm
 from pairlens.stages.pairs import number_pairs, shard_cuts
+from pairlens.stages.recipes import router_of
 from pairlens.storage.writing import with_results
 
 # Each text must follow from the other with this chance, or with the lower one if their duplicate
@@ -105,9 +106,10 @@ class Decisions(dict[Pair, Decision]):
         learnt = set(self.trusted["flags"] if self.trusted else ())
         ignored = self._options.ignored
         excused = [ignored | learnt if is_main else ignored for _, is_main, _ in asked]
+        router = router_of(self.scores.runner.model, confirm.STAGES)
         tables = [
             confirm.with_ignored(
-                number_pairs(a[at], b[at], raw=self._options.raw_text), excused[at]
+                number_pairs(a[at], b[at], router, raw=self._options.raw_text), excused[at]
             )
             for at in shard_cuts(a, b, checks=True)
         ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +13,14 @@ import pyarrow as pa
 
 from pairlens.jobs.runner import Runner, public_columns
 from pairlens.matching.candidates import Pair, Search, duplicate_scores
-from pairlens.matching.items import Items, item_key, prepare, scored_text
+from pairlens.matching.items import Items, encoded, item_key, prepare, scored_text
 from pairlens.matching.templates import find_templates, templates_in
+from pairlens.models.folder import Model
 from pairlens.options import Matching
 from pairlens.ragged import Array
 from pairlens.stages import embed
 from pairlens.stages.pairs import number_texts, shard_cuts
-from pairlens.stages.recipes import result_schema
+from pairlens.stages.recipes import result_schema, router_of
 from pairlens.storage.reading.text_list import TextList
 from pairlens.storage.writing import with_results
 
@@ -28,10 +29,19 @@ def whole_items(given: TextList) -> list[str]:
     return [f"{text or ''}\n{given.body(row)}" for row, text in enumerate(given.texts)]
 
 
-def sentence_vectors(runner: Runner, texts: list[str]) -> Array:
-    tables = [number_texts(texts[rows]) for rows in shard_cuts(texts, [None] * len(texts))]
+def sentence_vectors(runner: Runner, texts: list[str], multilingual: bool) -> Array:
+    tables = [
+        number_texts(texts[rows], multilingual) for rows in shard_cuts(texts, [None] * len(texts))
+    ]
     parts = list(map(embed.sentence_vectors, runner.compute([embed.STAGE], tables)))
     return np.concatenate(parts) if parts else np.zeros((0, 1), np.float32)
+
+
+def items_of(given: TextList, templates: Collection[str], model: Model) -> Items:
+    router = router_of(model)
+    return prepare(
+        given.texts, given.bodies, templates, lambda text: not router.route(text, [text]).is_refused
+    )
 
 
 @dataclass(frozen=True)
@@ -46,10 +56,9 @@ class Lists:
     @classmethod
     def prepared(cls, given: Sequence[TextList], runner: Runner, raw: bool) -> Lists:
         templates = set() if raw else find_templates([t for own in given for t in whole_items(own)])
-        items = [
-            prepare(own.texts, own.bodies, templates, lambda texts: sentence_vectors(runner, texts))
-            for own in given
-        ]
+        items = [items_of(own, templates, runner.model) for own in given]
+        multilingual = any(own.multilingual for own in items)  # A search needs one vector space.
+        items = [encoded(own, partial(sentence_vectors, runner), multilingual) for own in items]
         return cls(given, items, Search(*items[::-1]), templates)
 
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
@@ -15,7 +15,7 @@ from pairlens.options import SHARD_ROWS, WithModel
 from pairlens.records import DIAGNOSIS
 from pairlens.stages.failures import computed_shard
 from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.recipes import find_checker, find_scorer, result_schema, stages_of
+from pairlens.stages.recipes import find_checker, find_scorer, result_schema, router_of, stages_of
 from pairlens.stages.stage import Shard, Stage
 from pairlens.storage.reading import Batch, Layout, PairFile
 from pairlens.storage.reading.input_file import InputFile
@@ -40,7 +40,10 @@ def model_for(options: WithModel) -> Model:
     """The model that the options name, if it can do their job."""
     find = find_checker if options.checks else find_scorer
     model = find(options.model, Workspace.locate(options.workspace).models)
-    return model.with_settings(options.settings if options.checks else {})
+    settings = (options.settings if options.checks else {}) | (
+        {"english_only": True} if options.english_only else {}
+    )
+    return model.with_settings({**model.settings, **settings})
 
 
 def public_columns(results: pa.Table, model: Model, layout: Layout | None = None) -> pa.Table:
@@ -164,7 +167,7 @@ class InMemory:
         def results(pairs: pa.Table) -> pa.Table:
             return computed_shard(self.model, pairs).results()
 
-        return list(_in_threads(results, pairs_to_score(table, raw)))
+        return list(_in_threads(results, pairs_to_score(table, raw, self.model)))
 
     def compute(self, stages: Sequence[Stage], pairs: Sequence[pa.Table]) -> Iterable[Shard]:
         return (computed_shard(self.model, table, stages) for table in pairs)
@@ -173,7 +176,8 @@ class InMemory:
         return work()
 
 
-def pairs_to_score(table: pa.Table, raw: bool) -> list[pa.Table]:
-    """The `pairs` tables for `Runner.score`. Their language has been looked at already."""
+def pairs_to_score(table: pa.Table, raw: bool, model: Model) -> list[pa.Table]:
+    """The `pairs` tables for `Runner.score`. Texts that cannot be read here are exact copies."""
     a, b = table["a"].to_pylist(), table["b"].to_pylist()
-    return [number_pairs(a[rows], b[rows], english=True, raw=raw) for rows in shard_cuts(a, b)]
+    router = replace(router_of(model), refuses=False)
+    return [number_pairs(a[rows], b[rows], router, raw=raw) for rows in shard_cuts(a, b)]

@@ -7,9 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from pairlens.jobs.runner import Results
 from pairlens.records import FLAGS, STATUSES
 from pairlens.stages.answers import row_features
+from pairlens.stages.predict import feature_stages
 from pairlens.stages.recipes import recipe_of, result_schema
 from pairlens.stages.stage import Shard
 from pairlens.storage.workspace.store import INPUT
@@ -60,9 +63,14 @@ def reasons_of(shard: Shard, numbers: list[int]) -> list[dict[str, float]]:
     """What raised and lowered each of these rows' scores, if the recipe can tell."""
     if (reasons := recipe_of(shard.model).reasons) is None:
         return [{} for _ in numbers]
-    tables = [shard.table(own.name) for own in shard.stages.values() if own.gives == "features"]
-    features = row_features(shard.table("score"), tables)
-    return reasons(shard.model, {name: values[numbers] for name, values in features.items()})
+    found: dict[int, dict[str, float]] = {}
+    for own, whole in shard.by_route():
+        tables = [own.table(name) for name in feature_stages(own.stages.values())]
+        features, at = row_features(own.table("score"), tables), np.isin(whole["row"], numbers)
+        if at.any():
+            told = reasons(own.model, {name: values[at] for name, values in features.items()})
+            found |= zip(whole["row"][at].tolist(), told, strict=True)
+    return [found[number] for number in numbers]
 
 
 def other_columns(shard: Shard, numbers: list[int], results: Results) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from pairlens.jobs.train_check import learn_check
 from pairlens.options import Training
 from pairlens.ragged import Array
 from pairlens.stages import implication
-from pairlens.stages.answers import answers_of
+from pairlens.stages.answers import answers_of, joined_answers
 from pairlens.stages.predict import feature_stages
 from pairlens.stages.recipes import recipe_of
 from pairlens.stages.stage import Shard, Stage
@@ -21,7 +21,7 @@ from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.reading.labelled import Labelled
 from pairlens.storage.workspace import Workspace, writing_to
 from pairlens.training.cards import check_name, save_model
-from pairlens.training.fitting import Columns, joined, rows_of
+from pairlens.training.fitting import Columns, rows_of
 from pairlens.training.labels import LEAST_ROWS, Labels, check_rows, learn
 
 
@@ -62,7 +62,7 @@ def _learn(
     statuses, scored = (np.concatenate([part[n] for part in parts]) for n in (0, 1))
     given.check_statuses(statuses, LEAST_ROWS)
     rows, notes = given.usable(scored)
-    answers = joined([answers for _, usable, answers in parts if usable.any()])
+    answers = joined_answers([answers for _, usable, answers in parts if usable.any()])
     labels = Labels(given.words, given.yes_or_no)
     learnt = learn(
         rows_of(answers, np.cumsum(scored)[rows] - 1), given.gold[rows], given.groups[rows], labels

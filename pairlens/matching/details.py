@@ -12,15 +12,12 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from pairlens.text import english
+from pairlens.text.language import Language
 from pairlens.text.lexicon import Form
 from pairlens.text.tokens import normal_form
 
-_DATE_WORDS = english.DAYS_AND_SEASONS | {*english.MONTHS} - {"may", "march"}
 _UNIT_LETTERS = 3
 _FRAME_WORDS, _FRAME_SHARE = 10, 0.75
-# With a greater share of words outside the dictionary, a text is taken for another language.
-_UNKNOWN_SHARE = 0.34
 
 
 class Text(NamedTuple):
@@ -28,6 +25,10 @@ class Text(NamedTuple):
 
     forms: Sequence[Form]
     written: Sequence[str]
+
+    @property
+    def language(self) -> Language:
+        return self.forms[0].language
 
 
 class Detail(NamedTuple):
@@ -40,18 +41,18 @@ class Detail(NamedTuple):
 
 def _kind(text: Text, at: int) -> str | None:
     form, written = text.forms[at], text.written[at]
-    before = text.forms[at - 1] if at else None
+    before, language = text.forms[at - 1] if at else None, form.language
     after = text.forms[at + 1] if at + 1 < len(text.forms) else None
     if form.number:
-        is_word = form.normal in ("one", "first") and not (after and after.key in english.UNITS)
+        is_word = form.normal in ("one", "first") and not (after and after.key in language.UNITS)
         return None if is_word else "number"
-    if form.normal in english.DEGREE_WORDS:
+    if form.normal in language.DEGREE_WORDS:
         return "conflict"
-    if form.mark or (form.function and written not in english.MODALS_AS_NAMES):
+    if form.mark or (form.function and written not in language.MODALS_AS_NAMES):
         return None
     # A unit follows a number, or "per". A currency's sign may come first.
-    is_measured = before is not None and (before.number or before.key in english.RATE_WORDS)
-    if form.key in english.UNITS and (is_measured or (after and after.number)):
+    is_measured = before is not None and (before.number or before.key in language.RATE_WORDS)
+    if form.key in language.UNITS and (is_measured or (after and after.number)):
         return "number"
     if before and before.number and len(written) <= _UNIT_LETTERS:
         return "number"
@@ -61,11 +62,13 @@ def _kind(text: Text, at: int) -> str | None:
     capital = written[0].isupper() and (not opens or bool(after and text.written[at + 1].istitle()))
     is_typo = not form.known and written.islower() and _is_slip(written, form) and not form.name
     is_name = form.name and not form.function and (written[0].isupper() or len(written) > 3)
-    if form.key in _DATE_WORDS or (form.key in english.TITLES and not written.islower()) or is_name:
+    is_date = form.key in language.DAYS_AND_SEASONS | {*language.MONTHS} - {"may", "march"}
+    if is_date or (form.key in language.TITLES and not written.islower()) or is_name:
         return "entity"
     if form.function:
         return None if opens else "entity"
-    return "entity" if capital or not (form.known or is_typo) else None
+    is_code = any(map(str.isdigit, written)) and not language.has_grammar
+    return "entity" if capital or is_code or not (form.known or is_typo) else None
 
 
 def _is_slip(written: str, meant: Form) -> bool:
@@ -106,14 +109,18 @@ def replaced_words(ours: Text, theirs: Text) -> list[tuple[list[Form], list[Form
     return [
         (here, there)
         for here, there in places
-        if any(form.content or form.normal in english.BOUNDS for form in (*here, *there))
+        # Without lists, any small word may be one that matters, such as "before".
+        if any(
+            form.content or form.normal in form.language.BOUNDS or not form.language.has_grammar
+            for form in (*here, *there)
+        )
     ]
 
 
 def unshared(details: Sequence[Detail], other: Text) -> list[Detail]:
     """Those that the other text lacks. It must have a number as often, and a name once."""
     left = Counter(_key(other, at) for at in range(len(other.forms)))
-    spelt = {word.casefold() for word in other.written} - english.DEGREE_WORDS
+    spelt = {word.casefold() for word in other.written} - other.language.DEGREE_WORDS
     found = []
     for detail in details:
         if left[detail.key] <= 0 and (detail.kind == "number" or detail.key not in spelt):
@@ -128,32 +135,20 @@ def is_reordered(ours: Sequence[Detail], theirs: Sequence[Detail]) -> bool:
     return [key for key in a if key in b] != [key for key in b if key in a]
 
 
-def is_unreadable(text: Text) -> bool:
-    """Whether it has no English function word, and many plain words that English lacks."""
-    words = [
-        (form, written)
-        for at, (form, written) in enumerate(zip(text.forms, text.written, strict=True))
-        if written.isalpha() and (not written[0].isupper() or not at)
-    ]
-    unknown = sum(not form.known and not written[0].isupper() for form, written in words)
-    is_english = any(form.normal in english.DISTINCTLY_ENGLISH for form, _ in words)
-    return not is_english and unknown > 1 and unknown > _UNKNOWN_SHARE * len(words)
-
-
 def is_same_thing(ours: Text, here: Sequence[int], theirs: Text, there: Sequence[int]) -> bool:
     """Whether a respelling is beyond doubt. "Dan" may not be "Daniel", nor 98 "about 100"."""
     for text, places in ((ours, here), (theirs, there)):
-        if places[0] and text.forms[places[0] - 1].normal in english.APPROXIMATORS:
+        if places[0] and text.forms[places[0] - 1].normal in text.language.APPROXIMATORS:
             return False
     if len(here) > 1 or len(there) > 1:
         return all(
-            text.forms[own[0]].normal not in english.NEGATORS
+            text.forms[own[0]].normal not in text.language.NEGATORS
             for text, own in ((ours, here), (theirs, there))
         )
     (short, at), (long, place) = sorted(
         [(ours, here[0]), (theirs, there[0])], key=lambda own: len(own[0].written[own[1]])
     )
-    listed = english.ABBREVIATED.get(short.forms[at].normal.rstrip("."), frozenset())
+    listed = short.language.ABBREVIATED.get(short.forms[at].normal.rstrip("."), frozenset())
     is_stopped = "." in (short.written[at][-1], *short.written[at + 1 : at + 2])
     if not listed.isdisjoint(long.forms[place].lemmas):
         return True

@@ -7,11 +7,12 @@ import unicodedata
 from collections import Counter
 from difflib import SequenceMatcher
 
+from pairlens.text.casing import acronyms
 from pairlens.text.document import after_markers
-from pairlens.text.english import NOT_FUNCTION_WORDS
 from pairlens.text.markup import clean
 from pairlens.text.numbers import CASED_UNIT
 from pairlens.text.sentences import LINE, sentence_spans, tidy
+from pairlens.text.tokens import word_count
 
 # More than this is too much to confirm: no model reads so much closely enough.
 MOST_WORDS, _MOST_SENTENCES = 200, 2000
@@ -19,7 +20,6 @@ _LINE_WORDS = 3
 # Letter case is meaning in a code (aB3xYz), a command's option (-D), a unit (mW) and in "US".
 _CODE = r"\b(?=\w*\d)(?=\w*[a-z])(?=\w+[A-Z])\w{6,}|(?<!\S)-[A-Za-z]{1,4}\b"
 _CASED = re.compile(rf"(?<=\d) ?{CASED_UNIT.pattern}\b|{_CODE}")
-_ACRONYM = re.compile(rf"\b(?:{'|'.join(sorted(NOT_FUNCTION_WORDS))})\b")
 _INDENTATION = re.compile(r"^[ \t]*(?=\S)", re.MULTILINE)
 # What a comparison takes for markup, and may yet be all that sets two rows apart: tick boxes,
 # citations, addresses and struck words.
@@ -36,10 +36,6 @@ _SIGNS = re.compile(
 _IMAGE = re.compile(r"!\[[^\]]*\]\([^)]*\)|<img\b[^>]*>", re.IGNORECASE)
 
 
-def _acronyms(text: str) -> list[str]:
-    return [] if text.isupper() else _ACRONYM.findall(text)
-
-
 def _nesting(text: str) -> list[int]:
     """How deep each line is indented, if that varies after the first."""
     depths = [len(found) for found in _INDENTATION.findall(text)[1:]]
@@ -50,7 +46,7 @@ def _nesting(text: str) -> list[int]:
 def fingerprint(text: str) -> str:
     """What texts share that differ only in spacing, case and a closing stop that mean nothing."""
     line = " ".join(unicodedata.normalize("NFC", text).split())
-    cased = _CASED.findall(line) + _acronyms(line)
+    cased = _CASED.findall(line) + acronyms(line)
     folded = line.casefold().rstrip(".!。！ ")
     return " ".join([folded or line, *map(str.strip, cased), *map(str, _nesting(text))])
 
@@ -60,7 +56,7 @@ def hidden_marks(text: str) -> list[object]:
     plain = clean(text).text
     markup = [mark for mark in _MARKUP.findall(_IMAGE.sub("", text)) if mark not in plain]
     signs = ["".join(found.split()) for found in _SIGNS.findall(plain)]
-    return [*markup, *signs, *re.findall(_CODE, plain), *_acronyms(plain), *_nesting(plain)]
+    return [*markup, *signs, *re.findall(_CODE, plain), *acronyms(plain), *_nesting(plain)]
 
 
 def _sentences(text: str, raw: bool) -> list[str]:
@@ -73,7 +69,7 @@ def _lines(sentences: list[str]) -> str:
     """Each line is confirmed on its own. A fragment, such as "Co.", stays with its neighbour."""
     lines: list[str] = []
     for sentence in sentences:
-        if lines and min(len(sentence.split()), len(lines[-1].split())) < _LINE_WORDS:
+        if lines and min(word_count(sentence), word_count(lines[-1])) < _LINE_WORDS:
             lines[-1] += f" {sentence}"
         else:
             lines.append(sentence)
@@ -106,5 +102,5 @@ def differing_passages(a: str, b: str, raw: bool = False) -> list[tuple[str, str
     if not found:  # Lines without a word, such as an emoji alone, are no sentences.
         signs = [re.sub(r"[\w\s#*|:-]", "", text if raw else clean(text).text) for text in (a, b)]
         return [] if signs[0] == signs[1] else [(signs[0], signs[1])]
-    is_short = all(sum(len(pair[n].split()) for pair in found) <= MOST_WORDS for n in (0, 1))
+    is_short = all(sum(word_count(pair[n]) for pair in found) <= MOST_WORDS for n in (0, 1))
     return found if is_short else None

@@ -6,27 +6,20 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from pairlens.text.english import ABBREVIATIONS, FUNCTION_WORDS, GREETING
+from pairlens.text.grammar import is_substantial
+from pairlens.text.sentences import NOT_ABBREVIATED, WIDE_STOPS
 
-# The full stop of "J. Smith" or "Dr. Smith" ends no sentence.
-_NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in ("[a-z]", *sorted(ABBREVIATIONS)))
 # A tag in brackets that opens a line, or else a sentence or the rest of a line.
 _SEGMENT = re.compile(
-    rf"^(?:\[[^\[\]\n]{{2,30}}\] ?)|\S.*?(?:[.!?](?=\s){_NOT_ABBREVIATED}|$)",
+    rf"^(?:\[[^\[\]\n]{{2,30}}\] ?)|\S.*?(?:[.!?](?=\s){NOT_ABBREVIATED}|[{WIDE_STOPS}]|$)",
     re.MULTILINE | re.IGNORECASE,
 )
 # This many different items make a template; in a short list, half of them do.
 _SHARED_BY, _LEAST_SHARED_BY, _MOST_ALIKE = 5, 4, 20
-_GREETING = re.compile(rf"^(?:{GREETING})")
 
 
 def _key(segment: str) -> str:
     return " ".join(segment.casefold().split())
-
-
-def _is_substantial(text: str) -> bool:
-    words = re.findall(r"\w+", _GREETING.sub("", text.casefold()))
-    return sum(word not in FUNCTION_WORDS for word in words) > 1
 
 
 def _lead(keys: Sequence[str]) -> str | None:
@@ -34,7 +27,7 @@ def _lead(keys: Sequence[str]) -> str | None:
     for key in keys:
         if key[0] in "#*-=" or key.endswith(":"):
             break
-        if key[0] != "[" and _is_substantial(key):
+        if key[0] != "[" and is_substantial(key):
             return key
     return None
 
@@ -62,4 +55,4 @@ def without_templates(text: str, templates: Collection[str]) -> str:
     if not templates:
         return text
     left = _SEGMENT.sub(lambda s: " " * len(s[0]) if _key(s[0]) in templates else s[0], text)
-    return left if _is_substantial(left) else text
+    return left if is_substantial(left) else text

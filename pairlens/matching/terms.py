@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
+import regex
 from scipy import sparse
 
 from pairlens.ragged import Array, Ragged
+from pairlens.text.tokens import UNSPACED
 
 SIZE = 2**20
 # An identifier such as `fs.s3a.retry` or CVE-2021-44228 counts as a whole, and by its parts.
-_TOKEN = re.compile(r"\w+(?:[.-]\w+)*")
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$")
+_TOKEN = regex.compile(r"\w+(?:[.-]\w+)*")
+# In a script without spaces, any two letters in a row are a term.
+_LETTER_PAIR = regex.compile(f"[{UNSPACED}]{{2}}")
+_PART = regex.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_ENDING = regex.compile(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$")
 _MOST_CHARACTERS = 20_000
 # A word of the main text counts as this many in the rest of its item.
 _TITLE_WEIGHT = 3
@@ -28,8 +31,9 @@ _TEMPLATE_WEIGHT = 0.2
 
 @lru_cache(maxsize=100_000)
 def _terms(token: str) -> list[int]:
-    pieces = re.split(r"[.-]", token)
+    pieces = regex.split(r"[.-]", token)
     names = {token, *pieces, *(part for piece in pieces for part in _PART.findall(piece))}
+    names.update(_LETTER_PAIR.findall(token, overlapped=True))
     return sorted({crc32(_ENDING.sub("", name.casefold()).encode()) % SIZE for name in names})
 
 

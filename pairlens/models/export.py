@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import shutil
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.errors import InputError
-from pairlens.models.folder import CARD, Model
+from pairlens.models.folder import CARD, MULTILINGUAL, Model
 
 # A copy of the repository's NOTICE. An export keeps it in a subfolder, because a file beside the
 # card would count as a part and change the model's version.
 NOTICE, EXPORTED_NOTICE = Path(__file__).with_name("NOTICE.txt"), Path("licences", "NOTICE")
 
 
-def export(model: Model, folder: Path) -> int:
+def export(model: Model, folder: Path, english_only: bool = False) -> int:
     """Fills a new or empty folder, and returns the bytes written. The version stays the same."""
     if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise InputError(f"{folder} is not an empty folder. Name a new one, or empty it.")
     files = model.all_files() | {EXPORTED_NOTICE: NOTICE}
-    for checkpoint in _pinned(model):
+    for checkpoint in pinned(model, model.parts):
+        if english_only and checkpoint.folder.name.startswith(MULTILINGUAL):
+            continue
         for name in checkpoint.files:
             if Path(name).is_absolute() or ".." in Path(name).parts:
                 raise InputError(
@@ -42,11 +45,7 @@ def export(model: Model, folder: Path) -> int:
     return sum(origin.stat().st_size for origin in files.values())
 
 
-def _pinned(model: Model) -> list[Checkpoint]:
-    checkpoints = []
-    for path in (path for path in model.parts.values() if path.suffix == ".json"):
-        try:
-            checkpoints.append(Checkpoint.read(path))
-        except (TypeError, ValueError):
-            continue  # Some other JSON.
-    return checkpoints
+def pinned(model: Model, parts: Iterable[str]) -> list[Checkpoint]:
+    """The pretrained networks that these parts name."""
+    pins = (part for part in parts if part.endswith(("encoder.json", "entailment.json")))
+    return [Checkpoint.read(model / pin) for pin in pins]

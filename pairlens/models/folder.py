@@ -18,12 +18,21 @@ from pairlens.embedding.checkpoint import sha256
 from pairlens.errors import InputError
 from pairlens.models import migration
 
-FORMAT = 2
+FORMAT = 3
 CARD = "card.json"
 SHIPPED = Path(__file__).parent / "shipped"
 REPRODUCED = {f"dt-r{run}": "dt-team" for run in "123"} | {f"fbk-run{run}": "fbk" for run in "123"}
+# A part for text in other languages has the name of the English one, after this.
+MULTILINGUAL = "multilingual-"
+# A model has these only if it was fitted to other networks than the usual ones.
+OPTIONAL = ("encoder-adapter.safetensors", "judge.json")
 
 T = TypeVar("T")
+
+
+def in_both_routes(*parts: str) -> tuple[str, ...]:
+    """These parts, and those that take their place for other languages than English."""
+    return *parts, *(MULTILINGUAL + part for part in parts)
 
 
 @dataclass(frozen=True)
@@ -36,7 +45,8 @@ class Model:
 
     path: Path
     settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    _loaded: dict[Callable[[Model], Any], Any] = field(default_factory=dict, compare=False)
+    is_multilingual: bool = False
+    _loaded: dict[Callable[[Model], Any] | str, Any] = field(default_factory=dict, compare=False)
     _reported: set[str] = field(default_factory=set, compare=False)
     _lock: RLock = field(default_factory=RLock, compare=False)
 
@@ -47,7 +57,15 @@ class Model:
         """The same model, loaded once, with options that some of its stages read."""
         if settings == self.settings:
             return self
-        other = replace(self, settings=settings)
+        return self._with(settings=settings)
+
+    @cached_property
+    def multilingual(self) -> Model:
+        """The model as it reads other languages: its multilingual parts stand in for the others."""
+        return self._with(is_multilingual=True, _loaded=self._loaded.setdefault(MULTILINGUAL, {}))
+
+    def _with(self, **changes: Any) -> Model:
+        other = replace(self, **changes)
         vars(other).update(card=self.card, parts=self.parts, digests=self.digests)
         return other
 
@@ -66,7 +84,12 @@ class Model:
 
     @property
     def recipe(self) -> str:
-        return str(self.card["recipe"])
+        return str(self.settings.get("recipe", self.card["recipe"]))
+
+    def following(self, recipe: str) -> Model:
+        """The model with this recipe, if its card lists it under `also`. Else it stays as it is."""
+        has_it = recipe in self.card.get("also", ())
+        return self.with_settings({**self.settings, "recipe": recipe}) if has_it else self
 
     @property
     def columns(self) -> dict[str, str]:
@@ -100,18 +123,27 @@ class Model:
         return hashlib.sha256(json.dumps(self.digests).encode()).hexdigest()[:12]
 
     def file(self, name: str) -> Path:
-        path = self.parts.get(name, self.path / name)
-        if not path.is_file() and (supplier := migration.supplier_of(name, self.card)):
-            path = SHIPPED / supplier / name
-        if not path.is_file():
-            raise InputError(
-                f"The model in {self.path} lacks {name}. Copy, export or train it again."
-            )
-        return path
+        """Only the path of an `OPTIONAL` part may not exist."""
+        if self.is_multilingual and (own := self._find(MULTILINGUAL + name)):
+            return own
+        if not (path := self._find(name)) and name.removeprefix(MULTILINGUAL) not in OPTIONAL:
+            raise self._lacking(name)
+        return path or self.path / name
+
+    def _find(self, name: str) -> Path | None:
+        if (path := self.parts.get(name, self.path / name)).is_file():
+            return path
+        if name in self.card["sha256"]:
+            raise self._lacking(name)
+        return migration.supplied(name, SHIPPED)
+
+    def _lacking(self, name: str) -> InputError:
+        return InputError(f"The model in {self.path} lacks {name}. Copy, export or train it again.")
 
     def digest(self, name: str) -> str:
-        path = self.file(name)
-        return self.digests.get(name) or open_model(path.parent).digests[name]
+        if not (path := self.file(name)).exists():
+            return ""
+        return self.digests.get(path.name) or open_model(path.parent).digests[path.name]
 
     def load(self, loader: Callable[[Model], T]) -> T:
         """What `loader` makes of this folder, made once for each process."""

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,16 +16,10 @@ from pairlens.models.regressor import linear, logistic
 from pairlens.ragged import Array
 from pairlens.records import Folder
 
-# Parts that a model may be too old to have, each with the shipped model that supplies it.
-SHIPPED_PARTS = {
-    "flags.txt": "fast",
-    "flags.safetensors": "fast",
-    "entailment.json": "check",
-    "entailment-ranges.safetensors": "check",
-    **dict.fromkeys(("roles.safetensors", "framing.json", "head.safetensors"), "check"),
-    **dict.fromkeys(("screen-words.txt", "screen-claims.txt", "support.json"), "check"),
-    "relevance.json": "check",
-}
+# Parts that a model may be too old to have. A shipped model then supplies them.
+_LATER_PARTS = re.compile(
+    r"(?:flags|entailment|roles|framing|head|screen|support|relevance|multilingual)\b.*"
+)
 LABELLER = "labels.json"
 
 
@@ -37,9 +33,10 @@ def migrate_card(stored: dict[str, Any]) -> dict[str, Any]:
     return card
 
 
-def supplier_of(part: str, card: Mapping[str, Any]) -> str | None:
-    """The shipped model that supplies a missing part. If the card lists the part, it was lost."""
-    return None if part in card["sha256"] else SHIPPED_PARTS.get(part)
+def supplied(part: str, shipped: Path) -> Path | None:
+    """The shipped file that stands in for a part which a model never had."""
+    paths = (shipped / model / part for model in ("fast", "check") if _LATER_PARTS.fullmatch(part))
+    return next((path for path in paths if path.is_file()), None)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ def of_fast(model: Model, columns: Mapping[str, Array]) -> list[dict[str, float]
 
 def of_accurate(model: Model, columns: Mapping[str, Array]) -> list[dict[str, float]]:
     parts = _of_fast(model.load(Regressor), columns)
+    if model.is_multilingual:
+        return _by_row(columns, parts)
     return _by_row(columns, _of_accurate(model.load(Stack), columns, parts))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from base64 import b64encode
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 _FOLDER = Path(__file__).parent
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 def render(template: str, /, **values: object) -> str:
@@ -39,13 +41,24 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(asset=_asset, LOOKS=LOOKS)
-    environment.filters.update(formatted=format, sha256=_sha256)
+    environment.filters.update(formatted=format, sha256=_sha256, isolated=_isolated)
     return environment
 
 
 @cache
 def _asset(name: str) -> str:
     return (_FOLDER / name).read_text(encoding="utf-8")
+
+
+def _isolated(line: str) -> str:
+    """Each quotation keeps its own direction, so Arabic or Hebrew does not reorder the line."""
+    from markupsafe import Markup, escape
+
+    return (
+        Markup(re.sub("“([^“”]*)”", r"“<bdi>\1</bdi>”", escape(line)))
+        if _RIGHT_TO_LEFT.search(line)
+        else line
+    )
 
 
 def _sha256(text: str) -> str:

@@ -24,6 +24,8 @@ def _facts(row: Mapping[str, Any], further: Iterable[str]) -> list[tuple[str, st
             ("coverage", f"{row['coverage_a']:.0%} of A, {row['coverage_b']:.0%} of B"),
             ("flags", ", ".join(row["flags"]) or "none"),
         ]
+    if {row["language_a"], row["language_b"]} - {"en", None}:
+        lines.append(("languages", f"{row['language_a']}, {row['language_b']}"))
     lines += [
         ("reference", row.get("reference_index")),
         ("label", row.get("predicted_label")),

@@ -38,13 +38,16 @@ SCHEMA = pa.schema(
 
 def _links(shard: Shard) -> list[list[Link]]:
     cut, windows = shard.get(chunks), shard.get(grid).windows
-    groups, chances, strengths = shard.model.load(method.ChunkAligner).align(
-        shard.get(with_equivalents)
-    )
+    aligned = shard.get(with_equivalents)
+    if shard.model.is_multilingual:
+        groups, relations, strengths = method.from_word_links(aligned)
+    else:
+        groups, *learnt = shard.model.load(method.ChunkAligner).align(aligned)
+        relations, strengths = typed(*learnt)
     position = cut.of_text.position
     a, b = (Ragged(position[side.values], side.offsets).lists() for side in (groups.a, groups.b))
     links: list[list[Link]] = [[] for _ in windows.pair]
-    found = map(Link, a, b, *typed(chances, strengths))
+    found = map(Link, a, b, relations, strengths)
     for pair, link in zip(groups.pair.tolist(), found, strict=True):
         links[pair].append(link)
     chunk_of, firsts = position[cut.words.owner], (windows.a.first, windows.b.first)

@@ -12,9 +12,8 @@ from pairlens.alignment.windows import match_windows
 from pairlens.ragged import Array
 from pairlens.stages.canonical import as_computed, as_stored, canonical_pairs
 from pairlens.stages.chunk import chunks
-from pairlens.stages.embed import vectors, words
+from pairlens.stages.embed import lexicon_of, vectors, words
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
-from pairlens.text.lexicon import Lexicon
 
 # `a_word` and `b_word` count from 0 within the text.
 SCHEMA = pa.schema(
@@ -32,7 +31,7 @@ SCHEMA = pa.schema(
 
 
 def grid(shard: Shard) -> WordGrid:
-    pairs, wordnet = shard.get(canonical_pairs), shard.model.load(Lexicon).wordnet
+    pairs, wordnet = shard.get(canonical_pairs), shard.model.load(lexicon_of).wordnet
     read, encoded = shard.get(words), shard.get(vectors)
     windows = match_windows(read, encoded, shard.get(chunks).words.first, pairs.a, pairs.b)
     return word_grid(read, encoded, wordnet, windows)

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from pairlens.grading.guards import guard
+from pairlens.grading.memory import padded
 from pairlens.grading.question import FEATURES, LinkedText, question_features
 from pairlens.ragged import Array, Ragged
-from pairlens.stages.embed import sentence_vectors, words
+from pairlens.stages.embed import lexicon_of, sentence_vectors, words
 from pairlens.stages.stage import Shard
-from pairlens.text.lexicon import Lexicon
 from pairlens.text.screening import MAX_CHARACTERS
 from pairlens.text.words import read_words
 
@@ -35,7 +35,7 @@ def row_features(scores: pa.Table, features: Sequence[pa.Table]) -> dict[str, Ar
 def word_keys(texts: Sequence[str], shard: Shard, content: bool = False) -> dict[str, list[str]]:
     """By text, the keys of its words, or of its content words."""
     distinct = list(dict.fromkeys(texts))
-    read = read_words([t[:MAX_CHARACTERS] or "?" for t in distinct], shard.model.load(Lexicon))
+    read = read_words([t[:MAX_CHARACTERS] or "?" for t in distinct], shard.model.load(lexicon_of))
     listed = ([read.listed[at] for at in own] for own in read.of_text.lists())
     return {
         text: [form.key for form in forms if (form.content if content else not form.mark)]
@@ -57,13 +57,17 @@ def _linked(shard: Shard, pairs: Sequence[dict[str, int]]) -> list[list[LinkedTe
             forms = [form for form in read.listed[span] if not form.mark]
             weights, partner = np.zeros(len(forms)), np.full(len(forms), -1)
             weights[here], partner[here] = strength[own], there
-            sides.append(LinkedText(forms, weights.tolist(), partner.tolist()))
+            sides.append(
+                LinkedText(forms, weights.tolist(), partner.tolist(), read.listed[span][0].language)
+            )
         found.append(sides)
     return found
 
 
 def answers_of(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]:
     """The rows that are ok, and for them the features of these stages and a grader's columns."""
+    if shard.routes:
+        return _joined([(whole["row"], *answers_of(own, stages)) for own, whole in shard.routes])
     scores = shard.table("score")
     columns = row_features(scores, [shard.table(name) for name in stages])
     rows = np.flatnonzero(~np.isnan(columns["similarity"]))
@@ -81,6 +85,7 @@ def answers_of(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Ar
     texts = {
         "text": [pair["a"] for pair in pairs],
         "words": [" ".join(a.keys) for a, _ in linked],
+        "language": [a.language for a, _ in linked],
         "question": [" ".join(question.casefold().split()) for question in questions],
         "reference": [" ".join(keys[reference]) for reference in references],
     }
@@ -91,3 +96,18 @@ def answers_of(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Ar
         "vector": sentence_vectors(shard)[[pair["pair"] for pair in pairs]],
         "guard": np.array(guards, int),
     }
+
+
+def _joined(
+    routes: Sequence[tuple[Array, Array, dict[str, Array]]],
+) -> tuple[Array, dict[str, Array]]:
+    rows = np.concatenate([whole[own] for whole, own, _ in routes])
+    order, answers = np.argsort(rows), joined_answers([own for *_, own in routes])
+    return rows[order], {name: values[order] for name, values in answers.items()}
+
+
+def joined_answers(parts: Sequence[dict[str, Array]]) -> dict[str, Array]:
+    """The two routes' encoders may differ in width, so the narrower vectors are padded."""
+    width = max(own["vector"].shape[1] for own in parts)
+    parts = [own | {"vector": padded(own["vector"], width)} for own in parts]
+    return {name: np.concatenate([own[name] for own in parts]) for name in parts[0]}

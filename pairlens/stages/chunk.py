@@ -42,12 +42,16 @@ def chunk_table(shard: Shard, found: Chunks) -> pa.Table:
 
 def chunk(shard: Shard) -> pa.Table:
     """Cuts each text into phrases, with tags and lemmas."""
+    if shard.model.is_multilingual:  # There is no tagger, so there is nothing to show.
+        return SCHEMA.empty_table()
     model = shard.model.load(chunker.Chunker)
     return chunk_table(shard, model.chunk(shard.get(words), shard.get(vectors).middle))
 
 
 def chunks(shard: Shard) -> Chunks:
     """The stage's table, as arrays."""
+    if shard.model.is_multilingual:
+        return Chunks.of_single_words(shard.get(words))
     listed = shard.table(STAGE.name)["tags"]
     tags = pc.index_in(pc.list_flatten(listed), pa.array(TAG_NAMES)).to_numpy()
     sizes = pc.list_value_length(listed).to_numpy()

@@ -13,10 +13,12 @@ from pairlens.alignment.explanation import quoted
 from pairlens.embedding import entailment
 from pairlens.flags.sides import AGREED, AKIN, REWORDED
 from pairlens.matching import details
+from pairlens.models.folder import in_both_routes
 from pairlens.records import FLAGS, Span
 from pairlens.stages import embed, flags
+from pairlens.stages.embed import lexicon_of
 from pairlens.stages.stage import INDEX, PAIRS, STRINGS, Shard, Stage
-from pairlens.text.lexicon import Form, Lexicon
+from pairlens.text.lexicon import Form
 
 # `difference` is what the alignment found, if anything. Only without one is there an `entailment`:
 # the least chance that a line of one text follows from the other text. `doubted` is that line.
@@ -33,7 +35,7 @@ SCHEMA = pa.schema(
 _HOPELESS = 0.05
 _UNREAD = {
     "empty": "only one has this text",
-    "unsupported_language": "the text is not plain English",
+    "unsupported_language": "its language cannot be read",
 }
 
 Row = dict[str, Any]
@@ -48,7 +50,7 @@ class _Pair:
     """Two texts' words, and the changes to B that hide what is respelt or ignored."""
 
     def __init__(self, shard: Shard, pair: Row) -> None:
-        words, self._wordnet = shard.get(embed.words), shard.model.load(Lexicon).wordnet
+        words, self._wordnet = shard.get(embed.words), shard.model.load(lexicon_of).wordnet
         self._given, self._ignored = (pair["a"], pair["b"]), set(pair["ignored"])
         self._spans: list[list[Span]] = []
         self._texts: list[details.Text] = []
@@ -70,8 +72,6 @@ class _Pair:
 
     def difference(self, findings: Sequence[Row]) -> str | None:
         a, b = self._texts
-        if details.is_unreadable(a) or details.is_unreadable(b):
-            return _UNREAD["unsupported_language"]
         for found in findings:
             here, there = found["a_words"], found["b_words"]
             if found["flag"] in self._ignored or (
@@ -100,7 +100,7 @@ class _Pair:
                 first, second = (quoted(" ".join(form.text for form in own)) for own in words)
                 return f"{first} is not known to mean {second}"
         ends = [text.rstrip()[-1:] for text in self._given]
-        if sorted(ends) == [".", "?"]:
+        if {*ends} & {*"?？؟"} and {*ends} & {*".。।"}:
             return "only one is a question"
         is_reworded = any(found["flag"] == REWORDED for found in findings)
         if details.is_reordered(ours, theirs) and not (is_reworded or "swap" in self._ignored):
@@ -155,5 +155,7 @@ def confirm(shard: Shard) -> pa.Table:
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
-STAGE = Stage("confirm", 3, confirm, (PAIRS, "flags"), entailment.PARTS, schema=SCHEMA)
+STAGE = Stage(
+    "confirm", 4, confirm, (PAIRS, "flags"), in_both_routes(*entailment.PARTS), schema=SCHEMA
+)
 STAGES = (*flags.FLAG_STAGES, STAGE)

@@ -6,20 +6,32 @@ import numpy as np
 import pyarrow as pa
 
 from pairlens.embedding import encoder
+from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.embedding.encoder import Encoder, Vectors
+from pairlens.embedding.word_tokens import WordTokenizer
+from pairlens.models.folder import Model, in_both_routes
 from pairlens.ragged import Array
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.pairs import is_raw
 from pairlens.stages.stage import INDEX, Shard, Stage, table_of
-from pairlens.text import lexicon
+from pairlens.text import english_lexicon
+from pairlens.text.generic_lexicon import GenericLexicon
+from pairlens.text.lexicon import Lexicon
 from pairlens.text.words import Words, read_words
 
 SCHEMA = pa.schema({"text": INDEX, "words": INDEX, "vector": pa.list_(pa.float16())})
 
 
+def lexicon_of(model: Model) -> Lexicon:
+    """For `Model.load`. In a script without spaces, the encoder's tokens are taken for words."""
+    if model.is_multilingual:
+        return GenericLexicon(WordTokenizer(Checkpoint.read(model / encoder.PIN)).cut)
+    return model.load(english_lexicon.EnglishLexicon)
+
+
 def words(shard: Shard) -> Words:
     texts = shard.get(canonical_pairs).texts
-    return read_words(texts, shard.model.load(lexicon.Lexicon), is_raw(shard.pairs))
+    return read_words(texts, shard.model.load(lexicon_of), is_raw(shard.pairs))
 
 
 def vectors(shard: Shard) -> Vectors:
@@ -40,6 +52,8 @@ def embed(shard: Shard) -> pa.Table:
 
 def sentence_vectors(shard: Shard) -> Array:
     """The stored vector of each pair's A, or zeros if the pair is not ok."""
+    (shard, _), *mixed = shard.by_route()
+    assert not mixed, "Each route has a vector space of its own."
     stored, text = shard.table("embed")["vector"].combine_chunks(), shard.pairs["a_text"]
     width = len(stored[0]) if len(stored) else shard.model.load(Encoder).width
     flat = stored.flatten().to_numpy().reshape(len(stored), width).astype(np.float32)
@@ -48,4 +62,5 @@ def sentence_vectors(shard: Shard) -> Array:
     )
 
 
-STAGE = Stage("embed", 7, embed, parts=encoder.PARTS + lexicon.PARTS, schema=SCHEMA)
+PARTS = (*in_both_routes(*encoder.PARTS), *english_lexicon.PARTS)
+STAGE = Stage("embed", 8, embed, parts=PARTS, schema=SCHEMA)

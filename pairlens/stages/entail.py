@@ -9,17 +9,19 @@ import pyarrow as pa
 
 from pairlens.checking import judge
 from pairlens.checking.claims import Kind
+from pairlens.checking.features import ANY_LANGUAGE_FEATURES
 from pairlens.embedding import entailment
-from pairlens.models.folder import Model
+from pairlens.models.folder import Model, in_both_routes
 from pairlens.ragged import Array
 from pairlens.stages.evidence import described
 from pairlens.stages.screen import RISKS
-from pairlens.stages.stage import PAIRS, Shard, Stage
+from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
 
 # A row for each row of `evidence`. A claim that was not read keeps the screen's risks, and has no
 # `entailment` unless its words decided that.
 SCHEMA = pa.schema(
     {
+        "row": INDEX,
         "entailment": pa.float64(),
         "contradiction": pa.float64(),
         "risk": pa.float64(),
@@ -56,18 +58,35 @@ def head_inputs(
                 yield number, reading.probabilities, inputs
 
 
+def linear_inputs(
+    model: Model, claims: pa.Table, screened: pa.Table, numbers: Sequence[int]
+) -> Iterator[tuple[int, Array, dict[str, Array] | None]]:
+    """The same for a model that has a `LinearJudge` in place of the head."""
+    texts = claims.take(numbers).select(["premise", "hypothesis"]).to_pydict().values()
+    read = model.load(entailment.Entailment).judge(list(zip(*texts, strict=True)))
+    own = {name: values[numbers] for name, values in described(claims).claims.items()}
+    own |= {name: claims[name].to_numpy()[numbers] for name in ANY_LANGUAGE_FEATURES}
+    features = judge.linear_features(own, read, screened["risk"].to_numpy()[numbers])
+    for at, number in enumerate(numbers):
+        yield number, read[at], {name: values[at : at + 1] for name, values in features.items()}
+
+
 def entail(shard: Shard) -> pa.Table:
     """Reads the claims that neither their words nor the screen have settled."""
     claims, screened = shard.table("evidence"), shard.table("screen")
     decided = claims.select(["entailment", "contradiction"]).to_pylist()
     rows = [x | y for x, y in zip(decided, screened.to_pylist(), strict=True)]
     doubtful = np.flatnonzero(screened["doubtful"].to_numpy()).tolist()
+    is_linear = (shard.model / judge.LINEAR).exists()
+    read = linear_inputs if is_linear else head_inputs
     for number, (yes, no), inputs in (
-        head_inputs(shard.model, claims, screened, doubtful) if doubtful else ()
+        read(shard.model, claims, screened, doubtful) if doubtful else ()
     ):
         kind, row = claims["kind"][number].as_py(), rows[number]
         row["entailment"], row["contradiction"] = (no, yes) if kind == Kind.NO else (yes, no)
-        if inputs and kind == Kind.STATEMENT:
+        if inputs and kind == Kind.STATEMENT and is_linear:
+            row["risk"] = shard.model.load(judge.LinearJudge).risk(inputs)
+        elif inputs and kind == Kind.STATEMENT:
             row["risk"], row["word_risks"] = shard.model.load(judge.Head).risks(inputs)
         else:
             row["risk"] = 1 - row["entailment"]
@@ -76,9 +95,9 @@ def entail(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "entail",
-    2,
+    3,
     entail,
     (PAIRS, "evidence", "screen"),
-    (*entailment.PARTS, judge.HEAD),
+    (*in_both_routes(*entailment.PARTS, judge.LINEAR), judge.HEAD),
     schema=SCHEMA,
 )

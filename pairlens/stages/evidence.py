@@ -16,16 +16,23 @@ from pairlens.checking import cases, roles
 from pairlens.checking.citations import Numbering, cited_sources
 from pairlens.checking.claims import Kind, located
 from pairlens.checking.encoded import Encodings
-from pairlens.checking.features import CLAIM_FEATURES, SHORT_ANSWER_FEATURES, WORD_FEATURES
+from pairlens.checking.features import (
+    ANY_LANGUAGE_FEATURES,
+    CLAIM_FEATURES,
+    SHORT_ANSWER_FEATURES,
+    WORD_FEATURES,
+)
 from pairlens.checking.findings import EvidenceFinder, Finding
 from pairlens.checking.judge import Described
 from pairlens.embedding.encoder import Encoder
-from pairlens.models.folder import Model
+from pairlens.models.folder import Model, in_both_routes
 from pairlens.ragged import Ragged, offsets_of
 from pairlens.records import Span
 from pairlens.stages import document, embed
+from pairlens.stages.embed import lexicon_of
 from pairlens.stages.pairs import is_raw
 from pairlens.stages.stage import INDEX, PAIRS, SPANS, Shard, Stage
+from pairlens.text.language import Language
 from pairlens.text.lexicon import Lexicon
 
 SPAN = pa.list_(INDEX)
@@ -54,7 +61,10 @@ SCHEMA = pa.schema(
         "word_spans": SPANS,
         "word_places": SPANS,
         "word_features": pa.list_(pa.float32()),
-        **dict.fromkeys((*CLAIM_FEATURES, *SHORT_ANSWER_FEATURES, "unclaimed"), pa.float32()),
+        **dict.fromkeys(
+            (*CLAIM_FEATURES, *SHORT_ANSWER_FEATURES, *ANY_LANGUAGE_FEATURES, "unclaimed"),
+            pa.float32(),
+        ),
     }
 )
 Row = dict[str, Any]
@@ -77,7 +87,7 @@ def input_rows(shard: Shard) -> list[list[Row]]:
 
 
 def encodings(model: Model) -> Encodings:
-    return Encodings(model.load(Lexicon), model.load(Encoder))
+    return Encodings(model.load(lexicon_of), model.load(Encoder))
 
 
 def _checks(pairs: list[Row]) -> Iterator[_Check]:
@@ -94,13 +104,18 @@ def _checks(pairs: list[Row]) -> Iterator[_Check]:
             yield _Check("recall", asked, [pair], number)
 
 
-def _citing(check: _Check, case: cases.Case, findings: list[Finding]) -> Iterator[cases.Case]:
+def _citing(
+    check: _Check, case: cases.Case, findings: list[Finding], language: Language
+) -> Iterator[cases.Case]:
     """A case for each claim whose evidence does not all lie in the sources that it cites.
 
     One that cites a source which does not exist gets no passages.
     """
     answer = check.asked.answer
-    claims = [(own, {*cited_sources(answer, own.claim.start, own.claim.end)}) for own in findings]
+    claims = [
+        (own, {*cited_sources(answer, own.claim.start, own.claim.end, language)})
+        for own in findings
+    ]
     if not any(cited for _, cited in claims):
         return
     numbering, (_, passages) = Numbering(check.asked.others), case.alternatives[0][0]
@@ -127,14 +142,16 @@ def evidence(shard: Shard) -> pa.Table:
             refusal = {"kind": Kind.REFUSAL, "entailment": 0, "contradiction": 0}
             rows.append({"row": check.pairs[0]["row"], "check": check.name} | refusal)
         for number, findings in enumerate(alternatives, check.alternative):
-            rows += _rows(check._replace(alternative=number), findings)
-        if check.name == "source" and (citing := list(_citing(check, case, alternatives[0]))):
+            rows += _rows(check._replace(alternative=number), findings, encoded.lexicon)
+        if check.name == "source" and (
+            citing := list(_citing(check, case, alternatives[0], encoded.lexicon.language))
+        ):
             for (findings,) in finder.findings(citing):
-                rows += _rows(check._replace(name="citation"), findings)
+                rows += _rows(check._replace(name="citation"), findings, encoded.lexicon)
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
-def _rows(check: _Check, findings: list[Finding]) -> Iterator[Row]:
+def _rows(check: _Check, findings: list[Finding], lexicon: Lexicon) -> Iterator[Row]:
     pairs, (against, answer, others, _) = check.pairs, check.asked
     claimed, searched = ((answer,), others) if against == "source" else (others, (answer,))
     share = sum(own.claim.end - own.claim.start for own in findings) / len(answer)
@@ -144,7 +161,7 @@ def _rows(check: _Check, findings: list[Finding]) -> Iterator[Row]:
         text = claimed[claim.index][claim.start : claim.end]
         cites = check.name == "source" and claim.kind is not Kind.ABSENCE
         entailment, contradiction = finding.decided or (None, None)
-        places = _places(finding, claimed[claim.index])
+        places = _places(finding, claimed[claim.index], lexicon)
         words = [finding.words[name] for name in WORD_FEATURES] if finding.words else [np.zeros(0)]
         yield finding.features | {
             "row": pairs[0]["row"],
@@ -152,7 +169,9 @@ def _rows(check: _Check, findings: list[Finding]) -> Iterator[Row]:
             "check": check.name,
             "alternative": check.alternative,
             "kind": claim.kind.value,
-            "cited": cited_sources(answer, claim.start, claim.end) if cites else [],
+            "cited": cited_sources(answer, claim.start, claim.end, lexicon.language)
+            if cites
+            else [],
             "unclaimed": unclaimed,
             "text": text,
             "span": [claim.start, claim.end],
@@ -174,10 +193,10 @@ def _rows(check: _Check, findings: list[Finding]) -> Iterator[Row]:
         }
 
 
-def _places(finding: Finding, text: str) -> list[Span | None]:
+def _places(finding: Finding, text: str, lexicon: Lexicon) -> list[Span | None]:
     """Where each content word stands in the text: in the claim, or in a heading above it."""
     claim, places = finding.claim, list[Span | None]()
-    inside = located(claim.reading, finding.spans, text[claim.start : claim.end])
+    inside = located(claim.reading, finding.spans, text[claim.start : claim.end], lexicon)
     for (start, end), place in zip(finding.spans, inside, strict=True):
         if start < len(claim.lead_in):
             at = text.rfind(claim.lead_in.rstrip(":"), 0, claim.start)
@@ -203,6 +222,6 @@ STAGE = Stage(
     200 + embed.STAGE.version,
     evidence,
     (PAIRS, "document"),
-    (*embed.STAGE.parts, *roles.PARTS),
+    (*embed.STAGE.parts, *in_both_routes(*roles.PARTS)),
     schema=SCHEMA,
 )

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pairlens.errors import cause_in_row
 from pairlens.models.folder import Model
 from pairlens.stages.recipes import stages_of
-from pairlens.stages.slices import renumbered
+from pairlens.stages.slices import renumbered, selected
 from pairlens.stages.stage import Shard, Stage
 
 
@@ -61,14 +61,7 @@ def _causes(
     causes: dict[int, str] = {}
     for half in (pairs[:middle], pairs[middle:]):
         try:
-            _computed(model, _as_shard(half), stages)
+            _computed(model, selected(half, np.ones(len(half), bool))[0], stages)
         except Exception as of_half:
             causes |= _causes(model, half, stages, of_half)
     return causes
-
-
-def _as_shard(pairs: pa.Table) -> pa.Table:
-    """Some whole rows of a shard, with rows, pairs and texts counted from 0."""
-    rows = pairs["row"].to_numpy()
-    pairs = pairs.set_column(pairs.column_names.index("row"), "row", pa.array(rows - rows[0]))
-    return renumbered(pairs)[0]

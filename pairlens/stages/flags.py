@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pairlens.alignment.phrases import AlignedWords
 from pairlens.flags import decision
 from pairlens.flags.find import find_flags
-from pairlens.flags.sides import AGREED
+from pairlens.flags.quantities import compare_quantities
+from pairlens.flags.sides import AGREED, Finding
+from pairlens.models.folder import Model
 from pairlens.ragged import Ragged
 from pairlens.records import FLAGS
 from pairlens.stages import align_words, chunk, embed
 from pairlens.stages.align_words import aligned_words, grid, word_numbers
 from pairlens.stages.canonical import as_computed, as_stored
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
 
 # A swap takes two rows, one for each party. `flag` may also be "agreed", "reworded" or
 # "likeliest", which alone has a `chance`.
@@ -32,13 +36,18 @@ SCHEMA = pa.schema(
 )
 
 
+def _findings(model: Model, known: AlignedWords) -> Iterator[tuple[int, Finding, float | None]]:
+    if model.is_multilingual:
+        return ((window, finding, None) for window, finding in compare_quantities(known))
+    return find_flags(known, model.load(EnglishLexicon).wordnet, model.load(decision.FlagModel))
+
+
 def flags(shard: Shard) -> pa.Table:
     """Finds the negations, numbers, antonyms, swaps, names and conflicts that part two texts."""
     known = shard.get(aligned_words)
     words, cells = known.grid.words, known.grid.cells
-    wordnet = shard.model.load(Lexicon).wordnet
     firsts, rows = (cells.a.first, cells.b.first), []
-    for window, finding, chance in find_flags(known, wordnet, shard.model.load(decision.FlagModel)):
+    for window, finding, chance in _findings(shard.model, known):
         row = {"pair": known.grid.windows.pair[window], "flag": finding.flag, "chance": chance}
         for side, span, first in zip("ab", (finding.a, finding.b), firsts, strict=True):
             start, last = first[window] + span.start, first[window] + span.stop - 1

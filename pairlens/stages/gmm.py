@@ -5,6 +5,7 @@ from __future__ import annotations
 import pyarrow as pa
 
 from pairlens.models import gmm as method
+from pairlens.models.folder import in_both_routes
 from pairlens.stages.canonical import feature_columns, feature_table
 from pairlens.stages.stage import PAIRS, Shard, Stage
 
@@ -15,4 +16,4 @@ def gmm(shard: Shard) -> pa.Table:
     return feature_table(shard, mixture.predict(feature_columns(shard, "features")))
 
 
-STAGE = Stage("gmm", 1, gmm, (PAIRS, "features"), (method.PART,), "features")
+STAGE = Stage("gmm", 1, gmm, (PAIRS, "features"), in_both_routes(method.PART), "features")

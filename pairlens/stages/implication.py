@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from pairlens.embedding import entailment
+from pairlens.models.folder import in_both_routes
 from pairlens.ragged import Array
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.embed import words
@@ -42,4 +43,6 @@ def implication(shard: Shard) -> pa.Table:
     return pa.table({"pair": pa.array(ok, INDEX), **values})
 
 
-STAGE = Stage("implication", 1, implication, (PAIRS, "score"), entailment.PARTS, "features")
+STAGE = Stage(
+    "implication", 1, implication, (PAIRS, "score"), in_both_routes(*entailment.PARTS), "features"
+)

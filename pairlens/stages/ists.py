@@ -14,6 +14,7 @@ from pairlens.models.folder import Model
 from pairlens.ragged import Array
 from pairlens.stages.chunk import chunk_table
 from pairlens.stages.embed import vectors, words
+from pairlens.stages.languages import ALL_ENGLISH
 from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.stages.recipes import shard_of
 from pairlens.stages.stage import Shard
@@ -46,7 +47,7 @@ def given_chunks(shard: Shard) -> pa.Table:
 
 def ists_shard(model: Model, a: Sequence[str], b: Sequence[str], chunked: bool) -> Shard:
     """With `chunked`, the lines come from `line_of` and stand in for the chunker."""
-    shard = shard_of(model, number_pairs(a, b, english=True, raw=True, short=True))
+    shard = shard_of(model, number_pairs(a, b, ALL_ENGLISH, raw=True, short=True))
     if chunked:
         shard.tables["chunk"] = given_chunks(shard)
     return shard

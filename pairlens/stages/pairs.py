@@ -10,12 +10,14 @@ import pyarrow as pa
 
 from pairlens.errors import cause_in_row
 from pairlens.options import SHARD_ROWS
+from pairlens.stages.languages import ALL_ENGLISH, ALL_MULTILINGUAL, Route, Router
 from pairlens.stages.stage import INDEX
 from pairlens.text.screening import MAX_CHARACTERS, is_row_too_long, screen, screen_check
 
 # An input row gives one pair, or one for each of its references. `a_text` and `b_text` number
 # the shard's distinct texts, and are null unless the status is ok. `swapped` pairs are computed
-# with B first. `error` is the cause of the status of that name.
+# with B first. `error` is the cause of the status of that name, or of `unsupported_language`.
+# A row that is `multilingual` is read by the model's parts of that name.
 SCHEMA = pa.schema(
     {
         "pair": INDEX,
@@ -28,11 +30,14 @@ SCHEMA = pa.schema(
         "a_text": INDEX,
         "b_text": INDEX,
         "swapped": pa.bool_(),
+        "language_a": pa.string(),
+        "language_b": pa.string(),
+        "multilingual": pa.bool_(),
     }
 )
 
 CHECK_SCHEMA = pa.schema([*SCHEMA, ("against", pa.string()), ("question", pa.string())])
-VERSION = 5
+VERSION = 6
 # A check takes far longer than a score. Progress is told by the shard, and one shard's alignment
 # runs beside another's entailment.
 SHARD_CHECKS = 25
@@ -42,6 +47,8 @@ SHARD_CHECK_CHARACTERS = 600_000  # There is room for rows beside the longest so
 SHARD_AREA = 60_000_000
 
 References = str | Sequence[str | None] | None
+# A row's sources, references or points by their kind, each with its index.
+Kinds = Mapping[str, Sequence[tuple[int | None, str | None]]]
 
 
 @dataclass
@@ -92,41 +99,58 @@ def _candidates(b: References) -> Sequence[tuple[int | None, str | None]]:
     return list(enumerate(b)) or [(None, None)]
 
 
-def _status(screening: Callable[[], str]) -> tuple[str, str | None]:
-    """A status, and its cause if that is `error`."""
+def _guarded(
+    screening: Callable[[], tuple[list[str], Route]], count: int
+) -> tuple[list[str], Route]:
+    """The statuses of a row's pairs, and its route. If screening raises, they are `error`."""
     try:
-        return screening(), None
+        statuses, route = screening()
     except Exception as error:
-        return "error", cause_in_row(error)
+        return ["error"] * count, Route(None, [None] * count, False, cause_in_row(error))
+    if route.is_refused:
+        statuses = ["unsupported_language" if own == "ok" else own for own in statuses]
+    return statuses, route
 
 
 def number_pairs(
     a: Sequence[str | None],
     b: Sequence[References],
+    router: Router,
     malformed: Sequence[bool] | None = None,
-    english: bool = False,
     raw: bool = False,
     questions: Sequence[str | None] | None = None,
     short: bool = False,
 ) -> pa.Table:
     """A shard's `pairs` table. It holds the texts alone, so it is all that later keys depend on."""
-    numbers: dict[str, int] = {}
+
+    def screened(row: int, texts: list[str | None], fault: str | None) -> tuple[list[str], Route]:
+        statuses = [fault or screen(a[row], text, raw, short) for text in texts]
+        readable = [
+            text if own == "ok" else None for text, own in zip(texts, statuses, strict=True)
+        ]
+        return statuses, router.route(a[row], readable, questions[row] if questions else None, raw)
+
+    numbers: dict[tuple[str, bool], int] = {}
     rows: list[tuple[object, ...]] = []
     for row, (answer, references) in enumerate(zip(a, b, strict=True)):
         others = _candidates(references)
         fault = "too_long" if is_row_too_long(answer, [text for _, text in others]) else None
-        for index, reference in others[:1] if fault else others:
-            fault = "malformed" if malformed and malformed[row] else fault
-            screening = partial(screen, answer, reference, english, raw, short)
-            status, error = (fault, None) if fault else _status(screening)
+        others = others[:1] if fault else others
+        fault = "malformed" if malformed and malformed[row] else fault
+        screening = partial(screened, row, [text for _, text in others], fault)
+        statuses, route = _guarded(screening, len(others))
+        for (index, reference), status, language in zip(others, statuses, route.b, strict=True):
             sides: tuple[int | None, int | None, bool] = (None, None, False)
             if status == "ok" and answer and reference:
                 sides = (
-                    numbers.setdefault(answer, len(numbers)),
-                    numbers.setdefault(reference, len(numbers)),
+                    numbers.setdefault((answer, route.multilingual), len(numbers)),
+                    numbers.setdefault((reference, route.multilingual), len(numbers)),
                     _order(answer) > _order(reference),
                 )
-            rows.append((len(rows), row, index, answer, reference, status, error, *sides))
+            languages = route.a, language, route.multilingual
+            rows.append(
+                (len(rows), row, index, answer, reference, status, route.error, *sides, *languages)
+            )
     columns = zip(*rows, strict=True) if rows else [()] * len(SCHEMA)
     pairs = pa.table([list(column) for column in columns], schema=SCHEMA)
     if questions:
@@ -134,9 +158,9 @@ def number_pairs(
     return _marked(pairs, raw)
 
 
-def number_texts(texts: Sequence[str]) -> pa.Table:
-    """A `pairs` table for encoding alone: each text with itself, in whatever language."""
-    return number_pairs(texts, texts, english=True)
+def number_texts(texts: Sequence[str], multilingual: bool) -> pa.Table:
+    """A `pairs` table for encoding alone: each text with itself, and all by one encoder."""
+    return number_pairs(texts, texts, ALL_MULTILINGUAL if multilingual else ALL_ENGLISH)
 
 
 def _marked(pairs: pa.Table, raw: bool) -> pa.Table:
@@ -148,9 +172,7 @@ def is_raw(pairs: pa.Table) -> bool:
     return "raw_text" in pairs.column_names
 
 
-def _screen_kinds(
-    answer: str | None, kinds: Mapping[str, Sequence[tuple[int | None, str | None]]], raw: bool
-) -> str:
+def _screen_kinds(answer: str | None, kinds: Kinds, raw: bool) -> str:
     """A row with sources and references may lack either. Retrieval may well have found nothing."""
     found = [
         screen_check(answer, [text for _, text in own], kind, raw) for kind, own in kinds.items()
@@ -161,6 +183,7 @@ def _screen_kinds(
 def number_checks(
     a: Sequence[str | None],
     b: Sequence[References],
+    router: Router,
     against: str,
     questions: Sequence[str | None] | None = None,
     malformed: Sequence[bool] | None = None,
@@ -171,21 +194,35 @@ def number_checks(
 
     If `b` is sources, `references` may be checked too. Their pairs follow those of the sources.
     """
-    numbers: dict[str, int] = {}
+
+    def screened(row: int, kinds: Kinds) -> tuple[list[str], Route]:
+        status = "malformed" if malformed and malformed[row] else _screen_kinds(a[row], kinds, raw)
+        texts = [text if status == "ok" else None for own in kinds.values() for _, text in own]
+        question = questions[row] if questions else None
+        return [status] * len(texts), router.route(
+            a[row], texts, question, raw, against == "source"
+        )
+
+    numbers: dict[tuple[str, bool], int] = {}
     rows: list[dict[str, object]] = []
     for row, (answer, texts) in enumerate(zip(a, b, strict=True)):
         kinds = {against: _candidates(texts)}
         if references is not None:
             kinds["reference"] = _candidates(references[row])
-        screening = partial(_screen_kinds, answer, kinds, raw)
-        status, error = ("malformed", None) if malformed and malformed[row] else _status(screening)
-        for kind, index, text in ((k, *own) for k, others in kinds.items() for own in others):
+        others = [(kind, *own) for kind, listed in kinds.items() for own in listed]
+        (status, *_), route = _guarded(partial(screened, row, kinds), len(others))
+        for (kind, index, text), language in zip(others, route.b, strict=True):
             own: dict[str, object] = {"pair": len(rows), "row": row, "a": answer, "b": text}
-            own |= {"reference_index": index, "error": error}
+            own |= {
+                "reference_index": index,
+                "error": route.error,
+                "multilingual": route.multilingual,
+            }
+            own |= {"language_a": route.a, "language_b": language}
             own |= {"status": status, "against": kind, "question": questions and questions[row]}
             if status == "ok":
-                own["a_text"] = numbers.setdefault(answer or "", len(numbers))
-                own["b_text"] = numbers.setdefault(text or "", len(numbers))
+                own["a_text"] = numbers.setdefault((answer or "", route.multilingual), len(numbers))
+                own["b_text"] = numbers.setdefault((text or "", route.multilingual), len(numbers))
             rows.append(own)
     return _marked(pa.Table.from_pylist(rows, CHECK_SCHEMA), raw)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -83,7 +83,7 @@ def _label(names: Sequence[str], shard: Shard) -> pa.Table:
     return pa.table({"row": scores["row"], **labeller.predict(features)})
 
 
-def feature_stages(stages: Sequence[Stage]) -> list[str]:
+def feature_stages(stages: Iterable[Stage]) -> list[str]:
     return [stage.name for stage in stages if stage.gives == "features"]
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -32,6 +33,7 @@ from pairlens.stages import (
     screen,
     verdict,
 )
+from pairlens.stages.languages import ENGLISH_ONLY, Router, obstacle
 from pairlens.stages.stage import Shard, Stage
 
 
@@ -47,6 +49,7 @@ class Recipe:
     measure: str | None = "similarity"
     reasons: Callable[[Model, Mapping[str, Array]], list[dict[str, float]]] | None = None
     short_texts: bool = False
+    english_only: bool = False
     # These modules build on the stages, so they are named here and imported when they are needed.
     job: str = "pairlens.jobs.score"
     page_function: str = "pairlens.pages.scores:scores_page"
@@ -94,13 +97,23 @@ def recipe_of(model: Model) -> Recipe:
         )
     stages = tuple(resolve_name(PAPERS[model.recipe]).STAGES)
     scores = any(stage.name == score.STAGE.name for stage in stages)
-    return Recipe(stages, measure=FAST.measure if scores else None, short_texts=True)
+    return Recipe(
+        stages, measure=FAST.measure if scores else None, short_texts=True, english_only=True
+    )
 
 
 def stages_of(model: Model) -> tuple[Stage, ...]:
     """Those of its recipe, and then those that a user's training has added."""
     stages = recipe_of(model).stages
     return (*stages, *predict.after(stages, model)) if "labels" in model.card else stages
+
+
+def router_of(model: Model, stages: Sequence[Stage] = ()) -> Router:
+    """For these stages, or else the model's own."""
+    if recipe_of(model).english_only or model.settings.get("english_only"):
+        return ENGLISH_ONLY
+    parts = {part for stage in stages or stages_of(model) for part in stage.parts}
+    return Router(partial(obstacle, model, sorted(parts)))
 
 
 def shard_of(model: Model, pairs: pa.Table) -> Shard:
@@ -139,7 +152,7 @@ def find_scorer(name: str | Path, trained: Path | None = None) -> Model:
 
 def find_checker(name: str | Path, trained: Path | None = None) -> Model:
     """A model that checks claims. `fast`, the default of every command, stands for `check`."""
-    model = find_model("check" if name == "fast" else name, trained)
+    model = find_model("check" if name == "fast" else name, trained).following("check")
     if recipe_of(model).measure != CHECK.measure:
         raise InputError(
             f"{name} scores similarity and cannot check claims. Leave --model out, or give a "

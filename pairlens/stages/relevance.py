@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from pairlens.checking import relevance as method
 from pairlens.checking.cases import plain_question
+from pairlens.models.folder import in_both_routes
 from pairlens.stages import document, embed
 from pairlens.stages.evidence import encodings, input_rows
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
@@ -33,6 +34,6 @@ STAGE = Stage(
     100 + embed.STAGE.version,
     relevance,
     (PAIRS, "document"),
-    (*embed.STAGE.parts, method.PART),
+    (*embed.STAGE.parts, *in_both_routes(method.PART)),
     schema=SCHEMA,
 )

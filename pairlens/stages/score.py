@@ -10,10 +10,12 @@ import pyarrow as pa
 
 from pairlens.alignment.explanation import explain, unscored
 from pairlens.models import regressor
+from pairlens.models.folder import in_both_routes
 from pairlens.ragged import Array, Ragged, offsets_of
 from pairlens.records import FLAGS
 from pairlens.stages import flags
 from pairlens.stages.canonical import canonical_pairs, feature_columns
+from pairlens.stages.embed import lexicon_of
 from pairlens.stages.stage import INDEX, PAIRS, SPANS, STRINGS, Shard, Stage, table_of
 
 ALIGNMENT = pa.struct(
@@ -38,12 +40,14 @@ SCHEMA = pa.schema(
         "flags": STRINGS,
         "explanation": pa.string(),
         "alignments": pa.list_(ALIGNMENT),
+        "language_a": pa.string(),
+        "language_b": pa.string(),
         "reference_index": INDEX,
     }
 )
 
 # Every recipe's `score` stage adds this to its own version. Raise it when `score_table` changes.
-TABLE_VERSION = 3
+TABLE_VERSION = 4
 EXPLAINED_BY = (PAIRS, "flags", "align_chunks", "features")
 
 
@@ -67,8 +71,16 @@ def score_table(shard: Shard, similarity: Array) -> pa.Table:
     links = shard.table("align_chunks")
     told, raised = _by_pair(links, best), _by_pair(flags.raised(shard.table("flags")), best)
     reworded = set(ok[features["reworded"].to_numpy() > 0].tolist())
+    language = shard.model.load(lexicon_of).language
     explanations = [
-        explain(row["a"], row["b"], told[row["pair"]], raised[row["pair"]], row["pair"] in reworded)
+        explain(
+            row["a"],
+            row["b"],
+            told[row["pair"]],
+            raised[row["pair"]],
+            language,
+            row["pair"] in reworded,
+        )
         if row["status"] == "ok"
         else unscored(row["status"], row["error"])
         for row in kept.select(["pair", "a", "b", "status", "error"]).to_pylist()
@@ -76,7 +88,7 @@ def score_table(shard: Shard, similarity: Array) -> pa.Table:
     chosen = Ragged.groups(links["pair"].to_numpy(), count).take(best)
     fields = [links[field.name].take(chosen.values).combine_chunks() for field in ALIGNMENT]
     alignments = pa.StructArray.from_arrays(fields, fields=list(ALIGNMENT))
-    columns = {name: kept[name] for name in ("row", "pair", "status")}
+    columns = {name: kept[name] for name in ("row", "pair", "status", "language_a", "language_b")}
     for name, values in zip(("similarity", "coverage_a", "coverage_b"), numbers, strict=True):
         columns[name] = pa.array(values[best], mask=unranked)
     columns |= {
@@ -108,4 +120,4 @@ def score_stage(
     return Stage("score", version, run, (*EXPLAINED_BY, *needs), parts, "results", SCHEMA)
 
 
-STAGE = score_stage(3, score, ("gmm",), regressor.PARTS)
+STAGE = score_stage(3, score, ("gmm",), in_both_routes(*regressor.PARTS))

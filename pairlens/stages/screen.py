@@ -9,11 +9,13 @@ from pairlens.checking import judge
 from pairlens.checking.claims import Kind
 from pairlens.ragged import Array
 from pairlens.stages.evidence import described
-from pairlens.stages.stage import PAIRS, Shard, Stage, table_of
+from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage, table_of
 
 RISKS = pa.list_(pa.float32())
 # A row for each row of `evidence`.
-SCHEMA = pa.schema({"risk": pa.float64(), "word_risks": RISKS, "doubtful": pa.bool_()})
+SCHEMA = pa.schema(
+    {"row": INDEX, "risk": pa.float64(), "word_risks": RISKS, "doubtful": pa.bool_()}
+)
 
 
 def is_doubtful(claims: pa.Table, risks: Array) -> Array:
@@ -27,13 +29,15 @@ def screen(shard: Shard) -> pa.Table:
     """Settles the claims that are clearly supported."""
     claims = shard.table("evidence")
     features = described(claims)
-    risks, of_words = shard.model.load(judge.Screen).risks(features)
+    if shard.model.is_multilingual:  # The trees know English only, so every claim is read.
+        risks, of_words = np.full(len(claims), 0.5), judge.unmatched(features)
+    else:
+        risks, of_words = shard.model.load(judge.Screen).risks(features)
     words = pa.ListArray.from_arrays(features.of_claim.offsets, of_words.astype(np.float32))
-    return table_of(
-        {"risk": risks, "word_risks": words, "doubtful": is_doubtful(claims, risks)}, SCHEMA
-    )
+    columns = {"row": claims["row"], "risk": risks, "word_risks": words}
+    return table_of(columns | {"doubtful": is_doubtful(claims, risks)}, SCHEMA)
 
 
 STAGE = Stage(
-    "screen", 2, screen, (PAIRS, "evidence"), (judge.WORD_TREES, judge.CLAIM_TREES), schema=SCHEMA
+    "screen", 3, screen, (PAIRS, "evidence"), (judge.WORD_TREES, judge.CLAIM_TREES), schema=SCHEMA
 )

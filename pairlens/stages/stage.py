@@ -6,16 +6,19 @@ and offsets are `[start, end)` in code points of the text as the user gave it.
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
+import numpy as np
 import pyarrow as pa
 
 from pairlens.models.folder import Model
+from pairlens.ragged import Array
 from pairlens.stages import slices
 
 T = TypeVar("T")
@@ -64,6 +67,11 @@ class Stage:
         return [field for field in self.schema if field.name not in INDEX_COLUMNS + self.sql_only]
 
     def compute(self, shard: Shard) -> pa.Table:
+        if shard.routes:
+            tables = [self.compute(own.shard) for own in shard.routes]
+            for own, table in zip(shard.routes, tables, strict=True):
+                own.shard.tables[self.name] = table
+            return slices.merged(tables, [own.numbers for own in shard.routes])
         if self.name in shard.sliced:
             return shard.sliced[self.name]
         with shard.reading() as read:
@@ -84,6 +92,13 @@ def table_of(columns: Mapping[str, Any], schema: pa.Schema) -> pa.Table:
     if differing := {*columns} ^ {*schema.names}:
         raise TypeError(f"The columns and the schema differ in {', '.join(sorted(differing))}.")
     return pa.table(dict(columns), schema=schema)
+
+
+class Routed(NamedTuple):
+    """The rows of a shard that take one route, as a shard, and their `numbers` in the whole."""
+
+    shard: Shard
+    numbers: slices.Numbers
 
 
 class Shard:
@@ -111,6 +126,30 @@ class Shard:
             fetch = self._fetch
             self.tables[name] = fetch(name) if fetch else self.stages[name].compute(self)
         return self.tables[name]
+
+    @cached_property
+    def routes(self) -> list[Routed]:
+        """Its English rows and its other rows, if there are any others. Stages run on each."""
+        is_foreign = self.pairs["multilingual"].to_numpy()
+        if self.model.is_multilingual or not is_foreign.any():
+            return []
+        models = (self.model.multilingual if own else self.model for own in np.unique(is_foreign))
+        return [self._routed(model, is_foreign == model.is_multilingual) for model in models]
+
+    def _routed(self, model: Model, chosen: Array) -> Routed:
+        pairs, numbers = slices.selected(self.pairs, chosen)
+        whole = weakref.proxy(self)  # A cycle would keep the vectors until the collector runs.
+
+        def fetch(name: str) -> pa.Table:
+            return slices.part_of(whole.table(name), numbers)
+
+        return Routed(Shard(model, pairs, self.stages.values(), fetch), numbers)
+
+    def by_route(self) -> list[Routed]:
+        """As `routes`, but an English shard is its own one."""
+        return self.routes or [
+            Routed(self, slices.selected(self.pairs, np.ones(len(self.pairs), bool))[1])
+        ]
 
     @cached_property
     def sliced(self) -> dict[str, pa.Table]:

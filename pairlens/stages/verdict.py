@@ -16,6 +16,7 @@ from pairlens.models.folder import Model
 from pairlens.ragged import Array
 from pairlens.stages import flags
 from pairlens.stages.evidence import PASSAGE, SPAN, described, input_rows
+from pairlens.stages.languages import fixed_router
 from pairlens.stages.pairs import number_pairs
 from pairlens.stages.stage import INDEX, PAIRS, SPANS, STRINGS, Shard, Stage
 
@@ -58,6 +59,8 @@ SCHEMA = pa.schema(
         ("status", pa.string()),
         ("explanation", pa.string()),
         ("claims", pa.list_(CLAIM)),
+        ("language_a", pa.string()),
+        ("language_b", pa.string()),
         ("reference_index", INDEX),
         ("word_overlap", pa.float64()),
         ("claim_details", pa.list_(DETAIL)),
@@ -148,7 +151,8 @@ def _result(
     model: Model, pairs: list[Row], found: dict[str, Alternatives], relevance: float | None
 ) -> Row:
     first, threshold = pairs[0], threshold_of(model)
-    row = {name: first[name] for name in ("row", "pair", "status")}
+    row = {name: first[name] for name in ("row", "pair", "status", "language_a")}
+    row["language_b"] = max(pairs, key=lambda pair: len(pair["b"] or ""))["language_b"]
     if first["status"] != "ok":
         return row | {
             "explanation": method.unchecked(first["status"], first["error"]),
@@ -213,7 +217,7 @@ def _add_flags(shard: Shard, claims: list[Row]) -> None:
     if not claims:
         return
     passages = [as_sentences(*(own["text"] for own in claim["evidence"][:2])) for claim in claims]
-    pairs = number_pairs([claim["text"] for claim in claims], passages, english=True)
+    pairs = number_pairs([claim["text"] for claim in claims], passages, fixed_router(shard.model))
     for found in flags.raised(
         Shard(shard.model, pairs, flags.FLAG_STAGES).table("flags")
     ).to_pylist():
@@ -223,7 +227,7 @@ def _add_flags(shard: Shard, claims: list[Row]) -> None:
 
 STAGE = Stage(
     "verdict",
-    3 + sum(stage.version for stage in flags.FLAG_STAGES),
+    4 + sum(stage.version for stage in flags.FLAG_STAGES),
     verdict,
     (PAIRS, "evidence", "entail", "relevance"),
     (method.PART, *(part for stage in flags.FLAG_STAGES for part in stage.parts)),

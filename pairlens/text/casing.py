@@ -8,11 +8,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
-from pairlens.text.english import FUNCTION_WORDS
+from pairlens.text.english import English
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.statement import Statement
 
 _WORD = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W\d_]+")
+_ACRONYM = re.compile(rf"\b(?:{'|'.join(sorted(English.NOT_FUNCTION_WORDS))})\b")
+
+
+def acronyms(text: str) -> list[str]:
+    """Those that would be other words in lower case, such as "US"."""
+    return [] if text.isupper() else _ACRONYM.findall(text)
 
 
 def capitalised_words(sentences: Iterable[Statement], lexicon: Lexicon) -> dict[str, str]:
@@ -27,7 +33,7 @@ def capitalised_words(sentences: Iterable[Statement], lexicon: Lexicon) -> dict[
                 lower.add(word)
             elif at or lexicon.form(word).name or not lexicon.form(word).known:
                 found.setdefault(word.lower(), word)
-    return {word: found[word] for word in found.keys() - lower - FUNCTION_WORDS}
+    return {word: found[word] for word in found.keys() - lower - English.FUNCTION_WORDS}
 
 
 def truecased(sentence: Statement, capitalised: Mapping[str, str], lexicon: Lexicon) -> Statement:

@@ -12,7 +12,7 @@ from pairlens.models.trees import Trees
 from pairlens.ragged import Array, Ragged, project
 from pairlens.records import Folder
 from pairlens.text import tagger
-from pairlens.text.english import FUNCTION_WORDS
+from pairlens.text.english import English
 from pairlens.text.tagger import Tag
 from pairlens.text.words import Words
 
@@ -24,7 +24,7 @@ KINDS = ("NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "O")
 
 _KIND_OF_HEAD = np.array([0, 0, 1, 1, 3, 4, 0, 0, 0, 5, 6, 1, 0, 6])
 _HEAD_RANK = np.array([5, 5, 6, 4, 3, 2, 3, 3, 1, 1, 1, 3.5, 0, 0])
-_CLOSED = {word: n for n, word in enumerate([*sorted(FUNCTION_WORDS), *",.-\"':$%("], 1)}
+_CLOSED = {word: n for n, word in enumerate([*sorted(English.FUNCTION_WORDS), *",.-\"':$%("], 1)}
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,13 @@ class Chunks:
         starts = np.flatnonzero(opens | (words.of_text.position == 0))
         inside = Ragged(np.arange(len(tags)), np.append(starts, len(tags)))
         return cls(tags, inside, Ragged.groups(words.of_text.owner[starts], len(words.texts)))
+
+    @classmethod
+    def of_single_words(cls, words: Words) -> Chunks:
+        """For a language without a tagger. Tags only tell content from the rest."""
+        kinds = [words.mark, words.each(lambda form: form.number), words.content]
+        tags = np.select(kinds, [Tag.MARK, Tag.NUMBER, Tag.NOUN], Tag.DETERMINER)
+        return cls.starting_at(np.ones(len(tags), bool), tags, words)
 
     @cached_property
     def head(self) -> Array:

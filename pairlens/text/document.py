@@ -13,6 +13,7 @@ from pairlens.text.markup import Cleaned, clean
 from pairlens.text.sentences import LINE, sentence_spans, short_spans, tidy
 from pairlens.text.statement import Layout, Statement
 from pairlens.text.structured import delimited_rows, json_parts, row_statements
+from pairlens.text.tokens import word_count
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -110,7 +111,7 @@ def _under(statement: Statement) -> Context:
 
 def _is_title(words: str) -> bool:
     has_value = ": " in words and not words.endswith(":") and any(map(str.isdigit, words[-12:]))
-    return len(words.split()) <= _HEADING_WORDS and words[-1].isalnum() and not has_value
+    return word_count(words) <= _HEADING_WORDS and words[-1].isalnum() and not has_value
 
 
 class _Reader:

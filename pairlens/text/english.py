@@ -3,427 +3,466 @@
 from functools import cache
 from pathlib import Path
 
+from pairlens.text.language import Language
+
+_PREFIX_SIZES = {"pico": 1e-12, "milli": 1e-3, "mega": 1e6, "peta": 1e15}
+
 
 def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-# --- Closed word classes ---
+class English(Language):
+    has_grammar = True
 
-BE = _words("be am is are was were been being")
-AUXILIARIES = BE | _words(
-    "have has had having do does did will would shall should can could may might must 's"
-)
-DETERMINERS = _words("a an the this that these those some any each every another such")
-PRONOUNS = _words(
-    "i me my mine myself you your yours yourself he him his himself she her hers herself it its "
-    "itself we us our ours ourselves they them their theirs themselves there who whom whose which "
-    "what"
-)
-PREPOSITIONS = _words(
-    "of in on at to from by with for into onto about as over under above below between among "
-    "through during before after against across along around near behind beside within without "
-    "toward towards upon up down off out per via than since until till inside outside"
-)
-COORDINATORS = _words("and or nor & plus")
-SUBORDINATORS = _words(
-    "if because unless although though while whereas when whenever where whether so then but "
-    "how why however therefore"
-)
-NEGATORS = _words("not no never without none nobody nothing nowhere neither")
-FUNCTION_WORDS = (
-    AUXILIARIES
-    | DETERMINERS
-    | PRONOUNS
-    | PREPOSITIONS
-    | COORDINATORS
-    | SUBORDINATORS
-    | _words("not no also just very too please")
-)
+    # --- Closed word classes ---
 
-# --- Spellings and inflections ---
-
-# Signs and short forms, by the word that they stand for.
-SHORT_FORMS = {
-    short: word
-    for word, shorts in {
-        "percent": "% pc pct",
-        "dollar": "$ usd",
-        "euro": "€ eur",
-        "pound": "£ gbp lb lbs",
-        "and": "&",
-        "degree": "°",
-        "kilogram": "kg kilo kilos",
-        "milligram": "mg",
-        "kilometer": "km kilometre kilometres",
-        "meter": "metre metres",
-        "centimeter": "cm centimetre centimetres",
-        "millimeter": "mm millimetre millimetres",
-        "liter": "litre litres",
-        "milliliter": "ml millilitre millilitres",
-        "hour": "hr hrs",
-        "minute": "min mins",
-        "second": "sec secs seconds",
-        "foot": "ft",
-        "gigabyte": "gb",
-        "megabyte": "mb",
-        "a": "an",
-    }.items()
-    for short in shorts.split()
-} | {"per cent": "percent"}
-CONTRACTIONS = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "sha": "shall"}
-CONTRACTIONS |= {"'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
-# In capitals these are acronyms, and no contractions or function words.
-NOT_CONTRACTIONS = _words("CA NT")
-NOT_FUNCTION_WORDS = _words("IT US WHO")
-# WordNet's suffix rules for nouns, verbs and adjectives, each as `ending:replacement`.
-INFLECTIONS = {
-    "n": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
-    "v": "s: ies:y es:e es: ed:e ed: ing:e ing:",
-    "a": "er: est: er:e est:e",
-}
-
-# A word that the dictionary lacks is no typo if it is one of these and a known word.
-WORD_PREFIXES = "un re pre post non de sub mis over under anti multi auto co hyper hypo".split()
-# Abbreviations that agree with a word only where the other text has that word in their place.
-ABBREVIATED = {
-    short: frozenset(words.split(","))
-    for short, _, words in (
-        entry.partition(":")
-        for entry in (
-            "st:street,saint ave:avenue rd:road blvd:boulevard dr:drive,doctor ln:lane ct:court "
-            "pl:place sq:square hwy:highway apt:apartment ste:suite fl:floor rm:room mt:mount "
-            "ft:fort inc:incorporated ltd:limited co:company corp:corporation bros:brothers "
-            "no:number prof:professor mr:mister jr:junior sr:senior vs:versus n:north s:south "
-            "e:east w:west v:version yr:year mo:month wk:week oz:ounce mi:mile tsp:teaspoon "
-            "tbsp:tablespoon app:application db:database pls:please plz:please thx:thanks u:you "
-            "doc:document,documentation lab:laboratory max:maximum min:minimum ref:reference "
-            "temp:temperature,temporary dev:development,developer admin:administrator "
-            "auth:authentication repo:repository env:environment math:mathematics"
-        ).split()
+    BE = _words("be am is are was were been being")
+    AUXILIARIES = BE | _words(
+        "have has had having do does did will would shall should can could may might must 's"
     )
-}
-SIGN_WORDS = {"positive": "+", "plus": "+", "negative": "−", "minus": "−"}
-# An initialism may leave these out.
-MINOR_WORDS = _words("of and the for on in & -")
+    DETERMINERS = _words("a an the this that these those some any each every another such")
+    ARTICLES = _words("a the")
+    PRONOUNS = _words(
+        "i me my mine myself you your yours yourself he him his himself she her hers herself it its "
+        "itself we us our ours ourselves they them their theirs themselves there who whom whose which "
+        "what"
+    )
+    PREPOSITIONS = _words(
+        "of in on at to from by with for into onto about as over under above below between among "
+        "through during before after against across along around near behind beside within without "
+        "toward towards upon up down off out per via than since until till inside outside"
+    )
+    COORDINATORS = _words("and or nor & plus")
+    SUBORDINATORS = _words(
+        "if because unless although though while whereas when whenever where whether so then but "
+        "how why however therefore"
+    )
+    NEGATORS = _words("not no never without none nobody nothing nowhere neither")
+    FUNCTION_WORDS = (
+        AUXILIARIES
+        | DETERMINERS
+        | PRONOUNS
+        | PREPOSITIONS
+        | COORDINATORS
+        | SUBORDINATORS
+        | _words("not no also just very too please")
+    )
 
-# --- Markup ---
-# After one of these, "[3]" is a value and no citation mark, unless it is of the second kind too.
-BEFORE_BRACKETED_VALUES = (BE | PREPOSITIONS | COORDINATORS) | _words(
-    "= : , + ( [ ] the a list array interval range vector tuple set index return returns print "
-    "prints output outputs equals gives becomes get"
-)
-CITING_WORDS = _words("in to from per by on ,")
+    DENIALS = NEGATORS - {"without"}
+    NEVER_AFTER_ARTICLE = FUNCTION_WORDS - _words("very can will inside outside")
+    # These prepositions cannot stand without an object.
+    BINDING = _words("of with from into at than")
 
-# --- Language identification ---
+    # --- Spellings and inflections ---
 
-_IN_OTHER_LANGUAGES = (
-    "a am an are as at but by do for had has have he her i in is me mine my no of on or over"
-)
-# Function words that are not common in other languages.
-DISTINCTLY_ENGLISH = FUNCTION_WORDS - {
-    *_IN_OTHER_LANGUAGES.split(),
-    "per",
-    "so",
-    "to",
-    "us",
-    "via",
-    "was",
-    "we",
-    "will",
-}
-NAME_PARTICLES = _words("al bin da das de del della der di dos du el la le van von y")
-
-# --- Numbers and units ---
-
-UNDER_TWENTY = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen "
-    "fourteen fifteen sixteen seventeen eighteen nineteen"
-).split()
-TENS = ("twenty thirty forty fifty sixty seventy eighty ninety").split()
-ORDINALS = (
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
-    "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth "
-    "twentieth"
-).split()
-NUMBER_VALUES: dict[str, float] = {
-    **{word: value for value, word in enumerate(UNDER_TWENTY)},
-    **{word: 20 + 10 * value for value, word in enumerate(TENS)},
-    **{word: 1 + value for value, word in enumerate(ORDINALS)},
-    **{"thirtieth": 30, "half": 0.5, "twice": 2, "thrice": 3},
-}
-MULTIPLIERS = {"dozen": 12, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
-MULTIPLIERS |= {
-    "trillion": 1e12,
-    "k": 1e3,
-    "m": 1e6,
-    "mn": 1e6,
-    "mln": 1e6,
-    "b": 1e9,
-    "bn": 1e9,
-    "bln": 1e9,
-}
-FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
-# After one of these, 3.10 is not 3.1.
-VERSION_WORDS = _words(
-    "v version versions release upgrade upgraded downgrade update pin pinned install bump build "
-    "patch firmware section chapter clause figure table rule"
-)
-RATE_WORDS = _words("per each every / ÷")
-RATE_ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
-RATE_ADVERBS |= dict.fromkeys(("yearly", "annually"), "year")
-CLOCK_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
-REPETITIONS = _words("once thrice twice")
-# After one of these, a number or a date is a bound, with which another may well agree.
-BOUNDS = _words("than over under least most before after since until by within above below up")
-APPROXIMATORS = _words("about around nearly almost roughly approximately some over than ~")
-# The size of each unit, by what it measures.
-UNIT_SIZES: dict[str, dict[str, float]] = {
-    "time": {
-        "second": 1,
-        "minute": 60,
-        "hour": 3600,
-        "day": 86_400,
-        "week": 604_800,
-        "fortnight": 1_209_600,
-        "month": 2_628_000,
-        "year": 31_536_000,
-        "decade": 315_360_000,
-        "century": 3_153_600_000,
-    },
-    "mass": {"mcg": 1e-6, "milligram": 1e-3, "g": 1, "gram": 1, "kilogram": 1e3, "tonne": 1e6}
-    | {"ounce": 28.35, "oz": 28.35},
-    "length": {
-        "millimeter": 1e-3,
-        "centimeter": 0.01,
-        "m": 1,
-        "meter": 1,
-        "kilometer": 1e3,
-        "inch": 0.0254,
-        "foot": 0.3048,
-        "yard": 0.9144,
-        "mile": 1609.344,
-    },
-    "volume": {"milliliter": 1e-3, "l": 1, "liter": 1, "gallon": 3.785},
-    "data": {"kb": 1e3, "megabyte": 1e6, "gigabyte": 1e9, "tb": 1e12},
-    "dollar": {"dollar": 1, "cent": 0.01},
-    "euro": {"euro": 1},
-    "pound": {"pound": 1},
-    "percent": {"percent": 1},
-}
-UNIT_PREFIXES = {"p": "pico", "m": "milli", "M": "mega", "P": "peta"}
-UNIT_SIZES |= {
-    symbol: {
-        prefix + symbol: size
-        for prefix, size in zip(UNIT_PREFIXES.values(), (1e-12, 1e-3, 1e6, 1e15), strict=True)
+    # Signs and short forms, by the word that they stand for.
+    SHORT_FORMS = {
+        short: word
+        for word, shorts in {
+            "percent": "% pc pct",
+            "dollar": "$ usd",
+            "euro": "€ eur",
+            "pound": "£ gbp lb lbs",
+            "and": "&",
+            "degree": "°",
+            "kilogram": "kg kilo kilos",
+            "milligram": "mg",
+            "kilometer": "km kilometre kilometres",
+            "meter": "metre metres",
+            "centimeter": "cm centimetre centimetres",
+            "millimeter": "mm millimetre millimetres",
+            "liter": "litre litres",
+            "milliliter": "ml millilitre millilitres",
+            "hour": "hr hrs",
+            "minute": "min mins",
+            "second": "sec secs seconds",
+            "foot": "ft",
+            "gigabyte": "gb",
+            "megabyte": "mb",
+            "a": "an",
+        }.items()
+        for short in shorts.split()
+    } | {"per cent": "percent"}
+    CONTRACTIONS = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "sha": "shall"}
+    CONTRACTIONS |= {"'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
+    # In capitals these are acronyms, and no contractions or function words.
+    NOT_CONTRACTIONS = _words("CA NT")
+    NOT_FUNCTION_WORDS = _words("IT US WHO")
+    # WordNet's suffix rules for nouns, verbs and adjectives, each as `ending:replacement`.
+    INFLECTIONS = {
+        "n": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
+        "v": "s: ies:y es:e es: ed:e ed: ing:e ing:",
+        "a": "er: est: er:e est:e",
     }
-    for symbol in ("w", "wh", "v", "a", "ah", "j", "hz", "pa", "n", "sv")
-}
-UNIT_SIZES["data"] |= {"kbit": 125, "mbit": 125e3, "gbit": 125e6, "tbit": 125e9}
-UNITS = {unit: (kind, size) for kind, sizes in UNIT_SIZES.items() for unit, size in sizes.items()}
-UNITS |= {f"{unit}s": measure for unit, measure in UNITS.items() if len(unit) > 2}
-# Beside another mass, a pound is one too.
-POUND_AS_MASS = "mass", 453.592
 
-# --- Dates and names ---
+    # A word that the dictionary lacks is no typo if it is one of these and a known word.
+    WORD_PREFIXES = "un re pre post non de sub mis over under anti multi auto co hyper hypo".split()
+    # Abbreviations that agree with a word only where the other text has that word in their place.
+    ABBREVIATED = {
+        short: frozenset(words.split(","))
+        for short, _, words in (
+            entry.partition(":")
+            for entry in (
+                "st:street,saint ave:avenue rd:road blvd:boulevard dr:drive,doctor ln:lane ct:court "
+                "pl:place sq:square hwy:highway apt:apartment ste:suite fl:floor rm:room mt:mount "
+                "ft:fort inc:incorporated ltd:limited co:company corp:corporation bros:brothers "
+                "no:number prof:professor mr:mister jr:junior sr:senior vs:versus n:north s:south "
+                "e:east w:west v:version yr:year mo:month wk:week oz:ounce mi:mile tsp:teaspoon "
+                "tbsp:tablespoon app:application db:database pls:please plz:please thx:thanks u:you "
+                "doc:document,documentation lab:laboratory max:maximum min:minimum ref:reference "
+                "temp:temperature,temporary dev:development,developer admin:administrator "
+                "auth:authentication repo:repository env:environment math:mathematics"
+            ).split()
+        )
+    }
+    SIGN_WORDS = {"positive": "+", "plus": "+", "negative": "−", "minus": "−"}
+    # An initialism may leave these out.
+    MINOR_WORDS = _words("of and the for on in & -")
 
-MONTHS = (
-    "january february march april may june july august september october november december"
-).split()
-DAYS_AND_SEASONS = _words(
-    "monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday "
-    "spring summer autumn winter"
-)
-RELATIVE_DAYS = ("today", "tomorrow", "yesterday")
-DATE_SEPARATORS = frozenset({",", ".", "of"})
-TITLES = _words("mr mrs ms dr prof inc corp ltd co jr sen gov president")
-MODALS_AS_NAMES = _words("May Will")
+    # --- Markup ---
+    # After one of these, "[3]" is a value and no citation mark, unless it is of the second kind too.
+    BEFORE_BRACKETED_VALUES = (BE | PREPOSITIONS | COORDINATORS) | _words(
+        "= : , + ( [ ] the a list array interval range vector tuple set index return returns print "
+        "prints output outputs equals gives becomes get"
+    )
+    CITING_WORDS = _words("in to from per by on ,")
 
-# --- Negation ---
+    # --- Language identification ---
 
-# These negate an infinitive: "failed to open".
-NEGATING_BEFORE_TO = frozenset({"fail", "refuse", "unable", "decline", "neglect", "forget"})
-NEGATION_CUES = NEGATORS | NEGATING_BEFORE_TO | {"nor", "lack", "hardly", "scarcely", "noone"}
-# These can match a negation in the other text, but raise no flag themselves.
-IMPLICIT_NEGATORS = NEGATING_BEFORE_TO | _words(
-    "absent absence avoid ban bar barely block cease deny doubt except exclude forbid "
-    "free few instead little miss off only out prevent prohibit quit rarely rather "
-    "refrain reject seldom stop unless yet 0 false impossible dislike disagree oppose"
-)
-# These say just what "not" says.
-STRONG_IMPLICIT_NEGATORS = _words("absent absence free off out forbid prohibit impossible 0")
-PARAPHRASES_OF_NOT = (["unable", "to"], ["fail", "to"])
-# A negator does not negate when one of these words follows it.
-NEGATION_IDIOMS = {
-    "not": {"only", "just", "until"},
-    "no": {"matter", "doubt", "wonder", "problem"},
-    "nothing": {"but"},
-    "without": {"doubt", "fail", "delay"},
-}
+    _IN_OTHER_LANGUAGES = (
+        "a am an are as at but by do for had has have he her i in is me mine my no of on or over"
+    )
+    # Function words that are not common in other languages.
+    DISTINCTLY_ENGLISH = FUNCTION_WORDS - {
+        *_IN_OTHER_LANGUAGES.split(),
+        "per",
+        "so",
+        "to",
+        "us",
+        "via",
+        "was",
+        "we",
+        "will",
+    }
+    NAME_PARTICLES = _words("al bin da das de del della der di dos du el la le van von y")
 
-# --- Opposites. More are listed in opposites.txt ---
+    # --- Numbers and units ---
 
-NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis")
-OPPOSED_PREFIXES = [
-    ("over", "under"),
-    ("up", "down"),
-    ("pre", "post"),
-    ("hyper", "hypo"),
-    ("in", "out"),
-]
-OPPOSED_PREFIXES += [("en", "de"), ("en", "dis"), ("endo", "exo"), ("pro", "anti"), ("max", "min")]
-# Verbs with an opposite that exchanges the roles: "A buys from B" is "B sells to A".
-CONVERSE_VERBS = _words(
-    "buy sell lend borrow give take send receive win lose beat precede follow lead trail teach "
-    "learn import export"
-)
-# Verbs that take "on" and "off".
-SWITCHING_VERBS = _words("shut switch turn")
+    UNDER_TWENTY = (
+        "zero one two three four five six seven eight nine ten eleven twelve thirteen "
+        "fourteen fifteen sixteen seventeen eighteen nineteen"
+    ).split()
+    TENS = ("twenty thirty forty fifty sixty seventy eighty ninety").split()
+    ORDINALS = (
+        "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
+        "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth "
+        "twentieth"
+    ).split()
+    NUMBER_VALUES = {
+        **{word: value for value, word in enumerate(UNDER_TWENTY)},
+        **{word: 20 + 10 * value for value, word in enumerate(TENS)},
+        **{word: 1 + value for value, word in enumerate(ORDINALS)},
+        **{"thirtieth": 30, "half": 0.5, "twice": 2, "thrice": 3},
+    }
+    MULTIPLIERS = {"dozen": 12, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
+    MULTIPLIERS |= {
+        "trillion": 1e12,
+        "k": 1e3,
+        "m": 1e6,
+        "mn": 1e6,
+        "mln": 1e6,
+        "b": 1e9,
+        "bn": 1e9,
+        "bln": 1e9,
+    }
+    FRACTIONS = {
+        "half": 2,
+        "third": 3,
+        "quarter": 4,
+        "fourth": 4,
+        "fifth": 5,
+        "eighth": 8,
+        "tenth": 10,
+    }
+    # After one of these, 3.10 is not 3.1.
+    VERSION_WORDS = _words(
+        "v version versions release upgrade upgraded downgrade update pin pinned install bump build "
+        "patch firmware section chapter clause figure table rule"
+    )
+    RATE_WORDS = _words("per each every / ÷")
+    RATE_ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
+    RATE_ADVERBS |= dict.fromkeys(("yearly", "annually"), "year")
+    CLOCK_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
+    REPETITIONS = _words("once thrice twice")
+    # After one of these, a number or a date is a bound, with which another may well agree.
+    BOUNDS = _words("than over under least most before after since until by within above below up")
+    APPROXIMATORS = _words("about around nearly almost roughly approximately some over than ~")
+    # The size of each unit, by what it measures.
+    UNIT_SIZES = {
+        "time": {
+            "second": 1,
+            "minute": 60,
+            "hour": 3600,
+            "day": 86_400,
+            "week": 604_800,
+            "fortnight": 1_209_600,
+            "month": 2_628_000,
+            "year": 31_536_000,
+            "decade": 315_360_000,
+            "century": 3_153_600_000,
+        },
+        "mass": {"mcg": 1e-6, "milligram": 1e-3, "g": 1, "gram": 1, "kilogram": 1e3, "tonne": 1e6}
+        | {"ounce": 28.35, "oz": 28.35},
+        "length": {
+            "millimeter": 1e-3,
+            "centimeter": 0.01,
+            "m": 1,
+            "meter": 1,
+            "kilometer": 1e3,
+            "inch": 0.0254,
+            "foot": 0.3048,
+            "yard": 0.9144,
+            "mile": 1609.344,
+        },
+        "volume": {"milliliter": 1e-3, "l": 1, "liter": 1, "gallon": 3.785},
+        "data": {"kb": 1e3, "megabyte": 1e6, "gigabyte": 1e9, "tb": 1e12}
+        | {"kbit": 125, "mbit": 125e3, "gbit": 125e6, "tbit": 125e9},
+        "dollar": {"dollar": 1, "cent": 0.01},
+        "euro": {"euro": 1},
+        "pound": {"pound": 1},
+        "percent": {"percent": 1},
+    }
+    UNIT_PREFIXES = {"p": "pico", "m": "milli", "M": "mega", "P": "peta"}
+    UNIT_SIZES |= {
+        symbol: {prefix + symbol: size for prefix, size in _PREFIX_SIZES.items()}
+        for symbol in ("w", "wh", "v", "a", "ah", "j", "hz", "pa", "n", "sv")
+    }
+    UNITS = {
+        unit: (kind, size) for kind, sizes in UNIT_SIZES.items() for unit, size in sizes.items()
+    }
+    UNITS |= {f"{unit}s": measure for unit, measure in UNITS.items() if len(unit) > 2}
+
+    # --- Dates and names ---
+
+    MONTHS = (
+        "january february march april may june july august september october november december"
+    ).split()
+    DAYS_AND_SEASONS = _words(
+        "monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday "
+        "spring summer autumn winter"
+    )
+    RELATIVE_DAYS = ("today", "tomorrow", "yesterday")
+    DATE_SEPARATORS = frozenset({",", ".", "of"})
+    TITLES = _words("mr mrs ms dr prof inc corp ltd co jr sen gov president")
+    MODALS_AS_NAMES = _words("May Will")
+
+    # --- Negation ---
+
+    # These negate an infinitive: "failed to open".
+    NEGATING_BEFORE_TO = frozenset({"fail", "refuse", "unable", "decline", "neglect", "forget"})
+    NEGATION_CUES = NEGATORS | NEGATING_BEFORE_TO | {"nor", "lack", "hardly", "scarcely", "noone"}
+    # These can match a negation in the other text, but raise no flag themselves.
+    IMPLICIT_NEGATORS = NEGATING_BEFORE_TO | _words(
+        "absent absence avoid ban bar barely block cease deny doubt except exclude forbid "
+        "free few instead little miss off only out prevent prohibit quit rarely rather "
+        "refrain reject seldom stop unless yet 0 false impossible dislike disagree oppose"
+    )
+    # These say just what "not" says.
+    STRONG_IMPLICIT_NEGATORS = _words("absent absence free off out forbid prohibit impossible 0")
+    PARAPHRASES_OF_NOT = (["unable", "to"], ["fail", "to"])
+    # A negator does not negate when one of these words follows it.
+    NEGATION_IDIOMS = {
+        "not": {"only", "just", "until"},
+        "no": {"matter", "doubt", "wonder", "problem"},
+        "nothing": {"but"},
+        "without": {"doubt", "fail", "delay"},
+    }
+
+    # --- Opposites. More are listed in opposites.txt ---
+
+    NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis")
+    OPPOSED_PREFIXES = [
+        ("over", "under"),
+        ("up", "down"),
+        ("pre", "post"),
+        ("hyper", "hypo"),
+        ("in", "out"),
+    ]
+    OPPOSED_PREFIXES += [
+        ("en", "de"),
+        ("en", "dis"),
+        ("endo", "exo"),
+        ("pro", "anti"),
+        ("max", "min"),
+    ]
+    # Verbs with an opposite that exchanges the roles: "A buys from B" is "B sells to A".
+    CONVERSE_VERBS = _words(
+        "buy sell lend borrow give take send receive win lose beat precede follow lead trail teach "
+        "learn import export"
+    )
+    # Verbs that take "on" and "off".
+    SWITCHING_VERBS = _words("shut switch turn")
+
+    # --- Clauses and semantic roles ---
+
+    CLAUSE_OPENERS = SUBORDINATORS | {
+        ",",
+        ":",
+        "and",
+        "before",
+        "after",
+        "until",
+        "since",
+        "who",
+        "which",
+    }
+    # These order two clauses in time or as cause and effect.
+    ORDERING_CONJUNCTIONS = _words("if because before after until unless when then so therefore")
+    PREPOSITION_VARIANTS = {
+        "into": "to",
+        "onto": "to",
+        "towards": "to",
+        "toward": "to",
+        "upon": "on",
+    }
+    # "Her" is left out, because it is also an object.
+    POSSESSIVE_DETERMINERS = _words("his its my our their your")
+    SUBJECT_PRONOUNS = {"me": "i", "him": "he", "her": "she", "us": "we", "them": "they"}
+    # With one of these between them, two parties can be exchanged and the meaning stays.
+    SYMMETRIC_RELATIONS = _words(
+        "marry married meet equal equivalent resemble match border adjoin adjacent next near "
+        "beside alongside same similar identical different differ connect connected link "
+        "related versus vs vs. together between divorce opposite parallel sibling cousin "
+        "friend neighbor neighbour colleague partner spouse = + well"
+    )
+    LIST_SEPARATORS = COORDINATORS | {",", ";", "/", "."}
+    QUANTIFIERS = frozenset({"all", "every", "each", "most", "only"})
+    # Words of degree: of duty, frequency, likelihood and amount. Two duplicates must share these.
+    DEGREE_WORDS = _words(
+        "must always usually often sometimes rarely seldom probable probably possibly only few"
+    )
+
+    # --- Rewording ---
+
+    # Words that a rewording may add or drop.
+    FILLERS = BE | {"a", "the", "do", "does", "did", "'s", "that", "please"}
+    # These come and go with a passive, a possessive or a dative.
+    ROLE_MARKERS = frozenset({"by", "of", "to"})
+    # An explanation does not mention a difference in these alone.
+    NOT_WORTH_QUOTING = BE | {"a", "an", "the", "do", "does", "did", "that", "there"}
+    # Nor does it quote these on their own. The last are what is left of contractions.
+    LIGHT_WORDS = FUNCTION_WORDS - _words(
+        "not no must should may might every without before after above below over under if unless "
+        "because or since until inside outside against who when where why how what"
+    ) | _words("s ve ll re d m")
+
+    # --- Sentences and claims. The patterns are regular expressions, matched in any letter case ---
+
+    # A full stop after one of these does not end a sentence.
+    ABBREVIATIONS = _words(
+        "mr mrs ms dr prof sr jr st mt ft vs sen rep gov gen lt col sgt capt rev inc corp ltd co "
+        "approx fig al jan feb aug sept sep oct nov dec"
+    )
+    # The same, before a number.
+    NUMBERING_ABBREVIATIONS = _words("no nos vol pp sec art mar apr jun jul")
+    # The key of the field that names a JSON record ends in one of these, the likeliest first.
+    NAMING_KEYS = ("name", "title", "label", "id")
+    # A sentence that opens with one of these needs the sentence before it.
+    BACK_REFERENCES = _words("he she it they his her its their this these those both")
+    YES_WORDS, NO_WORDS = _words("yes yeah yep true correct"), _words("no nope false incorrect")
+    # A yes or a no says nothing more with these.
+    POLAR_FILLERS = (
+        YES_WORDS | NO_WORDS | _words("afraid sorry unfortunately sadly indeed absolutely")
+    )
+    # These deny the answer that follows them, unless one of the second kind stands between.
+    DENYING = _words("not never neither nor rather instead unlike")
+    NOT_DENYING = _words("but only just until till before because other")
+    # What follows one of these is outside the scope of an earlier negator.
+    SCOPE_ENDS = _words("but however although though while whereas because so yet which ; . : ( )")
+    # Beside the negators, these can say that information is lacking.
+    LACKING_WORDS = _words(
+        "silent unclear unknown unavailable difficult hard insufficient omit cannot leave"
+    )
+    # These open a clause that adds a remark to the main one.
+    ASIDE_OPENERS = (
+        r", (?:which|who|whose|where|although|though|while|whereas|unlike|near|but|an? (?=[^,]+, ))\b"
+        r"|[(;]"
+    )
+    # In "Saturn, ahead of Jupiter", what follows these is compared with the answer.
+    COMPARING = (
+        r"\b(?:followed by|ahead of|\w+er than|(?:more|less) \w+ than|compared (?:to|with))\b"
+    )
+    # The values of a field that say that it does not hold, that it is not known, and that it holds.
+    FIELD_VALUES = {
+        "no": _words("no false none"),
+        "unknown": _words("unknown null tbd"),
+        "yes": _words("yes true"),
+    }
+    # A sentence of these words and function words calls its neighbour false, if it has the first kind.
+    FALSITY_WORDS = _words("false untrue myth misconception incorrect wrong hoax debunk fake")
+    POINTING_WORDS = _words(
+        "following follow next claim statement sentence rumor rumour belief report story common "
+        "popular completely entirely simply fact turn prove true correct case"
+    )
+    # A word before a number that names a source, as in "passage 2".
+    SOURCE_WORDS = _words("passage document doc source context chunk excerpt article snippet")
+    SOURCE_ORDINAL = (
+        rf"\bthe ({'|'.join(ORDINALS)}) (?:passage|document|source|chunk|excerpt|snippet)\b"
+    )
+    AS_ANSWERED = {"i": "you", "me": "you", "my": "your", "am": "are"}
+    WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+    # These mark a correction: "not Paris but Lyon".
+    CONTRAST_WORDS = _words("but rather instead although though however unlike except")
+    _GIVEN_TEXT = (
+        r"(?:the|this|these|those|your) (?:provided |given |retrieved |above )?"
+        r"(?:contexts?|documents?|passages?|texts?|sources?|information|articles?|search results)"
+        r"(?: provided| given| above)?"
+    )
+    # A sentence that declines to answer.
+    REFUSAL = (
+        r"(?:(?:i'?m |i am )?(?:sorry|afraid)|unfortunately|i apologi[sz]e|as an ai[\w ]*)?"
+        r"[, ]*(?:but )?"
+        r"(?:i (?:really )?(?:do not|don'?t|cannot|can'?t|could not|couldn'?t|did not|didn'?t) "
+        r"(?:know|have|answer|say|tell|find|help|provide|determine|see|understand|confirm|assist)"
+        r"|i(?:'m| am| was) (?:not sure|not certain|unsure|unable|not able)"
+        r"|(?:i have )?no idea|not sure"
+        rf"|{_GIVEN_TEXT} (?:does not|doesn'?t|do not|don'?t) "
+        r"(?:say|state|mention|contain|specify|provide|include|give|answer)"
+        r"|(?:there is )?(?:no|not enough|insufficient) information)\b|n/a\W*$"
+        r"|(?:i'?m |i am )?sorry\W*$"
+    )
+    GREETING = r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b(?: \w+){0,3}[,.!]"
+    # How pupils decline, beyond that.
+    NO_ANSWER = (
+        r"(?:(?:sorry|honestly|um+|well|because)\W+)?"
+        r"(?:idk|dunno|no clue|i have no clue|(?:i )?(?:do not|don'?t) (?:really )?"
+        r"(?:know|no\W*$|remember|get it)|i (?:forgot|forget|give up|can'?t remember)|no answer)\b"
+        r"|(?:pass|skip)\W*$"
+    )
+    # Denies all that follows it. It is matched against words in their normal forms.
+    DENIED_WHOLE = r"\b(?:not (?:true|the case|correct)|false|untrue|wrong) that\b"
+    # The label of a list of an answer's sources.
+    BIBLIOGRAPHY = r"(?:sources?|references?|citations?|learn more)(?::|$)"
+    # How a rubric's point may open: "Mentions that ...".
+    RUBRIC_OPENING = (
+        r"(?:the (?:answer|response) )?"
+        r"(?:(?:should|must) (?:mention|state|explain|say|note|include|name)"
+        r"|mentions|states|explains|says|notes|includes|names|identifies|mention|explain)(?: that)? +"
+    )
+
+    @staticmethod
+    @cache
+    def opposites() -> dict[str, set[str]]:
+        """Each word of opposites.txt, with the words that it is opposed to."""
+        opposed: dict[str, set[str]] = {}
+        for line in Path(__file__).with_name("opposites.txt").read_text("utf-8").splitlines():
+            if not line.startswith("#"):
+                left, right = (half.split() for half in line.split("|"))
+                for these, those in ((left, right), (right, left)):
+                    for one in these:
+                        opposed.setdefault(one, set()).update(those)
+        return opposed
 
 
-@cache
-def opposites() -> dict[str, set[str]]:
-    """Each word of opposites.txt, with the words that it is opposed to."""
-    opposed: dict[str, set[str]] = {}
-    for line in Path(__file__).with_name("opposites.txt").read_text("utf-8").splitlines():
-        if not line.startswith("#"):
-            left, right = (half.split() for half in line.split("|"))
-            for these, those in ((left, right), (right, left)):
-                for one in these:
-                    opposed.setdefault(one, set()).update(those)
-    return opposed
-
-
-# --- Clauses and semantic roles ---
-
-CLAUSE_OPENERS = SUBORDINATORS | {
-    ",",
-    ":",
-    "and",
-    "before",
-    "after",
-    "until",
-    "since",
-    "who",
-    "which",
-}
-# These order two clauses in time or as cause and effect.
-ORDERING_CONJUNCTIONS = _words("if because before after until unless when then so therefore")
-PREPOSITION_VARIANTS = {"into": "to", "onto": "to", "towards": "to", "toward": "to", "upon": "on"}
-# "Her" is left out, because it is also an object.
-POSSESSIVE_DETERMINERS = _words("his its my our their your")
-SUBJECT_PRONOUNS = {"me": "i", "him": "he", "her": "she", "us": "we", "them": "they"}
-# With one of these between them, two parties can be exchanged and the meaning stays.
-SYMMETRIC_RELATIONS = _words(
-    "marry married meet equal equivalent resemble match border adjoin adjacent next near "
-    "beside alongside same similar identical different differ connect connected link "
-    "related versus vs vs. together between divorce opposite parallel sibling cousin "
-    "friend neighbor neighbour colleague partner spouse = + well"
-)
-LIST_SEPARATORS = COORDINATORS | {",", ";", "/", "."}
-QUANTIFIERS = frozenset({"all", "every", "each", "most", "only"})
-# Words of degree: of duty, frequency, likelihood and amount. Two duplicates must share these.
-DEGREE_WORDS = _words(
-    "must always usually often sometimes rarely seldom probable probably possibly only few"
-)
-
-# --- Rewording ---
-
-# Words that a rewording may add or drop.
-FILLERS = BE | {"a", "the", "do", "does", "did", "'s", "that", "please"}
-# These come and go with a passive, a possessive or a dative.
-ROLE_MARKERS = frozenset({"by", "of", "to"})
-# An explanation does not mention a difference in these alone.
-NOT_WORTH_QUOTING = BE | {"a", "an", "the", "do", "does", "did", "that", "there"}
-# Nor does it quote these on their own. The last are what is left of contractions.
-LIGHT_WORDS = FUNCTION_WORDS - _words(
-    "not no must should may might every without before after above below over under if unless "
-    "because or since until inside outside against who when where why how what"
-) | _words("s ve ll re d m")
-
-# --- Sentences and claims. The patterns are regular expressions, matched in any letter case ---
-
-# A full stop after one of these does not end a sentence.
-ABBREVIATIONS = _words(
-    "mr mrs ms dr prof sr jr st mt ft vs sen rep gov gen lt col sgt capt rev inc corp ltd co "
-    "approx fig al jan feb aug sept sep oct nov dec"
-)
-# The same, before a number.
-NUMBERING_ABBREVIATIONS = _words("no nos vol pp sec art mar apr jun jul")
-# The key of the field that names a JSON record ends in one of these, the likeliest first.
-NAMING_KEYS = ("name", "title", "label", "id")
-# A sentence that opens with one of these needs the sentence before it.
-BACK_REFERENCES = _words("he she it they his her its their this these those both")
-YES_WORDS, NO_WORDS = _words("yes yeah yep true correct"), _words("no nope false incorrect")
-# A yes or a no says nothing more with these.
-POLAR_FILLERS = YES_WORDS | NO_WORDS | _words("afraid sorry unfortunately sadly indeed absolutely")
-# These deny the answer that follows them, unless one of the second kind stands between.
-DENYING = _words("not never neither nor rather instead unlike")
-NOT_DENYING = _words("but only just until till before because other")
-# What follows one of these is outside the scope of an earlier negator.
-SCOPE_ENDS = _words("but however although though while whereas because so yet which ; . : ( )")
-# Beside the negators, these can say that information is lacking.
-LACKING_WORDS = _words(
-    "silent unclear unknown unavailable difficult hard insufficient omit cannot leave"
-)
-# These open a clause that adds a remark to the main one.
-ASIDE_OPENERS = (
-    r", (?:which|who|whose|where|although|though|while|whereas|unlike|near|but|an? (?=[^,]+, ))\b"
-    r"|[(;]"
-)
-# In "Saturn, ahead of Jupiter", what follows these is compared with the answer.
-COMPARING = r"\b(?:followed by|ahead of|\w+er than|(?:more|less) \w+ than|compared (?:to|with))\b"
-# The values of a field that say that it does not hold, that it is not known, and that it holds.
-FIELD_VALUES = {
-    "no": _words("no false none"),
-    "unknown": _words("unknown null tbd"),
-    "yes": _words("yes true"),
-}
-# A sentence of these words and function words calls its neighbour false, if it has the first kind.
-FALSITY_WORDS = _words("false untrue myth misconception incorrect wrong hoax debunk fake")
-POINTING_WORDS = _words(
-    "following follow next claim statement sentence rumor rumour belief report story common "
-    "popular completely entirely simply fact turn prove true correct case"
-)
-# A word before a number that names a source, as in "passage 2".
-SOURCE_WORDS = _words("passage document doc source context chunk excerpt article snippet")
-AS_ANSWERED = {"i": "you", "me": "you", "my": "your", "am": "are"}
-WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-# These mark a correction: "not Paris but Lyon".
-CONTRAST_WORDS = _words("but rather instead although though however unlike except")
-_GIVEN_TEXT = (
-    r"(?:the|this|these|those|your) (?:provided |given |retrieved |above )?"
-    r"(?:contexts?|documents?|passages?|texts?|sources?|information|articles?|search results)"
-    r"(?: provided| given| above)?"
-)
-# A sentence that declines to answer.
-REFUSAL = (
-    r"(?:(?:i'?m |i am )?(?:sorry|afraid)|unfortunately|i apologi[sz]e|as an ai[\w ]*)?"
-    r"[, ]*(?:but )?"
-    r"(?:i (?:really )?(?:do not|don'?t|cannot|can'?t|could not|couldn'?t|did not|didn'?t) "
-    r"(?:know|have|answer|say|tell|find|help|provide|determine|see|understand|confirm|assist)"
-    r"|i(?:'m| am| was) (?:not sure|not certain|unsure|unable|not able)"
-    r"|(?:i have )?no idea|not sure"
-    rf"|{_GIVEN_TEXT} (?:does not|doesn'?t|do not|don'?t) "
-    r"(?:say|state|mention|contain|specify|provide|include|give|answer)"
-    r"|(?:there is )?(?:no|not enough|insufficient) information)\b|n/a\W*$"
-    r"|(?:i'?m |i am )?sorry\W*$"
-)
-GREETING = r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b(?: \w+){0,3}[,.!]"
-# How pupils decline, beyond that.
-NO_ANSWER = (
-    r"(?:(?:sorry|honestly|um+|well|because)\W+)?"
-    r"(?:idk|dunno|no clue|i have no clue|(?:i )?(?:do not|don'?t) (?:really )?"
-    r"(?:know|no\W*$|remember|get it)|i (?:forgot|forget|give up|can'?t remember)|no answer)\b"
-    r"|(?:pass|skip)\W*$"
-)
-# Denies all that follows it. It is matched against words in their normal forms.
-DENIED_WHOLE = r"\b(?:not (?:true|the case|correct)|false|untrue|wrong) that\b"
-# The label of a list of an answer's sources.
-BIBLIOGRAPHY = r"(?:sources?|references?|citations?|learn more)(?::|$)"
-# How a rubric's point may open: "Mentions that ...".
-RUBRIC_OPENING = (
-    r"(?:the (?:answer|response) )?"
-    r"(?:(?:should|must) (?:mention|state|explain|say|note|include|name)"
-    r"|mentions|states|explains|says|notes|includes|names|identifies|mention|explain)(?: that)? +"
-)
+ENGLISH = English("en")

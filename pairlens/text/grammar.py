@@ -1,28 +1,32 @@
-"""The little English grammar that a check needs: verbs, subjects, questions and negation."""
+"""The little grammar that a check needs: verbs, subjects, questions and negation."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
-from pairlens.text import english
+from pairlens.text.english import English
+from pairlens.text.language import Language
 from pairlens.text.lexicon import PENN_TAGS, Form, Lexicon
-from pairlens.text.tokens import word_spans
+from pairlens.text.sentences import has_stop
+from pairlens.text.tokens import word_count, word_spans
 
 _FINITE_VERBS = {PENN_TAGS.index(tag) for tag in ("MD", "VBD", "VBP", "VBZ")}
 # A text of so few words is a fragment, and so is a somewhat longer one without a finite verb.
 _ALWAYS_SHORT, _SHORT_WITHOUT_VERB = 3, 12
 _SUBJECT_WORDS = 5
+_SENTENCE_WORDS, _CLAUSE_WORDS = 3, 5
+_GREETING = re.compile(rf"^(?:{English.GREETING})")
 
 
 def forms_of(words: str, lexicon: Lexicon) -> list[Form]:
-    return [lexicon.form(words[start:end]) for start, end in word_spans(words)]
+    return lexicon.forms(words)
 
 
 def _verb_at(forms: Sequence[Form], lexicon: Lexicon) -> int | None:
     """The first finite verb. The lexicon tags "costs" as a noun, and "opened" as a participle."""
     for at, form in enumerate(forms):
-        if form.normal == "'s" and at and forms[at - 1].normal in english.PRONOUNS:
+        if form.normal == "'s" and at and forms[at - 1].normal in lexicon.language.PRONOUNS:
             return at
         if not form.text.islower():
             continue
@@ -38,19 +42,22 @@ def _verb_at(forms: Sequence[Form], lexicon: Lexicon) -> int | None:
 
 
 def has_finite_verb(words: str, lexicon: Lexicon) -> bool:
+    """In a language without a tagger, this is a guess by length."""
+    if not lexicon.language.has_grammar:
+        return word_count(words) >= (_SENTENCE_WORDS if has_stop(words) else _CLAUSE_WORDS)
     return _verb_at(forms_of(words, lexicon), lexicon) is not None
 
 
 def is_fragment(words: str, lexicon: Lexicon) -> bool:
     """Such as "In 1932" or "Jane Austen", which assert nothing without a question."""
-    count = len(words.split())
-    if count <= _ALWAYS_SHORT and not words.endswith("."):
+    count = word_count(words)
+    if count <= _ALWAYS_SHORT and not has_stop(words):
         return True
     return count <= _SHORT_WITHOUT_VERB and not has_finite_verb(words, lexicon)
 
 
-def refers_back(words: str) -> bool:
-    return re.split(r"\W", words, maxsplit=1)[0].lower() in english.BACK_REFERENCES
+def refers_back(words: str, language: Language) -> bool:
+    return re.split(r"\W", words, maxsplit=1)[0].lower() in language.BACK_REFERENCES
 
 
 def with_antecedent(words: str, before: str, lexicon: Lexicon) -> str:
@@ -74,14 +81,15 @@ def with_antecedent(words: str, before: str, lexicon: Lexicon) -> str:
 def as_statement(question: str, lexicon: Lexicon) -> str:
     """What a yes affirms: "Is parking free?" becomes "parking is free." Else the question."""
     verb, *rest = re.split(r"(?<=[.!?]) ", question)[-1].rstrip("? ").split() or [""]
-    if verb.lower() not in english.AUXILIARIES or len(rest) < 2:
+    language = lexicon.language
+    if verb.lower() not in language.AUXILIARIES or len(rest) < 2:
         return question
     # Who asks as "I" is "you" in the answer, and in most sources.
-    verb, *rest = (english.AS_ANSWERED.get(word.lower(), word) for word in (verb, *rest))
+    verb, *rest = (language.AS_ANSWERED.get(word.lower(), word) for word in (verb, *rest))
     if verb.lower() in ("do", "does", "did"):
         return " ".join(rest) + "."
     tags, end = [PENN_TAGS[lexicon.form(word).penn] for word in rest], 1
-    has_noun = rest[0].lower() in english.PRONOUNS - english.POSSESSIVE_DETERMINERS
+    has_noun = rest[0].lower() in language.PRONOUNS - language.POSSESSIVE_DETERMINERS
     while not has_noun and end < len(rest) - 1:
         has_noun = tags[end - 1][:2] in ("NN", "?") or tags[:end] == ["VBG"]
         has_noun &= tags[end][:2] not in ("NN", "?") and rest[end] not in ("of", "and")
@@ -90,7 +98,8 @@ def as_statement(question: str, lexicon: Lexicon) -> str:
 
 
 def is_negative(form: Form) -> bool:
-    negative = english.NEGATION_CUES | english.IMPLICIT_NEGATORS | english.LACKING_WORDS
+    language = form.language
+    negative = language.NEGATION_CUES | language.IMPLICIT_NEGATORS | language.LACKING_WORDS
     return not negative.isdisjoint((form.key, *form.lemmas)) or form.normal.startswith("un")
 
 
@@ -98,24 +107,33 @@ def since_negator(forms: Sequence[Form]) -> list[int]:
     """For each word, how many words ago its clause was negated; 0 if it was not."""
     found, last = [], None
     for at, form in enumerate(forms):
+        language = form.language
         following = forms[at + 1].normal if at + 1 < len(forms) else ""
-        new_clause = form.normal == "and" and following in english.PRONOUNS | english.AUXILIARIES
-        if form.normal in english.SCOPE_ENDS or new_clause:
+        new_clause = form.normal == "and" and following in language.PRONOUNS | language.AUXILIARIES
+        if form.normal in language.SCOPE_ENDS or new_clause:
             last = None
         found.append(0 if last is None else at - last)
-        is_negator = form.key in english.NEGATION_CUES or form.normal in english.NEGATORS
-        if is_negator and following not in english.NEGATION_IDIOMS.get(form.normal, ()):
+        is_negator = form.key in language.NEGATION_CUES or form.normal in language.NEGATORS
+        if is_negator and following not in language.NEGATION_IDIOMS.get(form.normal, ()):
             last = at
     return found
 
 
 def calls_false(words: str, lexicon: Lexicon) -> bool:
     """Whether this only says that something else is false, as "The following is a myth" does."""
-    if len(words.split()) > _SHORT_WITHOUT_VERB:
+    if word_count(words) > _SHORT_WITHOUT_VERB:
         return False
-    forms = forms_of(words, lexicon)
+    forms, language = forms_of(words, lexicon), lexicon.language
     content = {form.key for form in forms if form.content}
     negated = any(form.normal == "not" for form in forms)
     affirming = content & {"true", "correct", "case"}
-    denies = bool(affirming) if negated else bool(content & english.FALSITY_WORDS) and not affirming
-    return denies and content <= english.FALSITY_WORDS | english.POINTING_WORDS
+    denies = (
+        bool(affirming) if negated else bool(content & language.FALSITY_WORDS) and not affirming
+    )
+    return denies and content <= language.FALSITY_WORDS | language.POINTING_WORDS
+
+
+def is_substantial(text: str) -> bool:
+    """Whether it has two words beyond a greeting and English function words."""
+    words = re.findall(r"\w+", _GREETING.sub("", text.casefold()))
+    return word_count(" ".join(word for word in words if word not in English.FUNCTION_WORDS)) > 1

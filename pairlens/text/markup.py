@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from pairlens.text.english import BEFORE_BRACKETED_VALUES, CITING_WORDS
+from pairlens.text.english import English
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -273,7 +273,9 @@ def _citations(text: str) -> Iterator[Edit]:
         before, space = _LAST_WORD.findall(text[max(start - 30, 0) : start])[0]
         if start != last_end and found[0][0] == "[" and found[0][1].isdigit():
             single = found[0].strip("[], ").isdigit()
-            if before.lower() in BEFORE_BRACKETED_VALUES - (CITING_WORDS if single else set()):
+            if before.lower() in English.BEFORE_BRACKETED_VALUES - (
+                English.CITING_WORDS if single else set()
+            ):
                 continue
             if not before and not text[end:].strip():
                 continue

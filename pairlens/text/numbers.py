@@ -4,22 +4,14 @@ from __future__ import annotations
 
 import re
 
-from pairlens.text.english import (
-    CLOCK_WORDS,
-    FRACTIONS,
-    MULTIPLIERS,
-    NUMBER_VALUES,
-    ORDINALS,
-    TENS,
-    UNDER_TWENTY,
-)
+from pairlens.text.english import English
 
-_ONES = "|".join([*UNDER_TWENTY[1:10], *ORDINALS[:9]])
-_UNDER_100 = rf"(?:(?:{'|'.join(TENS)})(?:[- ](?:{_ONES})\b)?|{'|'.join(reversed(UNDER_TWENTY))})\b"
+_ONES = "|".join([*English.UNDER_TWENTY[1:10], *English.ORDINALS[:9]])
+_UNDER_100 = rf"(?:(?:{'|'.join(English.TENS)})(?:[- ](?:{_ONES})\b)?|{'|'.join(reversed(English.UNDER_TWENTY))})\b"
 _SCALE = r"(?:dozen|hundred|thousand|million|billion|trillion|mln|bln|bn)\b"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)*"
 
-_PARTS = rf"(?:{'|'.join(FRACTIONS)})s?\b"
+_PARTS = rf"(?:{'|'.join(English.FRACTIONS)})s?\b"
 _AND_A_HALF = r"[- ]and[- ]a[- ](?:half|quarter)\b"
 # One number is one word, spaces and all.
 PATTERN = rf"""
@@ -42,7 +34,9 @@ CASED_UNIT = re.compile(r"(?:[mMpP](?:Wh?|V|Ah?|J|Hz|Pa|N|Ω|Sv)|[kKMGT]i?[bB](?
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\.?|(\d{1,2}):(\d\d)")
 _PLAIN = re.compile(r"(-?(?:\d+(?:\.\d+)?|\.\d+))(?:st|nd|rd|th|s)? ?([a-z ]*)")
 _FRACTION = re.compile(r"(?:(\d+) |(\d+)(?=\d⁄))?(\d)[/⁄]([1-9]\d?)")
-_SPELT_FRACTION = re.compile(rf"({'|'.join(UNDER_TWENTY)})[- ]({'|'.join(FRACTIONS)})s?")
+_SPELT_FRACTION = re.compile(
+    rf"({'|'.join(English.UNDER_TWENTY)})[- ]({'|'.join(English.FRACTIONS)})s?"
+)
 _MIXED = re.compile(r"(.+)[- ]and[- ]a[- ](half|quarter) ?(\w*)")
 
 
@@ -54,7 +48,7 @@ def version_key(version: str) -> str:
 
 def number_key(word: str) -> str | None:
     """A spelling that all ways to write this number share; None if it is no number."""
-    if clock := _CLOCK.fullmatch(CLOCK_WORDS.get(word, word)):
+    if clock := _CLOCK.fullmatch(English.CLOCK_WORDS.get(word, word)):
         if clock[3]:
             return f"{int(clock[1]) % 12 + 12 * (clock[3] == 'p')}:{clock[2] or '00'}"
         return f"{int(clock[4])}:{clock[5]}"
@@ -62,30 +56,36 @@ def number_key(word: str) -> str | None:
         whole = int((fraction[1] or fraction[2] or "0")[:15])
         return f"{whole + int(fraction[3]) / int(fraction[4]):.15g}"
     if fraction := _SPELT_FRACTION.fullmatch(word):
-        return f"{NUMBER_VALUES[fraction[1]] / FRACTIONS[fraction[2]]:.15g}"
+        return f"{English.NUMBER_VALUES[fraction[1]] / English.FRACTIONS[fraction[2]]:.15g}"
     if (mixed := _MIXED.fullmatch(word)) and (count := number_key(mixed[1]) or "").isdecimal():
-        return f"{(int(count) + 1 / FRACTIONS[mixed[2]]) * MULTIPLIERS.get(mixed[3], 1):.15g}"
+        return f"{(int(count) + 1 / English.FRACTIONS[mixed[2]]) * English.MULTIPLIERS.get(mixed[3], 1):.15g}"
     if word[0].isdigit() or (word[0] in "-−." and word[-1] != word[0]):
         plain = _PLAIN.fullmatch(word.replace(",", "").replace("−", "-"))
-        if not plain or len(plain[1]) > 15 or not set(plain[2].split()) <= MULTIPLIERS.keys():
+        if (
+            not plain
+            or len(plain[1]) > 15
+            or not set(plain[2].split()) <= English.MULTIPLIERS.keys()
+        ):
             return word
         value = float(plain[1])
         for scale in plain[2].split():
-            value *= MULTIPLIERS[scale]
+            value *= English.MULTIPLIERS[scale]
         return f"{value:.15g}"
     return _spelt(word)
 
 
 def _spelt(word: str) -> str | None:
     parts = [part for part in re.split(r"[- ]", word) if part != "and"]
-    if not parts or not all(p in NUMBER_VALUES or (p in MULTIPLIERS and len(p) > 3) for p in parts):
+    if not parts or not all(
+        p in English.NUMBER_VALUES or (p in English.MULTIPLIERS and len(p) > 3) for p in parts
+    ):
         return None
     total = group = 0.0
     for part in parts:
-        if part in NUMBER_VALUES:
-            group += NUMBER_VALUES[part]
-        elif MULTIPLIERS[part] < 1000:
-            group = (group or 1) * MULTIPLIERS[part]
+        if part in English.NUMBER_VALUES:
+            group += English.NUMBER_VALUES[part]
+        elif English.MULTIPLIERS[part] < 1000:
+            group = (group or 1) * English.MULTIPLIERS[part]
         else:
-            total, group = total + (group or 1) * MULTIPLIERS[part], 0
+            total, group = total + (group or 1) * English.MULTIPLIERS[part], 0
     return f"{total + group:.15g}"

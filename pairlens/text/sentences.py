@@ -7,14 +7,26 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pairlens.records import Span
-from pairlens.text.english import ABBREVIATIONS, NUMBERING_ABBREVIATIONS
+from pairlens.text.english import English
+from pairlens.text.identification import is_foreign
 
 # A longer sentence is cut, at a comma where there is one. Transcripts may have no full stops.
 MAX_WORDS, MAX_CHARACTERS = 70, 700
+# The characters on each side of a full stop that tell its language.
+_CONTEXT = 100
 
 # A line, with those that continue it in a hard-wrapped paragraph.
 LINE = re.compile(r"[^\n\r]+(?:(?<![.!?:])\r?\n(?=[a-z][a-z, ])(?![^\n:]{0,20}:)[^\n\r]+)*")
-_STOP = re.compile(r"""(?<![.!?])[.!?]{1,5}["'”’)\]]{0,3}(?=\s|[A-Z][a-z]|["“][A-Z])""")
+# The stops of other scripts. Each ends a sentence, with or without a space after it.
+WIDE_STOPS = "。！？｡।॥؟۔։።။"
+_STOP = re.compile(
+    r"""(?<![.!?])[.!?]{1,5}["'”’)\]»]{0,3}(?=\s|[A-Z][a-z]|["“][A-Z])"""
+    rf"""|[{WIDE_STOPS}]+["”’)」』）]*"""
+)
+# The full stop of "J. Smith" or "Dr. Smith" ends no sentence.
+NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in ("[a-z]", *sorted(English.ABBREVIATIONS)))
+# Outside English: an ordinal such as "3.", or a short word without a vowel such as "bzw.".
+_MAY_BE_SHORT = re.compile(r"\d{1,2}|[b-df-hj-np-tv-xz]{2,4}|ca|inkl|[бв-джзк-нп-тф-щ]{1,3}")
 _LAST_WORD = re.compile(r"(?:\w['’])?[\w.]*$")
 _NEXT = re.compile(r"\s*(.?)", re.DOTALL)
 _CUT_WORD = re.compile(rf"\S{{1,{MAX_CHARACTERS // 7}}}")
@@ -25,6 +37,10 @@ _TOKENISED = re.compile(r" (?=[.,;!?)](?: |$)|(?:n't|'s|'re|'ve|'ll|'d|'m) )|(?<
 def tidy(words: str) -> str:
     """On one line, and with spaces and apostrophes as they are usually written."""
     return _TOKENISED.sub("", " ".join(words.split()).replace("’", "'"))
+
+
+def has_stop(words: str) -> bool:
+    return words.endswith((".", *WIDE_STOPS))
 
 
 def sentence_spans(text: str, start: int, end: int) -> Iterator[Span]:
@@ -38,15 +54,21 @@ def sentence_spans(text: str, start: int, end: int) -> Iterator[Span]:
 def _ends(text: str, stop: re.Match[str], cased: bool) -> bool:
     word = _LAST_WORD.findall(text[max(stop.start() - 12, 0) : stop.start()])[0].lower()
     following = _NEXT.findall(text[stop.end() : stop.end() + 20])[0]
+    if stop[0][0] in WIDE_STOPS:
+        return True
     if not word:  # Tokenised text has a space before its full stops.
         return True
     if cased and following.islower():
         return False
     if not stop[0].startswith("."):
         return True
-    initial = word.rpartition(".")[2].isalpha() and len(word.rpartition(".")[2]) == 1
-    numbering = word in NUMBERING_ABBREVIATIONS and following.isdigit()
-    return not (initial or numbering or word in ABBREVIATIONS)
+    last = word.rpartition(".")[2]
+    initial = len(last) == 1 and last.islower()
+    numbering = word in English.NUMBERING_ABBREVIATIONS and following.isdigit()
+    if initial or numbering or word in English.ABBREVIATIONS:
+        return False
+    around = text[max(stop.start() - _CONTEXT, 0) : stop.end() + _CONTEXT]
+    return not (_MAY_BE_SHORT.fullmatch(word) and is_foreign(around))
 
 
 def short_spans(text: str, start: int, end: int) -> Iterator[Span]:

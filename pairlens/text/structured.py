@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pairlens.records import Span
-from pairlens.text.english import NAMING_KEYS
+from pairlens.text.english import English
 from pairlens.text.markup import Cleaned
 from pairlens.text.sentences import LINE, MAX_WORDS, sentence_spans, tidy
 from pairlens.text.statement import Layout, Statement
@@ -86,7 +86,12 @@ def _name(record: _Object) -> str | None:
         for key, value in record
         if type(value) in (str, int) and 0 < len(str(value).split()) <= _NAME_WORDS
     ]
-    named = [own for word in NAMING_KEYS for own in short if own[0].lower().split()[-1:] == [word]]
+    named = [
+        own
+        for word in English.NAMING_KEYS
+        for own in short
+        if own[0].lower().split()[-1:] == [word]
+    ]
     worded = [own for own in short if any(map(str.isalpha, own[1]))]
     best = [own for own in named if own in worded] or worded or named
     return tidy(": ".join(best[0])) if best else None
@@ -151,7 +156,7 @@ def _is_row(record: _Object) -> bool:
 
 
 def _is_named(record: _Object) -> bool:
-    return any(key_words(key).lower().endswith(NAMING_KEYS) for key, _ in record)
+    return any(key_words(key).lower().endswith(English.NAMING_KEYS) for key, _ in record)
 
 
 def _prose(text: str, start: int, end: int, context: tuple[str, ...]) -> Iterator[Statement]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 
+import regex
+
 from pairlens.text import numbers
-from pairlens.text.english import CONTRACTIONS, NOT_CONTRACTIONS
+from pairlens.text.english import English
 
 _LETTER = r"[\w\u0300-\u036f\u00ad]"
 _APOSTROPHE = "['’`´ʼ‘]"
@@ -27,6 +29,14 @@ _WORD = re.compile(
 _PLAIN_MARKS = str.maketrans("’‘`´ʼ“”–—", "'''''\"\"--", "\u00ad")
 # Signs that carry meaning, each with the spelling that its variants share.
 OPERATORS = {"*": "×", "·": "×", "≤": "<=", "≥": ">=", "≠": "!=", "**": "^", "^": "^", "&&": "&&"}
+# The letters of scripts that put no spaces between words.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
+
+
+def word_count(text: str) -> int:
+    """By spaces. In a script without them, two letters count as a word."""
+    return len(text.split()) + (0 if text.isascii() else len(_UNSPACED.findall(text)) // 2)
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -41,7 +51,7 @@ def normal_form(word: str) -> str:
         parts = unicodedata.normalize("NFKD", plain)
         plain = "".join(part for part in parts if not unicodedata.combining(part))
     plain = plain.casefold().strip() or "-"
-    return plain if word in NOT_CONTRACTIONS else CONTRACTIONS.get(plain, plain)
+    return plain if word in English.NOT_CONTRACTIONS else English.CONTRACTIONS.get(plain, plain)
 
 
 def is_title_or_upper_case(words: list[str]) -> bool:

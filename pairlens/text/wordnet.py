@@ -7,11 +7,12 @@ from enum import IntEnum
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pairlens.ragged import Array, Ragged
 from pairlens.records import Folder
-from pairlens.text.english import INFLECTIONS
+from pairlens.text.english import English
 
 PART = "wordnet.parquet"
 SYNSETS = 120_000
@@ -21,7 +22,7 @@ _FEW_WORDS = 60
 
 _RULES = [
     (1 << CLASSES.index(kind), ending, instead)
-    for kind, rules in INFLECTIONS.items()
+    for kind, rules in English.INFLECTIONS.items()
     for ending, instead in (rule.split(":") for rule in rules.split())
 ]
 
@@ -39,8 +40,17 @@ class Relation(IntEnum):
 
 
 class WordNet:
-    def __init__(self, folder: Folder) -> None:
-        table = pq.ParquetFile(folder / PART).read(use_threads=False).combine_chunks()
+    @classmethod
+    def read(cls, folder: Folder) -> WordNet:
+        return cls(pq.ParquetFile(folder / PART).read(use_threads=False).combine_chunks())
+
+    @classmethod
+    def empty(cls) -> WordNet:
+        """For a language that has none: it relates no words."""
+        lists = dict.fromkeys(("bases", *_RELATING), pa.array([[]], pa.list_(pa.int32())))
+        return cls(pa.table({"word": [""], "count": [0], "classes": [0], "name": [False]} | lists))
+
+    def __init__(self, table: pa.Table) -> None:
         self.words: list[str] = table["word"].to_pylist()
         self._rows = {word: row for row, word in enumerate(self.words)}
         self.counts: list[int] = table["count"].to_pylist()
@@ -81,6 +91,8 @@ class WordNet:
 
     def relations(self, bases: Sequence[Sequence[int]], a: Array, b: Array) -> Array:
         """`Relation` bits between words `a[i]` and `b[i]`, of the words with these base forms."""
+        if not any(bases):
+            return np.zeros(len(a), np.uint8)
         rows = Ragged.of(bases)
         lists = [self._lists[name].merge(rows) for name in _RELATING]
         # Sparse products have a fixed cost that would be most of the time of a single pair.

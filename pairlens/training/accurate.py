@@ -12,7 +12,7 @@ from pairlens.evaluation import datasets
 from pairlens.models import regressor
 from pairlens.models.folder import open_model
 from pairlens.training import shipped
-from pairlens.training.encoder import measure_ranges
+from pairlens.training.encoder import measure_ranges, write_pin
 from pairlens.training.fitting import features_of, rows_of
 from pairlens.training.regressor import fit_linear, symmetric
 
@@ -28,7 +28,7 @@ DATA = {
 
 
 def cross_encoder_step(folder: Path, data: Path) -> None:
-    (folder / cross_encoder.PIN).write_text(json.dumps(ROBERTA, indent=2) + "\n", encoding="utf-8")
+    write_pin(folder / cross_encoder.PIN, ROBERTA)
     pairs = [pair[:2] for pair in shipped.unreported(data, datasets.stsb(data, "train"))[::16]]
     runs = (zip(*pairs[at : at + 4], strict=True) for at in range(0, len(pairs), 40))
     pairs += [(" ".join(a), " ".join(b)) for a, b in runs]

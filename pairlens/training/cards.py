@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,15 @@ from pairlens.errors import InputError
 from pairlens.evaluation.measures import Figure
 from pairlens.grading import grader, memory
 from pairlens.models import migration
-from pairlens.models.folder import CARD, FORMAT, REPRODUCED, Model, model_names
+from pairlens.models.folder import (
+    CARD,
+    FORMAT,
+    MULTILINGUAL,
+    REPRODUCED,
+    SHIPPED,
+    Model,
+    model_names,
+)
 from pairlens.stages.stage import Stage
 
 
@@ -33,7 +42,24 @@ def record_checksums(folder: Path) -> None:
 def copy_parts(model: Model, stages: Sequence[Stage], folder: Path) -> None:
     """Copies the files that these stages read, so that the new model outlives the old one."""
     for part in {part for stage in stages for part in stage.parts}:
-        shutil.copyfile(model.file(part), folder / part)
+        if model.file(part).exists():
+            shutil.copyfile(model.file(part), folder / part)
+
+
+def fill_in_parts(folder: Path, stages: Sequence[Stage]) -> None:
+    """Copies the shipped parts that there was no data to make."""
+    for part in {part for stage in stages for part in stage.parts}:
+        if not (folder / part).exists() and (shipped := migration.supplied(part, SHIPPED)):
+            shutil.copyfile(shipped, folder / part)
+
+
+@contextmanager
+def multilingual_parts(folder: Path) -> Iterator[Path]:
+    """A folder to write parts into. They then join the model under their multilingual names."""
+    with tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch:
+        yield Path(scratch)
+        for part in Path(scratch).iterdir():
+            part.replace(folder / (MULTILINGUAL + part.name))
 
 
 def copy_networks(model: Model, folder: Path) -> None:

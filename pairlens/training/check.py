@@ -20,10 +20,11 @@ from pairlens.models.folder import Model, open_model
 from pairlens.models.gmm import stacked
 from pairlens.models.regressor import logistic
 from pairlens.ragged import Array
+from pairlens.stages.recipes import router_of
 from pairlens.stages.verdict import claim_columns
 from pairlens.training import judge
 from pairlens.training.adaptation import Grouping
-from pairlens.training.encoder import measure_ranges
+from pairlens.training.encoder import measure_ranges, write_pin
 from pairlens.training.fitting import SEED, Columns, joined
 from pairlens.training.judge import check_shards
 from pairlens.training.relevance import fit_relevance
@@ -65,11 +66,11 @@ def short_answers(data: Path) -> list[Judged]:
 
 
 def roles_step(folder: Path, data: Path) -> None:
-    fit_roles(folder, data)
+    fit_roles(folder, open_model(folder), data)
 
 
 def entailment_step(folder: Path, data: Path) -> None:
-    (folder / entailment.PIN).write_text(json.dumps(DEBERTA, indent=2) + "\n", encoding="utf-8")
+    write_pin(folder / entailment.PIN, DEBERTA)
     summaries = datasets.frank(data, "valid") + datasets.summedits(data, "evaluation")
     model, pairs = open_model(folder), []
     for rows, against in ((summaries[::30], "source"), (short_answers(data)[::150], "reference")):
@@ -122,7 +123,7 @@ def short_answer_step(folder: Path, data: Path) -> None:
 
 
 def relevance_step(folder: Path, data: Path) -> None:
-    fit_relevance(folder, data)
+    fit_relevance(folder, open_model(folder), data)
 
 
 STEPS = (roles_step, entailment_step, judge_step, short_answer_step, relevance_step)
@@ -135,7 +136,9 @@ def has_data(data: Path) -> bool:
 
 def _results(model: Model, rows: Sequence[Judged], against: str) -> Columns:
     """For each row: its `support`, the baseline, and the characters that are marked as at fault."""
-    shards = check_shards(model.with_settings({"refusal": "pass"}), rows, against)
+    shards = check_shards(
+        model.with_settings({**model.settings, "refusal": "pass"}), rows, against, router_of(model)
+    )
     results = [row for _, shard in shards for row in shard.table("verdict").to_pylist()]
     found = {
         name: np.array([row[name] or 0 for row in results]) for name in ("support", "word_overlap")

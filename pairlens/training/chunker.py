@@ -17,8 +17,8 @@ from pairlens.ragged import Array
 from pairlens.stages import chunk, embed
 from pairlens.stages.ists import given_openings, ists_shard, line_of
 from pairlens.text import chunker, tagger
-from pairlens.text.english import AUXILIARIES
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english import English
+from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.tagger import Tag, Tagger
 from pairlens.text.words import Words, read_words
 from pairlens.training.fitting import boost, out_of_fold, ridge, save_trees, save_weights
@@ -48,7 +48,7 @@ Token = tuple[str, str, str]
 
 
 def _tag(word: str, penn: str, chunk: str) -> Tag:
-    if penn.startswith("VB") and (word.lower() in AUXILIARIES or word[0] == "'"):
+    if penn.startswith("VB") and (word.lower() in English.AUXILIARIES or word[0] == "'"):
         return Tag.AUXILIARY
     return Tag.CONJUNCTION if chunk == "B-SBAR" and penn == "IN" else _TAGS.get(penn, Tag.MARK)
 
@@ -70,7 +70,9 @@ def fit_tagger(folder: Path) -> None:
     sentences = [list(s) for s in conll2000.iob_sents()[:_SENTENCES]]
     # Some sentences lose their capitals, as typed text does.
     texts = [" ".join(token[0] for token in sentence) for sentence in sentences]
-    words = read_words([t if n % 4 else t.lower() for n, t in enumerate(texts)], Lexicon(folder))
+    words = read_words(
+        [t if n % 4 else t.lower() for n, t in enumerate(texts)], EnglishLexicon(folder)
+    )
     vectors = Encoder(folder).encode(words).middle
     tags, opens = [], []
     for sentence, own in zip(sentences, words.of_text.lists(), strict=True):

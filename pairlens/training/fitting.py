@@ -14,6 +14,7 @@ from pairlens.evaluation.datasets import Rated
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
 from pairlens.stages.canonical import canonical_pairs, feature_columns
+from pairlens.stages.languages import Router, fixed_router
 from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.stages.recipes import shard_of
 from pairlens.stages.stage import Shard
@@ -21,11 +22,13 @@ from pairlens.stages.stage import Shard
 Columns = dict[str, Array]
 
 
-def shards_of(model: Model, pairs: Sequence[Rated]) -> Iterator[tuple[Shard, Array]]:
+def shards_of(
+    model: Model, pairs: Sequence[Rated], router: Router | None = None
+) -> Iterator[tuple[Shard, Array]]:
     """Each shard, with the gold values of its ok pairs."""
     a, b, gold = zip(*pairs, strict=True)
     for rows in shard_cuts(a, b):
-        shard = shard_of(model, number_pairs(a[rows], b[rows], english=True))
+        shard = shard_of(model, number_pairs(a[rows], b[rows], router or fixed_router(model)))
         yield shard, np.array(gold[rows])[shard.get(canonical_pairs).pair]
 
 
@@ -44,10 +47,10 @@ def features_of(model: Model, pairs: Sequence[Rated], *stages: str) -> Columns:
     )
 
 
-def similarities(model: Model, pairs: Sequence[Rated]) -> Columns:
+def similarities(model: Model, pairs: Sequence[Rated], router: Router | None = None) -> Columns:
     """`similarity`, the bare `cosine`, whether `flagged`, and `gold`, for the ok pairs."""
     parts = []
-    for shard, gold in shards_of(model, pairs):
+    for shard, gold in shards_of(model, pairs, router):
         scored = shard.table("score").take(shard.get(canonical_pairs).pair)
         flagged = np.array([bool(flags) for flags in scored["flags"].to_pylist()], bool)
         cosine = shard.table("features")["cosine"].to_numpy()

@@ -20,8 +20,8 @@ from pairlens.records import FLAGS
 from pairlens.stages.align_words import aligned_words
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.flags import raised
-from pairlens.text.english import FUNCTION_WORDS
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english import English
+from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.training.fitting import (
     Columns,
     boost,
@@ -68,7 +68,7 @@ def proposals_of(model: Model, pairs: Sequence[Rated]) -> Columns:
     parts, first = [], 0
     for shard, gold in shards_of(model, pairs):
         aligned = shard.get(aligned_words)
-        readings = read_pairs(aligned, model.load(Lexicon).wordnet)
+        readings = read_pairs(aligned, model.load(EnglishLexicon).wordnet)
         proposals = [proposal for reading in readings for proposal in reading.proposals]
         rows, vectors = decision.feature_rows(aligned.grid, proposals)
         pair, cells = np.array([p.pair for p in proposals], int), aligned.grid.cells
@@ -149,7 +149,7 @@ def _one_word_apart(pair: Rated) -> bool:
     """Whether the texts differ in one word, which is no function word."""
     a, b = (re.findall(r"[\w']+", text.lower()) for text in pair[:2])
     changed = [{x, y} for x, y in zip(a, b, strict=False) if x != y]
-    return len(a) == len(b) and len(changed) == 1 and FUNCTION_WORDS.isdisjoint(changed[0])
+    return len(a) == len(b) and len(changed) == 1 and English.FUNCTION_WORDS.isdisjoint(changed[0])
 
 
 def held_out(data: Path, split: str) -> dict[str, list[Rated]]:

@@ -14,25 +14,29 @@ import lightgbm
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import expit
 
 from pairlens.checking import judge, verdict
 from pairlens.checking.claims import Kind
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
 from pairlens.models.folder import Model, open_model
+from pairlens.models.gmm import stacked
 from pairlens.ragged import Array, Ragged
 from pairlens.stages import entail, screen
 from pairlens.stages.evidence import described
+from pairlens.stages.languages import Router, fixed_router
 from pairlens.stages.pairs import number_checks, shard_cuts
 from pairlens.stages.recipes import shard_of
 from pairlens.stages.stage import Shard
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.training.edits import edited
-from pairlens.training.fitting import SEED, boost, save_trees, save_weights
+from pairlens.training.fitting import SEED, boost, joined, save_trees, save_weights
 from pairlens.training.roles import EXAMPLES
 
 FOLDS = 4
+_RIDGE = 8
 _EDITED_SHARE = 0.7
 # Most words are supported, so the trees see only this share of those.
 _SUPPORTED_WORDS = 0.35
@@ -46,12 +50,18 @@ class Example(NamedTuple):
     edited: bool = False
 
 
-def check_shards(model: Model, rows: Sequence[Judged], against: str) -> Iterator[tuple[int, Shard]]:
+def check_shards(
+    model: Model, rows: Sequence[Judged], against: str, router: Router | None = None
+) -> Iterator[tuple[int, Shard]]:
     """Each shard, with the number of its first row."""
     answers, texts = [row.answer for row in rows], [row.against for row in rows]
     for cut in shard_cuts(answers, texts, checks=True):
         pairs = number_checks(
-            answers[cut], texts[cut], against, [row.question for row in rows[cut]]
+            answers[cut],
+            texts[cut],
+            router or fixed_router(model),
+            against,
+            [row.question for row in rows[cut]],
         )
         yield cut.start, shard_of(model, pairs)
 
@@ -78,7 +88,7 @@ def examples(model: Model, data: Path) -> list[Example]:
     real, draw, lexicon = (
         datasets.grounded(data, "ragtruth/train"),
         Random(SEED),
-        model.load(Lexicon),
+        model.load(EnglishLexicon),
     )
     found = [Example(row, 1) for row in real]
     for row in real:
@@ -232,6 +242,30 @@ def fit_judge(folder: Path, given: Sequence[Example]) -> float:
     )
     save_weights(weights, folder / judge.HEAD)
     return _power(claims, risks)
+
+
+def fit_linear_judge(folder: Path, model: Model, given: Sequence[Example]) -> None:
+    """A logistic regression whose weights keep their signs, so that it holds in other languages."""
+    claims = Claims(model, given)
+    risks = np.full(len(claims.table), 0.5)
+    if not model.is_multilingual:
+        risks = model.load(judge.Screen).risks(claims.described)[0]
+    read = entail.linear_inputs(
+        model, claims.table, pa.table({"risk": risks}), [*range(len(risks))]
+    )
+    columns = joined([inputs for *_, inputs in read if inputs]) | {"1": np.ones(len(risks))}
+    rows = stacked(columns, list(columns)).astype(float)
+    gold = claims.targets(expit(columns["not_entailed"] / 2))
+
+    def loss(weights: Array) -> float:
+        odds = rows @ weights
+        penalty = _RIDGE * np.sum((weights * rows.std(axis=0)) ** 2)
+        return float(claims.weight @ (np.logaddexp(0, odds) - gold * odds) + penalty)
+
+    bounds = [(None if name in judge.EITHER_WAY else 0, None) for name in columns]
+    fitted = minimize(loss, np.zeros(len(columns)), method="L-BFGS-B", bounds=bounds).x
+    weights = dict(zip(columns, fitted.round(4).tolist(), strict=True))
+    (folder / judge.LINEAR).write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
 
 
 def _power(claims: Claims, risks: Array) -> float:

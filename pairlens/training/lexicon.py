@@ -9,7 +9,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pairlens.text import lexicon, wordnet
+from pairlens.text import english_lexicon, wordnet
+from pairlens.text.lexicon import PENN_TAGS
 
 # Rare senses relate words that no reader would, so only the first few of each class count.
 _SENSES, _MAIN_SENSES, _HEIGHT = 5, 2, 4
@@ -30,9 +31,9 @@ def compile_tags(folder: Path) -> None:
 
     tags = {word: tag.split("|")[0] for word, tag in sorted(known.items())}
     tags = {word: _TAGS.get(tag, tag) for word, tag in tags.items() if word.strip("'").isalpha()}
-    tags = {word: tag for word, tag in tags.items() if tag in lexicon.PENN_TAGS}
-    numbers = pa.array([lexicon.PENN_TAGS.index(tag) for tag in tags.values()], pa.int8())
-    _write({"word": list(tags), "tag": numbers}, folder / lexicon.PART)
+    tags = {word: tag for word, tag in tags.items() if tag in PENN_TAGS}
+    numbers = pa.array([PENN_TAGS.index(tag) for tag in tags.values()], pa.int8())
+    _write({"word": list(tags), "tag": numbers}, folder / english_lexicon.PART)
 
 
 def _above(synset: Any) -> Iterable[Any]:

@@ -15,7 +15,8 @@ from pairlens.embedding.encoder import Encoder
 from pairlens.evaluation.datasets import Aligned
 from pairlens.evaluation.wa import WaLink, WaPair
 from pairlens.models.folder import Model
-from pairlens.text.lexicon import PENN_TAGS, Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
+from pairlens.text.lexicon import PENN_TAGS
 from pairlens.text.wordnet import Relation
 from pairlens.text.words import read_words
 from pairlens.training.fitting import SEED
@@ -35,7 +36,7 @@ _LABELS = {
 
 def _replacements(model: Model, own: list[str]) -> Iterator[tuple[str, str, Relation]]:
     """Common words that are near these in the encoder's table, and how WordNet relates them."""
-    lexicon = model.load(Lexicon)
+    lexicon = model.load(EnglishLexicon)
     table = lexicon.wordnet
     common = (word for word, count in zip(table.words, table.counts, strict=True) if count >= 2)
     known = [

@@ -13,7 +13,7 @@ from pairlens.checking import relevance
 from pairlens.checking.encoded import Encodings
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
-from pairlens.models.folder import open_model
+from pairlens.models.folder import Model
 from pairlens.stages.evidence import encodings
 from pairlens.text.document import parse
 from pairlens.training.judge import written_answers
@@ -36,10 +36,10 @@ def with_other_answers(
             yield question, rows[own.argmax()].answer, False
 
 
-def fit_relevance(folder: Path, data: Path) -> None:
+def fit_relevance(folder: Path, model: Model, data: Path) -> None:
     from sklearn.linear_model import LogisticRegression
 
-    encoder = open_model(folder).load(encodings)
+    encoder = model.load(encodings)
     written = (row for row in written_answers() if row.question)
     groups = [
         [row for row in datasets.grounded(data, "ragtruth/train") if row.question][::2],

@@ -14,9 +14,10 @@ from scipy import sparse
 from pairlens.checking import roles
 from pairlens.checking.roles import Role, role_features
 from pairlens.evaluation import datasets
-from pairlens.models.folder import open_model
+from pairlens.models.folder import Model
 from pairlens.stages.evidence import encodings
 from pairlens.text.document import parse
+from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.lexicon import Lexicon
 from pairlens.training.fitting import SEED, save_weights
 
@@ -43,13 +44,13 @@ def _real_claims(data: Path, lexicon: Lexicon) -> list[str]:
     return Random(SEED).sample(found, _REAL_CLAIMS) + short
 
 
-def fit_roles(folder: Path, data: Path) -> None:
+def fit_roles(folder: Path, model: Model, data: Path) -> None:
     from sklearn.linear_model import LogisticRegression
 
-    encoder = open_model(folder).load(encodings)
+    encoder = model.load(encodings)
     lines = (EXAMPLES / "roles.tsv").read_text(encoding="utf-8").splitlines()[1:]
     examples = [(Role(kind), text) for kind, text in (line.split("\t") for line in lines)]
-    examples += [(Role.CLAIM, text) for text in _real_claims(data, encoder.lexicon)]
+    examples += [(Role.CLAIM, text) for text in _real_claims(data, model.load(EnglishLexicon))]
     encoded = encoder.of(text for _, text in examples)
     features = sparse.csr_array(np.array([role_features(encoded[text]) for _, text in examples]))
     labels = [list(Role).index(role) for role, _ in examples]

@@ -6,6 +6,7 @@ import shutil
 from functools import cache
 from pathlib import Path
 
+from pairlens.embedding import encoder
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Aligned, Pair
 from pairlens.evaluation.measures import Figure, graded, yes_or_no
@@ -15,10 +16,11 @@ from pairlens.models.folder import SHIPPED, open_model
 from pairlens.models.regressor import ORDER
 from pairlens.stages.ists import align_lines
 from pairlens.text import tagger, wordnet
+from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.training import flags, lexicon
 from pairlens.training.aligner import fit_aligner
 from pairlens.training.chunker import fit_chunker, fit_tagger
-from pairlens.training.encoder import calibrate_encoder
+from pairlens.training.encoder import MINILM, calibrate_encoder, write_pin
 from pairlens.training.fitting import features_of, similarities
 from pairlens.training.gold_links import ists_figures
 from pairlens.training.regressor import fit_order, fit_regressor
@@ -68,7 +70,11 @@ def lexicon_step(folder: Path, data: Path) -> None:
 
 
 def encoder_step(folder: Path, data: Path) -> None:
-    calibrate_encoder(folder, [pair.a for pair in _aligned(data)[::2]])
+    texts, checkpoint = (
+        [pair.a for pair in _aligned(data)[::2]],
+        write_pin(folder / encoder.PIN, MINILM),
+    )
+    calibrate_encoder(checkpoint, EnglishLexicon(folder), texts, folder / encoder.RANGES)
 
 
 def tagger_step(folder: Path, data: Path) -> None:

@@ -15,7 +15,8 @@ from pairlens.embedding.encoder import Encoder
 from pairlens.embedding.entailment import Entailment
 from pairlens.evaluation.datasets import Rated
 from pairlens.models.folder import SHIPPED, Model, open_model
-from pairlens.text.lexicon import Form, Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
+from pairlens.text.lexicon import Form
 from pairlens.text.words import read_words
 from pairlens.training.fitting import SEED
 
@@ -30,7 +31,7 @@ def _is_replaceable(form: Form) -> bool:
 
 def word_edits(model: Model, premises: Mapping[str, str], count: int) -> list[Rated]:
     """`premises` has each sentence's, which may be itself. `gold` is a contradiction's chance."""
-    lexicon, random = model.load(Lexicon), np.random.default_rng(SEED)
+    lexicon, random = model.load(EnglishLexicon), np.random.default_rng(SEED)
     texts = list(premises)
     words = read_words(texts, lexicon, raw=True)
     places: dict[Form, list[tuple[int, int, int]]] = defaultdict(list)

@@ -114,10 +114,9 @@ class Labelled:
             causes = ", ".join(
                 f"{n:,} have the status {status}" for status, n in counts.most_common()
             )
-            english = " pairlens reads English only." if "unsupported_language" in counts else ""
             raise InputError(
                 f"Too few rows can be scored: of {labelled.sum():,} labelled rows, {causes}."
-                f"{english} `pairlens score` explains each row's status. Mend them, or add others."
+                " `pairlens score` explains each row's status. Mend them, or add others."
             )
 
     def _classes(self, given: list[int]) -> dict[int, float] | None:

@@ -13,8 +13,9 @@ import pyarrow as pa
 
 from pairlens.cores import cores
 from pairlens.models.folder import Model
+from pairlens.stages.languages import ENGLISH_ONLY
 from pairlens.stages.pairs import VERSION, ShardBudget, number_checks, number_pairs
-from pairlens.stages.recipes import recipe_of
+from pairlens.stages.recipes import recipe_of, router_of
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.reading import Batch
 from pairlens.storage.workspace.store import INPUT, key_of
@@ -65,6 +66,7 @@ class Rows:
 
     def __init__(self, batch: Batch, model: Model | None = None) -> None:
         self.batch, self._short = batch, model is not None and recipe_of(model).short_texts
+        self._router = router_of(model) if model else ENGLISH_ONLY
 
     @cached_property
     def pairs_key(self) -> str:
@@ -77,6 +79,7 @@ class Rows:
                 batch.raw_text,
                 "short" * self._short,
                 batch.references,
+                "English only" * (self._router == ENGLISH_ONLY),
             ),
         )
         return key_of(PAIRS, VERSION, batch.a, batch.b, batch.malformed, *further)
@@ -92,10 +95,10 @@ class Rows:
     def pairs_table(self) -> pa.Table:
         batch = self.batch
         if batch.against:
-            given = batch.a, batch.b, batch.against, batch.questions, batch.malformed
+            given = batch.a, batch.b, self._router, batch.against, batch.questions, batch.malformed
             return number_checks(*given, batch.raw_text, batch.references)
-        texts = batch.a, batch.b, batch.malformed
-        return number_pairs(*texts, False, batch.raw_text, batch.questions, self._short)
+        texts = batch.a, batch.b, self._router, batch.malformed
+        return number_pairs(*texts, batch.raw_text, batch.questions, self._short)
 
     def input_table(self) -> pa.Table:
         rows = list(range(len(self.batch.ids)))

@@ -10,7 +10,7 @@ import pairlens
 from pairlens.models.folder import find_model
 from pairlens.text.casing import capitalised_words, truecased
 from pairlens.text.document import parse
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
 
 ARTICLE = (
     "The Harbour Bridge opened in 1932. Its chief engineer was John Bradfield. He was born in "
@@ -166,7 +166,7 @@ def test_tokenised_text_is_read_as_written():
 
 
 def test_a_common_word_stays_common_beside_a_name_that_is_spelt_alike():
-    lexicon = find_model("check").load(Lexicon)
+    lexicon = find_model("check").load(EnglishLexicon)
     names = capitalised_words(parse("They met Bill in May at Paramore."), lexicon)
     [sentence] = parse("The bill may pass at paramore.")
     assert truecased(sentence, names, lexicon).words == "The bill may pass at Paramore."

@@ -9,7 +9,7 @@ import pytest
 from pairlens.embedding import backends, encoder, entailment
 from pairlens.errors import InputError
 from pairlens.models.folder import find_model, open_model
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.words import read_words
 
 
@@ -47,7 +47,7 @@ class Undecided(Constant):
 
 def test_another_encoder_can_be_added(tmp_path, monkeypatch):
     monkeypatch.setitem(backends.ENCODERS, "constant", Constant)
-    words = read_words(["The bus left", "Ice floats"], find_model("fast").load(Lexicon))
+    words = read_words(["The bus left", "Ice floats"], find_model("fast").load(EnglishLexicon))
     vectors = naming(tmp_path, encoder.PIN, "constant").load(encoder.Encoder).encode(words)
     assert vectors.top.shape == (5, 4)
     assert np.allclose(vectors.sentence, 0.5)

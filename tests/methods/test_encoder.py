@@ -5,7 +5,7 @@ from pairlens.embedding import encoder
 from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.embedding.network import Network, graph_of
 from pairlens.models.folder import find_model
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.words import read_words
 
 TEXTS = ["A man plays the violin.", "Refunds take 5 days.", "The bus left at noon."]
@@ -17,7 +17,7 @@ def fast():
 
 
 def encode(model, texts):
-    return model.load(encoder.Encoder).encode(read_words(texts, model.load(Lexicon)))
+    return model.load(encoder.Encoder).encode(read_words(texts, model.load(EnglishLexicon)))
 
 
 def test_vectors_are_the_same_to_the_bit_in_any_batch(fast):
@@ -37,7 +37,7 @@ def test_the_8_bit_network_stays_close_to_the_float_one(fast):
         np.zeros((len(TEXTS), fast.load(encoder.Encoder).width)),
     )
     sequences, _, _ = encoder.WordTokenizer(checkpoint).windows(
-        read_words(TEXTS, fast.load(Lexicon))
+        read_words(TEXTS, fast.load(EnglishLexicon))
     )
     network = Network(graph.serialised(graph.layers[-1:]))
     network.run(sequences, lambda rows, states: exact.__setitem__(rows, states[0].mean(axis=1)))

@@ -6,23 +6,30 @@ import pytest
 
 import pairlens
 from pairlens.evaluation import datasets
+from pairlens.stages.languages import ENGLISH_ONLY
 from pairlens.text.screening import screen
 
 LINES = Path(__file__).with_name("languages.tsv").read_text(encoding="utf-8").splitlines()
 FILLER = "The committee read the report on the new bridge and discussed its cost at length. "
 
 
+def is_foreign(a, b):
+    return ENGLISH_ONLY.route(a, [b]).is_refused
+
+
 @pytest.mark.parametrize(("kind", "text"), [line.split("\t") for line in LINES])
-def test_only_clearly_foreign_text_is_refused(kind, text):
-    expected = {"english": "ok", "foreign": "unsupported_language"}[kind]
-    assert screen(text, "The train is late") == screen("The train is late", text) == expected
+def test_foreign_text_is_told_from_names_jargon_and_typos(kind, text):
+    english = "The train is late"
+    assert is_foreign(text, english) == is_foreign(english, text) == (kind == "foreign")
 
 
 @pytest.mark.slow
-def test_hardly_any_public_pair_is_refused(shared):
+def test_hardly_any_public_pair_takes_the_wrong_route(shared):
     data = shared / "data"
     pairs = [*datasets.mohler(data), *datasets.paws(data, "train"), *datasets.stsb(data, "train")]
-    assert sum(screen(a, b) != "ok" for a, b, _ in pairs) < len(pairs) / 1000
+    assert sum(is_foreign(a, b) for a, b, _ in pairs) < len(pairs) / 1000
+    pairs = [p for own in datasets.in_languages(data, "stsb-multi/dev").values() for p in own[::3]]
+    assert sum(not is_foreign(a, b) for a, b, _ in pairs) < len(pairs) / 200
 
 
 @pytest.mark.parametrize("sentences", [40, 130])

@@ -21,12 +21,13 @@ from pairlens.models.gmm import Mixture
 from pairlens.papers.dt_team import formulas, networks, ppdb, runs
 from pairlens.papers.fbk import features, lexical, lines, network, spaces
 from pairlens.stages import pairs
-from pairlens.stages.recipes import EXPLAINED, FAST, PAPERS, RECIPES, shard_of
+from pairlens.stages.recipes import EXPLAINED, FAST, PAPERS, RECIPES, router_of, shard_of
 from pairlens.storage.workspace.store import stage_keys
 from pairlens.training.cards import copy_parts, update_card
 
 RECORD = Path(__file__).with_name("stage_outputs.json")
 PAIRS = [
+    ("Der Zug kostet 3,50 Euro.", "The train costs 4 euros."),
     ("The red bus left at noon.", "The bus left."),
     ("The valve is not open.", "The valve is open."),
     ("Take 5 tablets in Oslo.", "Take 3 tablets in Lima."),
@@ -96,8 +97,8 @@ def _outputs(model):
     a, b = zip(*PAIRS, strict=True)
     given = lines.pair_table(a, b, False, "images") if model.recipe == "fbk" else None
     if model.recipe == "check":
-        given = pairs.number_checks(a, b, "source")
-    shard = shard_of(model, given or pairs.number_pairs(a, b))
+        given = pairs.number_checks(a, b, router_of(model), "source")
+    shard = shard_of(model, given or pairs.number_pairs(a, b, router_of(model)))
     found = {}
     for name, key in stage_keys(f"pairs {pairs.VERSION}", shard.stages.values(), model).items():
         table = shard.table(name)

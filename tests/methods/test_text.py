@@ -2,14 +2,14 @@ import pytest
 
 import pairlens
 from pairlens.models.folder import find_model
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.markup import clean
 from pairlens.text.tokens import word_spans
 
 
 @pytest.fixture(scope="module")
 def form():
-    return find_model("fast").load(Lexicon).form
+    return find_model("fast").load(EnglishLexicon).form
 
 
 @pytest.mark.parametrize(

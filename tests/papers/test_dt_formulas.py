@@ -10,7 +10,7 @@ from pairlens.features.links import interpretable
 from pairlens.models.folder import find_model
 from pairlens.models.gmm import Mixture
 from pairlens.papers.dt_team import formulas, lexical, networks, ppdb, runs
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.tagger import Tag
 from pairlens.text.words import read_words
 
@@ -28,7 +28,7 @@ TAGS = {"sleeps": Tag.VERB, "hot": Tag.ADJECTIVE, "cold": Tag.ADJECTIVE, "quickl
 
 
 def tagged(a, b):
-    lexicon = find_model("fast").load(Lexicon)
+    lexicon = find_model("fast").load(EnglishLexicon)
     words = read_words([a, b], lexicon)
     tags = words.each(lambda form: TAGS.get(form.normal, Tag.NOUN))
     return lexical.TaggedPairs(words, tags, lexicon.wordnet, np.array([0]), np.array([1]))

@@ -18,8 +18,8 @@ from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Rated, identity
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
-from pairlens.text.english import FUNCTION_WORDS
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english import English
+from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.words import read_words
 from pairlens.training.fitting import SEED
 
@@ -84,14 +84,14 @@ def made_sentences(
     tails = defaultdict(list)
     for words in short:
         for at in range(2, len(words) - 1):
-            if words[at] in FUNCTION_WORDS:
+            if words[at] in English.FUNCTION_WORDS:
                 tails[words[at]].append(words[at:])
     while short:
         words = list(rng.choice(short))
         if joints := [at for at in range(2, len(words)) if words[at] in tails]:
             at = rng.choice(joints)
             words[at:] = rng.choice(tails[words[at]])
-        if content := [at for at, word in enumerate(words) if word not in FUNCTION_WORDS]:
+        if content := [at for at, word in enumerate(words) if word not in English.FUNCTION_WORDS]:
             at = rng.choice(content)
             verb = words[at].endswith("ing")
             words[at] = rng.choice(verbs).removesuffix("e") + "ing" if verb else rng.choice(nouns)
@@ -131,6 +131,6 @@ def distillation_text(splits: Splits) -> list[str]:
 
 
 def teacher_vectors(model: Model, texts: Sequence[str]) -> Array:
-    lexicon, encoder = model.load(Lexicon), model.load(Encoder)
+    lexicon, encoder = model.load(EnglishLexicon), model.load(Encoder)
     batches = (texts[start : start + 2000] for start in range(0, len(texts), 2000))
     return np.concatenate([encoder.encode(read_words(b, lexicon)).sentence for b in batches])

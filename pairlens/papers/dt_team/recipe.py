@@ -19,7 +19,7 @@ from pairlens.stages.embed import words
 from pairlens.stages.recipes import EXPLAINED
 from pairlens.stages.score import score_stage, score_table
 from pairlens.stages.stage import PAIRS, Shard, Stage
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
 
 VECTORS = "word2vec"
 
@@ -29,7 +29,7 @@ def _word2vec(folder: Folder) -> WordVectors:
 
 
 def _tagged(shard: Shard) -> lexical.TaggedPairs:
-    pairs, wordnet = shard.get(canonical_pairs), shard.model.load(Lexicon).wordnet
+    pairs, wordnet = shard.get(canonical_pairs), shard.model.load(EnglishLexicon).wordnet
     return lexical.TaggedPairs(shard.get(words), shard.get(chunks).tags, wordnet, pairs.a, pairs.b)
 
 

@@ -23,7 +23,7 @@ from pairlens.papers.dt_team.runs import RUNS
 from pairlens.ragged import Array
 from pairlens.stages.canonical import feature_columns
 from pairlens.stages.recipes import EXPLAINED
-from pairlens.text.lexicon import Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.words import read_words
 from pairlens.training.cards import copy_parts, new_model, record_figures, update_card
 from pairlens.training.fitting import SEED, Columns, joined, rows_of, shards_of
@@ -78,7 +78,7 @@ def teach(draft: Path, splits: Splits) -> tuple[list[str], Array]:
 def fit_network(draft: Path, name: str, texts: Sequence[str], teacher: Array) -> None:
     from pairlens.papers.dt_team.distil import distil
 
-    words = read_words(texts, Lexicon(draft))
+    words = read_words(texts, EnglishLexicon(draft))
     hasher = Hasher.fit(words)
     hasher.save(draft)
     distil(name, words, teacher, hasher, draft)

@@ -19,7 +19,8 @@ from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import vectors, words
 from pairlens.stages.stage import Shard
 from pairlens.text.chunker import KINDS, Chunker, Chunks
-from pairlens.text.lexicon import PENN_TAGS, Lexicon
+from pairlens.text.english_lexicon import EnglishLexicon
+from pairlens.text.lexicon import PENN_TAGS
 from pairlens.text.words import Words
 
 TAGS = ("NP", "PP", "VP", "ADVP", "ADJP", "SBAR", "PRT", "INTJ", "PNP")
@@ -98,7 +99,7 @@ def feature_matrix(shard: Shard) -> Array:
     own = model.load(Chunker).chunk(read, encoded.middle) if is_chunked(shard) else cut
     tags = chunk_tags(cut, own, read)
     ways = [lexical.Towards(cut.words.take(x), cut.words.take(y)) for x, y in ((a, b), (b, a))]
-    sources = model.load(Lexicon).wordnet, model.load(Taxonomy)
+    sources = model.load(EnglishLexicon).wordnet, model.load(Taxonomy)
     in_spaces = model.load(spaces.Spaces).of(read, encoded.table)
     means = [spaces.chunk_means(cut.words, space) for space in in_spaces]
     columns = [

@@ -15,6 +15,7 @@ from pairlens.evaluation.datasets import DOMAINS
 from pairlens.ragged import Array
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.chunk import chunks
+from pairlens.stages.languages import ALL_ENGLISH
 from pairlens.stages.pairs import number_pairs
 from pairlens.stages.stage import Shard
 
@@ -40,7 +41,7 @@ def known_domain(name: str | None) -> str:
 
 def pair_table(a: Sequence[str], b: Sequence[str], chunked: bool, domain: str) -> pa.Table:
     """The `pairs` table with `chunked` and `domain`. The network is not symmetric: A goes first."""
-    table = number_pairs(a, b, english=True, raw=True, short=True).drop_columns("swapped")
+    table = number_pairs(a, b, ALL_ENGLISH, raw=True, short=True).drop_columns("swapped")
     for name, value in (("swapped", False), ("chunked", chunked), ("domain", domain)):
         table = table.append_column(name, pa.repeat(value, len(table)))
     return table

@@ -1,0 +1,130 @@
+"""What differs between languages. `English` overrides this generic language.
+
+A method asks its words' language for a list, and finds nothing where the list is empty. So a
+language gains a rule when it is given that rule's lists. `english.py` explains each of them.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+_NONE = frozenset[str]()
+_NEVER = "(?!)"  # A pattern that matches nothing.
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern that matches each of these words."""
+    return "|".join(map(re.escape, sorted(words))) or _NEVER
+
+
+@dataclass(frozen=True)
+class Language:
+    """`code` is that of ISO 639-1, if the language is known.
+
+    With `has_grammar` there is a tagger, a chunker and a dictionary, which most flags need.
+    """
+
+    code: str | None
+    has_grammar: ClassVar[bool] = False
+
+    # Closed word classes.
+    ARTICLES: ClassVar[frozenset[str]] = _NONE
+    AUXILIARIES: ClassVar[frozenset[str]] = _NONE
+    BE: ClassVar[frozenset[str]] = _NONE
+    BINDING: ClassVar[frozenset[str]] = _NONE
+    COORDINATORS: ClassVar[frozenset[str]] = _NONE
+    DETERMINERS: ClassVar[frozenset[str]] = _NONE
+    FUNCTION_WORDS: ClassVar[frozenset[str]] = _NONE
+    NEVER_AFTER_ARTICLE: ClassVar[frozenset[str]] = _NONE
+    POSSESSIVE_DETERMINERS: ClassVar[frozenset[str]] = _NONE
+    PREPOSITIONS: ClassVar[frozenset[str]] = _NONE
+    PRONOUNS: ClassVar[frozenset[str]] = _NONE
+    QUANTIFIERS: ClassVar[frozenset[str]] = _NONE
+    SUBORDINATORS: ClassVar[frozenset[str]] = _NONE
+
+    # Spellings.
+    ABBREVIATED: ClassVar[Mapping[str, frozenset[str]]] = {}
+    MINOR_WORDS: ClassVar[frozenset[str]] = _NONE
+    SIGN_WORDS: ClassVar[Mapping[str, str]] = {}
+
+    # Numbers, dates and names.
+    APPROXIMATORS: ClassVar[frozenset[str]] = _NONE
+    BOUNDS: ClassVar[frozenset[str]] = _NONE
+    DATE_SEPARATORS: ClassVar[frozenset[str]] = _NONE
+    DAYS_AND_SEASONS: ClassVar[frozenset[str]] = _NONE
+    MODALS_AS_NAMES: ClassVar[frozenset[str]] = _NONE
+    RATE_WORDS: ClassVar[frozenset[str]] = _NONE
+    REPETITIONS: ClassVar[frozenset[str]] = _NONE
+    TITLES: ClassVar[frozenset[str]] = _NONE
+    MONTHS: ClassVar[Sequence[str]] = ()
+    ORDINALS: ClassVar[Sequence[str]] = ()
+    RELATIVE_DAYS: ClassVar[Sequence[str]] = ()
+    WEEKDAYS: ClassVar[Sequence[str]] = ()
+    RATE_ADVERBS: ClassVar[Mapping[str, str]] = {}
+    UNITS: ClassVar[Mapping[str, tuple[str, float]]] = {}
+    UNIT_SIZES: ClassVar[Mapping[str, Mapping[str, float]]] = {}
+
+    # Negation and opposites.
+    CONVERSE_VERBS: ClassVar[frozenset[str]] = _NONE
+    DENIALS: ClassVar[frozenset[str]] = _NONE
+    DENYING: ClassVar[frozenset[str]] = _NONE
+    IMPLICIT_NEGATORS: ClassVar[frozenset[str]] = _NONE
+    LACKING_WORDS: ClassVar[frozenset[str]] = _NONE
+    NEGATING_BEFORE_TO: ClassVar[frozenset[str]] = _NONE
+    NEGATION_CUES: ClassVar[frozenset[str]] = _NONE
+    NEGATORS: ClassVar[frozenset[str]] = _NONE
+    NOT_DENYING: ClassVar[frozenset[str]] = _NONE
+    SCOPE_ENDS: ClassVar[frozenset[str]] = _NONE
+    STRONG_IMPLICIT_NEGATORS: ClassVar[frozenset[str]] = _NONE
+    SWITCHING_VERBS: ClassVar[frozenset[str]] = _NONE
+    NEGATING_PREFIXES: ClassVar[tuple[str, ...]] = ()
+    NEGATION_IDIOMS: ClassVar[Mapping[str, Collection[str]]] = {}
+    OPPOSED_PREFIXES: ClassVar[Sequence[tuple[str, str]]] = ()
+    PARAPHRASES_OF_NOT: ClassVar[Sequence[list[str]]] = ()
+
+    # Clauses, roles and rewording.
+    CLAUSE_OPENERS: ClassVar[frozenset[str]] = _NONE
+    DEGREE_WORDS: ClassVar[frozenset[str]] = _NONE
+    FILLERS: ClassVar[frozenset[str]] = _NONE
+    LIGHT_WORDS: ClassVar[frozenset[str]] = _NONE
+    LIST_SEPARATORS: ClassVar[frozenset[str]] = _NONE
+    NOT_WORTH_QUOTING: ClassVar[frozenset[str]] = _NONE
+    ORDERING_CONJUNCTIONS: ClassVar[frozenset[str]] = _NONE
+    ROLE_MARKERS: ClassVar[frozenset[str]] = _NONE
+    SYMMETRIC_RELATIONS: ClassVar[frozenset[str]] = _NONE
+    PREPOSITION_VARIANTS: ClassVar[Mapping[str, str]] = {}
+    SUBJECT_PRONOUNS: ClassVar[Mapping[str, str]] = {}
+    AS_ANSWERED: ClassVar[Mapping[str, str]] = {}
+
+    # Claims and answers.
+    BACK_REFERENCES: ClassVar[frozenset[str]] = _NONE
+    CONTRAST_WORDS: ClassVar[frozenset[str]] = _NONE
+    FALSITY_WORDS: ClassVar[frozenset[str]] = _NONE
+    NO_WORDS: ClassVar[frozenset[str]] = _NONE
+    POINTING_WORDS: ClassVar[frozenset[str]] = _NONE
+    POLAR_FILLERS: ClassVar[frozenset[str]] = _NONE
+    SOURCE_WORDS: ClassVar[frozenset[str]] = _NONE
+    YES_WORDS: ClassVar[frozenset[str]] = _NONE
+    FIELD_VALUES: ClassVar[Mapping[str, frozenset[str]]] = {
+        "no": frozenset({"false"}),
+        "unknown": frozenset({"null"}),
+        "yes": frozenset({"true"}),
+    }
+    ASIDE_OPENERS: ClassVar[str] = _NEVER
+    BIBLIOGRAPHY: ClassVar[str] = _NEVER
+    COMPARING: ClassVar[str] = _NEVER
+    DENIED_WHOLE: ClassVar[str] = _NEVER
+    NO_ANSWER: ClassVar[str] = _NEVER
+    REFUSAL: ClassVar[str] = _NEVER
+    RUBRIC_OPENING: ClassVar[str] = _NEVER
+    SOURCE_ORDINAL: ClassVar[str] = _NEVER
+
+    @staticmethod
+    def opposites() -> Mapping[str, Collection[str]]:
+        return {}
+
+
+GENERIC = Language(None)

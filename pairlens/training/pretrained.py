@@ -1,0 +1,116 @@
+"""A user's choice of network, on the hub or in a folder: found, pinned, and checked to fit."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pairlens.embedding import backends
+from pairlens.embedding.checkpoint import INT8, TORCH, WEIGHTS, Checkpoint, sha256
+from pairlens.embedding.downloading import download_bar
+from pairlens.embedding.entailment import MAX_TOKENS
+from pairlens.embedding.graph import has_graph
+from pairlens.errors import InputError, PairlensError
+from pairlens.training.encoder import write_pin
+
+_POOLINGS = {"pooling_mode_cls_token": "cls", "pooling_mode_lasttoken": "lasttoken"}
+
+
+class Pretrained(NamedTuple):
+    """`pin` is what a model's folder keeps of it. `source` is a folder of the user's, if any."""
+
+    pin: dict[str, Any]
+    source: Path | None
+
+    def install(self, path: Path) -> Checkpoint:
+        """Writes the pin. A folder's files are copied, so that the model outlives that folder."""
+        checkpoint = write_pin(path, self.pin)
+        for name in checkpoint.files if self.source else ():
+            checkpoint.folder.mkdir(exist_ok=True)
+            shutil.copyfile(Path(self.source or "", name), checkpoint.folder / name)
+        return checkpoint
+
+
+class _Place:
+    """A folder, or one revision of a repository on the hub."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self._revision = name, None
+        self.folder = path if (path := Path(name).expanduser().resolve()).is_dir() else None
+        if not (config := self.find("config.json")):
+            raise InputError(
+                f"{name} is no folder with a config.json, nor a network that the Hugging Face hub "
+                "gives out. Check its name, and HF_TOKEN if it is private."
+            )
+        self._revision = None if self.folder else config.parent.name
+        self.config = self.read("config.json")
+
+    def find(self, file: str) -> Path | None:
+        if self.folder:
+            return self.folder / file if (self.folder / file).is_file() else None
+        from huggingface_hub import errors, hf_hub_download
+
+        try:
+            found = hf_hub_download(
+                self.name, file, revision=self._revision, tqdm_class=download_bar()
+            )
+        except Exception as error:  # The hub's client lets its HTTP library's errors through.
+            answers = (
+                own for own in (error, error.__cause__) if isinstance(own, errors.HfHubHTTPError)
+            )
+            is_refused = any(own.response.status_code in (401, 403, 404) for own in answers)
+            if is_refused or isinstance(error, errors.HFValidationError):
+                return None
+            # Not chained: that error's URL may hold a password.
+            raise PairlensError(
+                f"Could not download {self.name} from the Hugging Face hub. Check the network and "
+                "the disk, or give a folder that holds it."
+            ) from None
+        return Path(found)
+
+    def read(self, file: str) -> dict[str, Any]:
+        path = self.find(file)
+        try:
+            return dict(json.loads(path.read_bytes())) if path else {}
+        except (TypeError, ValueError):
+            raise InputError(f"{file} of {self.name} is damaged. Get the network again.") from None
+
+    def pinned(self, classifies: bool, **more: str) -> Pretrained:
+        files = ["config.json", "tokenizer.json", WEIGHTS]
+        pin = {"repository": self.name, "revision": self._revision or "", "files": files, **more}
+        pin["backend"] = INT8 if has_graph(self.config, classifies) else TORCH
+        described = Checkpoint(self.name, self._revision or "", files, self.folder or Path(" "))
+        if classifies:
+            backends.entailment_labels(described)
+        if self.config.get("max_position_embeddings", 512) < MAX_TOKENS + 2:
+            raise InputError(f"{self.name} reads fewer than {MAX_TOKENS} tokens. Choose another.")
+        if pin["backend"] == TORCH:
+            backends.torch_networks(described)
+        checksums = {}
+        for file in files:
+            if not (path := self.find(file)):
+                raise InputError(
+                    f"{self.name} has no {file}. Load it with transformers, save it in one piece "
+                    "with `save_pretrained`, its tokenizer too, and give that folder."
+                )
+            checksums[file] = sha256(path)
+        if self.folder:
+            pin |= {"repository": self.folder.name, "revision": f"sha256:{checksums[WEIGHTS]}"}
+        return Pretrained(pin | {"checksums": checksums}, self.folder)
+
+
+def find_encoder(name: str) -> Pretrained:
+    place = _Place(name)
+    if not (pooling := place.read("1_Pooling/config.json")):
+        raise InputError(
+            f"{name} is no sentence-transformers encoder: it has no 1_Pooling/config.json. Choose "
+            "one such as sentence-transformers/all-MiniLM-L12-v2."
+        )
+    modes = (mode for key, mode in _POOLINGS.items() if pooling.get(key))
+    return place.pinned(False, pooling=pooling.get("pooling_mode") or next(modes, "mean"))
+
+
+def find_entailment(name: str) -> Pretrained:
+    return _Place(name).pinned(True)
