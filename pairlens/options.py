@@ -74,7 +74,7 @@ class InWorkspace(Options):
 class WithModel(InWorkspace):
     model: str | Path = option("a model's name or folder", "NAME|DIR", "fast")
     english_only: bool = option(
-        "give rows in other languages the status unsupported_language, and download nothing for them",
+        "give other languages the status unsupported_language, and download nothing for them",
         default=False,
     )
 

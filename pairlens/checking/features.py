@@ -46,7 +46,7 @@ CLAIM_FEATURES = (
 ).split()
 SHORT_ANSWER_FEATURES = "nothing_else letter_overlap other_number in_passing".split()
 # For a judge that cannot count on base forms, or on a source in the claim's language.
-ANY_LANGUAGE_FEATURES = "letters_in_source letters_in_evidence translated".split()
+ANY_LANGUAGE_FEATURES = "letters_in_source translated".split()
 
 MATCHED = 0.5
 # A word's neighbours count for less by this factor with each word between.
@@ -261,7 +261,6 @@ def _in_any_language(found: Match, evidence: Sequence[int]) -> dict[str, float]:
     codes = {form.language.code for form in theirs} - {None}
     return {
         "letters_in_source": len(grams & source.letter_grams) / len(grams),
-        "letters_in_evidence": len(grams & letter_grams(theirs)) / len(grams),
         "translated": bool(codes) and forms[0].language.code not in {None, *codes},
     }
 

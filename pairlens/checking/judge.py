@@ -30,7 +30,7 @@ CLAIM_CONTEXT = (
     "any_coverage coverage cosine length missing_weight structured source_size chatter "
     "trigram_overlap position others_any_coverage"
 ).split()
-EITHER_WAY = ("1", "translated", "length", "passages")
+EITHER_WAY = ("1", "translated")
 _LEAST_CHANCE = 1e-5
 
 
@@ -146,22 +146,18 @@ def unmatched(described: Described) -> Array:
 def linear_features(claims: Mapping[str, Array], read: Array, screened: Array) -> dict[str, Array]:
     """Risk can only grow with each, apart from those in `EITHER_WAY`."""
     yes, no, neutral = entailment_features(read)[:, 3:].T
-    translated, lacking = claims["translated"], 1 - claims["any_coverage"]
+    translated = claims["translated"]
     return {
         "screen": log_odds(screened),
         "not_entailed": np.clip(np.logaddexp(no, neutral) - yes, -6, 6),
         "contradicted": read[:, 1],
-        "far": 1 - claims["cosine"],
-        "unmatched": lacking * (1 - translated),
-        "unmatched_if_translated": lacking * translated,
+        "far": 1 - claims["top_cosine"],
         "unlike_in_context": 1 - claims["contextual_coverage"],
+        "scattered": 1 - claims["best_coverage"],
         "new_letters": (1 - claims["letters_in_source"]) * (1 - translated),
-        "new_letters_here": (1 - claims["letters_in_evidence"]) * (1 - translated),
-        "missing_words": np.log1p(claims["missing_words"]) * (1 - translated),
         "missing_number": claims["missing_number"],
+        "unmatched_if_translated": (1 - claims["any_coverage"]) * translated,
         "translated": translated,
-        "length": np.log(claims["length"] + 1),
-        "passages": np.minimum(claims["passages"], 4),
     }
 
 

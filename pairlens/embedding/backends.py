@@ -129,7 +129,7 @@ class Int8Entailment:
 def torch_networks(checkpoint: Checkpoint) -> ModuleType:
     if not (find_spec("torch") and find_spec("transformers")):
         raise InputError(
-            f"{checkpoint.repository} has the architecture {checkpoint.config().get('model_type')}, "
+            f"{checkpoint.repository} is of the kind {checkpoint.config().get('model_type')}, "
             "which needs the extra `torch`: run `pip install '.[torch]'` in a clone of pairlens."
         )
     return import_module("pairlens.embedding.torch_network")

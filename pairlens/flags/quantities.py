@@ -80,7 +80,10 @@ def _differences(
                     yield Finding(AGREED, own.words, same.words)
     written = [[quantity for quantity in side if not quantity.loose] for side in (ours, theirs)]
     # "15:30" is two numbers, and "15.30" one.
-    if len(written[0]) != len(written[1]) and _digits(a, written[0]) == _digits(b, written[1]):
+    if (
+        len(written[0]) != len(written[1])
+        and _digits(a, written[0]) == _digits(b, written[1]) != ""
+    ):
         return
 
     def fit(own: Quantity, other: Quantity) -> float:

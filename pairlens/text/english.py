@@ -24,9 +24,9 @@ class English(Language):
     DETERMINERS = _words("a an the this that these those some any each every another such")
     ARTICLES = _words("a the")
     PRONOUNS = _words(
-        "i me my mine myself you your yours yourself he him his himself she her hers herself it its "
-        "itself we us our ours ourselves they them their theirs themselves there who whom whose which "
-        "what"
+        "i me my mine myself you your yours yourself he him his himself she her hers herself it "
+        "its itself we us our ours ourselves they them their theirs themselves there who whom "
+        "whose which what"
     )
     PREPOSITIONS = _words(
         "of in on at to from by with for into onto about as over under above below between among "
@@ -104,15 +104,16 @@ class English(Language):
         for short, _, words in (
             entry.partition(":")
             for entry in (
-                "st:street,saint ave:avenue rd:road blvd:boulevard dr:drive,doctor ln:lane ct:court "
+                "st:street,saint ave:avenue rd:road blvd:boulevard dr:drive,doctor ln:lane "
                 "pl:place sq:square hwy:highway apt:apartment ste:suite fl:floor rm:room mt:mount "
                 "ft:fort inc:incorporated ltd:limited co:company corp:corporation bros:brothers "
                 "no:number prof:professor mr:mister jr:junior sr:senior vs:versus n:north s:south "
                 "e:east w:west v:version yr:year mo:month wk:week oz:ounce mi:mile tsp:teaspoon "
-                "tbsp:tablespoon app:application db:database pls:please plz:please thx:thanks u:you "
+                "tbsp:tablespoon app:application db:database pls:please plz:please thx:thanks "
                 "doc:document,documentation lab:laboratory max:maximum min:minimum ref:reference "
                 "temp:temperature,temporary dev:development,developer admin:administrator "
-                "auth:authentication repo:repository env:environment math:mathematics"
+                "auth:authentication repo:repository env:environment math:mathematics u:you "
+                "ct:court"
             ).split()
         )
     }
@@ -121,7 +122,7 @@ class English(Language):
     MINOR_WORDS = _words("of and the for on in & -")
 
     # --- Markup ---
-    # After one of these, "[3]" is a value and no citation mark, unless it is of the second kind too.
+    # After one of these, "[3]" is a value and no citation mark, unless it is of both kinds.
     BEFORE_BRACKETED_VALUES = (BE | PREPOSITIONS | COORDINATORS) | _words(
         "= : , + ( [ ] the a list array interval range vector tuple set index return returns print "
         "prints output outputs equals gives becomes get"
@@ -187,8 +188,8 @@ class English(Language):
     }
     # After one of these, 3.10 is not 3.1.
     VERSION_WORDS = _words(
-        "v version versions release upgrade upgraded downgrade update pin pinned install bump build "
-        "patch firmware section chapter clause figure table rule"
+        "v version versions release upgrade upgraded downgrade update pin pinned install bump "
+        "build patch firmware section chapter clause figure table rule"
     )
     RATE_WORDS = _words("per each every / ÷")
     RATE_ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
@@ -386,8 +387,8 @@ class English(Language):
     )
     # These open a clause that adds a remark to the main one.
     ASIDE_OPENERS = (
-        r", (?:which|who|whose|where|although|though|while|whereas|unlike|near|but|an? (?=[^,]+, ))\b"
-        r"|[(;]"
+        r", (?:which|who|whose|where|although|though|while|whereas|unlike|near|but"
+        r"|an? (?=[^,]+, ))\b|[(;]"
     )
     # In "Saturn, ahead of Jupiter", what follows these is compared with the answer.
     COMPARING = (
@@ -399,7 +400,7 @@ class English(Language):
         "unknown": _words("unknown null tbd"),
         "yes": _words("yes true"),
     }
-    # A sentence of these words and function words calls its neighbour false, if it has the first kind.
+    # A sentence of just these words, one of the first kind among them, calls its neighbour false.
     FALSITY_WORDS = _words("false untrue myth misconception incorrect wrong hoax debunk fake")
     POINTING_WORDS = _words(
         "following follow next claim statement sentence rumor rumour belief report story common "
@@ -448,7 +449,8 @@ class English(Language):
     RUBRIC_OPENING = (
         r"(?:the (?:answer|response) )?"
         r"(?:(?:should|must) (?:mention|state|explain|say|note|include|name)"
-        r"|mentions|states|explains|says|notes|includes|names|identifies|mention|explain)(?: that)? +"
+        r"|mentions|states|explains|says|notes|includes|names|identifies|mention|explain)"
+        r"(?: that)? +"
     )
 
     @staticmethod

@@ -7,7 +7,8 @@ import re
 from pairlens.text.english import English
 
 _ONES = "|".join([*English.UNDER_TWENTY[1:10], *English.ORDINALS[:9]])
-_UNDER_100 = rf"(?:(?:{'|'.join(English.TENS)})(?:[- ](?:{_ONES})\b)?|{'|'.join(reversed(English.UNDER_TWENTY))})\b"
+_TENS, _UNDER_20 = "|".join(English.TENS), "|".join(reversed(English.UNDER_TWENTY))
+_UNDER_100 = rf"(?:(?:{_TENS})(?:[- ](?:{_ONES})\b)?|{_UNDER_20})\b"
 _SCALE = r"(?:dozen|hundred|thousand|million|billion|trillion|mln|bln|bn)\b"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)*"
 
@@ -58,7 +59,8 @@ def number_key(word: str) -> str | None:
     if fraction := _SPELT_FRACTION.fullmatch(word):
         return f"{English.NUMBER_VALUES[fraction[1]] / English.FRACTIONS[fraction[2]]:.15g}"
     if (mixed := _MIXED.fullmatch(word)) and (count := number_key(mixed[1]) or "").isdecimal():
-        return f"{(int(count) + 1 / English.FRACTIONS[mixed[2]]) * English.MULTIPLIERS.get(mixed[3], 1):.15g}"
+        value = int(count) + 1 / English.FRACTIONS[mixed[2]]
+        return f"{value * English.MULTIPLIERS.get(mixed[3], 1):.15g}"
     if word[0].isdigit() or (word[0] in "-−." and word[-1] != word[0]):
         plain = _PLAIN.fullmatch(word.replace(",", "").replace("−", "-"))
         if (

@@ -133,7 +133,7 @@ def _fit_to_encoder(folder: Path, prefix: str, network: Pretrained, rated: Seque
 
 
 def _adapt_roles(known: Model, of_sentences: dict[str, Array], path: Path) -> None:
-    """Sentence vectors stay the encoder's own, so their map goes into the weights that read them."""
+    """Sentence vectors stay the encoder's own, so their map goes into the roles' weights."""
     stored, matrix = load_file(known / roles.WEIGHTS), of_sentences["matrix"]
     of_sentence, rest = np.split(stored["weights"], [matrix.shape[1]])
     shift = (of_sentences["bias"] - of_sentences["mean"] @ matrix) @ of_sentence
@@ -166,7 +166,7 @@ def _fit_to_entailment(folder: Path, prefix: str, network: Pretrained, data: Pat
         tokens = entailment.Entailment(_route(folder, prefix)).token_ids(pairs + _probes())
         measure_ranges(checkpoint, tokens, ranges)
     if prefix and multilingual.has_data(data):
-        given += multilingual.as_claims(data)
+        given += [example._replace(weight=1) for example in multilingual.as_claims(data)]
     with multilingual_parts(folder) if prefix else nullcontext(folder) as parts:
         fit_linear_judge(parts, _route(folder, prefix).following("check"), given)
 

@@ -36,7 +36,7 @@ from pairlens.training.fitting import SEED, boost, joined, save_trees, save_weig
 from pairlens.training.roles import EXAMPLES
 
 FOLDS = 4
-_RIDGE = 8
+_RIDGE = 20
 _EDITED_SHARE = 0.7
 # Most words are supported, so the trees see only this share of those.
 _SUPPORTED_WORDS = 0.35

@@ -39,6 +39,8 @@ ENTAILMENT = {
 }
 # On the scale of STS: from where two texts say the same, and up to where they do not.
 _SAME, _DIFFERENT = 4, 3
+# Of an example that is no real answer of a language model.
+_MADE_WEIGHT = 0.35
 
 
 def has_data(data: Path) -> bool:
@@ -110,16 +112,17 @@ def as_claims(data: Path) -> list[Example]:
         for a, b, gold in rated
         if not _DIFFERENT < gold < _SAME
     ]
-    return [Example(row, 1) for row in rows]
+    return [Example(row, _MADE_WEIGHT) for row in rows]
 
 
 def judged(data: Path) -> list[Example]:
     """Labelled claims are English. Rated pairs add other languages, alone and mixed."""
     real = [row for row in datasets.grounded(data, "ragtruth/train") if row.group != "Data2txt"]
     rows = [row for row in real if not row.passed][::4] + [row for row in real if row.passed][::40]
-    rows += written_answers()[::3] + datasets.grounded(data, "expertqa/dev")[::10]
-    rows += datasets.grounded(data, "factcg/train")[::16]
-    return sorted((Example(row, 1) for row in rows), key=lambda e: e.row.against) + as_claims(data)
+    rows += datasets.grounded(data, "expertqa/dev")[::5]
+    found = [Example(row, 1) for row in rows] + as_claims(data)
+    found += [Example(row, _MADE_WEIGHT) for row in written_answers()[::3]]
+    return sorted(found, key=lambda example: example.row.against)
 
 
 def multilingual_entailment_step(folder: Path, data: Path) -> None:

@@ -38,6 +38,6 @@ def test_rows_in_another_language_are_named_as_the_cause(here):
     wanted = "Die Katze schläft den ganzen Tag auf dem warmen Sofa"
     frame = pl.DataFrame({"answer": said, "reference": wanted, "label": [1, 2, 3] * 8})
     with pytest.raises(ValueError, match="24 have the status unsupported_language"):
-        pairlens.train(frame, name="mine")
+        pairlens.train(frame, name="mine", english_only=True)
     with pytest.raises(ValueError, match="24 have the status unsupported_language"):
-        pairlens.evaluate(frame)
+        pairlens.evaluate(frame, english_only=True)

@@ -4,6 +4,7 @@ import pytest
 from pairlens.embedding import encoder
 from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.embedding.network import Network, graph_of
+from pairlens.embedding.word_tokens import WordTokenizer
 from pairlens.models.folder import find_model
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.words import read_words
@@ -36,7 +37,7 @@ def test_the_8_bit_network_stays_close_to_the_float_one(fast):
         graph_of(checkpoint, {}),
         np.zeros((len(TEXTS), fast.load(encoder.Encoder).width)),
     )
-    sequences, _, _ = encoder.WordTokenizer(checkpoint).windows(
+    sequences, _, _ = WordTokenizer(checkpoint).windows(
         read_words(TEXTS, fast.load(EnglishLexicon))
     )
     network = Network(graph.serialised(graph.layers[-1:]))
