@@ -126,6 +126,13 @@ def _agreement(
         return "; ".join(f"{k}: {listed([*map(quoted, own)])}" for k, own in only.items() if own)
     if not links and a.strip() != b.strip():
         return "No words to compare."
+    linked = [link["b_spans"] for link in links if link["a"] and link["b"]]
+    if (
+        not language.has_grammar
+        and linked != sorted(linked)
+        and all(_words(link["a"]) == _words(link["b"]) for link in links)
+    ):
+        return "The same words, in another order, which may change the sense."
     differing = [({*_words(link["a"])} ^ {*_words(link["b"])}, link) for link in links]
     reworded = [
         f"{quoted(link['a'])} as {quoted(link['b'])}"

@@ -48,7 +48,7 @@ _ADDRESS, _ENTRY = re.compile(r"(?:https?://|www\.)\S+"), re.compile(r"\n\[\d+\]
 @cache
 def _polar(language: Language) -> re.Pattern[str]:
     words = any_of(language.YES_WORDS | language.NO_WORDS)
-    return re.compile(rf"\W*({words}) ?(?:[,.!;:–—]|- |$)", re.IGNORECASE)
+    return re.compile(rf"\W*({words}) ?(?:[,.!;:–—。，、！।،]|- |$)", re.IGNORECASE)
 
 
 @cache

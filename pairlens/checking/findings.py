@@ -14,10 +14,11 @@ from pairlens.checking.cases import Case
 from pairlens.checking.claims import Assertion, Kind, named_sources, polarity
 from pairlens.checking.encoded import Encoded, Encodings
 from pairlens.checking.evidence import Match, as_sentences
-from pairlens.checking.features import Columns, describe, in_its_answer
+from pairlens.checking.features import MATCHED, Columns, describe, in_its_answer
 from pairlens.checking.hours import hours_of
 from pairlens.checking.passages import Passage, Passages, Value
 from pairlens.checking.references import main_clause_of, short_answer
+from pairlens.flags.quantities import differing_quantities
 from pairlens.records import Span
 from pairlens.text.grammar import as_statement
 from pairlens.text.language import Language
@@ -26,6 +27,7 @@ from pairlens.text.symbols import cased_quantities
 # Of many references, so many are aligned with the answer, and so many of those are read.
 _ALIGNED, _READ = 4, 2
 _TOPIC_WORDS = 3
+_RESTATED = 0.65
 # A reference's part needs its own words, a synonym or a misspelling. A related word has less.
 _PART_GIVEN = 0.6
 _ASKING = re.compile(
@@ -146,7 +148,7 @@ class EvidenceFinder:
             self._as_short_answer(finding, found, int(found.shortlist[chosen[0]]), case, expected)
         elif claim.kind is not Kind.STATEMENT:
             _decide_yes_or_no(finding, passages[0], case, self._lexicon.language)
-        elif _has_other_unit(claim.words, finding.premise):
+        elif _has_other_unit(claim.words, finding.premise) or _has_other_number(found, chosen):
             finding.decided = 0, 1
         elif self._is_copied(found, finding.evidence[0], claim):
             finding.evidence, finding.decided = finding.evidence[:1], (1, 0)
@@ -200,6 +202,21 @@ def _has_other_unit(claim: str, premise: str) -> bool:
     """The networks hardly tell 5 mW from 5 MW."""
     ours, theirs = cased_quantities(claim), cased_quantities(premise)
     return any(key in theirs and units.isdisjoint(theirs[key]) for key, units in ours.items())
+
+
+def _has_other_number(found: Match, chosen: Sequence[int]) -> bool:
+    """Outside English, where no judge has learnt to read digits: the claim restates its evidence,
+    but with another number."""
+    forms = found.claim.forms
+    coverage = found.weights @ found.by_passage[list(chosen)].max(axis=0)
+    counted = found.weights @ np.array([form.number for form in forms])
+    if forms[0].language.has_grammar or not counted or coverage + counted < _RESTATED:
+        return False
+    words = found.source.of_unit.take(found.shortlist[list(chosen)]).values
+    strength = found.strength[:, np.searchsorted(found.words, words)]
+    partner = {at: int(own.argmax()) for at, own in enumerate(strength) if own.max() > MATCHED}
+    said = [found.source.forms[at] for at in words]
+    return any(own.flag == "number" for own in differing_quantities(forms, said, partner))
 
 
 def _decide_yes_or_no(finding: Finding, first: Passage, case: Case, language: Language) -> None:

@@ -134,7 +134,10 @@ def letter_features(words: Words, a: Array, b: Array) -> Columns:
 
 def same_texts(words: Words, a: Array, b: Array) -> Array:
     """Equal but for letter case, spacing, accents and contractions."""
-    normal = [form.normal if form.known else normal_form(form.text) for form in words.listed]
+    normal = [
+        normal_form(form.text) if form.language.has_grammar and not form.known else form.normal
+        for form in words.listed
+    ]
     texts = [normal[start:end] for start, end in pairwise(words.of_text.offsets.tolist())]
     return np.array([texts[x] == texts[y] for x, y in zip(a, b, strict=True)])
 

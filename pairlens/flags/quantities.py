@@ -61,9 +61,10 @@ def _digits(forms: Sequence[Form], own: Sequence[Quantity]) -> str:
     return re.sub(r"\D", "", "".join(forms[quantity.at].normal for quantity in own))
 
 
-def _differences(
+def differing_quantities(
     a: Sequence[Form], b: Sequence[Form], partner: dict[int, int]
 ) -> Iterator[Finding]:
+    """`partner` has the place in `b` of each linked word of `a`."""
     ours, theirs = _quantities(a), _quantities(b)
     # Linked equal numbers go first. If a number is repeated, the changed one then remains.
     for linked in (True, False):
@@ -129,4 +130,4 @@ def compare_quantities(aligned: AlignedWords) -> Iterator[tuple[int, Finding]]:
                 (side.values[side.offsets[pair]], side.lengths[pair]) for side in sides
             )
         )
-        yield from ((pair, finding) for finding in _differences(a, b, partner))
+        yield from ((pair, finding) for finding in differing_quantities(a, b, partner))

@@ -10,12 +10,15 @@ from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+import regex
 from rapidfuzz.distance import OSA
 
 from pairlens.text.language import Language
 from pairlens.text.lexicon import Form
-from pairlens.text.tokens import normal_form
+from pairlens.text.tokens import UNSPACED, normal_form
 
+# In these scripts a part of a name may look like a function word.
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
 _UNIT_LETTERS = 3
 _FRAME_WORDS, _FRAME_SHARE = 10, 0.75
 
@@ -67,8 +70,7 @@ def _kind(text: Text, at: int) -> str | None:
         return "entity"
     if form.function:
         return None if opens else "entity"
-    is_code = any(map(str.isdigit, written)) and not language.has_grammar
-    return "entity" if capital or is_code or not (form.known or is_typo) else None
+    return "entity" if capital or not (form.known or is_typo) else None
 
 
 def _is_slip(written: str, meant: Form) -> bool:
@@ -115,6 +117,24 @@ def replaced_words(ours: Text, theirs: Text) -> list[tuple[list[Form], list[Form
             for form in (*here, *there)
         )
     ]
+
+
+def changed_content(ours: Text, theirs: Text, excused: Sequence[Collection[int]]) -> list[str]:
+    """The first content words that differ, or stand in another order.
+
+    Without a dictionary, nothing tells a synonym from another name, or a new order from new roles.
+    """
+    a, b = (
+        [
+            form
+            for at, form in enumerate(text.forms)
+            if at not in own and (form.content or _UNSPACED.match(form.text))
+        ]
+        for text, own in zip((ours, theirs), excused, strict=True)
+    )
+    steps = SequenceMatcher(None, [f.key for f in a], [f.key for f in b], False).get_opcodes()
+    places = ((a[i:j], b[k:m]) for how, i, j, k, m in steps if how != "equal")
+    return [" ".join(form.text for form in own) for own in next(places, ()) if own]
 
 
 def unshared(details: Sequence[Detail], other: Text) -> list[Detail]:

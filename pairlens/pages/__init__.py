@@ -41,7 +41,9 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(asset=_asset, LOOKS=LOOKS)
-    environment.filters.update(formatted=format, sha256=_sha256, isolated=_isolated)
+    environment.filters.update(
+        formatted=format, sha256=_sha256, isolated=_isolated, direction=_direction
+    )
     return environment
 
 
@@ -50,12 +52,18 @@ def _asset(name: str) -> str:
     return (_FOLDER / name).read_text(encoding="utf-8")
 
 
+def _direction(text: str | None) -> str:
+    """By most of the letters. A browser would go by the first, which may be a Latin name's."""
+    right = len(_RIGHT_TO_LEFT.findall(text or ""))
+    return "rtl" if right and 2 * right > sum(map(str.isalpha, text or "")) else "auto"
+
+
 def _isolated(line: str) -> str:
     """Each quotation keeps its own direction, so Arabic or Hebrew does not reorder the line."""
     from markupsafe import Markup, escape
 
     return (
-        Markup(re.sub("“([^“”]*)”", r"“<bdi>\1</bdi>”", escape(line)))
+        Markup(re.sub("“([^“”]*)”", r"“<bdi>\1</bdi>”", str(escape(line))))
         if _RIGHT_TO_LEFT.search(line)
         else line
     )

@@ -80,6 +80,8 @@ class _Pair:
                 self._excuse(here, there)
             elif found["flag"] in FLAGS:
                 return f"{found['flag']}: {quoted(found['a'])} vs {quoted(found['b'])}"
+        if not a.language.has_grammar and (changed := details.changed_content(a, b, self._excused)):
+            return f"{' vs '.join(map(quoted, changed))} may say something else"
         ours, theirs = map(details.details_of, self._texts, self._excused)
         only_ours, only_theirs = details.unshared(ours, b), details.unshared(theirs, a)
         for kind in dict.fromkeys(detail.kind for detail in only_ours + only_theirs):

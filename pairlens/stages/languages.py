@@ -13,7 +13,7 @@ from cachetools import TTLCache
 from pairlens.errors import InputError, PairlensError
 from pairlens.models.export import pinned
 from pairlens.models.folder import MULTILINGUAL, Model
-from pairlens.text.identification import SUPPORTED, identify
+from pairlens.text.identification import SUPPORTED, identify, is_rather_english
 from pairlens.text.screening import plain
 from pairlens.text.tokens import word_count
 
@@ -110,7 +110,15 @@ def _languages(texts: Sequence[str], are_sources: bool) -> list[str]:
     telling = sorted(
         (code == "en", -len(text), code) for code, text in zip(found, texts, strict=True) if code
     )
-    return [code or (telling[0][2] if telling else "en") for code in found]
+    usual = telling[0][2] if telling else "en"
+
+    def settled(code: str | None, text: str) -> str:
+        if code is None:
+            return "en" if usual == "en" or is_rather_english(text, usual) else usual
+        # One word in Latin letters is too little to tell two foreign languages apart.
+        return usual if code != "en" and text.isascii() and word_count(text) == 1 else code
+
+    return list(map(settled, found, texts))
 
 
 # What kept each network from being had. After a while it is tried again.

@@ -213,7 +213,15 @@ class English(Language):
             "decade": 315_360_000,
             "century": 3_153_600_000,
         },
-        "mass": {"mcg": 1e-6, "milligram": 1e-3, "g": 1, "gram": 1, "kilogram": 1e3, "tonne": 1e6}
+        "mass": {
+            "mcg": 1e-6,
+            "μg": 1e-6,
+            "milligram": 1e-3,
+            "g": 1,
+            "gram": 1,
+            "kilogram": 1e3,
+            "tonne": 1e6,
+        }
         | {"ounce": 28.35, "oz": 28.35},
         "length": {
             "millimeter": 1e-3,

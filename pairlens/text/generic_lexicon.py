@@ -29,6 +29,11 @@ _TOKEN = regex.compile(
   | (?![\s\p{{Cc}}\p{{Cf}}])\X
     """
 )
+# A soft hyphen, and the vowel signs and the stretching stroke of Hebrew and Arabic.
+_OPTIONAL_MARKS = regex.compile(
+    r"[\u00ad\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670]"
+)
+_ACRONYM = 4
 # A word with this Zipf value, once in 1,000 words, is taken for a function word.
 _FUNCTION_WORD = 6.0
 # Of a spelt number such as "quatre-vingt-dix-neuf", with its hyphens.
@@ -129,7 +134,7 @@ def _with_whole_numbers(
                 and not is_digits
                 and part < values[-1]
                 and values[-1] % 10 == 0
-                and (not word[0].isdigit() or stop == tokens[end][0][0])
+                and (not word[0].isdigit() or text[stop - 1] in known.scales)
             ):
                 values.append(part)
             else:
@@ -144,7 +149,11 @@ def _with_whole_numbers(
 
 def _form(text: str, code: str | None, value: float | None) -> Form:
     language = Language(code)
-    normal = unicodedata.normalize("NFKC", text).replace("\u00ad", "").casefold().strip() or "-"
+    plain = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKC", text))
+    # The encoder hardly knows a word with vowel signs or in capitals, so it gets the normal form.
+    known = not (_OPTIONAL_MARKS.search(text) or (text.isupper() and len(text) > _ACRONYM))
+    plain = plain.replace("İ", "i").replace("I", "ı") if code == "tr" else plain
+    normal = plain.casefold().strip() or "-"
     normal = normal.replace("’", "'")
     if value is not None:
         # The word for one is often an article too.
@@ -158,5 +167,10 @@ def _form(text: str, code: str | None, value: float | None) -> Form:
         )
         return Form(language, text, normal, normal, mark=not is_sign)
     return Form(
-        language, text, normal, normal, function=normal.rstrip("'") in _function_words(code)
+        language,
+        text,
+        normal,
+        normal,
+        function=normal.rstrip("'") in _function_words(code),
+        known=known,
     )

@@ -82,6 +82,8 @@ def as_statement(question: str, lexicon: Lexicon) -> str:
     """What a yes affirms: "Is parking free?" becomes "parking is free." Else the question."""
     verb, *rest = re.split(r"(?<=[.!?]) ", question)[-1].rstrip("? ").split() or [""]
     language = lexicon.language
+    if not language.has_grammar:
+        return re.sub(r"^¿|[吗嗎]?[ ?？؟]+$", "", question) + "."
     if verb.lower() not in language.AUXILIARIES or len(rest) < 2:
         return question
     # Who asks as "I" is "you" in the answer, and in most sources.

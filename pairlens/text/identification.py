@@ -36,7 +36,15 @@ _WORD = regex.compile(r"[\p{L}\p{M}]+")
 # Runs of other scripts. A Greek letter or two is a symbol, and a CJK character is nearly a word.
 _OTHER_SCRIPT = regex.compile(r"(?V1)[[\p{L}\p{M}]--\p{Latin}--\p{Inherited}--\p{Common}]+")
 _SYMBOLS = regex.compile(r"\p{Greek}{1,2}")
-_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+# Scripts that tell their language. Japanese and Korean may have Chinese letters too.
+_OWN_SCRIPTS = {
+    code: regex.compile(script)
+    for code, script in {
+        "ja": r"[\p{Hiragana}\p{Katakana}]",
+        "ko": r"\p{Hangul}",
+        "zh": r"\p{Han}",
+    }.items()
+}
 # Addresses, paths and identifiers are in no language.
 _CODE = regex.compile(r"[\d_/\\@=]|\w\.\w|\p{Ll}\p{Lu}")
 _SAMPLE, _TELLING_LETTERS = 2000, 5
@@ -45,8 +53,9 @@ _FEW, _UNKNOWN_SHARE = 3, 0.3
 WEIGHTS = Path(__file__).with_name("identification.json")
 # The identifier's margin in log likelihood, as a whole and for each character.
 _MARGIN, _MARGIN_PER_CHARACTER = 20, 0.4
-# The log odds that overrule an English text beside this one, and a margin that needs no odds.
-_LIKELY, _SURE, _CLEAR_MARGIN = 1, 6, 3
+# The log odds that are asked beside an English text, there of a text with a loan, and of names.
+_LIKELY, _SURE, _SURE_OF_NAME = 0.7, 6, 10
+_CLEAR_MARGIN = 3
 # Frequencies are Zipf values: 3 is once in a million words, and each step is a factor of ten.
 _RAREST, _RAREST_IN_ENGLISH, _UNCOUNTED = 3.3, 1.8, 2.3
 # A word that is this much commoner in another language than in English is a sign of it.
@@ -125,7 +134,8 @@ def is_foreign(text: str) -> bool:
 @lru_cache(maxsize=8192)
 def _identify(text: str, beside_english: bool) -> str | None:
     if not text.isascii() and (other := _in_another_script(unicodedata.normalize("NFKC", text))):
-        return "ja" if _KANA.search(other) else _likeliest(other, _COUNTED_IN_OTHER_SCRIPTS)
+        told = (code for code, script in _OWN_SCRIPTS.items() if script.search(other))
+        return next(told, None) or _likeliest(other, _COUNTED_IN_OTHER_SCRIPTS)
     prose = prose_of(text)
     words = _WORD.findall(prose)
     if is_in_doubt(prose):
@@ -135,9 +145,12 @@ def _identify(text: str, beside_english: bool) -> str | None:
         is_uncounted = (
             found["margin"] > _CLEAR_MARGIN and found["plain_known"] < found["plain_words"] / 2
         )
-        is_name = not found["plain_words"] and (found["name_words"] or len(words) > 2)
+        # Names, perhaps with English words between them.
+        is_name = found["plain_known"] == found["plain_words"] and not found["plain_lead"]
+        is_name &= bool(found["name_words"]) or sum(map(str.istitle, words)) > 1 + (len(words) == 2)
         has_loan = any(len(word) > 5 and word in _dictionary()[0] for word in words)
-        least = (_SURE if is_name or has_loan else _LIKELY) if beside_english else 0
+        has_loan |= "/" in text or "_" in text  # A command.
+        least = _SURE_OF_NAME if is_name else (_SURE if has_loan else _LIKELY) * beside_english
         if odds > least or is_uncounted:
             return _likeliest(prose, _COUNTED)
     known = sum(word.lower() in _dictionary()[0] for word in words)
@@ -178,12 +191,23 @@ def identify(text: str, beside_english: bool = False) -> str | None:
     return _identify(text[:_SAMPLE], beside_english)
 
 
+def is_rather_english(text: str, code: str) -> bool:
+    """Of a text that does not tell its language: whether its words are commoner in English."""
+    words = _WORD.findall(prose_of(text).casefold())
+    with _LOADING:
+        ours, theirs = common_words("en", _RAREST_IN_ENGLISH), common_words(code, _RAREST)
+    return sum(ours.get(word, 0) - theirs.get(word, _RAREST) for word in words) > len(words) / 2
+
+
 def _in_another_script(text: str) -> str | None:
     """The words of other scripts than the Latin one, if they are most of the text."""
     runs = [run for run in _OTHER_SCRIPT.findall(text) if not _SYMBOLS.fullmatch(run)]
     other = "".join(runs)
     wide = sum(unicodedata.east_asian_width(letter) == "W" for letter in other)
-    is_most = len(other) + 2 * wide > sum(map(len, _WORD.findall(text))) - len(other)
+    latin = _WORD.findall(_OTHER_SCRIPT.sub(" ", text))
+    # Without an English word among them, the Latin words are names.
+    share = 1 if _distinctly_english(latin) or any(w in _dictionary()[0] for w in latin) else 0.2
+    is_most = len(other) + 2 * wide > share * sum(map(len, latin))
     return " ".join(runs) if is_most else None
 
 
@@ -211,7 +235,7 @@ def clues(prose: str) -> dict[str, float]:
     for at, (word, lead) in enumerate(zip(words, leads, strict=True)):
         is_inside = 0 < at < len(words) - 1 and words[at - 1].istitle() and words[at + 1].istitle()
         if word.islower():
-            kind = "particle" if is_inside else "plain"
+            kind = "particle" if is_inside and len(word) <= _FEW else "plain"
         else:
             kind = "name" if word in names and folded[at] not in known else "capital"
         values = (

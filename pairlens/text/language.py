@@ -13,6 +13,15 @@ from typing import ClassVar
 
 _NONE = frozenset[str]()
 _NEVER = "(?!)"  # A pattern that matches nothing.
+# An answer may be no more than one of these, in whatever language.
+_YES = frozenset(
+    "yes ja oui sí sì sim tak ano áno da igen kyllä jah jā taip evet ya ναι да так այո כן نعم بله "
+    "ہاں हाँ हां होय હા ใช่ có 是 是的 对 はい 네 예".split()
+)
+_NO = frozenset(
+    "no nein non não nee nej nei nie ne nu nem ei nē hayır tidak όχι нет не ні ոչ לא لا نه خیر "
+    "نہیں नहीं नाही ના ไม่ ไม่ใช่ không 不 不是 否 いいえ 아니요 아니오".split()
+)
 
 
 def any_of(words: Iterable[str]) -> str:
@@ -103,11 +112,11 @@ class Language:
     BACK_REFERENCES: ClassVar[frozenset[str]] = _NONE
     CONTRAST_WORDS: ClassVar[frozenset[str]] = _NONE
     FALSITY_WORDS: ClassVar[frozenset[str]] = _NONE
-    NO_WORDS: ClassVar[frozenset[str]] = _NONE
+    NO_WORDS: ClassVar[frozenset[str]] = _NO
     POINTING_WORDS: ClassVar[frozenset[str]] = _NONE
-    POLAR_FILLERS: ClassVar[frozenset[str]] = _NONE
+    POLAR_FILLERS: ClassVar[frozenset[str]] = _YES | _NO
     SOURCE_WORDS: ClassVar[frozenset[str]] = _NONE
-    YES_WORDS: ClassVar[frozenset[str]] = _NONE
+    YES_WORDS: ClassVar[frozenset[str]] = _YES
     FIELD_VALUES: ClassVar[Mapping[str, frozenset[str]]] = {
         "no": frozenset({"false"}),
         "unknown": frozenset({"null"}),

@@ -281,7 +281,8 @@ def _citations(text: str) -> Iterator[Edit]:
                 continue
             ends_clause = re.match(r"[.,;!?](?:\s|$)|\[", text[end : end + 2])
             prose = len(before) > 3 and text.count(" ", 0, start) > 1 and ends_clause
-            if before.replace("_", "").isalnum() and not space and not prose:
+            is_name_in_code = before.isascii() and before.replace("_", "").isalnum()
+            if is_name_in_code and not space and not prose:
                 continue
         last_end = end
         yield start, end, ""

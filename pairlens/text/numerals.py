@@ -10,7 +10,8 @@ from functools import cache
 
 # Digits of any script, with their groups and decimals. A date or a time is several numbers.
 DIGITS = r"""(?:(?<![^\s(])[-−])?(?:
-    \d{1,2}(?:,\d\d)+,\d{3}(?:\.\d+)?(?!\d)
+    \d{1,2}(?=\.\d\d\ ?(?:Uhr|uur|h)\b)
+  | \d{1,2}(?:,\d\d)+,\d{3}(?:\.\d+)?(?!\d)
   | (?<!\d[.,])(?!0)\d{1,3}(?P<group>[.,'’٬\ \u00a0\u202f\u2009])\d{3}(?:(?P=group)\d{3})*
     (?:[.,٫]\d+)?(?![.,]?\d)
   | (?<!\d[.,])\d+[.,٫．]\d+(?![.,]?\d)
@@ -26,8 +27,8 @@ _SPELT = (*range(101), *range(200, 1001, 100))
 
 # By what they measure: CLDR's name of each unit, its symbols and its size.
 _UNITS = {
-    "duration": "second/s/1 minute/min/60 hour/h/3600 day//86400 week//604800 month//2628000 "
-    "year//31536000",
+    "duration": "second/s/1 minute/min/60 hour/h/3600 day/日,号,일/86400 week//604800 "
+    "month/月,월/2628000 year/年,년/31536000",
     "mass": "microgram/µg,μg/1e-6 milligram/mg/1e-3 gram/g/1 kilogram/kg/1e3 tonne/t/1e6",
     "length": "millimeter/mm/1e-3 centimeter/cm/1e-2 meter/m/1 kilometer/km/1e3 mile//1609.344",
     "volume": "milliliter/ml,mL/1e-3 liter/l,L/1",
@@ -100,7 +101,11 @@ class Numerals:
         """What the word measures, and its size. It may have an ending of a letter or two."""
         folded = word.casefold()
         stems = (folded[:end] for end in (None, -1, -2) if not end or len(folded[:end]) > 2)
-        return self._symbols.get(word) or next(filter(None, map(self._units.get, stems)), None)
+        # In a script without spaces, more may follow the unit within one token.
+        symbol = self._symbols.get(word) or (
+            None if word[0] < "\u2e80" else self._symbols.get(word[0])
+        )
+        return symbol or next(filter(None, map(self._units.get, stems)), None)
 
 
 def _units() -> Iterator[tuple[str, list[str], Unit]]:

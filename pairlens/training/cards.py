@@ -116,10 +116,10 @@ def check_name(name: str, models: Path, replace: bool) -> None:
             "underscores, such as biology-v1."
         )
     if name.casefold() in (*model_names(None), *REPRODUCED):
-        raise InputError(f"The name '{name}' is reserved. Choose another --name.")
+        raise InputError(f"The name '{name}' is reserved. Choose another.")
     if (models / name).exists() and not replace:
         raise InputError(
-            f"There is a model named '{name}' in {models}. Choose another --name, or add --replace."
+            f"There is a model named '{name}' in {models}. Choose another name, or add --replace."
         )
 
 

@@ -244,7 +244,9 @@ def fit_judge(folder: Path, given: Sequence[Example]) -> float:
     return _power(claims, risks)
 
 
-def fit_linear_judge(folder: Path, model: Model, given: Sequence[Example]) -> None:
+def fit_linear_judge(
+    folder: Path, model: Model, given: Sequence[Example], shift: float = 0, sharpness: float = 1
+) -> None:
     """A logistic regression whose weights keep their signs, so that it holds in other languages."""
     claims = Claims(model, given)
     risks = np.full(len(claims.table), 0.5)
@@ -264,6 +266,7 @@ def fit_linear_judge(folder: Path, model: Model, given: Sequence[Example]) -> No
 
     bounds = [(None if name in judge.EITHER_WAY else 0, None) for name in columns]
     fitted = minimize(loss, np.zeros(len(columns)), method="L-BFGS-B", bounds=bounds).x
+    fitted = sharpness * (fitted + shift * np.isin([*columns], "1"))
     weights = dict(zip(columns, fitted.round(4).tolist(), strict=True))
     (folder / judge.LINEAR).write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
 

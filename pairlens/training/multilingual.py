@@ -41,6 +41,8 @@ ENTAILMENT = {
 _SAME, _DIFFERENT = 4, 3
 # Of an example that is no real answer of a language model.
 _MADE_WEIGHT = 0.35
+# The judge's log odds are shifted and sharpened, so that it fails as many claims as it should.
+_SHIFT, _SHARPNESS = 0.6, 1.5
 
 
 def has_data(data: Path) -> bool:
@@ -139,7 +141,7 @@ def multilingual_entailment_step(folder: Path, data: Path) -> None:
 
 def multilingual_judge_step(folder: Path, data: Path) -> None:
     with multilingual_parts(folder) as parts:
-        fit_linear_judge(parts, open_model(folder).multilingual, judged(data))
+        fit_linear_judge(parts, open_model(folder).multilingual, judged(data), _SHIFT, _SHARPNESS)
 
 
 def _beside_cosine(model: Model, dataset: str, pairs: Sequence[Rated], metric: str) -> list[Figure]:

@@ -31,6 +31,10 @@ TICKETS = [
         ("Die Brücke wurde 1932 eröffnet. Sie kostete neun Millionen Mark.", BRIDGE, "fail"),
         ("The bridge was opened in 1932.", BRIDGE, "pass"),
         ("The bridge is open to pedestrians.", BRIDGE, "fail"),
+        ("Die Dosis beträgt 1.250 mg.", "Die Dosis beträgt 1,250 mg.", "fail"),
+        ("يبلغ ارتفاعه ٨٨٢ متراً.", "يقع البرج في دبي. يبلغ ارتفاعه 828 متراً.", "fail"),
+        ("يبلغ ارتفاعه ٨٢٨ متراً.", "يقع البرج في دبي. يبلغ ارتفاعه 828 متراً.", "pass"),
+        ("会议在5月3日举行。", "会议在3月5日举行。", "fail"),
         ("商店九点开门。", SHOP, "pass"),
         ("商店九点开门。退货必须在60天内办理。", SHOP, "fail"),
         (
@@ -71,6 +75,29 @@ def test_a_checked_row_has_the_result_that_it_has_alone():
 
 def test_only_a_true_repeat_is_dropped():
     assert pairlens.dedupe(TICKETS)["duplicate_of"].to_list() == [None] * 3 + [2] + [None] * 3
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["田中さんは明日会社を休みます。", "中田さんは明日会社を休みます。"],
+        ["김민수 씨가 결제를 완료했습니다.", "김민서 씨가 결제를 완료했어요."],
+        ["Mi hermano compró un coche ayer.", "Mi hermana ha comprado un coche ayer."],
+    ],
+)
+def test_a_row_about_somebody_else_is_kept(texts):
+    assert len(pairlens.dedupe(texts, drop=True)) == 2
+
+
+@pytest.mark.parametrize(("answer", "passes"), [("Ja.", True), ("Nein.", False)])
+def test_yes_and_no_are_read_with_their_question(answer, passes):
+    asked = {"source": "Der Versand ist kostenlos.", "question": "Ist der Versand kostenlos?"}
+    assert pairlens.verify(answer, **asked).passed == passes
+
+
+def test_a_citation_may_follow_a_chinese_letter():
+    found = pairlens.verify("运费全免[2]。", source=["运费全免。", "可以在30天内退货。"])
+    assert found.passed and [(c.cited, c.citation) for c in found.claims] == [([1], "wrong")]
 
 
 def test_a_text_finds_its_translation_in_a_list():

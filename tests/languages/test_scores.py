@@ -50,9 +50,49 @@ def test_a_translation_is_linked_word_by_word():
     assert {("Hund", "dog"), ("große", "big")} <= {(link.a, link.b) for link in found.alignments}
 
 
-def test_accents_may_be_separate_characters():
-    found = pairlens.compare("Le cafe\u0301 est ferme\u0301 ce soir.", "Le café est fermé ce soir.")
-    assert found.similarity == 5 and found.alignments[0].a.endswith("soir")
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Le cafe\u0301 est ferme\u0301 ce soir.", "Le café est fermé ce soir."),
+        ("ذَهَبَ الوَلَدُ إِلَى المَدْرَسَةِ", "ذهب الولد إلى المدرسة"),
+        ("יֵשׁ לִי כֶּלֶב גָּדוֹל", "יש לי כלב גדול"),
+        ("BÜTÜN IŞIKLAR ŞİMDİ YANIYOR", "bütün ışıklar şimdi yanıyor"),
+    ],
+)
+def test_two_spellings_of_one_text_are_the_same(a, b):
+    assert pairlens.compare(a, b).similarity == 5
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "languages"),
+    [
+        ("猫", "cat", ("zh", "en")),
+        ("Guten Morgen", "Good morning", ("de", "en")),
+        ("Das kostet 20 Euro.", "That costs 20 euros.", ("de", "en")),
+        ("Ja.", "Der Versand ist kostenlos.", ("de", "de")),
+        ("군구에는 Bucher, Calvertville, Goodwin이 있습니다.", "A town", ("ko", "en")),
+        ("Rio de Janeiro", "São Paulo", ("en", "en")),
+        ("Gabriel García Márquez", "Mario Vargas Llosa", ("en", "en")),
+        (
+            "Bayern München beat Borussia Mönchengladbach",
+            "Borussia Mönchengladbach beat Bayern München",
+            ("en", "en"),
+        ),
+    ],
+)
+def test_short_texts_and_names_get_their_languages(a, b, languages):
+    found = pairlens.compare(a, b)
+    assert (found.language_a, found.language_b) == languages
+
+
+def test_a_new_order_is_not_called_a_match():
+    found = pairlens.compare("Der Hund beißt den Mann.", "Der Mann beißt den Hund.")
+    assert "another order" in found.explanation
+
+
+def test_a_page_keeps_the_direction_of_arabic():
+    html = pairlens.compare("iPhone 15 غير متوفر في المتجر", "الهاتف متوفر في المتجر")._repr_html_()
+    assert html.count('<bdi dir="rtl">') == 2 and "“<bdi>" in html and "&lt;bdi" not in html
 
 
 def test_a_negation_is_quoted_though_it_has_no_flag():
@@ -84,6 +124,10 @@ def test_a_negation_is_quoted_though_it_has_no_flag():
         ("这座城市有150万人。", "这座城市有1500000人。", False),
         ("三个孩子在踢球。", "两个孩子在踢球。", True),
         ("会議は３時に始まります。", "会議は5時に始まります。", True),
+        ("会議は3月5日です。", "会議は5月3日です。", True),
+        ("가격은 3만 5천 원입니다.", "가격은 35,000원입니다.", False),
+        ("Der Zug fährt um 14.30 Uhr.", "The train leaves at 2:30 pm.", False),
+        ("Take 5 μg daily.", "Take 5 mg daily.", True),
         ("이 책은 3만원입니다.", "이 책은 30000원입니다.", False),
     ],
 )
