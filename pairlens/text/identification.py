@@ -235,7 +235,7 @@ def clues(prose: str) -> dict[str, float]:
     for at, (word, lead) in enumerate(zip(words, leads, strict=True)):
         is_inside = 0 < at < len(words) - 1 and words[at - 1].istitle() and words[at + 1].istitle()
         if word.islower():
-            kind = "particle" if is_inside and len(word) <= _FEW else "plain"
+            kind = "particle" if is_inside and word in English.NAME_PARTICLES else "plain"
         else:
             kind = "name" if word in names and folded[at] not in known else "capital"
         values = (
