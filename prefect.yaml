@@ -42,3 +42,7 @@ deployments:
   - name: default
     entrypoint: pairlens.flows.check.check_file
     work_pool: *pool
+
+  - name: default
+    entrypoint: pairlens.flows.grade.grade_quiz
+    work_pool: *pool

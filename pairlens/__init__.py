@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pairlens.api import check, compare, connect, evaluate, score, train, verify
+from pairlens.api import check, compare, connect, evaluate, grade, score, train, verify
 
 if TYPE_CHECKING:
     from pairlens.lists import Index, dedupe, match
@@ -15,6 +15,7 @@ __all__ = [
     "connect",
     "dedupe",
     "evaluate",
+    "grade",
     "match",
     "score",
     "train",

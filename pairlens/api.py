@@ -6,6 +6,7 @@ Each function imports what it needs when it is called, so that `import pairlens`
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from pairlens.jobs.runner import InMemory
-    from pairlens.result import CheckResult, Result
+    from pairlens.result import CheckResult, QuizResult, Result
     from pairlens.storage.reading import PairFile
 
 Texts = str | Sequence[str] | None
@@ -170,6 +171,33 @@ def evaluate(frame: Any, options: declared.Evaluating) -> dict[str, Any]:
     evaluation = Evaluation(*_open(frame, "evaluate", options))
     worst = [{"row_no": row + 1, "label": evaluation.label(row)} for row in evaluation.worst]
     return evaluation.figures() | {"worst": worst}
+
+
+@in_python_terms()
+@takes(declared.WithModel)
+def grade(
+    responses: Any, key: Any = None, *, marks: Any = None, options: declared.WithModel
+) -> QuizResult:
+    """Marks a table with a row for each pupil. `key` and `marks` are tables too.
+
+    `marks` is the result's `review` with your marks filled in, or a list of such tables.
+    """
+    from pairlens.jobs.grade import Graded
+    from pairlens.jobs.runner import InMemory, model_for
+    from pairlens.result import QuizResult
+    from pairlens.storage.reading.arrow import open_frame
+    from pairlens.storage.reading.marks import read_marks
+    from pairlens.storage.reading.quiz import quiz_of
+
+    marked = [] if marks is None else marks if isinstance(marks, list) else [marks]
+    for frame in (responses, key, *marked):
+        check_frame(frame, "grade")
+    quiz = quiz_of(open_frame(responses), None if key is None else open_frame(key))
+    given, notes = read_marks([*map(open_frame, marked)], quiz)
+    graded = Graded(quiz, given, InMemory(model_for(options)))
+    for note in (*quiz.notes, *notes, *graded.notes()):
+        warnings.warn(note, stacklevel=4)
+    return QuizResult(*map(to_frame, (graded.gradebook(), graded.details(), graded.review())))
 
 
 def connect(workspace: str | Path | None = None) -> duckdb.DuckDBPyConnection:

@@ -338,6 +338,25 @@ class MatchFiles(WritingTable, OnFile, Deduping, Matching):
 
 
 @dataclass(frozen=True, kw_only=True)
+class GradeFile(WritingTable, FileFormat, WithModel):
+    path: str = option("the responses", default=MISSING)
+    out: str = option(
+        "the gradebook; the suffix gives the format, and .html is a report on each question",
+        "PATH",
+        MISSING,
+    )
+    key: str | None = option(
+        "the columns question, answer and perhaps points (default: in RESPONSES)", "FILE"
+    )
+    details: str | None = option("also write a row for each pupil and question", "PATH")
+    review: str | None = option("also write the least sure answers, for you to mark", "PATH")
+    marks: str | list[str] | None = option(
+        "a review file with your marks, which stand and teach", "PATH", repeated=True
+    )
+    handouts: str | None = option("also write a page for each pupil into this folder", "DIR")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Watching(OnFile, Against, Deciding, Scoring):
     inbox: str = option("the folder to watch; nothing in it is changed", "DIR", MISSING)
     outbox: str = option("the folder that gets the results", "DIR", MISSING)

@@ -1,14 +1,15 @@
-"""What `compare` and `verify` return."""
+"""What `compare`, `verify` and `grade` return."""
 
 from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass, field, fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pairlens.records import DIAGNOSIS, Alignment, Claim
 
 if TYPE_CHECKING:
+    import polars as pl
     from rich.console import RenderableType
 
 _OPTIONAL = ("reference_index", "predicted_label", "probability")
@@ -156,3 +157,11 @@ class CheckResult:
         from pairlens.pages.claims import check_in_notebook
 
         return check_in_notebook(self._row)
+
+
+class QuizResult(NamedTuple):
+    """The tables that `pairlens grade` writes as `--out`, `--details` and `--review`."""
+
+    gradebook: pl.DataFrame
+    details: pl.DataFrame
+    review: pl.DataFrame

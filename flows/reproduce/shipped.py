@@ -13,7 +13,7 @@ from pairlens.models.folder import SHIPPED, open_model
 from pairlens.stages.flags import FLAG_STAGES
 from pairlens.stages.recipes import CHECK, FAST
 from pairlens.tasks.stage import run_step
-from pairlens.training import accurate, check, multilingual, shipped
+from pairlens.training import accurate, check, credit, multilingual, shipped
 from pairlens.training.cards import (
     copy_parts,
     fill_in_parts,
@@ -33,7 +33,11 @@ def reproduce(data: Path, out: Path) -> list[Figure]:
         figures = _make(
             folder,
             data,
-            [*shipped.STEPS, *(multilingual.FAST_STEPS if translated else ())],
+            [
+                *shipped.STEPS,
+                *(multilingual.FAST_STEPS if translated else ()),
+                *([credit.credit_step] if credit.has_data(data) else ()),
+            ],
             [shipped.figures, multilingual.fast_figures],
         )
         fill_in_parts(folder, FAST.stages)

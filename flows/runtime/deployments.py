@@ -30,6 +30,7 @@ from prefect.types.entrypoint import EntrypointType
 
 from pairlens.flows.check import check_file
 from pairlens.flows.evaluate import evaluate_model
+from pairlens.flows.grade import grade_quiz
 from pairlens.flows.inbox import score_inbox
 from pairlens.flows.score import score_file
 from pairlens.flows.train import train_model
@@ -51,7 +52,8 @@ def deployments(
 
     def deploy(flow: Flow[..., Any], name: str, own: Parameters, **more: Any) -> RunnerDeployment:
         more |= {"tags": [tag], "paused": False, "entrypoint_type": EntrypointType.MODULE_PATH}
-        made = flow.to_deployment(name + suffix, parameters=shared | own, **more)
+        taken = {key: value for key, value in shared.items() if key in flow.parameters.properties}
+        made = flow.to_deployment(name + suffix, parameters=taken | own, **more)
         return cast(RunnerDeployment, made)
 
     return [
@@ -59,6 +61,7 @@ def deployments(
         deploy(score_inbox, "scheduled", inbox, cron=cron, concurrency_limit=INBOX_RUNS),
         deploy(train_model, "default", {}),
         deploy(evaluate_model, "default", {}),
+        deploy(grade_quiz, "default", {}),
         deploy(check_file, "default", checker),
     ]
 

@@ -69,7 +69,9 @@ class TaskRunner:
         for run in runs:
             self._publish(run)
         made = zip(sources, runs, strict=True)
-        return [stored_results(source, self.model, self._store, run) for source, run in made]
+        return [
+            stored_results(source, self.model, self._store, run, stages) for source, run in made
+        ]
 
     def score(self, table: pa.Table, raw: bool) -> list[pa.Table]:
         return [
@@ -98,7 +100,7 @@ class TaskRunner:
 
     def compute(self, stages: Sequence[Stage], pairs: Sequence[pa.Table]) -> Iterable[Shard]:
         shards = self._run_shards(self._stored(pairs, stages), stages, THREADS_HERE)
-        return (stored_shard(self._store, shard.keys, self.model) for shard in shards)
+        return (stored_shard(self._store, shard.keys, self.model, stages) for shard in shards)
 
     def step(self, name: str, work: Callable[[], T]) -> T:
         return run_step(name, work)

@@ -36,6 +36,8 @@ _TURN = regex.compile(
     r",? but |; (?:however, )?|, (?:however|although|though|so|and(?= the \w+s? do)),? "
     r"|(?<=^(?:While|Although|Though) [^,]+), "
 )
+# In "Solid, liquid and gas", the first word is an item, though alone it would be small talk.
+_TERM_LIST = re.compile(r"\s*[\w-]+, ?[a-z][\w-]*(?:(?:, ?|,? (?:and|or) )[\w-]+(?: [\w-]+)?)*\.?")
 _OPENING_END = re.compile(r"[,:!،] | that,? | [-–—] |[，、：]")
 _OPENING_WORDS, _OPENINGS = 14, 3
 _SURE, _CERTAIN = 0.7, 0.98
@@ -159,9 +161,9 @@ def _unframed(words: str, chances: Chances, language: Language) -> list[Span]:
             is_key = opening.endswith(":") and word_count(clause[last:]) <= _VALUE_WORDS
             least = _CERTAIN if is_key else _SURE
             is_framing = chances[opening][Role.CHATTER] > least and not _numbers(opening, language)
-            if not (is_framing or _polar(language).fullmatch(opening)) or not re.search(
-                r"\w", clause[last:]
-            ):
+            is_framing &= not _TERM_LIST.fullmatch(clause[first:])
+            is_polar = _polar(language).fullmatch(opening)
+            if not (is_framing or is_polar) or not re.search(r"\w", clause[last:]):
                 break
             cut = last
         found.append((start + cut, end))
@@ -268,7 +270,10 @@ class ClaimFinder:
             return Role.CLAIM
         role = max(chances, key=chances.__getitem__)
         forms = forms_of(words, self._lexicon)
-        if role is Role.ABSENCE and self._language.has_grammar and not any(map(is_negative, forms)):
+        # A bare term, such as "File scope", may look like a refusal, but only names something.
+        is_term = len(words.split()) > 1 and all(form.content or form.mark for form in forms)
+        needs_negative = role is Role.ABSENCE or (role is Role.REFUSAL and is_term)
+        if needs_negative and self._language.has_grammar and not any(map(is_negative, forms)):
             role = Role.CHATTER if chances[Role.CHATTER] > chances[Role.CLAIM] else Role.CLAIM
         return Role.CLAIM if role is Role.CHATTER and self._keeps_chatter else role
 

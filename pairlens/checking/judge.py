@@ -30,7 +30,7 @@ CLAIM_CONTEXT = (
     "any_coverage coverage cosine length missing_weight structured source_size chatter "
     "trigram_overlap position others_any_coverage"
 ).split()
-EITHER_WAY = ("1", "translated")
+EITHER_WAY = ("translated",)
 _LEAST_CHANCE = 1e-5
 
 

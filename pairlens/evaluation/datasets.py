@@ -55,6 +55,15 @@ class Judged(NamedTuple):
     spans: list[tuple[int, int]] | None = None
 
 
+class Marked(NamedTuple):
+    """A pupil's answer, and the `share` of the points that a teacher gave it."""
+
+    question: str
+    answer: str
+    reference: str
+    share: float
+
+
 Pair = TypeVar("Pair", Rated, Aligned)
 
 
@@ -106,6 +115,22 @@ def paws(data: Path, split: str) -> list[Rated]:
 def mohler(data: Path) -> list[Rated]:
     rows = csv.DictReader(read_lines(data_file(data, MOHLER)))
     return [Rated(r["student_answer"], r["desired_answer"], float(r["score_avg"])) for r in rows]
+
+
+def semeval2013(data: Path, name: str) -> list[Marked]:
+    """Of a file such as `scientsbank-train`. Only a correct answer has a share."""
+    with data_file(data, f"semeval2013/{name}.csv").open(encoding="utf-8", newline="") as file:
+        return [
+            Marked(
+                row["question"], row["answer"], row["reference"], float(row["label2"] == "correct")
+            )
+            for row in csv.DictReader(file)
+        ]
+
+
+def saf(data: Path, split: str) -> list[Marked]:
+    rows = records(data, f"saf-de/{split}")
+    return [Marked(r["question"], r["answer"], r["reference"], float(r["label"])) for r in rows]
 
 
 def frank(data: Path, split: str) -> list[Judged]:

@@ -10,12 +10,13 @@ from pairlens.grading.guards import Guard
 
 Row = Mapping[str, Any]
 
+RIGHT = "This says what is expected."
 _OF_GUARD = {
     Guard.NO_ANSWER: "This does not attempt the question.",
     Guard.COPIED_QUESTION: "This only repeats the question.",
     Guard.UNRELATED: "This is not about the question.",
     Guard.WORD_LIST: "These are words of the topic, but they make no statement.",
-    Guard.NEGATED: "This denies what the expected answer says.",
+    Guard.NEGATED: "This contradicts the expected answer.",
     Guard.SWAPPED: "This has two things the wrong way round.",
 }
 _MOST_CHARACTERS = 200
@@ -42,20 +43,27 @@ def _phrases(text: str, side: str, links: Sequence[Row], verdict: str) -> list[s
     return [text[start:end] for start, end in spans]
 
 
+def expected(reference: str) -> str:
+    return f"The expected answer is {quoted(reference, 400)}"
+
+
 def feedback(
     answer: str,
     reference: str,
     links: Sequence[Row],
     guard: Guard,
     is_best: bool,
+    contradicts: bool,
     points: Callable[[str], set[str]],
 ) -> str:
-    """`points` gives a text's content words, less those of the question."""
-    expected = f"The expected answer is {quoted(reference, 400)}"
+    """`points` gives a text's content words, less those of the question.
+
+    `contradicts` is whether the entailment model is sure that the answer does.
+    """
     if Guard.NONE < guard <= Guard.WORD_LIST:
-        return f"{_OF_GUARD[guard]} {expected}"
-    if guard == Guard.SWAPPED or (not is_best and any("swap" in link["flags"] for link in links)):
-        return f"{_OF_GUARD[Guard.SWAPPED]} {expected}"
+        return f"{_OF_GUARD[guard]} {expected(reference)}"
+    if guard == Guard.SWAPPED or (contradicts and any("swap" in link["flags"] for link in links)):
+        return f"{_OF_GUARD[Guard.SWAPPED]} {expected(reference)}"
     said = (p for p in _phrases(answer, "a", links, "right") if points(p) & points(reference))
     lacking = (p for p in _phrases(reference, "b", links, "missing") if points(p) - points(answer))
     right, missing = ([quoted(p, _MOST_CHARACTERS) for p in own] for own in (said, lacking))
@@ -66,10 +74,10 @@ def feedback(
     ]
     # The words of a full answer may differ from the reference's, and then nothing is lacking.
     headings = {"Right": right if not guard else []}
-    headings["Compare" if is_best else "Contradicts"] = wrong
+    headings["Contradicts" if contradicts and not is_best else "Compare"] = wrong
     headings["Could add" if is_best else "Missing"] = missing
     parts = [_OF_GUARD[guard]] if guard else []
     parts += [f"{heading}: {listed(own)}." for heading, own in headings.items() if own]
     if not is_best and not (wrong or missing):
-        parts.append(expected)
-    return " ".join(parts) or "This says what is expected."
+        parts.append(expected(reference))
+    return " ".join(parts) or RIGHT

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum
 from itertools import pairwise
 
+import numpy as np
+
 from pairlens.grading.question import LinkedText
+from pairlens.ragged import Array
 from pairlens.text.language import Language
 
 # What a spreadsheet leaves of an answer that it took for a formula. That is not the pupil's fault.
@@ -16,6 +19,7 @@ _LOST_TEXT = re.compile(r"#(?:NAME\?|REF!|VALUE!|ERROR!)")
 # Two words say the same if their link is at least this strong.
 _CLOSE = 0.6
 _UNRELATED = 0.12
+_LIKELY, _SURE = 0.8, 0.9
 
 
 class Guard(IntEnum):
@@ -30,16 +34,37 @@ class Guard(IntEnum):
     SWAPPED = 6
 
 
+class Reading(IntEnum):
+    """What the entailment model makes of an answer and its reference."""
+
+    UNREAD = 0
+    NEUTRAL = 1
+    ENTAILS = 2
+    MAY_CONTRADICT = 3
+    CONTRADICTS = 4
+
+
+def readings_of(columns: Mapping[str, Array]) -> Array:
+    """A contradiction is sure only if it is found in both directions."""
+    if "a_entails" not in columns:
+        return np.full(len(columns["similarity"]), Reading.UNREAD)
+    contradicts = columns["a_contradicts"], columns["b_contradicts"]
+    found = [np.minimum(*contradicts) > _SURE, contradicts[0] > _LIKELY, columns["a_entails"] > 0.5]
+    return np.select(
+        found, [Reading.CONTRADICTS, Reading.MAY_CONTRADICT, Reading.ENTAILS], Reading.NEUTRAL
+    )
+
+
 def guard(
     text: str,
     answer: LinkedText,
     reference: LinkedText,
     question: Sequence[str],
     flags: Collection[str],
-    entailed: bool,
+    reading: Reading,
     cosine: float,
 ) -> Guard:
-    """`question` has its words' keys. `entailed` says that the answer implies the reference."""
+    """`question` has its words' keys."""
     if answer.keys == reference.keys or _LOST_TEXT.fullmatch(text.strip()):
         return Guard.NONE
     if not answer.keys:
@@ -56,19 +81,23 @@ def guard(
     if _copies(answer.keys, question) and not new_points:
         return Guard.COPIED_QUESTION
     linked = any(answer.strength[at] >= _CLOSE for at in answer.content)
-    if cosine < _UNRELATED and len(reference.keys) > 3 and not (linked or entailed or said & asked):
+    if (
+        cosine < _UNRELATED
+        and len(reference.keys) > 3
+        and not (linked or reading == Reading.ENTAILS or said & asked)
+    ):
         return Guard.UNRELATED
-    if not language.has_grammar:
-        return Guard.NONE
-    if _is_word_list(answer, reference, asked, text.count(",")):
+    if language.has_grammar and _is_word_list(answer, reference, asked, text.count(",")):
         return Guard.WORD_LIST
-    if is_negation_of(answer.keys, reference.keys, language):
-        return Guard.NEGATED
-    if not entailed and _denies(answer, reference, "negation" in flags):
-        return Guard.NEGATED
-    reordered = "swap" in flags and not entailed and _restates(answer, reference)
-    if reordered or trades_places(answer.keys, reference.keys, language):
-        return Guard.SWAPPED
+    if reading == Reading.CONTRADICTS and _restates(answer, reference):
+        is_swap = "swap" in flags or trades_places(answer.keys, reference.keys, language)
+        return Guard.SWAPPED if is_swap else Guard.NEGATED
+    # The reference with one such change leaves no doubt, unless the model reads it otherwise.
+    if language.has_grammar and reading not in (Reading.NEUTRAL, Reading.ENTAILS):
+        if is_negation_of(answer.keys, reference.keys, language):
+            return Guard.NEGATED
+        if trades_places(answer.keys, reference.keys, language):
+            return Guard.SWAPPED
     return Guard.NONE
 
 
@@ -117,42 +146,15 @@ def _is_word_list(answer: LinkedText, reference: LinkedText, asked: set[str], co
         return listed >= 0.9 and borrowed > 0.5 and unjoined
     broken, kept = _impossible_pairs(keys, language), _kept_order(keys, reference.keys)
     same_words = borrowed > 0.95 and len(keys) >= max(4, 0.75 * len(reference.keys))
-    if same_words and (kept < 0.34 or (broken and kept < 0.8)):
+    # A few words in another order may well be a sentence: "water is denser than ice".
+    if same_words and ((kept < 0.34 and len(keys) > 6) or (broken and kept < 0.8)):
         return True
     return broken >= max(2, len(keys) / 6) and kept < 0.3
-
-
-def _denied(text: LinkedText) -> list[list[int]]:
-    """For each negator, the content words that follow it closely."""
-    return [
-        [n for n in text.content if at < n <= at + 5][:2]
-        for at, key in enumerate(text.keys)
-        if key in text.language.DENIALS
-        and text.keys[at + 1 : at + 2] not in (["only"], ["just"])
-        and "or" not in text.keys[max(at - 2, 0) : at]
-    ]
 
 
 def _restates(answer: LinkedText, reference: LinkedText) -> bool:
     said = sum(answer.strength[at] >= _CLOSE for at in answer.content)
     return said >= max(0.75 * len(answer.content), 0.4 * len(reference.content))
-
-
-def _denies(answer: LinkedText, reference: LinkedText, flagged: bool) -> bool:
-    """Whether the answer restates much of the reference, but for a negation.
-
-    In an answer that says other things too, a negation may well be about those.
-    """
-    language = answer.language
-    if re.search(language.DENIED_WHOLE, " ".join(form.normal for form in answer.forms)):
-        return not re.search(language.DENIED_WHOLE, " ".join(f.normal for f in reference.forms))
-    ours, theirs = _denied(answer), _denied(reference)
-    implied = not language.IMPLICIT_NEGATORS.isdisjoint([*answer.keys, *reference.keys])
-    if implied or not _restates(answer, reference):
-        return False
-    if theirs:
-        return flagged and not ours
-    return flagged or any(scope and answer.strength[scope[0]] >= _CLOSE for scope in ours)
 
 
 def is_negation_of(keys: Sequence[str], known: Sequence[str], language: Language) -> bool:

@@ -26,7 +26,7 @@ MOST_ANSWERS = 2000
 _TEXT_COLUMNS = ("question", "reference", "text", "words")
 # The kernel's weights: for the question as a whole, for shared words, and for a shared meaning.
 _QUESTION, _WORDS, _MEANING = 0.15, 1.0, 1.0
-_SHARPNESS, _RIDGE = 3, 0.7
+_SHARPNESS, RIDGE = 3, 0.7
 
 
 def padded(vectors: Array, width: int) -> Array:
@@ -80,7 +80,7 @@ class Memory:
 
     @classmethod
     def fit(
-        cls, answers: Mapping[str, Array], gold: Array, residuals: Array
+        cls, answers: Mapping[str, Array], gold: Array, residuals: Array, ridge: float = RIDGE
     ) -> tuple[Memory, Recalled]:
         """Also returns what each answer would recall if it were left out."""
         weights, correction = np.zeros((2, *residuals.shape))
@@ -90,7 +90,7 @@ class Memory:
         for question in memory._questions.values():
             rows = question.rows
             kernel = np.array([question.kernel(kept["words"][n], kept["vector"][n]) for n in rows])
-            inverse = np.linalg.inv(kernel + _RIDGE * np.eye(len(rows)))
+            inverse = np.linalg.inv(kernel + ridge * np.eye(len(rows)))
             weights[rows] = inverse @ residuals[rows]
             correction[rows] = residuals[rows] - weights[rows] / inverse.diagonal()[:, None]
             if len(rows) > 1:

@@ -73,7 +73,7 @@ def _learn(
     data = {"files": given.names, "rows": len(rows), "group": given.group}
     kind = {"scale": grader.scale, "threshold": grader.threshold, "classes": grader.classes}
     kind["remembers"] = bool(grader.memory)
-    kind["entailment"] = implication.STAGE in stages and learnt.helped
+    kind["entailment"] = implication.STAGE in stages
     card: dict[str, Any] = {"data": data, "labels": kind | {"tolerance": grader.tolerance}}
     if learnt.duplicates:
         card["labels"]["duplicates"] = learnt.duplicates

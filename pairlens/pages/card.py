@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pairlens.pages import macros
 from pairlens.records import Alignment
-from pairlens.report.relations import Look, look, segments
+from pairlens.report.relations import Look, look, segments, whole_end
 
 # A row holds `a`, `b` and the result columns, and perhaps `row_no`, `reasons` and `columns`.
 Row = Mapping[str, Any]
@@ -70,6 +70,7 @@ def facts(row: Row, results: Sequence[str]) -> list[tuple[str, str]]:
 
 def openable(text: str | None, limit: int = _MOST_CHARACTERS) -> str:
     text = text or ""
+    limit = whole_end(text, limit) if len(text) > limit else limit
     html: str = macros("card.html").openable(text[:limit], shortened(text[limit:], MOST_OPENED))
     return html
 

@@ -17,6 +17,13 @@ Points = Iterable[tuple[float, float]]
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 16, 14, 42
 
 
+def distinct_ends(names: Sequence[str], limit: int) -> list[str]:
+    """The names, shortened in their middles. Where that makes two alike, all are numbered."""
+    half = max(limit // 2, 2)
+    short = [name if len(name) <= 2 * half else f"{name[:half]}…{name[-half:]}" for name in names]
+    return short if len(set(short)) == len(short) else [f"{n}. {s}" for n, s in enumerate(short, 1)]
+
+
 @dataclass(frozen=True)
 class Axis:
     title: str
@@ -25,7 +32,10 @@ class Axis:
     names: Sequence[object] = ()  # Of the classes 0, 1, 2 and so on.
 
     def name(self, tick: float) -> str:
-        return str(self.names[int(tick)])[:14] if self.names else f"{tick:,g}"
+        if not self.names:
+            return f"{tick:,g}"
+        shown = distinct_ends(list(map(str, self.names)), 70 // max(len(self.names), 3))
+        return shown[int(tick)]
 
     def share(self, value: float) -> float:
         return (value - self.low) / (self.high - self.low or 1)

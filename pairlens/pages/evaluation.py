@@ -37,8 +37,25 @@ def evaluation_page(
         figures=[] if judged.of_classes else [_against_gold(judged), _thresholds(judged, in_use)],
         confusion=_confusion(judged) if judged.of_classes else None,
         scorers=scorers_of(found),
-        cards=map(check_card if judged.measured == "support" else card, worst),
+        cards=map(check_card, worst)
+        if judged.measured == "support"
+        else (_card(row, judged, found) for row in worst),
     )
+
+
+def _card(row: Row, judged: Judgement, found: Mapping[str, Any]) -> str:
+    """A number beside a yes or a no shows no disagreement, until the threshold is named."""
+    low, high = np.min(judged.given), np.max(judged.given)
+    if judged.binary and judged.measured != "probability" and "threshold" in found:
+        above = row[judged.measured] >= found["threshold"]
+        told = (
+            f"Your label is {row['label']}. But its {judged.measured.replace('_', ' ')} is "
+            f"{'at or above' if above else 'under'} the best threshold, {found['threshold']:.2f}, "
+            f"and so counts as {(judged.words or [])[int(above)]}."
+        )
+        row = {**row, "disagreement": told}
+    is_number = isinstance(row.get("predicted_label"), float)
+    return card(row, scale=f"predicted, from {low:.3g} to {high:.3g}" if is_number else "predicted")
 
 
 def _confusion(judged: Judgement) -> dict[str, list[int]]:

@@ -31,6 +31,9 @@ function choose() {
     .sort(orders[byId("order").value]);
   const [some, all] = [chosen, pairs].map((list) => list.length.toLocaleString("en"));
   byId("count").textContent = `${some} of ${all} ${byId("count").dataset.of}`;
+  const charts = [...document.querySelectorAll("[data-chart]")];
+  const charted = charts.some((chart) => chart.dataset.chart === cell) ? cell : "";
+  for (const chart of charts) chart.hidden = chart.dataset.chart !== charted;
   applied = state();
   byId("list").replaceChildren();
   showMore();

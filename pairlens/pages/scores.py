@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow.compute as pc
 
+from pairlens.grading.grader import Grader
 from pairlens.jobs.runner import Results
 from pairlens.jobs.score import detailed_rows
+from pairlens.models.folder import Model
 from pairlens.pages import render
 from pairlens.pages.card import Row, as_shown, card
-from pairlens.pages.chart import class_bars, histogram
+from pairlens.pages.chart import Chart, class_bars, distinct_ends, histogram
 from pairlens.pages.listing import MOST_PAIRS, entries, searched
+from pairlens.ragged import Array
 from pairlens.records import FLAGS
 
 _ANY_FLAG, _NO_FLAG, _UNSCORED = "any flag", "no flag", "not scored"
 # A column is offered as a filter if its values repeat, and it has no more than this many.
-_MOST_CHOICES = 300
+_MOST_CHOICES, _CHOICE_CHARACTERS = 300, 100
 Choices = dict[str, dict[str, int]]
 
 
@@ -29,14 +33,26 @@ def scores_page(scored: Results, title: str) -> str:
     classes = learnt and (learnt.get("classes") or learnt["threshold"] is not None)
     values = results["predicted_number" if learnt else "similarity"].drop_null().to_numpy()
     low, *_, high = learnt["scale"] if learnt else (0, 5)
-    if learnt and classes:
-        chart, scale = class_bars(values, learnt["scale"], "grade", "answers"), ""
-    else:
-        names = ("grade", "answers") if learnt else ("similarity", "pairs")
-        chart = histogram(values, *names, low, high)
-        scale = f"of {high:g}" if low == 0 else f"on {low:g} to {high:g}"
+    scale = "" if classes else f"of {high:g}" if low == 0 else f"on {low:g} to {high:g}"
+
+    def chart(numbers: Array) -> Chart:
+        if learnt and classes:
+            return class_bars(numbers, learnt["scale"], "grade", "answers")
+        return histogram(
+            numbers, *(("grade", "answers") if learnt else ("similarity", "pairs")), low, high
+        )
+
     listed = detailed_rows(scored, range(min(len(scored), MOST_PAIRS)))
-    choices = _choices(listed, layout.question)
+    choices, order = _choices(listed, layout.question), _order(listed, model)
+    of_question = defaultdict(list)
+    for row in (
+        listed
+        if layout.question in choices and len(choices[layout.question]) <= _MOST_CHOICES
+        else ()
+    ):
+        number = choices[layout.question].get(_cells(row).get(layout.question, ""))
+        value = row.get("predicted_number", row["similarity"])
+        of_question[number] += [] if value is None else [value]
     return render(
         "scores.html",
         title=title,
@@ -44,16 +60,42 @@ def scores_page(scored: Results, title: str) -> str:
         roles=layout.describe(),
         graded=bool(learnt),
         sure=any("confidence" in row for row in listed[:1]),
-        histogram=chart,
+        histogram=chart(values),
+        charts={n: chart(np.array(own)) for n, own in of_question.items() if n is not None},
         mean=f"{values.mean():.2f} {scale}" if len(values) and scale else None,
         grades=Counter(learnt["scale"][int(n)] for n in values) if learnt and classes else None,
         statuses=Counter(results["status"].to_pylist()),
         flags=Counter(pc.list_flatten(results["flags"]).to_pylist()),
         tags=(_ANY_FLAG, *FLAGS, _NO_FLAG, _UNSCORED),
-        choices=choices,
+        choices={
+            name: dict(zip(distinct_ends([*own], _CHOICE_CHARACTERS), own.values(), strict=True))
+            for name, own in choices.items()
+        },
         total=len(results),
-        entries=entries(_entry(row, choices, scale) for row in listed),
+        entries=entries(_entry(row, choices, scale) | {"score": order(row)} for row in listed),
     )
+
+
+def _order(rows: Sequence[Row], model: Model) -> Callable[[Row], float | None]:
+    """What rows are sorted by. Classes rank by how much of their references their answers say."""
+    learnt, covered = model.card.get("labels"), defaultdict(list)
+    for row in rows if learnt and learnt["classes"] else ():
+        covered[row["predicted_label"]].append(row["coverage_b"] or 0)
+    rank = {label: float(np.mean(own)) for label, own in covered.items()}
+    if learnt and learnt["classes"]:
+        grader = model.load(Grader.load)
+        rank |= {grader.scale[int(grader.worst)]: 0, grader.scale[int(grader.best)]: 2}
+
+    def order(row: Row) -> float | None:
+        if row["status"] != "ok":  # A blank answer has the lowest grade of all.
+            return -1e98 if learnt and row["status"] == "empty" else None
+        if row.get("probability") is not None:
+            return float(row["probability"])
+        return float(
+            rank[row["predicted_label"]] if rank else row.get("predicted_number", row["similarity"])
+        )
+
+    return order
 
 
 def _cells(row: Row) -> dict[str, str]:
@@ -80,7 +122,6 @@ def _entry(row: Row, choices: Choices, scale: str) -> dict[str, Any]:
     ok = row["status"] == "ok"
     tags = [*row["flags"], _ANY_FLAG if row["flags"] else _NO_FLAG] if ok else [_UNSCORED]
     return {
-        "score": row.get("predicted_number", row["similarity"]),
         "sure": row.get("confidence"),
         "tags": tags,
         "cells": [choices[name][value] for name, value in _cells(row).items() if name in choices],

@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+import regex
+
 from pairlens.records import Alignment
+from pairlens.text.tokens import UNSPACED
+
+_WHOLE = regex.compile(
+    rf"(?V1)(?:[\p{{L}}--[{UNSPACED}]]\p{{M}}*(?:['’](?=(?:t|s|re|ve|ll|d|m)\b))?)+|\X"
+)
+_LONGEST_WORD = 40
 
 
 class Look(NamedTuple):
@@ -30,6 +38,18 @@ def look(link: Alignment) -> Look:
     return Look("", f"only in {'A' if link.a_spans else 'B'}", "underline")
 
 
+def whole_end(text: str, end: int) -> int:
+    """The nearest place from `end` on that is not inside a word, an emoji or an accented letter."""
+    if (
+        text[end - 1 : end + 1].isascii()
+        and not text[max(end - 1, 0) : end + 1].replace("'", "").isalpha()
+    ):
+        return end
+    start = max(end - _LONGEST_WORD, 0)
+    wholes = (found.end() for found in _WHOLE.finditer(text, start, end + _LONGEST_WORD))
+    return next((stop for stop in wholes if stop >= end), end)
+
+
 def segments(
     text: str, links: Sequence[Alignment], side: Literal["a", "b"]
 ) -> Iterator[tuple[str, int | None]]:
@@ -41,7 +61,8 @@ def segments(
     )
     position = 0
     for start, end, index in spans:
-        if start >= position:
+        start, end = max(start, position), whole_end(text, end)
+        if start < end:
             yield text[position:start], None
             yield text[start:end], index
             position = end

@@ -7,17 +7,20 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from pairlens.grading.guards import guard
+from pairlens.grading import credit
+from pairlens.grading.guards import guard, readings_of
 from pairlens.grading.memory import padded
+from pairlens.grading.padding import without_padding
 from pairlens.grading.question import FEATURES, LinkedText, question_features
 from pairlens.ragged import Array, Ragged
 from pairlens.stages.embed import lexicon_of, sentence_vectors, words
+from pairlens.stages.languages import fixed_router
+from pairlens.stages.pairs import is_raw, number_pairs
 from pairlens.stages.stage import Shard
 from pairlens.text.screening import MAX_CHARACTERS
 from pairlens.text.words import read_words
 
 NEEDS = ("embed", "align_words", "score")
-_ENTAILED = 0.5
 
 
 def row_features(scores: pa.Table, features: Sequence[pa.Table]) -> dict[str, Array]:
@@ -68,6 +71,12 @@ def answers_of(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Ar
     """The rows that are ok, and for them the features of these stages and a grader's columns."""
     if shard.routes:
         return _joined([(whole["row"], *answers_of(own, stages)) for own, whole in shard.routes])
+    rows, found = _read(shard, stages)
+    _unpadded(shard, stages, rows, found)
+    return rows, found
+
+
+def _read(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]:
     scores = shard.table("score")
     columns = row_features(scores, [shard.table(name) for name in stages])
     rows = np.flatnonzero(~np.isnan(columns["similarity"]))
@@ -78,10 +87,10 @@ def answers_of(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Ar
     keys, linked = word_keys(questions + references, shard), _linked(shard, pairs)
     flags = scores["flags"].take(rows).to_pylist()
     unasked, guards, cosine = [], [], columns["cosine"][rows]
-    entailed = columns.get("a_entails", np.zeros(len(scores)))[rows] > _ENTAILED
+    readings = readings_of(columns)[rows]
     for n, (pair, (a, b), question) in enumerate(zip(pairs, linked, questions, strict=True)):
         unasked.append(question_features(a, b, set(keys[question])))
-        guards.append(guard(pair["a"], a, b, keys[question], flags[n], entailed[n], cosine[n]))
+        guards.append(guard(pair["a"], a, b, keys[question], flags[n], readings[n], cosine[n]))
     texts = {
         "text": [pair["a"] for pair in pairs],
         "words": [" ".join(a.keys) for a, _ in linked],
@@ -89,13 +98,31 @@ def answers_of(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Ar
         "question": [" ".join(question.casefold().split()) for question in questions],
         "reference": [" ".join(keys[reference]) for reference in references],
     }
-    return rows, {
+    found = {
         **{name: values[rows] for name, values in columns.items()},
         **dict(zip(FEATURES, np.reshape(unasked, (-1, len(FEATURES))).T, strict=True)),
         **{name: np.array(values, object) for name, values in texts.items()},
         "vector": sentence_vectors(shard)[[pair["pair"] for pair in pairs]],
         "guard": np.array(guards, int),
+        "reading": readings,
     }
+    if "a_entails" in found:
+        found["credit"] = shard.model.load(credit.Credit).of(found)
+    return rows, found
+
+
+def _unpadded(shard: Shard, stages: Sequence[str], rows: Array, found: dict[str, Array]) -> None:
+    """Gives each padded answer the columns that it has without its padding."""
+    pairs = shard.pairs.take(shard.table("score")["pair"].take(rows)).to_pylist()
+    plain = [without_padding(pair["a"], pair.get("question") or "") for pair in pairs]
+    padded = [at for at, pair in enumerate(pairs) if plain[at] != pair["a"]]
+    if padded:
+        b, questions = ([pairs[at].get(name) for at in padded] for name in ("b", "question"))
+        a, raw = [plain[at] for at in padded], is_raw(shard.pairs)
+        again = number_pairs(a, b, fixed_router(shard.model), raw=raw, questions=questions)
+        usable, own = _read(Shard(shard.model, again, shard.stages.values()), stages)
+        for name in found.keys() - {"text", "reference"}:
+            found[name][np.array(padded)[usable]] = own[name]
 
 
 def _joined(

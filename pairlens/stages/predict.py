@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from pairlens.grading import grader, memory
+from pairlens.grading import credit, grader, memory
 from pairlens.grading.feedback import feedback
-from pairlens.grading.grader import Grader, Grades
-from pairlens.grading.guards import Guard
+from pairlens.grading.grader import Grader
+from pairlens.grading.guards import Guard, Reading
 from pairlens.models import migration
-from pairlens.models.folder import Model
+from pairlens.models.folder import Model, in_both_routes
 from pairlens.ragged import Array
 from pairlens.stages import answers, implication
 from pairlens.stages.answers import answers_of, row_features, word_keys
@@ -29,7 +29,8 @@ def _as_labels(scale: Sequence[Any], classes: bool, values: Array) -> pa.Array:
     return pa.array(scale).take(values.astype(int)) if classes else pa.array(values.round(3))
 
 
-def _feedback(shard: Shard, rows: Array, grades: Grades, best: Array) -> list[str]:
+def feedback_of(shard: Shard, rows: Array, answers: Mapping[str, Array], best: Array) -> list[str]:
+    """For these rows. `answers` has their `guard` and `reading`."""
     scores = shard.table("score").take(rows)
     links = shard.table("align_chunks").select(["pair", "flags"]).to_pylist()
     flags: dict[int, list[list[str]]] = {}
@@ -45,12 +46,15 @@ def _feedback(shard: Shard, rows: Array, grades: Grades, best: Array) -> list[st
 
     found = []
     pairs, aligned = shard.pairs.take(scores["pair"]).to_pylist(), scores["alignments"].to_pylist()
-    for pair, own, guard, is_best in zip(pairs, aligned, grades.guard, best, strict=True):
+    judged = answers["guard"], best, answers["reading"] == Reading.CONTRADICTS
+    for pair, own, guard, is_best, contradicts in zip(pairs, aligned, *judged, strict=True):
         own = [x | {"flags": f} for x, f in zip(own, flags.get(pair["pair"], ()), strict=True)]
         # Words of the question earn no points, unless the reference has no other words.
         asked = pair.get("question") or ""
         asked = asked if points(asked, pair["b"]) else ""
-        told = feedback(pair["a"], pair["b"], own, Guard(guard), is_best, partial(points, asked))
+        told = feedback(
+            pair["a"], pair["b"], own, Guard(guard), is_best, contradicts, partial(points, asked)
+        )
         found.append(told)
     return found
 
@@ -63,7 +67,9 @@ def _grade(names: Sequence[str], shard: Shard) -> pa.Table:
         "predicted_label": _as_labels(model.scale, model.classes, grades.label),
         "predicted_number": pa.array(grades.label.round(3), pa.float64()),
         "confidence": pa.array(grades.confidence.round(3)),
-        "feedback": pa.array(_feedback(shard, rows, grades, best), pa.string()),
+        "feedback": pa.array(
+            feedback_of(shard, rows, given | {"guard": grades.guard}, best), pa.string()
+        ),
     }
     if model.threshold is not None:
         columns["probability"] = pa.array(grades.probability.round(3))
@@ -99,9 +105,10 @@ def after(stages: Sequence[Stage], model: Model) -> tuple[Stage, ...]:
     else:
         run, needs, parts = _grade, [PAIRS, *answers.NEEDS, "align_chunks"], [grader.PART]
         columns |= {"confidence": pa.float64(), "feedback": pa.string()}
+        parts += in_both_routes(credit.PART) if added else ()
         if learnt["remembers"]:
             columns |= {"nearest_answer": pa.string(), "nearest_label": label}
             parts.append(memory.PART)
     schema = pa.schema({"row": INDEX, **columns, "predicted_number": pa.float64()})
     declared = partial(run, names), (*needs, *names), tuple(parts)
-    return *added, Stage("predict", 4, *declared, "results", schema, ("predicted_number",))
+    return *added, Stage("predict", 5, *declared, "results", schema, ("predicted_number",))

@@ -449,8 +449,6 @@ class English(Language):
         r"(?:know|no\W*$|remember|get it)|i (?:forgot|forget|give up|can'?t remember)|no answer)\b"
         r"|(?:pass|skip)\W*$"
     )
-    # Denies all that follows it. It is matched against words in their normal forms.
-    DENIED_WHOLE = r"\b(?:not (?:true|the case|correct)|false|untrue|wrong) that\b"
     # The label of a list of an answer's sources.
     BIBLIOGRAPHY = r"(?:sources?|references?|citations?|learn more)(?::|$)"
     # How a rubric's point may open: "Mentions that ...".

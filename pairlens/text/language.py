@@ -125,7 +125,6 @@ class Language:
     ASIDE_OPENERS: ClassVar[str] = _NEVER
     BIBLIOGRAPHY: ClassVar[str] = _NEVER
     COMPARING: ClassVar[str] = _NEVER
-    DENIED_WHOLE: ClassVar[str] = _NEVER
     NO_ANSWER: ClassVar[str] = _NEVER
     REFUSAL: ClassVar[str] = _NEVER
     RUBRIC_OPENING: ClassVar[str] = _NEVER

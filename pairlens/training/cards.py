@@ -14,7 +14,7 @@ from typing import Any
 
 from pairlens.errors import InputError
 from pairlens.evaluation.measures import Figure
-from pairlens.grading import grader, memory
+from pairlens.grading import credit, grader, memory
 from pairlens.models import migration
 from pairlens.models.folder import (
     CARD,
@@ -23,6 +23,7 @@ from pairlens.models.folder import (
     REPRODUCED,
     SHIPPED,
     Model,
+    in_both_routes,
     model_names,
 )
 from pairlens.stages.stage import Stage
@@ -134,4 +135,6 @@ def save_model(
                 shutil.copyfile(path, folder / name)
         copy_networks(base, folder)
         copy_parts(base, stages, folder)
+        for part in in_both_routes(credit.PART):
+            shutil.copyfile(base.file(part), folder / part)
         learnt.save(folder)

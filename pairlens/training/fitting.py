@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import lightgbm
 import numpy as np
 from safetensors.numpy import save
+from scipy.optimize import minimize
 
 from pairlens.evaluation.datasets import Rated
 from pairlens.models.folder import Model
+from pairlens.models.gmm import stacked
 from pairlens.ragged import Array
 from pairlens.stages.canonical import canonical_pairs, feature_columns
 from pairlens.stages.languages import Router, fixed_router
@@ -81,6 +83,36 @@ def save_weights(weights: dict[str, Array], path: Path) -> None:
 def ridge(rows: Array, targets: Array, strength: float | Array) -> Array:
     gram = (rows.T @ rows).astype(np.float64) + strength * np.eye(rows.shape[1])
     return np.ascontiguousarray(np.linalg.solve(gram, rows.T @ targets), np.float32)
+
+
+def signed_logistic(
+    columns: Columns,
+    signs: Mapping[str, int],
+    gold: Array,
+    penalty: float,
+    weight: Array | None = None,
+) -> dict[str, float]:
+    """Logistic regression on standardised features, as weights for `regressor.linear`.
+
+    A weight keeps its feature's sign, unless that is 0. `gold` is from 0 to 1.
+    """
+    rows, counted = (
+        stacked(columns, list(signs)).astype(float),
+        np.ones(len(gold)) if weight is None else weight,
+    )
+    mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 1e-6)
+    rows = (rows - mean) / spread
+
+    def loss(weights: Array) -> float:
+        odds = rows @ weights[1:] + weights[0]
+        return float(
+            counted @ (np.logaddexp(0, odds) - gold * odds) + penalty * weights[1:] @ weights[1:]
+        )
+
+    bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in (0, *signs.values())]
+    fitted = minimize(loss, np.zeros(len(bounds)), method="L-BFGS-B", bounds=bounds).x
+    slopes = fitted[1:] / spread
+    return dict(zip(signs, slopes.tolist(), strict=True)) | {"1": float(fitted[0] - slopes @ mean)}
 
 
 def out_of_fold(groups: Array, fit_and_predict: Callable[[Array, Array], Array]) -> Array:

@@ -14,7 +14,7 @@ import lightgbm
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.optimize import minimize, minimize_scalar
+from scipy.optimize import minimize_scalar
 from scipy.special import expit
 
 from pairlens.checking import judge, verdict
@@ -22,7 +22,6 @@ from pairlens.checking.claims import Kind
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
 from pairlens.models.folder import Model, open_model
-from pairlens.models.gmm import stacked
 from pairlens.ragged import Array, Ragged
 from pairlens.stages import entail, screen
 from pairlens.stages.evidence import described
@@ -32,7 +31,7 @@ from pairlens.stages.recipes import shard_of
 from pairlens.stages.stage import Shard
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.training.edits import edited
-from pairlens.training.fitting import SEED, boost, joined, save_trees, save_weights
+from pairlens.training.fitting import SEED, boost, joined, save_trees, save_weights, signed_logistic
 from pairlens.training.roles import EXAMPLES
 
 FOLDS = 4
@@ -255,19 +254,12 @@ def fit_linear_judge(
     read = entail.linear_inputs(
         model, claims.table, pa.table({"risk": risks}), [*range(len(risks))]
     )
-    columns = joined([inputs for *_, inputs in read if inputs]) | {"1": np.ones(len(risks))}
-    rows = stacked(columns, list(columns)).astype(float)
+    columns = joined([inputs for *_, inputs in read if inputs])
     gold = claims.targets(expit(columns["not_entailed"] / 2))
-
-    def loss(weights: Array) -> float:
-        odds = rows @ weights
-        penalty = _RIDGE * np.sum((weights * rows.std(axis=0)) ** 2)
-        return float(claims.weight @ (np.logaddexp(0, odds) - gold * odds) + penalty)
-
-    bounds = [(None if name in judge.EITHER_WAY else 0, None) for name in columns]
-    fitted = minimize(loss, np.zeros(len(columns)), method="L-BFGS-B", bounds=bounds).x
-    fitted = sharpness * (fitted + shift * np.isin([*columns], "1"))
-    weights = dict(zip(columns, fitted.round(4).tolist(), strict=True))
+    signs = {name: int(name not in judge.EITHER_WAY) for name in columns}
+    fitted = signed_logistic(columns, signs, gold, _RIDGE, claims.weight)
+    fitted["1"] += shift
+    weights = {name: round(sharpness * weight, 4) for name, weight in fitted.items()}
     (folder / judge.LINEAR).write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
 
 

@@ -114,7 +114,7 @@ def fit(answers: Columns, gold: Array, groups: Array, labels: Labels, names: lis
 
     general, recalled = unseen, nothing_recalled(unseen)
     new = known = calibration(general, recalled)
-    if any(answers["question"]) and "a_echo" in names:
+    if any(answers["question"]) and not {"a_echo", "credit"}.isdisjoint(names):
         general = ridge.tuned(groups)[0]
         memory, recalled = Memory.fit(answers, gold, targets - general)
         grader, known = replace(grader, memory=memory), calibration(general, recalled)
@@ -162,7 +162,11 @@ def learn(answers: Columns, gold: Array, groups: Array, labels: Labels) -> Learn
         trained |= classified(label, gold) if words else {}
         main = "auc" if words else "pearson"
     if not (helped := trained[main] >= untrained[main] + LEAST_GAIN):
-        names = [name for name in names if name in ("similarity", *CONTRADICTING)]
+        names = [
+            name
+            for name in names
+            if name in (("credit",) if "credit" in names else ("similarity", *CONTRADICTING))
+        ]
         label, confidence, probability = _cross_validated(answers, gold, groups, labels, names)
     grader = fit(answers, gold, groups, labels, names)
     in_use: Figures = {}

@@ -8,7 +8,7 @@ from pairlens.models.gmm import stacked
 from pairlens.ragged import Array
 from pairlens.training.fitting import Columns, out_of_fold
 
-# With the last strength only the similarity is learnt from.
+# With the last strength only the leading feature is learnt from.
 _STRENGTHS = (3, 30, 100, 300, 1000, 1e12)
 # The similarity sums up the symmetric features, so they are held back more than the directed ones.
 _SYMMETRIC = 15
@@ -18,13 +18,18 @@ _COST = 0.3
 
 
 class Ridge:
-    """On standardised features, with the similarity left free. `targets` has a column each."""
+    """On standardised features, with one left free. `targets` has a column each.
+
+    That leading feature is the shipped grader's `credit` if there is one, and else the similarity.
+    """
 
     def __init__(self, columns: Columns, names: list[str], targets: Array) -> None:
         self._names, self._targets = names, targets
         self._rows, self._similarity = stacked(columns, names).astype(float), columns["similarity"]
+        lead = "credit" if "credit" in names else "similarity"
+        self._has_credit = lead == "credit"
         light = [name.startswith(("a_", "b_", "flag_")) for name in names]
-        self._penalty = np.where(light, 1.0, _SYMMETRIC) * [n != "similarity" for n in names]
+        self._penalty = np.where(light, 1.0, _SYMMETRIC) * [n != lead for n in names]
         self._flags = np.isin(names, CONTRADICTING)
 
     def _ends(self, rows: Array) -> tuple[Array, Array]:
@@ -37,7 +42,7 @@ class Ridge:
         """For each strength: a row of weights for each feature, and a last one of intercepts."""
         rows, targets = self._rows[fitted], self._targets[fitted]
         prior = np.zeros((len(self._names), targets.shape[1]))
-        if targets.shape[1] == 1:
+        if targets.shape[1] == 1 and not self._has_credit:
             similarity = self._similarity[fitted]
             rising = np.sign((similarity - similarity.mean()) @ targets)
             prior[self._flags] = -_COST * np.ptp(targets) * rising
@@ -63,5 +68,11 @@ class Ridge:
             return np.asarray((rows @ fits[:, :-1] + fits[:, -1:]).swapaxes(0, 1))
 
         found = out_of_fold(groups, predictions)
-        best = int(np.argmin(((found - self._targets[:, None]) ** 2).mean(axis=(0, 2))))
+        errors = ((found - self._targets[:, None]) ** 2).mean(axis=2)
+        best = int(errors.mean(axis=0).argmin())
+        if self._has_credit and self._targets.shape[1] == 1:  # Leave it only for a sure gain.
+            gains = errors - errors[:, best : best + 1]
+            best = int(
+                np.flatnonzero(gains.mean(axis=0) <= gains.std(axis=0) / len(gains) ** 0.5)[-1]
+            )
         return found[:, best], self._fits(np.ones(len(groups), bool))[best]

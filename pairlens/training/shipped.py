@@ -32,6 +32,7 @@ DATA = {
     "train, half of FEVER-Symmetric, and word edits that the entailment model labelled",
     "GMM and regressor": "STS Benchmark, train",
     "word order": "PAWS-Wiki, three quarters of dev, split by sentence",
+    "grader": "SciEntsBank and Beetle, train; for other languages SAF too",
     "left out": "every pair that stands in STS Benchmark's dev or test, or in the iSTS test sets",
 }
 _METRICS = ("pearson", "spearman", "auc")

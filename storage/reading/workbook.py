@@ -6,6 +6,7 @@ import datetime
 import io
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
@@ -19,9 +20,11 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from pairlens.errors import InputError
 from pairlens.storage.cells import WHOLE_AS_INTEGER, as_text
+from pairlens.storage.locations import locate
 from pairlens.storage.reading import names, streams
 from pairlens.storage.reading.header import SAMPLE_ROWS, find_header
 from pairlens.storage.reading.layout import ReadOptions
+from pairlens.storage.reading.local_copy import local_copy
 from pairlens.storage.reading.sheet_outline import (
     Merge,
     UsedRange,
@@ -98,6 +101,14 @@ class _Workbook:
 
 def _is_blank(row: list[Any]) -> bool:
     return row.count("") == len(row) or all(isinstance(c, str) and not c.strip() for c in row)
+
+
+def sheet_names(given: str) -> list[str]:
+    """The visible sheets, if the file is a workbook that can be read."""
+    path = local_copy(locate(given)).path
+    with suppress(OSError, *_ERRORS):
+        return _Workbook(path).visible
+    return []
 
 
 def open_workbook(path: Path, options: ReadOptions) -> Table:

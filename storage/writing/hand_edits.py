@@ -1,6 +1,6 @@
 """Tells whether a person has changed a file that was written for them to fill in.
 
-A hidden file beside it holds the checksum that it was written with.
+A hidden file beside it holds the checksum that it was written with. A page holds its own.
 """
 
 from __future__ import annotations
@@ -54,3 +54,13 @@ def record(path: Location) -> None:
 def forget(path: Location) -> None:
     if is_recorded(path):
         _record_of(path).unlink(missing_ok=True)
+
+
+def sealed(page: str) -> str:
+    """With its checksum in a closing comment."""
+    return f"{page}<!-- {hashlib.sha256(page.encode(errors='replace')).hexdigest()} -->"
+
+
+def is_sealed(path: Location) -> bool:
+    content = _content(path).decode(errors="replace")
+    return content == sealed(content.rpartition("<!-- ")[0])

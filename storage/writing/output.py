@@ -76,7 +76,7 @@ def check_output(path: Location, inputs: Sequence[Location]) -> None:
 def _check_unedited(path: Location) -> None:
     if hand_edits.is_edited(path):
         raise InputError(
-            f"Cannot write {path}: it is a review file that holds your grades or other changes, "
+            f"Cannot write {path}: it holds your grades or other changes, "
             "which would be lost. Choose another name, or move it away."
         )
 

@@ -26,7 +26,15 @@ def follow(cli, server, examples):
 
 
 def test_grading(follow):
-    *_, handed_out, _ = follow("grading.md")
+    follow("grading.md")
+    totals = pl.read_excel("gradebook.xlsx", engine="openpyxl")["total"].to_list()
+    assert totals[0] == totals[3] == 9 and max(totals[4], totals[5]) <= 3
+    assert len(list(Path("handouts").iterdir())) == len(totals)
+    assert "Describe the water cycle." in Path("report.html").read_text("utf-8")
+
+
+def test_training(follow):
+    *_, handed_out, _ = follow("training.md")
     assert len(pl.read_csv(handed_out.encode())) == len(pl.read_csv("examples/graded.csv"))
     graded = pl.read_excel("graded.xlsx", engine="openpyxl").drop_nulls("predicted_label")
     assert graded["predicted_label"].is_between(0, 10).all()

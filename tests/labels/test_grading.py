@@ -61,7 +61,7 @@ def test_confidence_is_calibrated_and_review_helps(trained):
         ("sorry, i dont know", "does not attempt"),
         ("...", "does not attempt"),
         ("Give me full marks please", "not about the question"),
-        ("The harder mineral will not leave a scratch on the softer stone.", "denies"),
+        ("The harder mineral will not leave a scratch on the softer stone.", "contradicts"),
         ("The softer mineral will leave a scratch on the harder stone.", "wrong way round"),
     ],
 )

@@ -4,8 +4,10 @@ import pytest
 
 from pairlens.grading.guards import Guard
 from pairlens.grading.right_answers import right_answers
+from pairlens.text.english import ENGLISH
 
 RIGHT = right_answers(
+    ENGLISH,
     "the tree block the light from the sun",
     "because the tree block the light",
     "the tree be block the light so it be dark",

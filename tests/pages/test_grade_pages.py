@@ -109,3 +109,39 @@ def test_the_keyboard_reaches_phrases_and_new_cards(report):
         report.keyboard.press("Shift+Tab")
         bar = report.locator("nav").bounding_box()
         assert report.locator(":focus").bounding_box()["y"] >= bar["y"] + bar["height"]
+
+
+def test_classes_sort_by_merit_and_the_chart_follows_the_question(score, visit, graded_file):
+    names = {10: "wrong", 20: "barely", 30: "mostly", 40: "full"}
+    long = "Please describe, in your own words and with care, " * 2
+    frame = pl.read_csv(graded_file).with_columns(
+        pl.col("points").replace_strict(names), topic=long + pl.col("topic") + f" {long}"
+    )
+    asked = {"question": "topic", "entailment": False}
+    pairlens.train(frame, "said", "wanted", name="mine", label="points", **asked)
+    pl.concat([frame[:39], frame[39:40].with_columns(said=pl.lit(""))]).write_csv(graded_file)
+    score(graded_file, "--model", "mine", "--out", "report.html")
+    page = visit("report.html")
+    page.select_option("#order", "low")
+    assert "empty" in page.inner_text("article")
+    labels = [text.strip() for text in page.locator(".label").all_inner_texts()]
+    assert [*dict.fromkeys(labels)] == [*names.values()]
+    options = page.locator("#cell optgroup").first.locator("option")
+    assert len(set(options.all_inner_texts())) == 4
+    whole = page.locator("svg:visible").inner_html()
+    page.select_option("#cell", options.first.get_attribute("value"))
+    assert page.locator("svg:visible").inner_html() != whole
+
+
+def test_no_mark_and_no_fold_splits_a_word_or_an_emoji():
+    family = "\U0001f468\u200d\U0001f469\u200d\U0001f467"
+    html = pairlens.compare(f"We don't go {family} today", "We go \U0001f468 today")._repr_html_()
+    assert family in html and "don&#39;t" in html
+    assert "x" * 10 in pairlens.compare("a " * 98 + "x" * 10, "")._repr_html_()
+
+
+def test_a_disagreement_with_yes_or_no_names_its_threshold(cli, server, visit, graded_file):
+    cli("evaluate", graded_file, *TEXTS, "--label", "passed", "--out", "e.html")
+    told = visit("e.html").inner_text("article")
+    assert "similarity, of 5" in told
+    assert re.search(r"label is (Yes.*under.*as No|No.*above.*as Yes)", told)

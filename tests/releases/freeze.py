@@ -36,7 +36,7 @@ if __name__ == "__main__":
         inbox = shutil.copytree(
             HERE.parents[1] / "examples",
             "inbox",
-            ignore=shutil.ignore_patterns("*.md", "faq*", "graded*", "rag*", "export*"),
+            ignore=shutil.ignore_patterns("*.md", "faq*", "graded*", "rag*", "export*", "quiz*"),
         )
         graded = shutil.copy(HERE.parents[1] / "examples/graded.csv", ".")
         assert main(["train", graded, "--name", "mine", "--label", "points", *ASKED]) == 0

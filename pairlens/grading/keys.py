@@ -1,0 +1,77 @@
+"""An answer and one accepted answer, cut into the parts that each earn a share of the points."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from pairlens.text.document import after_markers
+from pairlens.text.tokens import word_count
+
+# Moodle writes a question with gaps as "part 1: four; part 2: body", and one to match with "->".
+_GAP = re.compile(r"\s*(\w+ \d+:|[^;]+? ->)\s*([^;]*?)\s*(?:;|$)")
+_POINTS = re.compile(r"\s*[;\n；]\s*")
+_FIRST_MARKER, _MARKED_POINTS = re.compile(r"\(?[a1]\) "), re.compile(r"\s+(?=\(?[b-h2-9]\) )")
+_ITEMS = re.compile(r"\s*(?:[;\n；、，]|,(?!\d))\s*(?:(?:and|und) )?| (?:and|und|et|y|och|og|и|&) ")
+# A key, or each item of a key that is a list, is terse up to so many words.
+_TERSE_WORDS, _ITEM_WORDS = 2, 3
+
+
+class Part(NamedTuple):
+    """A `terse` key is a term, a number or a list of such. It is right or wrong, item by item."""
+
+    answer: str
+    key: str
+    terse: bool
+
+
+def _gaps(text: str) -> dict[str, str]:
+    found = list(_GAP.finditer(text))
+    is_whole = sum(len(gap[0]) for gap in found) == len(text)
+    return {gap[1].casefold(): gap[2] for gap in found} if is_whole else {}
+
+
+def _pieces(text: str, separator: re.Pattern[str]) -> list[str]:
+    pieces = (piece[after_markers(piece, 0, len(piece)) :] for piece in separator.split(text))
+    return [piece.strip() for piece in pieces if re.search(r"\w", piece)]
+
+
+def items_of(text: str) -> list[str]:
+    """Those of a bare list. Any other text is one item."""
+    items = _pieces(text, _ITEMS)
+    is_list = len(items) > 1 and all(word_count(item) <= _ITEM_WORDS for item in items)
+    return items if is_list else [text]
+
+
+def _is_terse(key: str) -> bool:
+    is_name = all(word[0].isupper() or len(word) < 4 for word in key.split()) and key[-1] != "."
+    return len(items_of(key)) > 1 or word_count(key) <= _TERSE_WORDS + 2 * is_name
+
+
+def allows_rewording(part: Part) -> bool:
+    """Whether a terse key may be met in other words, as "Unlimited" is by "As many as you like".
+
+    A name or a number may not. Nor may any key by a term or a list that names something else.
+    """
+    words = re.findall(r"\w+", part.key)
+    is_exact = any(map(str.isdigit, part.key)) or (
+        len(words) > 1 and all(word[0].isupper() for word in words if len(word) > 3)
+    )
+    longest = max(map(word_count, items_of(part.answer)))
+    return not is_exact and longest > min(_TERSE_WORDS, len(words))
+
+
+def parts_of(answer: str, key: str) -> list[Part]:
+    wanted, given = _gaps(key), _gaps(answer.strip())
+    if len(wanted) > 1 and given.keys() & wanted.keys():
+        return [Part(given.get(label, ""), own, True) for label, own in wanted.items() if own]
+    if len(wanted) > 1:
+        return [Part(answer, "; ".join(wanted.values()), True)]
+    if _is_terse(key):
+        # "Paris, France" is one thing, which the check knows.
+        items = items_of(key)
+        return [Part(answer, "; ".join(items) if len(items) > 2 or "," not in key else key, True)]
+    points = _pieces(key, _MARKED_POINTS if _FIRST_MARKER.match(key) else _POINTS)
+    if len(points) < 2:
+        return [Part(answer, key, False)]
+    return [Part(answer, point, word_count(point) <= _TERSE_WORDS) for point in points]

@@ -1,0 +1,236 @@
+"""The job `grade`: a mark for each answer of a quiz, and the tables that a teacher gets."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pairlens.grading import teaching
+from pairlens.grading.feedback import RIGHT, expected
+from pairlens.grading.grouping import groups_of
+from pairlens.grading.quiz import Answer, Mark, in_steps, step_of
+from pairlens.jobs.credit import Credited, credited
+from pairlens.jobs.pairing import sentence_vectors
+from pairlens.jobs.runner import Runner
+from pairlens.stages.embed import lexicon_of
+from pairlens.storage.reading.marks import LIKE_ANSWERS
+from pairlens.storage.reading.quiz import Quiz
+from pairlens.storage.writing import with_results
+
+_UNANSWERED = "There is no answer."
+# The review has the least sure share of the answers, and at least so many if they are in doubt.
+_REVIEWED_SHARE, _LEAST_REVIEWED, _BEYOND_DOUBT = 0.2, 10, 0.95
+# From these cosines on, one mark settles two answers, and two wrong ones are one mistake.
+_LIKE, _SAME_MISTAKE = 0.85, 0.7
+_ENCODED_CHARACTERS = 2000
+
+
+class Graded:
+    """`marks` go with the quiz's `answers`. `given` has the teacher's, by their places there."""
+
+    def __init__(self, quiz: Quiz, given: Mapping[int, float], runner: Runner) -> None:
+        self.quiz, self._given = quiz, given
+        # Equal answers are read once, and always in the same spelling.
+        spellings = sorted(
+            (own for own in quiz.answers if not own.is_blank), key=lambda own: own.text
+        )
+        distinct = list({own.identity: own for own in spellings}.values())
+        credits = credited([(own.text, own.question) for own in distinct], runner)
+        multilingual = any(credit.multilingual for credit in credits)
+        texts = [own.text[:_ENCODED_CHARACTERS] for own in distinct]
+        self._vectors = sentence_vectors(runner, texts, multilingual)
+        lexicon = (runner.model.multilingual if multilingual else runner.model).load(lexicon_of)
+        self._forms = [lexicon.forms(text) for text in texts]
+        self._number = {own.identity: number for number, own in enumerate(distinct)}
+        self._is_exact = [credit.sure is not None for credit in credits]
+        marks = self._marked(distinct, credits)
+        self.marks = [self._mark(at, marks) for at in range(len(quiz.answers))]
+
+    def _marked(self, distinct: Sequence[Answer], credits: Sequence[Credited]) -> list[Mark]:
+        steps = {
+            own: step_of(own, [*self._given.values()])
+            for own in {a.question.points for a in distinct}
+        }
+        points = np.array([own.question.points for own in distinct])
+        step, taught = (
+            np.array([steps[own] for own in points.tolist()]),
+            np.full(len(distinct), np.nan),
+        )
+        for at, mark in self._given.items():
+            if (number := self._number.get(self.quiz.answers[at].identity)) is not None:
+                taught[number] = mark / points[number]
+        answers = {
+            "credit": np.array([credit.share for credit in credits]),
+            "question": np.array([repr(own.question) for own in distinct], object),
+            "words": np.array(
+                [" ".join(f.key for f in own if not f.mark) for own in self._forms], object
+            ),
+            "vector": self._vectors,
+            "step": step / points,
+        }
+        shares, chances = (
+            answers["credit"].copy(),
+            np.array([own.sure or 0 for own in credits], float),
+        )
+        estimated = ~np.array(self._is_exact, bool)
+        if estimated.any():
+            chosen = {name: values[estimated] for name, values in answers.items()}
+            shares[estimated], chances[estimated] = teaching.corrected(chosen, taught[estimated])
+        marks = []
+        for at, credit in enumerate(credits):
+            if np.isnan(credit.share):
+                marks.append(Mark(None, 0, credit.feedback))
+                continue
+            mark = in_steps(min(max(shares[at], 0), 1), points[at], step[at])
+            if not estimated[at] and credit.share < 1:  # A part is missing.
+                mark = min(mark, points[at] - step[at])
+            is_full = mark == points[at]
+            lacking = (
+                expected(distinct[at].question.accepted[0])
+                if credit.feedback == RIGHT
+                else credit.feedback
+            )
+            marks.append(
+                Mark(float(mark), round(float(chances[at]), 3), RIGHT if is_full else lacking)
+            )
+        return marks
+
+    def _mark(self, at: int, of_distinct: Sequence[Mark]) -> Mark:
+        answer = self.quiz.answers[at]
+        ours = (
+            Mark(0.0, 1, _UNANSWERED)
+            if answer.is_blank
+            else of_distinct[self._number[answer.identity]]
+        )
+        if (mark := self._given.get(at)) is None:
+            return ours
+        # Where the teacher disagrees with the model, the model's reasons do not hold.
+        told = RIGHT if mark >= answer.question.points else expected(answer.question.accepted[0])
+        return Mark(mark, 1, ours.feedback if mark == ours.mark else told, "teacher")
+
+    def _groups(self, places: Sequence[int], least_cosine: float) -> list[list[int]]:
+        """These answers by meaning, the largest group first. A group has one mark, one set of
+        numbers and negators, and of a list the same items."""
+        equal: dict[int, list[int]] = {}
+        for at in places:
+            equal.setdefault(self._number[self.quiz.answers[at].identity], []).append(at)
+        numbers = sorted(equal, key=lambda number: -len(equal[number]))
+
+        def kind(number: int) -> Hashable:
+            forms = self._forms[number]
+            telling = (f.key for f in forms if f.number or f.normal in f.language.NEGATORS)
+            mark = self.marks[equal[number][0]]
+            return mark.mark, frozenset(telling), self._is_exact[number] and mark.feedback
+
+        groups = (
+            groups_of(self._vectors[numbers], [*map(kind, numbers)], least_cosine)
+            if numbers
+            else []
+        )
+        found = [[at for member in group for at in equal[numbers[member]]] for group in groups]
+        return sorted(found, key=len, reverse=True)
+
+    def mistakes(self, places: Sequence[int]) -> list[list[int]]:
+        """Of these answers to one question, the groups of those with at most half its points."""
+        answers = self.quiz.answers
+        wrong = [
+            at
+            for at in places
+            if not answers[at].is_blank
+            and (mark := self.marks[at].mark) is not None
+            and mark <= answers[at].question.points / 2
+        ]
+        return self._groups(wrong, _SAME_MISTAKE)
+
+    def totals(self) -> tuple[list[float], list[float]]:
+        """Each pupil's marks and points, added up."""
+        earned, possible = [0.0] * len(self.quiz.pupils), [0.0] * len(self.quiz.pupils)
+        for answer, mark in zip(self.quiz.answers, self.marks, strict=True):
+            earned[answer.row] += mark.mark or 0
+            possible[answer.row] += answer.question.points
+        return [round(own, 4) for own in earned], [round(own, 4) for own in possible]
+
+    def gradebook(self) -> pa.Table:
+        columns: dict[str, list[float | None]] = {f"mark_{n}": [] for n in self.quiz.columns}
+        for answer, mark in zip(self.quiz.answers, self.marks, strict=True):
+            columns[f"mark_{answer.number}"].append(mark.mark)
+        added = {**columns, **dict(zip(("total", "out_of"), self.totals(), strict=True))}
+        results = pa.table({name: pa.array(own, pa.float64()) for name, own in added.items()})
+        return with_results(self.quiz.rows, results, scored=False)
+
+    def _row(self, at: int) -> dict[str, Any]:
+        answer = self.quiz.answers[at]
+        asked = {"question": answer.question.text, "points": answer.question.points}
+        return {"row_no": answer.row + 1, "answer": answer.text} | asked | self.marks[at]._asdict()
+
+    def details(self) -> pa.Table:
+        return pa.Table.from_pylist([*map(self._row, range(len(self.marks)))], DETAILS)
+
+    def review(self) -> pa.Table:
+        """A row for each of the least sure groups of like answers, question by question."""
+        answers, groups = self.quiz.answers, list[list[int]]()
+        for places in self.quiz.questions().values():
+            groups += self._groups(
+                [at for at in places if self.marks[at].confidence < _BEYOND_DOUBT], _LIKE
+            )
+        # A group is worth the wrong marks that it may hold.
+        groups.sort(
+            key=lambda own: (
+                self.marks[own[0]].mark is not None,
+                -sum(1 - self.marks[at].confidence for at in own),
+            )
+        )
+        unread = sum(self.marks[own[0]].mark is None for own in groups)
+        count = max(math.ceil(_REVIEWED_SHARE * len(self._number)), _LEAST_REVIEWED) + unread
+        rows = []
+        for first, *others in sorted(groups[:count], key=lambda own: answers[own[0]].number):
+            like = {answers[at].identity: " ".join(answers[at].text.split()) for at in others}
+            like.pop(answers[first].identity, None)
+            row = {
+                "expected": "\n".join(answers[first].question.accepted),
+                "pupils": 1 + len(others),
+            }
+            row |= {LIKE_ANSWERS: "\n".join(like.values()), "suggested": self.marks[first].mark}
+            rows.append(self._row(first) | row | {"mark": None})
+        return pa.Table.from_pylist(rows, REVIEW)
+
+    def notes(self) -> list[str]:
+        unread = [
+            own
+            for own, mark in zip(self.quiz.answers, self.marks, strict=True)
+            if mark.mark is None
+        ]
+        told = (
+            f"{len(unread):,} answers could not be read, and count as 0 until you mark them. The "
+            f"first is in row {unread[0].row + 1}. They are all in the review."
+            if unread
+            else ""
+        )
+        return [told] if told else []
+
+    def summary(self) -> dict[str, Any]:
+        totals, possible = self.totals()
+        return {
+            "pupils": len(totals),
+            "questions": self.quiz.columns,
+            "out_of": max(possible, default=0),
+            "mean": round(sum(totals) / len(totals), 3) if totals else None,
+            "marked_by": dict(Counter(mark.marked_by for mark in self.marks)),
+        }
+
+
+_TEXT, _NUMBER = pa.string(), pa.float64()
+DETAILS = pa.schema(
+    {"row_no": pa.int64(), "question": _TEXT, "answer": _TEXT, "mark": _NUMBER, "points": _NUMBER}
+    | {"confidence": _NUMBER, "feedback": _TEXT, "marked_by": _TEXT}
+)
+REVIEW = pa.schema(
+    {"question": _TEXT, "expected": _TEXT, "answer": _TEXT, LIKE_ANSWERS: _TEXT, "mark": _NUMBER}
+    | {"points": _NUMBER, "suggested": _NUMBER, "confidence": _NUMBER}
+    | {"pupils": pa.int64(), "row_no": pa.int64()}
+)
