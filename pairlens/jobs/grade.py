@@ -114,7 +114,7 @@ class Graded:
         return Mark(mark, 1, ours.feedback if mark == ours.mark else told, "teacher")
 
     def _groups(self, places: Sequence[int], least_cosine: float) -> list[list[int]]:
-        """These answers by meaning, the largest group first. A group has one mark, one set of
+        """These answers by meaning, the largest group first. A group has close marks, one set of
         numbers and negators, and of a list the same items."""
         equal: dict[int, list[int]] = {}
         for at in places:
@@ -125,13 +125,13 @@ class Graded:
             forms = self._forms[number]
             telling = (f.key for f in forms if f.number or f.normal in f.language.NEGATORS)
             mark = self.marks[equal[number][0]]
-            return mark.mark, frozenset(telling), self._is_exact[number] and mark.feedback
+            return frozenset(telling), self._is_exact[number] and (mark.mark, mark.feedback)
 
-        groups = (
-            groups_of(self._vectors[numbers], [*map(kind, numbers)], least_cosine)
-            if numbers
-            else []
-        )
+        if not numbers:
+            return []
+        marks = np.array([self.marks[equal[number][0]].mark for number in numbers], float)
+        shares = marks / self.quiz.answers[places[0]].question.points
+        groups = groups_of(self._vectors[numbers], shares, [*map(kind, numbers)], least_cosine)
         found = [[at for member in group for at in equal[numbers[member]]] for group in groups]
         return sorted(found, key=len, reverse=True)
 

@@ -44,13 +44,10 @@ def scores_page(scored: Results, title: str) -> str:
 
     listed = detailed_rows(scored, range(min(len(scored), MOST_PAIRS)))
     choices, order = _choices(listed, layout.question), _order(listed, model)
-    of_question = defaultdict(list)
-    for row in (
-        listed
-        if layout.question in choices and len(choices[layout.question]) <= _MOST_CHOICES
-        else ()
-    ):
-        number = choices[layout.question].get(_cells(row).get(layout.question, ""))
+    of_question: dict[int | None, list[float]] = defaultdict(list)
+    questions = choices.get(layout.question or "", {})
+    for row in listed if 0 < len(questions) <= _MOST_CHOICES else ():
+        number = questions.get(_cells(row).get(layout.question or "", ""))
         value = row.get("predicted_number", row["similarity"])
         of_question[number] += [] if value is None else [value]
     return render(

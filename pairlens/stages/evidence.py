@@ -219,7 +219,7 @@ def described(table: pa.Table) -> Described:
 
 STAGE = Stage(
     "evidence",
-    200 + embed.STAGE.version,
+    201 + embed.STAGE.version,
     evidence,
     (PAIRS, "document"),
     (*embed.STAGE.parts, *in_both_routes(*roles.PARTS)),

@@ -43,12 +43,12 @@ def read_marks(tables: Sequence[Table], quiz: Quiz) -> tuple[dict[int, float], l
             )
         blank, lost, used = [None] * len(found[0] or ()), [], 0
         for row, given in enumerate(zip(*(column or blank for column in found), strict=True), 1):
-            question, written, answer, row_no, like = map(text_of, given)
+            question, written, text, row_no, like = map(text_of, given)
             if not written:
                 continue
             question, pupil = _line(question), of_row.get((_line(question), row_no))
-            places = equal[question, _line(answer)] if found[2] else []
-            if pupil is not None and not places and not any(map(str.isalpha, answer)):
+            places = equal[question, _line(text)] if found[2] else []
+            if pupil is not None and not places and not any(map(str.isalpha, text)):
                 # A spreadsheet may have turned the answer into a date or a number.
                 places = equal[question, _line(quiz.answers[pupil].text)]
             if not places:

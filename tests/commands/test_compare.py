@@ -18,7 +18,7 @@ def imported(call):
 def test_the_public_names_are_the_contracts():
     assert (
         sorted(pairlens.__all__)
-        == "Index check compare connect dedupe evaluate match score train verify".split()
+        == "Index check compare connect dedupe evaluate grade match score train verify".split()
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 RESULTS = ["similarity", "coverage_a", "coverage_b", "status", "flags", "explanation"]
+RESULTS += ["language_a", "language_b"]
 
 
 def read(text):

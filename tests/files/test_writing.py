@@ -87,7 +87,7 @@ def test_a_workbook_opens_ready_to_read_and_text_stays_text(tmp_path):
     write_results(tmp_path / "out.xlsx", [texts(*cells)])
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [(c, "s") for c in cells]
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:H7")
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:J7")
     assert sheet["C2"].value == 4.25
     assert sheet["A7"].alignment.wrap_text
     assert 50 < sheet.column_dimensions["A"].width < 70

@@ -45,7 +45,7 @@ def test_one_text_takes_its_id_in_any_container(ids):
 
 
 def held(index):
-    known, items, _ = index._contents
+    known, items, *_ = index._contents
     arrays = items.vectors.tolist(), items.counts.indices.tolist(), items.counts.data.tolist()
     return known, items.texts, items.first, arrays, index._templates
 

@@ -35,7 +35,7 @@ def match(cli, server):
 
 def test_duplicates_are_grouped_and_a_flagged_pair_is_not(match):
     Path("list.txt").write_text("\n".join(TICKETS), encoding="utf-8")
-    summary, found = match("list.txt", "--min-similarity", 2)
+    summary, found = match("list.txt", "--min-similarity", 2, "--english-only")
     pairs = {(row["row_a"], row["row_b"]): row for row in found.to_dicts()}
     groups = {pair: row["group_id"] for pair, row in pairs.items()}
     assert groups == {(1, 6): 1, (1, 3): None, (2, 5): 2, (2, 8): 2}
@@ -44,7 +44,7 @@ def test_duplicates_are_grouped_and_a_flagged_pair_is_not(match):
     for (a, b), row in pairs.items():
         assert (row["a"], row["b"]) == (TICKETS[a - 1], TICKETS[b - 1])
         assert row["similarity"] == pairlens.compare(row["a"], row["b"]).similarity
-    assert match("list.txt", "--min-similarity", 2)[1].equals(found)
+    assert match("list.txt", "--min-similarity", 2, "--english-only")[1].equals(found)
     assert pairlens.connect().sql("select file from runs").fetchall() == [
         (str(Path("list.txt").resolve()),)
     ]

@@ -132,8 +132,7 @@ def test_a_test_set_is_cleaned_against_a_training_set(cli, server):
     assert marked["maybe_duplicate_of"].to_list() == [None, None, "y", None, None]
     assert "40.0%" in cli(*call, "--drop", "--out", "clean.csv").out
     assert pl.read_csv("clean.csv")["id"].to_list() == [*"cde"]
-    with pytest.warns(UserWarning, match="not compared"):
-        assert pairlens.dedupe(test, against=train)["duplicate_of"].to_list()[:3] == [1, 2, None]
+    assert pairlens.dedupe(test, against=train)["duplicate_of"].to_list()[:3] == [1, 2, None]
 
 
 def test_the_summary_and_the_page_name_templates_and_reasons(cli, server):

@@ -88,7 +88,8 @@ def test_an_evaluation_has_its_plots(cli, server, visit, graded_file, label, fig
 def test_matches_have_a_page(cli, server, visit):
     texts = "The bus is late", MARKUP, "The bus is running late", "The bus is not late", "我想退货"
     pl.DataFrame({"text": [*texts, MARKUP]}).write_csv("list.csv")
-    assert cli("match", "list.csv", "--min-similarity", 2, "--out", "report.html").status == 0
+    options = "--min-similarity", 2, "--english-only", "--out", "report.html"
+    assert cli("match", "list.csv", *options).status == 0
     page = visit("report.html")
     group, marked = page.locator("article.group").all_inner_texts()
     assert "kept row 1 The bus is late" in group and "repeat row 3 The bus is running late" in group
