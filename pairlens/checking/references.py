@@ -154,6 +154,10 @@ def _is_one_of_many(words: str, expected: set[str], lexicon: Lexicon) -> bool:
     return not is_alias and not all(sides) and (any(sides) or in_list)
 
 
+def _negative(number: str) -> str:
+    return number[1:] if number.startswith("-") else f"-{number}"
+
+
 def main_clause_of(words: str, language: Language) -> str:
     return re.split(f"{language.ASIDE_OPENERS}|{language.COMPARING}", words)[0].strip(" ,") or words
 
@@ -193,6 +197,8 @@ def short_answer(
     copied = bool(ours) and any(keys[at : at + len(ours)] == ours for at in range(len(keys)))
     doubted = (language.NEGATORS | language.CONTRAST_WORDS) - {*ours}
     if mentions and all(_is_denied(forms, at, ours) for at in mentions):
+        return features, (0, 1)
+    if lacks_number and any(_negative(form.key) in keys for form in reference if form.number):
         return features, (0, 1)
     if mentions and "or" not in ours and _is_one_of_many(said, expected, lexicon):
         return features, (0, 0)

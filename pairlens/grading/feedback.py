@@ -19,7 +19,7 @@ _OF_GUARD = {
     Guard.NEGATED: "This contradicts the expected answer.",
     Guard.SWAPPED: "This has two things the wrong way round.",
 }
-_MOST_CHARACTERS = 200
+_MOST_CHARACTERS, _MOST_PHRASES = 200, 4
 # A phrase counts as said if its link is at least this strong.
 _SAID = 4
 
@@ -38,8 +38,8 @@ def _phrases(text: str, side: str, links: Sequence[Row], verdict: str) -> list[s
     ):
         if spans and not text[spans[-1][1] : start].strip(" ,-"):
             spans[-1][1] = end
-        else:
-            spans.append([start, end])
+        else:  # A phrase that opens with "'s" takes the word before it.
+            spans.append([text.rfind(" ", 0, start) + 1 if text[start] in "'’" else start, end])
     return [text[start:end] for start, end in spans]
 
 
@@ -55,10 +55,12 @@ def feedback(
     is_best: bool,
     contradicts: bool,
     points: Callable[[str], set[str]],
+    has_phrases: bool,
 ) -> str:
     """`points` gives a text's content words, less those of the question.
 
-    `contradicts` is whether the entailment model is sure that the answer does.
+    `contradicts` is whether the entailment model is sure that the answer does. A language without a
+    chunker has links of single words, and so not `has_phrases`.
     """
     if Guard.NONE < guard <= Guard.WORD_LIST:
         return f"{_OF_GUARD[guard]} {expected(reference)}"
@@ -72,12 +74,14 @@ def feedback(
         for link in links
         if _verdict(link) == "wrong" and "swap" not in link["flags"]
     ]
+    if len(missing) > _MOST_PHRASES or not has_phrases:  # Scattered words tell a pupil nothing.
+        right, missing = [], []
     # The words of a full answer may differ from the reference's, and then nothing is lacking.
     headings = {"Right": right if not guard else []}
     headings["Contradicts" if contradicts and not is_best else "Compare"] = wrong
     headings["Could add" if is_best else "Missing"] = missing
     parts = [_OF_GUARD[guard]] if guard else []
     parts += [f"{heading}: {listed(own)}." for heading, own in headings.items() if own]
-    if not is_best and not (wrong or missing):
+    if not is_best and not missing and not (wrong and has_phrases):
         parts.append(expected(reference))
     return " ".join(parts) or RIGHT

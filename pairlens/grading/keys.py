@@ -43,6 +43,12 @@ def items_of(text: str) -> list[str]:
     return items if is_list else [text]
 
 
+def surplus_of(part: Part) -> int:
+    """How many more items the answer lists than the key. "Canberra, Australia" is one thing."""
+    given, wanted = len(items_of(part.answer)), len(items_of(part.key))
+    return 0 if given == 2 and "," in part.answer else max(given - wanted, 0)
+
+
 def _is_terse(key: str) -> bool:
     is_name = all(word[0].isupper() or len(word) < 4 for word in key.split()) and key[-1] != "."
     return len(items_of(key)) > 1 or word_count(key) <= _TERSE_WORDS + 2 * is_name
@@ -51,14 +57,16 @@ def _is_terse(key: str) -> bool:
 def allows_rewording(part: Part) -> bool:
     """Whether a terse key may be met in other words, as "Unlimited" is by "As many as you like".
 
-    A name or a number may not. Nor may any key by a term or a list that names something else.
+    A name or a number may not. Nor may any key by a term or a list that names something else,
+    or by an answer that has the key's words and yet does not give it, as a hedge does.
     """
     words = re.findall(r"\w+", part.key)
     is_exact = any(map(str.isdigit, part.key)) or (
         len(words) > 1 and all(word[0].isupper() for word in words if len(word) > 3)
     )
     longest = max(map(word_count, items_of(part.answer)))
-    return not is_exact and longest > min(_TERSE_WORDS, len(words))
+    has_the_words = {*map(str.casefold, words)} <= {*re.findall(r"\w+", part.answer.casefold())}
+    return not (is_exact or has_the_words) and longest > min(_TERSE_WORDS, len(words))
 
 
 def parts_of(answer: str, key: str) -> list[Part]:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pairlens.alignment.explanation import listed, quoted
 from pairlens.grading.feedback import RIGHT, expected
 from pairlens.grading.guards import Guard
-from pairlens.grading.keys import Part, allows_rewording, items_of, parts_of
+from pairlens.grading.keys import Part, allows_rewording, items_of, parts_of, surplus_of
 from pairlens.grading.padding import without_padding
 from pairlens.grading.quiz import Question
 from pairlens.jobs.runner import Runner
@@ -76,7 +76,8 @@ def credited(answers: Sequence[tuple[str, Question]], runner: Runner) -> list[Cr
 def _at_sight(part: Part) -> Credited | None:
     if not part.answer.strip(" -"):
         return Credited(0, expected(part.key), 1)
-    return Credited(1, RIGHT, 1) if fingerprint(part.answer) == fingerprint(part.key) else None
+    given, wanted = ([*map(fingerprint, items_of(text))] for text in (part.answer, part.key))
+    return Credited(1, RIGHT, 1) if given == wanted else None
 
 
 def _reworded(by_terms: Credited, by_sense: Credited) -> Credited:
@@ -110,62 +111,50 @@ def _joined(parts: Sequence[Part], credits: Sequence[Credited]) -> Credited:
 
 def _of_terse(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
     """By the check of an answer against a reference, which finds each item of a list."""
-    a, b, router = (
-        [part.answer for part, _ in asked],
-        [part.key for part, _ in asked],
-        router_of(runner.model, CHECK.stages),
-    )
-    questions = [question for _, question in asked]
+    # The check fails all of a list that has too many items, so it gets them one by one.
+    a = ["\n\n".join(items_of(p.answer)) if surplus_of(p) else p.answer for p, _ in asked]
+    b, questions = [part.key for part, _ in asked], [question for _, question in asked]
+    router = router_of(runner.model, CHECK.stages)
     tables = [
         number_checks(a[at], b[at], router, "reference", questions[at]) for at in shard_cuts(a, b)
     ]
-    for shard in runner.compute(CHECK.stages, tables):
-        for pair, row in zip(
-            shard.pairs.to_pylist(), shard.table("verdict").to_pylist(), strict=True
-        ):
-            if row["status"] != "ok" or not row["claims"]:
-                unread = row["status"] not in ("ok", "empty")
-                yield Credited(
-                    np.nan if unread else 0,
-                    row["explanation"] if unread else expected(pair["b"]),
-                    0.5,
-                )
-                continue
-            right, missing = (
-                [c["text"] for c in row["claims"] if (c["verdict"] == "supported") == is_right]
-                for is_right in (True, False)
-            )
-            # Naming more than is asked for must not pay.
-            surplus = max(len(items_of(pair["a"])) - len(row["claims"]), 0) * (
-                len(row["claims"]) > 1
-            )
-            told = _right_and_missing(right, missing) if right else expected(pair["b"])
-            told += " This names more than is asked for." * bool(surplus and right)
-            sure = np.prod([max(c["support"], 1 - c["support"]) for c in row["claims"]])
-            share = len(right) / (len(row["claims"]) + surplus)
-            yield Credited(
-                share,
-                RIGHT if share == 1 else told,
-                float(sure) * (0.6 if surplus else 0.97),
-                pair["multilingual"],
-            )
+    checked = (
+        row | {"multilingual": multilingual}
+        for shard in runner.compute(CHECK.stages, tables)
+        for row, multilingual in zip(
+            shard.table("verdict").to_pylist(), shard.pairs["multilingual"].to_pylist(), strict=True
+        )
+    )
+    return (_by_items(part, row) for (part, _), row in zip(asked, checked, strict=True))
+
+
+def _by_items(part: Part, checked: Mapping[str, Any]) -> Credited:
+    """A share for each item of the key. Naming more than is asked for must not pay."""
+    if checked["status"] not in ("ok", "empty"):
+        return Credited(np.nan, checked["explanation"], 0.5)
+    if not (claims := checked["claims"]):
+        return Credited(0, expected(part.key), 0.5)
+    right = [claim["text"] for claim in claims if claim["verdict"] == "supported"]
+    missing = [claim["text"] for claim in claims if claim["verdict"] != "supported"]
+    surplus = surplus_of(part) if right else 0
+    share = len(right) / (len(claims) + surplus)
+    told = _right_and_missing(right, missing) if right else expected(part.key)
+    if surplus:
+        told += " This names more than is asked for."
+    sure = math.prod(max(claim["support"], 1 - claim["support"]) for claim in claims)
+    sure *= 0.5 if surplus else 0.97
+    return Credited(share, RIGHT if share == 1 else told, sure, checked["multilingual"])
 
 
 def _of_sentences(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
-    a, b, router = (
-        [part.answer for part, _ in asked],
-        [part.key for part, _ in asked],
-        router_of(runner.model, _STAGES),
-    )
-    questions = [question for _, question in asked]
+    a, b = [part.answer for part, _ in asked], [part.key for part, _ in asked]
+    questions, router = [question for _, question in asked], router_of(runner.model, _STAGES)
     tables = [
         number_pairs(a[at], b[at], router, questions=questions[at]) for at in shard_cuts(a, b)
     ]
     for shard in runner.compute(_STAGES, tables):
-        scores, (rows, given) = (
-            shard.table("score").to_pylist(),
-            answers_of(shard, feature_stages(_STAGES)),
-        )
+        scores = shard.table("score").to_pylist()
+        rows, given = answers_of(shard, feature_stages(_STAGES))
         guard, multilingual = given["guard"], shard.pairs["multilingual"].to_pylist()
         is_junk = (guard > Guard.NONE) & (guard <= Guard.WORD_LIST)
         shares = np.where(

@@ -115,7 +115,7 @@ class Graded:
 
     def _groups(self, places: Sequence[int], least_cosine: float) -> list[list[int]]:
         """These answers by meaning, the largest group first. A group has close marks, one set of
-        numbers and negators, and of a list the same items."""
+        numbers and negators, and for a terse key the same terms."""
         equal: dict[int, list[int]] = {}
         for at in places:
             equal.setdefault(self._number[self.quiz.answers[at].identity], []).append(at)
@@ -123,9 +123,11 @@ class Graded:
 
         def kind(number: int) -> Hashable:
             forms = self._forms[number]
-            telling = (f.key for f in forms if f.number or f.normal in f.language.NEGATORS)
-            mark = self.marks[equal[number][0]]
-            return frozenset(telling), self._is_exact[number] and (mark.mark, mark.feedback)
+            if self._is_exact[number]:
+                return self.marks[equal[number][0]].mark, frozenset(
+                    f.key for f in forms if f.content
+                )
+            return frozenset(f.key for f in forms if f.number or f.normal in f.language.NEGATORS)
 
         if not numbers:
             return []

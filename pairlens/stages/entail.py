@@ -95,7 +95,7 @@ def entail(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "entail",
-    3,
+    4,
     entail,
     (PAIRS, "evidence", "screen"),
     (*in_both_routes(*entailment.PARTS, judge.LINEAR), judge.HEAD),

@@ -53,7 +53,14 @@ def feedback_of(shard: Shard, rows: Array, answers: Mapping[str, Array], best: A
         asked = pair.get("question") or ""
         asked = asked if points(asked, pair["b"]) else ""
         told = feedback(
-            pair["a"], pair["b"], own, Guard(guard), is_best, contradicts, partial(points, asked)
+            pair["a"],
+            pair["b"],
+            own,
+            Guard(guard),
+            is_best,
+            contradicts,
+            partial(points, asked),
+            not pair["multilingual"],
         )
         found.append(told)
     return found

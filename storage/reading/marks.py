@@ -57,8 +57,9 @@ def read_marks(tables: Sequence[Table], quiz: Quiz) -> tuple[dict[int, float], l
             mark, points = parse_number(written), quiz.answers[places[0]].question.points
             if mark is None or not 0 <= mark <= points + 0.005:
                 raise InputError(
-                    f"Row {row} of {table.name} has the mark {written!r}. Give a number from 0 to "
-                    f"{points:g}, or leave it empty."
+                    f"{table.name} has the mark {written!r} for the answer "
+                    f"{quiz.answers[places[0]].text[:60]!r}. "
+                    f"Give a number from 0 to {points:g}, or leave it empty."
                 )
             others = [
                 at

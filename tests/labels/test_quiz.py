@@ -204,3 +204,33 @@ def test_an_item_that_looks_like_small_talk_counts():
     answers = ["Solid, liquid and gas", "solid, liquid", "Gas, solid, liquid."]
     found = marks_of(answers, "solid, liquid, gas", "Name the states of water.", 3)
     assert found.details["mark"].to_list() == [3, 2, 3]
+
+
+def test_hedging_and_listing_more_do_not_pay():
+    asked = "Which gas do plants release?"
+    answers = ["Oxygen, I think", "nitrogen and oxygen", "oxygen or carbon dioxide", "Helium"]
+    found = marks_of(answers, "oxygen", asked)
+    assert found.details["mark"].to_list() == [2, 1, 0, 0]
+    assert "nitrogen and oxygen" in found.review["answer"]
+    answers = ["north, south, east, west, up", "north, south, east, west, up, down, left, right"]
+    found = marks_of(answers, "north, south, east, west", "Name the compass points.", 4)
+    assert found.details["mark"].to_list() == [3, 2]
+
+
+def test_a_number_with_the_other_sign_is_wrong():
+    answers = ["-40", "40", "It is -40 degrees", "It is 40 degrees"]
+    assert marks_of(answers, "-40", "Where do the scales meet?").details["mark"].to_list() == [
+        2,
+        0,
+        2,
+        0,
+    ]
+
+
+def test_feedback_quotes_no_scraps():
+    key = "Die Erdachse ist geneigt, z.B. zur Sonne hin, und das Licht fällt daher anders ein."
+    told = marks_of(["Das liegt am Mond und an der Sonne."], key, "Warum gibt es Jahreszeiten?")
+    assert key in told.details["feedback"][0]
+    key = "The Earth's axis is tilted, so the sunlight changes."
+    told = marks_of(["The Earth is closer to the sun."], key, "Why are there seasons?")
+    assert "“'s" not in told.details["feedback"][0]
