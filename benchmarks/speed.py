@@ -16,7 +16,7 @@ from benchmarks.corpus import german_pairs, semeval_pairs, write_pairs
 from benchmarks.processes import PAIRLENS, Cost, measure
 from pairlens.evaluation import datasets
 
-OURS = ("fast", "accurate")
+OURS = ("fast", "six-layers", "accurate")
 PEERS = Path(__file__).with_name("peers.py").resolve()
 
 
@@ -33,7 +33,7 @@ def run(system: str, file: Path, onnx_python: str, cold: bool = True) -> Cost:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("systems", nargs="+", help="fast, accurate, or a name in peers.py")
+    parser.add_argument("systems", nargs="+", help="a shipped model, or a name in peers.py")
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--pairs", type=int, default=10_000)
     parser.add_argument("--stsb", action="store_true", help="use STS Benchmark's test split")

@@ -9,7 +9,7 @@ from prefect import flow
 
 from pairlens.evaluation.measures import Figure
 from pairlens.flows.runtime.progress import report
-from pairlens.models.folder import find_model
+from pairlens.models.folder import SIX_LAYERS, find_model
 from pairlens.stages.recipes import CHECK, FAST
 from pairlens.storage.workspace import writing_to
 from pairlens.tasks.stage import run_step
@@ -23,7 +23,7 @@ def create(target: Path, data: Path, encoder: Any, entailment: Any) -> list[Figu
     card: dict[str, Any] = {"also": ["check"], "data": created.DATA}
     with writing_to(target.parent), new_model(target, "fast", **card) as folder:
         copy_parts(find_model("check"), CHECK.stages, folder)
-        copy_parts(find_model("fast"), FAST.stages, folder)
+        copy_parts(find_model(SIX_LAYERS), FAST.stages, folder)
         if encoder:
             report("Fitting to the encoder")
             run_step("fit to encoder", created.encoder_step, folder, data, encoder)

@@ -30,7 +30,12 @@ def check_pages_and_footer(file: pq.ParquetFile, key: bytes) -> None:
 
 
 def migrate_index(table: pa.Table, about: dict[str, Any]) -> tuple[pa.Table, dict[str, Any]]:
-    """Format 1 is English, and kept no body. If it meets other languages, main texts stand in."""
+    """Format 1 is English, and kept no body. If it meets other languages, main texts stand in.
+
+    The model that it calls `fast` is today's `six-layers`.
+    """
     if about["format"] == 1:
-        return table.append_column("start", table["scored"]), about | {"multilingual": False}
+        model = "six-layers" if about["model"] == "fast" else about["model"]
+        about = about | {"multilingual": False, "model": model}
+        return table.append_column("start", table["scored"]), about
     return table, about

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 ENCODER_RANGES = "encoder-ranges.safetensors"
+STUDENT_RANGES = "encoder-student-ranges.safetensors"
 ENTAILMENT_RANGES = "entailment-ranges.safetensors"
 
 T = TypeVar("T")
@@ -90,16 +91,19 @@ def probabilities(logits: Array, labels: list[int | None]) -> Array:
     return np.array([0 if label is None else odds[label] / odds.sum() for label in labels])
 
 
+def encoder_ranges(checkpoint: Checkpoint) -> str:
+    return STUDENT_RANGES if checkpoint.student else ENCODER_RANGES
+
+
 class Int8Encoder:
     """A BERT encoder as an 8-bit ONNX graph."""
 
     def __init__(self, checkpoint: Checkpoint, folder: Folder) -> None:
-        config = checkpoint.config()
-        self.width, middle = int(config["hidden_size"]), config["num_hidden_layers"] // 2
+        self.width = int(checkpoint.config()["hidden_size"])
         self._network = Network.quantised(
             checkpoint,
-            folder / ENCODER_RANGES,
-            lambda graph: [graph.table, graph.layers[middle], graph.layers[-1]],
+            folder / encoder_ranges(checkpoint),
+            lambda graph: [graph.table, graph.middle, graph.layers[-1]],
         )
 
     def run(self, sequences: Ragged, keep: Callable[[Array, list[Array]], None]) -> None:

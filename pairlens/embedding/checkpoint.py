@@ -46,6 +46,7 @@ class Checkpoint:
     """A pinned revision on the Hugging Face hub. An exported model has its files in `folder`.
 
     A user's own network comes with its files' `checksums`, and an encoder with its `pooling`.
+    `student` names a file beside the pin, with distilled layers that replace the network's own.
     """
 
     repository: str
@@ -55,6 +56,7 @@ class Checkpoint:
     backend: str = INT8
     checksums: dict[str, str] = field(default_factory=dict)
     pooling: str = "mean"
+    student: str = ""
 
     @classmethod
     def read(cls, pin: Path) -> Checkpoint:
@@ -90,6 +92,10 @@ class Checkpoint:
             raise InputError(f"{self.folder / name} is missing. Copy or create the model again.")
         found = try_to_load_from_cache(self.repository, name, revision=self.revision)
         return Path(found) if isinstance(found, str) else None
+
+    @property
+    def student_file(self) -> Path | None:
+        return self.folder.with_name(self.student) if self.student else None
 
     def config(self) -> dict[str, Any]:
         return dict(json.loads(self.file("config.json").read_bytes()))

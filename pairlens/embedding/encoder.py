@@ -17,10 +17,11 @@ from pairlens.text.words import Words
 PIN = "encoder.json"
 RANGES = backends.ENCODER_RANGES
 # For each depth and the sentence, a `mean` to take off and perhaps a `matrix` and a `bias`.
-# They make an
-# encoder's vectors like those that the model's other parts were fitted on.
+# They make an encoder's vectors like those that the model's other parts were fitted on.
 ADAPTER = "encoder-adapter.safetensors"
 PARTS = (PIN, RANGES, ADAPTER)
+STUDENT = "encoder-student.safetensors"
+STUDENT_PARTS = (STUDENT, backends.STUDENT_RANGES)
 DEPTHS = ("table", "middle", "top")
 # Zipf-Mandelbrot: a word's frequency falls with its rank plus this. The first few weigh the same.
 _RANK_OFFSET, _LEAST_RANK = 46, 50
@@ -45,8 +46,8 @@ class Vectors:
 class Encoder:
     """Pools the token vectors of any `backends.EncoderNetwork` into words and sentences."""
 
-    def __init__(self, folder: Folder) -> None:
-        checkpoint = Checkpoint.read(folder / PIN)
+    def __init__(self, folder: Folder, checkpoint: Checkpoint | None = None) -> None:
+        checkpoint = checkpoint or Checkpoint.read(folder / PIN)
         self._tokenizer = WordTokenizer(checkpoint)
         self._network = backends.load_network(backends.ENCODERS, checkpoint, folder)
         self.width = self._network.width

@@ -62,6 +62,9 @@ class Graph:
         for layer in range(config["num_hidden_layers"]):
             last = layer + 1 == config["num_hidden_layers"] and f"{self.head[0]}.bias" in weights
             self.layers.append(self._layer(f"encoder.layer.{layer}", self.layers[-1], last))
+        self.middle = self.layers[config["num_hidden_layers"] // 2]
+        if "encoder.middle.bias" in weights:  # A student reads it off its last layer but one.
+            (self.middle,) = self._dense(self.layers[-2], "encoder.middle")
 
     def logits(self) -> str:
         """The output of a classifier, which reads only the first token of the last layer."""

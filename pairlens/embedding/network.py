@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from pairlens.embedding.graph import Graph
 
 GRAPH_VERSION = 3
-# A batch of this many tokens keeps its activations in a core's cache.
-_BATCH_TOKENS = 512
+# Each batch ends in a wait for the GIL, which costs more than smaller batches gain from the cache.
+_BATCH_TOKENS = 1536
 
 
 @cache
@@ -40,7 +40,12 @@ def graph_of(checkpoint: Checkpoint, ranges: Mapping[str, Array]) -> Graph:
 
     config = checkpoint.config()
     kind = DebertaGraph if config["model_type"] == "deberta-v2" else Graph
-    return kind(load_file(checkpoint.file(WEIGHTS)), config, ranges)
+    weights = load_file(checkpoint.file(WEIGHTS))
+    if checkpoint.student_file:
+        layers = load_file(checkpoint.student_file)
+        config["num_hidden_layers"] = sum(name.endswith("query.bias") for name in layers)
+        weights |= layers
+    return kind(weights, config, ranges)
 
 
 class Network:
@@ -76,6 +81,8 @@ class Network:
         key = hashlib.sha256(
             f"{checkpoint.revision} {GRAPH_VERSION}{variant}".encode() + ranges.read_bytes()
         )
+        if checkpoint.student_file:
+            key.update(checkpoint.student_file.read_bytes())
         folder, stem = Path(HF_ASSETS_CACHE, "pairlens"), key.hexdigest()[:24]
         for kept in folder.glob(f"{stem}-*.onnx"):
             with suppress(OSError):

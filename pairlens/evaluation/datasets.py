@@ -196,6 +196,12 @@ def nli(data: Path, name: str) -> list[tuple[str, str, str]]:
         return [(r["sentence1"].strip(), r["sentence2"].strip(), r["gold_label"]) for r in rows]
 
 
+def nli_train(data: Path) -> list[tuple[str, str, str]]:
+    """The files of `nli` that may be trained on."""
+    names = "base-train", "edit_premise-train", "edit_other-train", "counterfactual-train"
+    return [row for name in names for row in nli(data, name) if all(row)]
+
+
 def cannot(data: Path, part: int) -> list[Rated]:
     """WikiFactCheck's sentences, each with an edit that contradicts it. `gold` is always 1."""
     rows = _fields(data, f"cannot/wikifactcheck_english_{part}.tsv")[1:]

@@ -59,11 +59,12 @@ def link_features(aligned: AlignedWords, links: pa.Table, texts: tuple[Array, Ar
 
 
 def flag_features(aligned: AlignedWords, flags: pa.Table) -> Columns:
-    """Which flags are raised, and each side's coverage. A flagged word is not covered."""
+    """Which flags are sure, and each side's coverage. A flagged word is not covered."""
     grid, pair = aligned.grid, flags["pair"].to_numpy()
     count, raised = len(grid.cosine), pc.index_in(flags["flag"], pa.array(FLAGS)).to_numpy()
+    sure = flags["sure"].to_numpy()
     columns = {
-        f"flag_{flag}": np.bincount(pair[raised == number], minlength=count) > 0
+        f"flag_{flag}": np.bincount(pair[sure & (raised == number)], minlength=count) > 0
         for number, flag in enumerate(FLAGS)
     }
     facings = aligned.facing(np.arange(count), grid.cells.a, grid.cells.b)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pairlens.alignment.phrases import AlignedWords, Columns, PhraseComparison
 from pairlens.alignment.words import match
 from pairlens.features import either_way
-from pairlens.flags.sides import REWORDED
+from pairlens.flags.sides import LIKELIEST, REWORDED
 from pairlens.ragged import Array, Ragged, ratio, unit
 from pairlens.text.tokens import normal_form
 from pairlens.text.wordnet import Relation
@@ -144,7 +144,7 @@ def same_texts(words: Words, a: Array, b: Array) -> Array:
 
 def finding_features(findings: pa.Table, count: int) -> Columns:
     reworded = findings.filter(pc.equal(findings["flag"], REWORDED))["pair"].to_numpy()
-    proposed = findings.filter(findings["chance"].is_valid())
+    proposed = findings.filter(pc.equal(findings["flag"], LIKELIEST))
     chances = proposed["pair"].to_numpy(), proposed["chance"].to_numpy()
     return {
         "conflict_chance": np.bincount(*chances, minlength=count),

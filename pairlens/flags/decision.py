@@ -8,13 +8,16 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import JaroWinkler
 from safetensors.numpy import load_file
 
 from pairlens.alignment.grid import WordGrid
-from pairlens.flags.sides import AKIN, Finding, Side
+from pairlens.flags.sides import AKIN, VERBS, Finding, Side
+from pairlens.models import migration
+from pairlens.models.gmm import stacked
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array, project
 from pairlens.records import FLAGS, Folder
@@ -23,16 +26,15 @@ from pairlens.text.wordnet import Relation, WordNet
 
 TREES, PROBE = "flags.txt", "flags.safetensors"
 PARTS = (TREES, PROBE)
-# The least probability at which a proposal becomes a flag, chosen on dev data.
-THRESHOLDS = dict.fromkeys(FLAGS, 0.5) | {"entity": 0.57, "number": 0.56}
 
 _OF_EACH_SIDE = (
     "coverage coverage_unproposed clause_coverage new_words sentence_words span_words tag penn "
-    "known name weight elsewhere strength negated listed bounded later_new later_proposed"
+    "known name weight elsewhere strength negated listed bounded later_new later_proposed "
+    "span_elsewhere"
 ).split()
 _OF_BOTH = (
     "kind proposals linked before after content_before content_after same_sentence same_digits "
-    "number_ratio letters shared_kinds kind_overlap"
+    "number_ratio letters shared_kinds kind_overlap sign same_side_of_verb same_order"
 ).split()
 _OF_VECTORS = ["table", "middle", "top", "cosine", "antonyms", "siblings", "narrower", "probe"]
 FEATURES = [*(f"{s}_{n}" for s in ("near", "far") for n in _OF_EACH_SIDE), *_OF_BOTH, *_OF_VECTORS]
@@ -48,12 +50,22 @@ class Proposal:
     features: list[float]
 
 
+class Decision(NamedTuple):
+    """Only a flag that is `sure` caps the score."""
+
+    chance: float
+    raised: bool
+    sure: bool
+
+
 def _head(side: Side, span: range) -> int:
     changed = [at for at in span if at in side.changed_set] or list(span)
     return max(changed, key=lambda at: (side.forms[at].number, side.weights[at], at))
 
 
-def _of_side(side: Side, span: range, head: int, proposed: set[int], swap: bool) -> list[float]:
+def _of_side(side: Side, finding: Finding, head: int, proposed: set[int]) -> list[float]:
+    flag, span, theirs = finding
+    swap = flag == "swap"
     sentence, clause, form = side.sentences[head], side.clauses[head], side.forms[head]
     own = set() if swap else set(span)
     new = [n for n in sentence if n in side.changed_set and side.forms[n].content and n not in own]
@@ -80,6 +92,8 @@ def _of_side(side: Side, span: range, head: int, proposed: set[int], swap: bool)
         # "Not by Ann" does not deny "by Bo": what follows a negator must be said on both sides.
         sum(at in later for at in new if not side.restated(at)),
         sum(at in proposed for at in later),
+        # "Ann Lee" is not replaced by a text that says "Lee" in another place.
+        sum(side.restated(at) and side.partner[at] not in theirs for at in own) / len(span),
     ]
 
 
@@ -103,6 +117,17 @@ def _anchored(side: Side, finding: Finding, step: int, content: bool) -> float:
     return float(side.partner[here] == there or side.related(here, there, AKIN))
 
 
+def _follows_verb(side: Side, at: int) -> bool:
+    return not VERBS.isdisjoint(side.tags[side.sentences[at].start : at])
+
+
+def _same_order(side: Side, here: int, there: int) -> float:
+    """The share of the shared words that stand before both of these words, or after both."""
+    shared = [n for n in side.sentences[here] if side.forms[n].content and side.restated(n)]
+    kept = sum((n < here) == (side.partner[n] < there) for n in shared)
+    return kept / len(shared) if shared else 1
+
+
 def _number_ratio(a: str, b: str) -> float:
     try:
         return abs(math.log((abs(float(a)) + 1e-9) / (abs(float(b)) + 1e-9)))
@@ -114,12 +139,12 @@ def describe(pair: int, a: Side, findings: Sequence[Finding], wordnet: WordNet) 
     b, found = a.other, []
     proposed = {n for f in findings for n in f.a}, {n for f in findings for n in f.b}
     for finding in findings:
-        here, there, swap = _head(a, finding.a), _head(b, finding.b), finding.flag == "swap"
+        here, there = _head(a, finding.a), _head(b, finding.b)
         # The better covered sentence comes first: a claim, where the other is its evidence.
         near, far = sorted(
             (
-                _of_side(a, finding.a, here, proposed[0], swap),
-                _of_side(b, finding.b, there, proposed[1], swap),
+                _of_side(a, finding, here, proposed[0]),
+                _of_side(b, finding.mirrored(), there, proposed[1]),
             ),
             reverse=True,
         )
@@ -138,6 +163,9 @@ def describe(pair: int, a: Side, findings: Sequence[Finding], wordnet: WordNet) 
             JaroWinkler.similarity(ours.normal, theirs.normal),
             shared,
             shared / max(len(kinds[0] | kinds[1]), 1),
+            finding.flag == "conflict" and not (ours.key[0].isalnum() and theirs.key[0].isalnum()),
+            _follows_verb(a, here) == _follows_verb(b, there),
+            _same_order(a, here, there),
         ]
         found.append(Proposal(pair, finding, (here, there), [*near, *far, *both]))
     return found
@@ -169,8 +197,13 @@ class FlagModel:
     """The probe is linear in two words' vectors, and estimates whether they exclude each other."""
 
     def __init__(self, folder: Folder) -> None:
-        self._trees, self._probe = Trees(folder / TREES), load_file(folder / PROBE)["weights"]
+        self._trees, self._stored = Trees(folder / TREES), load_file(folder / PROBE)
 
-    def chances(self, grid: WordGrid, proposals: Sequence[Proposal]) -> Array:
+    def decide(self, grid: WordGrid, proposals: Sequence[Proposal]) -> list[Decision]:
         rows, vectors = feature_rows(grid, proposals)
-        return self._trees.predict(np.hstack([rows, project(vectors, self._probe)]))
+        rows = np.hstack([rows, project(vectors, self._stored["weights"])])
+        columns = dict(zip(FEATURES, rows.T, strict=True))
+        chances = self._trees.predict(stacked(columns, self._trees.features))
+        raised, sure = self._stored.get("thresholds", migration.flag_thresholds(columns))
+        decided = chances.tolist(), (chances >= raised).tolist(), (chances >= sure).tolist()
+        return list(map(Decision, *decided))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from pairlens.alignment.phrases import AlignedWords
 from pairlens.flags import antonym, negation
 from pairlens.flags.conflict import conflicts
-from pairlens.flags.decision import THRESHOLDS, FlagModel, Proposal, describe
+from pairlens.flags.decision import Decision, FlagModel, Proposal, describe
 from pairlens.flags.entity import entities
 from pairlens.flags.number import numbers
 from pairlens.flags.respelling import respellings
@@ -29,20 +28,15 @@ _SHORT = 9
 _NEGATION_WINDOW = 2
 # A proposal is skipped unless one of its two sentences has at least this coverage.
 _LEAST_COVERAGE = 0.4
-# Changed signs have no training data, so they are flagged whenever sentences match this well.
-_SIGN_COVERAGE = 0.6
-# Codes and dates have no training data either. A name or a number is always flagged if it is
-# the only difference between two sentences.
-_ALL_ELSE_COVERAGE = 0.97
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What the rules make of a pair. `certain` needs no decision."""
+    """What the rules make of a pair. `agreed` are words that differ and say the same."""
 
     pair: int
     proposals: list[Proposal]
-    certain: list[Finding]
+    agreed: list[Finding]
     is_reworded: bool
 
 
@@ -82,19 +76,14 @@ def _inside(a: Side, finding: Finding, same: Finding) -> bool:
     return finding.a[at] in same.a or finding.b[at] in same.b or respelt_name
 
 
-def _covered(
-    a: Side, found: list[Finding], least: float, of_both: Callable[[float, float], float] = max
-) -> list[Finding]:
+def _covered(a: Side, found: list[Finding]) -> list[Finding]:
     """The findings of which one sentence is covered by the other side, the findings apart."""
-    skipped = {n for f in found for n in f.a}, {n for f in found for n in f.b}
+    ours, theirs = {n for f in found for n in f.a}, {n for f in found for n in f.b}
     return [
         f
         for f in found
-        if least
-        <= of_both(
-            a.coverage(a.sentences[f.a.start], skipped[0]),
-            a.other.coverage(a.other.sentences[f.b.start], skipped[1]),
-        )
+        if a.coverage(a.sentences[f.a.start], ours) >= _LEAST_COVERAGE
+        or a.other.coverage(a.other.sentences[f.b.start], theirs) >= _LEAST_COVERAGE
     ]
 
 
@@ -105,12 +94,9 @@ def _read(pair: int, a: Side, wordnet: WordNet) -> Reading:
     found = [*(f for f in found if not any(_inside(a, f, same) for same in respelt)), *respelt]
     found = negation.without_denied_others(a, [*found, *conflicts(a, found)])
     agreed = [finding for finding in found if finding.flag == AGREED]
-    proposed = _covered(a, [f for f in found if f.flag != AGREED], _LEAST_COVERAGE)
-    named = [finding for finding in proposed if finding.flag in ("entity", "number")]
-    certain = _covered(a, named, _ALL_ELSE_COVERAGE, min)
-    certain += _covered(a, list(changed_signs(a)), _SIGN_COVERAGE)
+    proposed = _covered(a, [*(f for f in found if f.flag != AGREED), *changed_signs(a)])
     reworded = is_reworded(a, agreed, has_converse)
-    return Reading(pair, describe(pair, a, proposed, wordnet), certain + agreed, reworded)
+    return Reading(pair, describe(pair, a, proposed, wordnet), agreed, reworded)
 
 
 def read_pairs(aligned: AlignedWords, wordnet: WordNet) -> Iterator[Reading]:
@@ -143,30 +129,24 @@ def read_pairs(aligned: AlignedWords, wordnet: WordNet) -> Iterator[Reading]:
 
 def find_flags(
     aligned: AlignedWords, wordnet: WordNet, model: FlagModel
-) -> Iterator[tuple[int, Finding, float | None]]:
+) -> Iterator[tuple[int, Finding, Decision | None]]:
     """Each finding with its pair: flags in the order of `FLAGS`, then agreements, and then the
-    likeliest proposal with its chance."""
+    likeliest proposal."""
     readings = list(read_pairs(aligned, wordnet))
-    proposals = [proposal for reading in readings for proposal in reading.proposals]
-    accepted: dict[int, list[Finding]] = defaultdict(list)
-    likeliest: dict[int, tuple[float, Finding]] = {}
-    for proposal, chance in zip(proposals, model.chances(aligned.grid, proposals), strict=True):
-        pair, finding = proposal.pair, proposal.finding
-        if chance >= THRESHOLDS[finding.flag]:
-            accepted[pair].append(finding)
-        if pair not in likeliest or chance > likeliest[pair][0]:
-            likeliest[pair] = chance, finding._replace(flag=LIKELIEST)
-    order = (*FLAGS, AGREED)
+    decisions = iter(model.decide(aligned.grid, [p for own in readings for p in own.proposals]))
     for reading in readings:
-        found = list(dict.fromkeys(accepted[reading.pair] + reading.certain))
-        if any(finding.flag == "swap" for finding in found):  # Its two parties stand together.
-            parties = (p.finding for p in reading.proposals if p.finding.flag == "swap")
-            found += [party for party in parties if party not in found]
-        if sum(finding.flag == "swap" for finding in found) == 1:
-            found = [finding for finding in found if finding.flag != "swap"]
-        found.sort(key=lambda finding: order.index(finding.flag))
-        if reading.is_reworded and all(finding.flag == AGREED for finding in found):
-            found.append(Finding(REWORDED, word(0), word(0)))
-        yield from ((reading.pair, finding, None) for finding in found)
-        if reading.pair in likeliest:
-            yield reading.pair, likeliest[reading.pair][1], likeliest[reading.pair][0]
+        decided = {proposal.finding: next(decisions) for proposal in reading.proposals}
+        if parties := [finding for finding in decided if finding.flag == "swap"]:
+            together = max(decided[party] for party in parties)
+            decided |= dict.fromkeys(
+                parties, together._replace(raised=together.raised and len(parties) > 1)
+            )
+        raised = [finding for finding, decision in decided.items() if decision.raised]
+        for finding in sorted(raised, key=lambda own: FLAGS.index(own.flag)):
+            yield reading.pair, finding, decided[finding]
+        yield from ((reading.pair, finding, None) for finding in dict.fromkeys(reading.agreed))
+        if reading.is_reworded and not raised:
+            yield reading.pair, Finding(REWORDED, word(0), word(0)), None
+        if decided:
+            likeliest = max(decided, key=lambda finding: decided[finding].chance)
+            yield reading.pair, likeliest._replace(flag=LIKELIEST), decided[likeliest]

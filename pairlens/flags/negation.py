@@ -69,9 +69,8 @@ def denied(
         if any(other.clauses[side.partner[n]] in theirs for n in matched):
             yield from _equivalent_negations(side, at, theirs.get(other_clause, there))
             continue
-        if implied := [
-            n for n in other_clause if n in other.changed_set and _implies_not(other, n)
-        ]:
+        leading = range(other_clause.start, min(there + 3, other_clause.stop))
+        if implied := [n for n in leading if n in other.changed_set and _implies_not(other, n)]:
             if other.keys[implied[0]] in side.language.STRONG_IMPLICIT_NEGATORS:
                 yield Finding(AGREED, word(at), word(implied[0]))
             continue

@@ -206,9 +206,33 @@ def numbers(side: Side) -> Iterator[Finding]:
         nearest = sorted(theirs.values(), key=lambda b: b.at != side.partner[a.at])
         if counterpart := next((b for b in nearest[:20] if _comparable(side, a, b)), None):
             del theirs[counterpart.at]
+            if _is_within_bound(side, a, counterpart):
+                continue
             yield Finding("number", a.words, counterpart.words)
             if _is_date(side, a) and _is_date(other, counterpart):
                 yield Finding("entity", a.words, counterpart.words)
+
+
+def _bound(side: Side, quantity: Quantity) -> int:
+    """1 after "more than" and the like, -1 after "less than", else 0."""
+    start, language = quantity.words.start, side.language
+    before = [form.normal for form in side.forms[max(start - 3, 0) : start]]
+    if not language.NEGATORS.isdisjoint(side.keys[side.clauses[start].start : start]):
+        return 0
+    return language.NUMBER_BOUNDS.get(" ".join(before[-2:])) or language.NUMBER_BOUNDS.get(
+        " ".join(before[-1:]), 0
+    )
+
+
+def _is_within_bound(side: Side, a: Quantity, b: Quantity) -> bool:
+    """ "More than 50" does not deny "72". Two bounds are two rules, and so they differ."""
+    ours, theirs = _bound(side, a), _bound(side.other, b)
+    if bool(ours) == bool(theirs) or a.unit != b.unit:
+        return False
+    try:
+        return (float(b.key) - float(a.key)) * (ours - theirs) > 0
+    except ValueError:
+        return False
 
 
 def _same_range(side: Side, at: int, there: int) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pairlens.flags.roles import roles
 from pairlens.flags.sides import Finding, Side
 from pairlens.flags.swap import shared_names
+from pairlens.text.tagger import Tag
 
 
 def _emphasis_words(side: Side) -> set[int]:
@@ -33,6 +34,14 @@ def _without_emoji(names: list[str]) -> list[str]:
     return [name for name in names if unicodedata.category(name[0]) != "So"]
 
 
+def _is_same_verb(side: Side, at: int) -> bool:
+    """Whether it is linked to another form of one verb, which its key may hide: "bit", "bitten"."""
+    there, other = side.partner[at], side.other
+    if there < 0 or Tag.PARTICIPLE not in (side.tags[at], other.tags[there]):
+        return False
+    return not {*side.forms[at].bases}.isdisjoint(other.forms[there].bases)
+
+
 def is_reworded(side: Side, agreed: Sequence[Finding], has_converse: bool) -> bool:
     """Whether the same words stand in the same order or the same roles, or around a converse."""
     other = side.other
@@ -41,7 +50,8 @@ def is_reworded(side: Side, agreed: Sequence[Finding], has_converse: bool) -> bo
         {n for f in agreed for n in f.b} | _emphasis_words(other),
     )
     for one, own in zip((side, other), ignored, strict=True):
-        if any(one.forms[n].content and one.keys[n].isalnum() for n in one.changed_set - own):
+        changed = (n for n in one.changed_set - own if not _is_same_verb(one, n))
+        if any(one.forms[n].content and one.keys[n].isalnum() for n in changed):
             return False
     names = shared_names(side)
     a, b = _compared_words(side, names[0], ignored[0]), _compared_words(other, names[1], ignored[1])

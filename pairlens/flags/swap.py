@@ -11,6 +11,8 @@ from pairlens.text.tagger import Tag
 _LONGEST_PARTY = 3
 # Roles are slow to read, and say little where neither text is much like the other.
 _LEAST_COVERAGE = 0.6
+# Where a sentence is also reworded, its parties move for other reasons than a swap.
+_SAME_SENTENCE = 0.85
 
 
 def shared_names(side: Side) -> tuple[list[str], list[str]]:
@@ -105,7 +107,10 @@ def swaps(side: Side) -> Iterator[Finding]:
         return
     found = next(_by_order(side, ours, theirs), None)
     found = found or min(_by_role(side, ours, theirs), key=lambda f: _rank(side, f), default=None)
-    if found and ours[found[0]] != ours[found[2]]:
+    if not found or ours[found[0]] == ours[found[2]]:
+        return
+    parties = (side, found[0]), (side.other, found[1])
+    if all(one.coverage(one.sentences[at], set()) >= _SAME_SENTENCE for one, at in parties):
         for here, there in sorted([found[:2], found[2:]]):
             yield Finding("swap", word(here), word(there))
 

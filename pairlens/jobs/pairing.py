@@ -33,7 +33,7 @@ def sentence_vectors(runner: Runner, texts: list[str], multilingual: bool) -> Ar
     tables = [
         number_texts(texts[rows], multilingual) for rows in shard_cuts(texts, [None] * len(texts))
     ]
-    parts = list(map(embed.sentence_vectors, runner.compute([embed.STAGE], tables)))
+    parts = list(map(embed.sentence_vectors, runner.compute([embed.FOR_SEARCH], tables)))
     return np.concatenate(parts) if parts else np.zeros((0, 1), np.float32)
 
 

@@ -24,8 +24,15 @@ SHIPPED = Path(__file__).parent / "shipped"
 REPRODUCED = {f"dt-r{run}": "dt-team" for run in "123"} | {f"fbk-run{run}": "fbk" for run in "123"}
 # A part for text in other languages has the name of the English one, after this.
 MULTILINGUAL = "multilingual-"
-# A model has these only if it was fitted to other networks than the usual ones.
-OPTIONAL = ("encoder-adapter.safetensors", "judge.json")
+# The shipped model that has the whole encoder, from which that of `fast` is distilled.
+SIX_LAYERS = "six-layers"
+# A model has these only if its networks need them.
+OPTIONAL = (
+    "encoder-adapter.safetensors",
+    "judge.json",
+    "encoder-student.safetensors",
+    "encoder-student-ranges.safetensors",
+)
 
 T = TypeVar("T")
 
@@ -100,7 +107,8 @@ class Model:
     def parts(self) -> dict[str, Path]:
         found = {path.name: path for path in _parts(self.path)}
         if CARD in found and (base := self.card.get("builds_on")):
-            found = {name: SHIPPED / base / name for name in self.card["sha256"]} | found
+            shared = Model(SHIPPED / base).parts
+            found = {name: shared[name] for name in self.card["sha256"] if name in shared} | found
         return {name: found[name] for name in sorted(found) if found[name].is_file()}
 
     @cached_property

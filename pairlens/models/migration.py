@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from pairlens.models.regressor import linear, logistic
 from pairlens.ragged import Array
-from pairlens.records import Folder
+from pairlens.records import FLAGS, Folder
 
 # Parts that a model may be too old to have. A shipped model then supplies them.
 _LATER_PARTS = re.compile(
@@ -35,8 +35,21 @@ def migrate_card(stored: dict[str, Any]) -> dict[str, Any]:
 
 def supplied(part: str, shipped: Path) -> Path | None:
     """The shipped file that stands in for a part which a model never had."""
-    paths = (shipped / model / part for model in ("fast", "check") if _LATER_PARTS.fullmatch(part))
+    models = ("six-layers", "fast", "check") if _LATER_PARTS.fullmatch(part) else ()
+    paths = (shipped / model / part for model in models)
     return next((path for path in paths if path.is_file()), None)
+
+
+def flag_thresholds(proposals: Mapping[str, Array]) -> tuple[Array, Array]:
+    """For the flags' trees of format 2, which store none, and have learnt no codes or signs.
+
+    Any sign is a flag there, and so is a name or a number that is all that differs.
+    """
+    entity, number = (proposals["kind"] == FLAGS.index(flag) for flag in ("entity", "number"))
+    alone = (entity | number) & (proposals["far_coverage"] >= 0.97)
+    sign = (proposals["sign"] > 0) & (proposals["near_coverage"] >= 0.6)
+    least = np.select([alone | sign, entity, number], [0, 0.57, 0.56], 0.5)
+    return least, least
 
 
 @dataclass(frozen=True)

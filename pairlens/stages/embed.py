@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 
@@ -40,7 +42,23 @@ def vectors(shard: Shard) -> Vectors:
 
 def embed(shard: Shard) -> pa.Table:
     """Encodes each distinct text once, and keeps its sentence vector."""
-    sentence = shard.get(vectors).sentence.astype(np.float16)
+    return _table(shard, shard.get(vectors))
+
+
+def _whole_encoder(model: Model) -> Encoder:
+    checkpoint = Checkpoint.read(model / encoder.PIN)
+    if checkpoint.student:
+        return Encoder(model, replace(checkpoint, student=""))
+    return model.load(Encoder)
+
+
+def embed_for_search(shard: Shard) -> pa.Table:
+    """Encodes each distinct text with all layers, since a student finds fewer duplicates."""
+    return _table(shard, shard.model.load(_whole_encoder).encode(shard.get(words)))
+
+
+def _table(shard: Shard, found: Vectors) -> pa.Table:
+    sentence = found.sentence.astype(np.float16)
     offsets = np.arange(len(sentence) + 1) * sentence.shape[1]
     columns = {
         "text": np.arange(len(sentence)),
@@ -62,5 +80,7 @@ def sentence_vectors(shard: Shard) -> Array:
     )
 
 
-PARTS = (*in_both_routes(*encoder.PARTS), *english_lexicon.PARTS)
+_PARTS = (*in_both_routes(*encoder.PARTS), *english_lexicon.PARTS)
+PARTS = (*_PARTS, *encoder.STUDENT_PARTS)
 STAGE = Stage("embed", 8, embed, parts=PARTS, schema=SCHEMA)
+FOR_SEARCH = replace(STAGE, run=embed_for_search, parts=_PARTS)

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from pairlens.alignment.phrases import AlignedWords
 from pairlens.flags import decision
+from pairlens.flags.decision import Decision
 from pairlens.flags.find import find_flags
 from pairlens.flags.quantities import compare_quantities
 from pairlens.flags.sides import AGREED, Finding
@@ -22,7 +23,7 @@ from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
 from pairlens.text.english_lexicon import EnglishLexicon
 
 # A swap takes two rows, one for each party. `flag` may also be "agreed", "reworded" or
-# "likeliest", which alone has a `chance`.
+# "likeliest". A flag is `sure` if it caps the score.
 SCHEMA = pa.schema(
     {
         "pair": INDEX,
@@ -32,11 +33,12 @@ SCHEMA = pa.schema(
         "a_words": pa.list_(INDEX),
         "b_words": pa.list_(INDEX),
         "chance": pa.float32(),
+        "sure": pa.bool_(),
     }
 )
 
 
-def _findings(model: Model, known: AlignedWords) -> Iterator[tuple[int, Finding, float | None]]:
+def _findings(model: Model, known: AlignedWords) -> Iterator[tuple[int, Finding, Decision | None]]:
     if model.is_multilingual:
         return ((window, finding, None) for window, finding in compare_quantities(known))
     return find_flags(known, model.load(EnglishLexicon).wordnet, model.load(decision.FlagModel))
@@ -47,8 +49,9 @@ def flags(shard: Shard) -> pa.Table:
     known = shard.get(aligned_words)
     words, cells = known.grid.words, known.grid.cells
     firsts, rows = (cells.a.first, cells.b.first), []
-    for window, finding, chance in _findings(shard.model, known):
-        row = {"pair": known.grid.windows.pair[window], "flag": finding.flag, "chance": chance}
+    for window, finding, decided in _findings(shard.model, known):
+        row = {"pair": known.grid.windows.pair[window], "flag": finding.flag}
+        row |= {"chance": decided and decided.chance, "sure": not decided or decided.sure}
         for side, span, first in zip("ab", (finding.a, finding.b), firsts, strict=True):
             start, last = first[window] + span.start, first[window] + span.stop - 1
             row[side] = words.texts[words.of_text.owner[start]][
@@ -93,7 +96,7 @@ def with_equivalents(shard: Shard) -> AlignedWords:
 
 
 STAGE = Stage(
-    "flags", 9, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
+    "flags", 10, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
 )
 # With the stages that it needs.
 FLAG_STAGES = (embed.STAGE, chunk.STAGE, align_words.STAGE, STAGE)

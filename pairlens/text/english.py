@@ -198,6 +198,8 @@ class English(Language):
     REPETITIONS = _words("once thrice twice")
     # After one of these, a number or a date is a bound, with which another may well agree.
     BOUNDS = _words("than over under least most before after since until by within above below up")
+    NUMBER_BOUNDS = dict.fromkeys(("more than", "at least", "over", "above"), 1)
+    NUMBER_BOUNDS |= dict.fromkeys(("less than", "fewer than", "under", "below"), -1)
     APPROXIMATORS = _words("about around nearly almost roughly approximately some over than ~")
     # The size of each unit, by what it measures.
     UNIT_SIZES = {

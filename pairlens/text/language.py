@@ -62,6 +62,8 @@ class Language:
     # Numbers, dates and names.
     APPROXIMATORS: ClassVar[frozenset[str]] = _NONE
     BOUNDS: ClassVar[frozenset[str]] = _NONE
+    # The words before a number that make it a lower bound (1) or an upper one (-1).
+    NUMBER_BOUNDS: ClassVar[Mapping[str, int]] = {}
     DATE_SEPARATORS: ClassVar[frozenset[str]] = _NONE
     DAYS_AND_SEASONS: ClassVar[frozenset[str]] = _NONE
     MODALS_AS_NAMES: ClassVar[frozenset[str]] = _NONE

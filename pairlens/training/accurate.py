@@ -1,4 +1,4 @@
-"""The steps that make `accurate` from a finished `fast`."""
+"""The steps that make `accurate` from a finished `six-layers`."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ ROBERTA = {
     "files": ["config.json", "model.safetensors", "tokenizer.json"],
 }
 DATA = {
-    "as in fast": "all but the cross-encoder and the stack",
+    "as in six-layers": "all but the cross-encoder and the stack",
     "stack": "STS Benchmark, dev, since the cross-encoder has seen train",
 }
 

@@ -43,7 +43,7 @@ _SIGNS = (
     | dict.fromkeys(("contradiction_odds", "missing_number", "other_number", "in_passing"), -1)
 )
 DATA = {
-    "as in fast": "the encoder, the lexicon and the chunker",
+    "as in six-layers": "the encoder, the lexicon and the chunker",
     "roles": "model-labelled sentences, and claims from RAGTruth's train split",
     "statements": "RAGTruth, our train split; FRANK, valid; SummEdits, evaluation; parts of "
     "BEGIN, ExpertQA, WiCE, FactCG and the NLI pairs of Bowman et al. 2020; model-labelled answers",

@@ -35,7 +35,7 @@ from pairlens.training.pretrained import Pretrained
 from pairlens.training.regressor import fit_regressor
 
 DATA = {
-    "as in fast and check": "all but the networks, the adapter, the regressor and the judge",
+    "as in six-layers and check": "all but the networks, the adapter, the regressor and the judge",
     "adapter and regressor": "STS Benchmark, train",
     "judge": "SummEdits, evaluation; FEVER-Symmetric; NLI pairs; model-labelled answers",
 }

@@ -32,35 +32,14 @@ from pairlens.training.fitting import (
     save_weights,
     shards_of,
 )
-from pairlens.training.word_edits import word_edits
 
-NLI_FILES = ("base-train", "edit_premise-train", "edit_other-train", "counterfactual-train")
-_EDITS, _CLAIM_EDITS, _PROBE_STRENGTH = 30_000, 7000, 15
+_PROBE_STRENGTH = 15
+_BOOSTING = {"objective": "cross_entropy", "num_leaves": 24, "min_data_in_leaf": 40}
+_BOOSTING |= {"learning_rate": 0.05, "bagging_fraction": 0.7, "bagging_freq": 1}
 # Each source's weight. Paraphrases are few, and the nearest thing to users' texts.
-_WEIGHTS = {"claims": 5.0, "sts": 4.0}
-# At this STS rating or above, people say that only unimportant details differ.
-_PARAPHRASE = 3.6
-
-
-def has_data(data: Path) -> bool:
-    needed = "nli", "cannot", datasets.PAWS, datasets.FEVER
-    return all((data / name).exists() for name in needed)
-
-
-def labelled_pairs(model: Model, data: Path, rated: Sequence[Rated]) -> dict[str, list[Rated]]:
-    """By source. `gold` is the chance that a pair has a real difference. `rated` is STS's."""
-    nli = [row for name in NLI_FILES for row in datasets.nli(data, name) if all(row)]
-    sentences = {text: text for row in nli for text in row[:2]}
-    entailed = {b: a for a, b, label in nli if label == "entailment" and len(a.split()) <= 45}
-    return {
-        "nli": [Rated(a, b, float(label == "contradiction")) for a, b, label in nli],
-        "edits": word_edits(model, sentences, _EDITS),
-        "claim edits": word_edits(model, entailed, _CLAIM_EDITS),
-        "cannot": datasets.cannot(data, 1),
-        "claims": datasets.fever(data, "dev"),
-        "sts": [Rated(a, b, 0) for a, b, gold in rated if gold >= _PARAPHRASE],
-        "paws": [Rated(a, b, 1 - gold) for a, b, gold in datasets.paws(data, "train")],
-    }
+_WEIGHTS = {"sts": 5.0, "restated": 20.0, "cannot": 4.0, "claim edits": 3.0, "neutral": 0.5}
+# The probabilities from which a proposal is a flag, and from which that caps the score.
+_THRESHOLDS = 0.54, 0.62
 
 
 def proposals_of(model: Model, pairs: Sequence[Rated]) -> Columns:
@@ -112,25 +91,27 @@ def fit_flags(folder: Path, sources: dict[str, Columns]) -> None:
     probed = out_of_fold(
         found["words"], lambda fitted, held: found["vectors"][held] @ probe(fitted)
     )
-    save_weights({"weights": probe(lexical)}, folder / decision.PROBE)
+    save_weights(
+        {"weights": probe(lexical), "thresholds": np.array(_THRESHOLDS)}, folder / decision.PROBE
+    )
     rows = np.hstack([found["rows"], probed])
     chances = 1 / found["rows"][:, decision.FEATURES.index("proposals")]
     shares = np.where(gold > 0.5, chances, 1)
-    for rounds in (80, 300):
+    for rounds in (120, 500):
         data = lightgbm.Dataset(
             rows, gold, weight=found["weight"] * shares, feature_name=decision.FEATURES
         )
-        settings = {"objective": "cross_entropy", "min_data_in_leaf": 40, "feature_fraction": 0.5}
         rising = [_MONOTONE.get(name, 0) for name in decision.FEATURES]
-        trees = boost(data, rounds, num_leaves=24, monotone_constraints=rising, **settings)
+        trees = boost(data, rounds, monotone_constraints=rising, **_BOOSTING)
         shares = _shares(found, np.asarray(trees.predict(rows)))
     save_trees(trees, folder / decision.TREES)
 
 
-_FEWER = ("new_words", "later_new", "later_proposed", "negated")
+_FEWER = ("span_elsewhere", "new_words", "later_new", "later_proposed", "negated")
 # Monotone constraints: with 1 a feature can only make a flag likelier, and with -1 less likely.
 _MONOTONE = dict.fromkeys(("before", "after", "content_before", "content_after", "linked"), 1)
-_MONOTONE |= dict.fromkeys(("same_sentence", "antonyms", "probe"), 1)
+_MONOTONE |= dict.fromkeys(("same_sentence", "antonyms", "probe", "sign"), 1)
+_MONOTONE |= dict.fromkeys(("same_side_of_verb", "same_order"), 1)
 _MONOTONE |= {f"{side}_coverage{of}": 1 for side in ("near", "far") for of in ("", "_unproposed")}
 _MONOTONE |= {f"{side}_{name}": -1 for side in ("near", "far") for name in _FEWER}
 
@@ -176,19 +157,24 @@ def held_out(data: Path, split: str) -> dict[str, list[Rated]]:
         "supported-claims": [pair for pair in claims if not pair.gold],
         "mrpc-paraphrases": [pair._replace(gold=0) for pair in paraphrases if pair.gold],
         "nli": nli,
+        "reordered": [Rated(a, b, 1 - gold) for a, b, gold in datasets.paws(data, "test")][half],
     }
 
 
 def figures(folder: Path, data: Path, split: str = "test") -> list[Figure]:
-    """The flagged share of each set, and each flag's precision and recall on NLI and FEVER."""
+    """The flagged share of each set, and each flag's precision and recall on NLI and FEVER.
+
+    Those have hardly a swap, so `swap` is measured on PAWS too.
+    """
     model, found = open_model(folder), []
     sets = {name: flags_of(model, pairs) for name, pairs in held_out(data, split).items()}
     for name, own in sets.items():
         own["any"] = np.any([own[flag] for flag in FLAGS], axis=0)
-        if name != "nli":
+        if name not in ("nli", "reordered"):
             found.append(Figure(model.name, name, "flagged", own["any"].mean()))
-    both = joined([sets[name] for name in ("nli", "refuted-claims", "supported-claims")])
+    claims = [sets[name] for name in ("nli", "refuted-claims", "supported-claims")]
     for flag in (*FLAGS, "any"):
+        both = joined([*claims, sets["reordered"]] if flag == "swap" else claims)
         right = float(both["gold"][both[flag]].sum())
         shares = {"precision": max(both[flag].sum(), 1), "recall": both["gold"].sum()}
         found += [Figure(model.name, f"flag-{flag}", m, right / n) for m, n in shares.items()]

@@ -62,7 +62,8 @@ def fit_order(folder: Path, reordered: Columns) -> None:
     (folder / regressor.ORDER).write_text(json.dumps(weights, indent=1), encoding="utf-8")
 
 
-def fit_regressor(folder: Path, rated: Columns) -> None:
+def fit_regressor(folder: Path, rated: Columns, large: bool = False) -> None:
+    """`large` trees suit pairs of several kinds."""
     rated = with_mixture(rated, MIXED, folder)
     names = symmetric(rated)
     weights = {name: _LINEAR_SHARE * w for name, w in fit_linear(rated, names, 100).items()}
@@ -71,6 +72,7 @@ def fit_regressor(folder: Path, rated: Columns) -> None:
     (folder / regressor.TYPICAL).write_text(json.dumps(typical, indent=1), encoding="utf-8")
     rest = rated["gold"] - regressor.linear(rated, weights)
     data = lightgbm.Dataset(stacked(rated, names), rest, feature_name=names)
-    settings = {"learning_rate": 0.03, "min_data_in_leaf": 30, "feature_fraction": 0.2}
-    trees = boost(data, 350, num_leaves=12, **settings)
+    rounds, leaves, rate = (400, 20, 0.06) if large else (350, 12, 0.03)
+    settings = {"learning_rate": rate, "min_data_in_leaf": 30, "feature_fraction": 0.2}
+    trees = boost(data, rounds, num_leaves=leaves, **settings)
     save_trees(trees, folder / regressor.TREES)

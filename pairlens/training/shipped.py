@@ -1,23 +1,26 @@
-"""The steps that make `fast`, and its figures."""
+"""The steps that make `six-layers`, and the figures of a model that scores."""
 
 from __future__ import annotations
 
 import shutil
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pairlens.embedding import encoder
+from pairlens.embedding.backends import encoder_ranges
 from pairlens.evaluation import datasets
-from pairlens.evaluation.datasets import Aligned, Pair
+from pairlens.evaluation.datasets import Aligned, Pair, Rated
 from pairlens.evaluation.measures import Figure, graded, yes_or_no
 from pairlens.evaluation.nltk_data import has_nltk
 from pairlens.flags import decision
-from pairlens.models.folder import SHIPPED, open_model
+from pairlens.models.folder import SHIPPED, SIX_LAYERS, Model, open_model
 from pairlens.models.regressor import ORDER
 from pairlens.stages.ists import align_lines
 from pairlens.text import tagger, wordnet
 from pairlens.text.english_lexicon import EnglishLexicon
-from pairlens.training import flags, lexicon
+from pairlens.training import flag_pairs, flags, lexicon
 from pairlens.training.aligner import fit_aligner
 from pairlens.training.chunker import fit_chunker, fit_tagger
 from pairlens.training.encoder import MINILM, calibrate_encoder, write_pin
@@ -29,7 +32,8 @@ DATA = {
     "tagger": "CoNLL-2000",
     "chunker and aligner": "SemEval-2016 Task 2, train",
     "flags": "NLI pairs of Bowman et al. and Kaushik et al. 2020, CANNOT, PAWS, STS Benchmark "
-    "train, half of FEVER-Symmetric, and word edits that the entailment model labelled",
+    "train, faithful sentences of RAGTruth and WiCE, right answers of "
+    "SemEval-2013, made codes and signs, and word edits that the entailment model labelled",
     "GMM and regressor": "STS Benchmark, train",
     "word order": "PAWS-Wiki, three quarters of dev, split by sentence",
     "grader": "SciEntsBank and Beetle, train; for other languages SAF too",
@@ -56,6 +60,11 @@ def _aligned(data: Path) -> list[Aligned]:
     return unreported(data, datasets.ists(data, "train"))
 
 
+def _packaged(folder: Path) -> Model:
+    """The shipped model with the same encoder, whose parts stand in where data is missing."""
+    return open_model(SHIPPED / ("fast" if (folder / encoder.STUDENT).exists() else SIX_LAYERS))
+
+
 def check_data(data: Path) -> None:
     """Names a missing data set before any work is done."""
     _aligned(data)
@@ -70,19 +79,21 @@ def lexicon_step(folder: Path, data: Path) -> None:
         shutil.copy(SHIPPED / "fast" / wordnet.PART, folder)
 
 
-def encoder_step(folder: Path, data: Path) -> None:
+def encoder_step(folder: Path, data: Path, pin: Mapping[str, Any] = MINILM) -> None:
     texts, checkpoint = (
         [pair.a for pair in _aligned(data)[::2]],
-        write_pin(folder / encoder.PIN, MINILM),
+        write_pin(folder / encoder.PIN, pin),
     )
-    calibrate_encoder(checkpoint, EnglishLexicon(folder), texts, folder / encoder.RANGES)
+    calibrate_encoder(
+        checkpoint, EnglishLexicon(folder), texts, folder / encoder_ranges(checkpoint)
+    )
 
 
 def tagger_step(folder: Path, data: Path) -> None:
     if has_nltk("corpora/conll2000"):
         fit_tagger(folder)
     else:
-        shutil.copy(SHIPPED / "fast" / tagger.PART, folder)
+        shutil.copy(_packaged(folder) / tagger.PART, folder)
 
 
 def chunker_step(folder: Path, data: Path) -> None:
@@ -90,12 +101,12 @@ def chunker_step(folder: Path, data: Path) -> None:
 
 
 def flags_step(folder: Path, data: Path) -> None:
-    if not flags.has_data(data):
+    if not flag_pairs.has_data(data):
         for part in decision.PARTS:
-            shutil.copy(SHIPPED / "fast" / part, folder)
+            shutil.copy(_packaged(folder) / part, folder)
         return
     model = open_model(folder)
-    sources = flags.labelled_pairs(model, data, unreported(data, datasets.stsb(data, "train")))
+    sources = flag_pairs.labelled_pairs(data, unreported(data, datasets.stsb(data, "train")))
     flags.fit_flags(folder, {n: flags.proposals_of(model, own) for n, own in sources.items()})
 
 
@@ -103,16 +114,16 @@ def aligner_step(folder: Path, data: Path) -> None:
     fit_aligner(folder, _aligned(data))
 
 
-def regressor_step(folder: Path, data: Path) -> None:
-    rated = unreported(data, datasets.stsb(data, "train"))
-    fit_regressor(folder, features_of(open_model(folder), rated, "features"))
+def regressor_step(folder: Path, data: Path, further: Sequence[Rated] = ()) -> None:
+    rated = unreported(data, [*datasets.stsb(data, "train"), *further])
+    fit_regressor(folder, features_of(open_model(folder), rated, "features"), large=bool(further))
 
 
 def order_step(folder: Path, data: Path) -> None:
     if (data / datasets.PAWS).is_file():
         fit_order(folder, features_of(open_model(folder), datasets.paws(data, "train"), "features"))
     else:
-        shutil.copy(SHIPPED / "fast" / ORDER, folder)
+        shutil.copy(_packaged(folder) / ORDER, folder)
 
 
 STEPS = (
@@ -151,7 +162,7 @@ def figures(folder: Path, data: Path) -> list[Figure]:
             values = measure(scored[column], scored["gold"])
             found += [Figure(name, dataset, m, values[m]) for m in _METRICS if m in values]
     measured_on = all((data / name).is_file() for name in (datasets.MRPC, datasets.QUORA))
-    if whole and measured_on and flags.has_data(data):
+    if whole and measured_on and flag_pairs.has_data(data):
         found += flags.figures(folder, data)
     if whole:
         tested = datasets.ists(data, "test")

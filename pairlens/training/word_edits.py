@@ -8,18 +8,22 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from pairlens.embedding.encoder import Encoder
 from pairlens.embedding.entailment import Entailment
+from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Rated
-from pairlens.models.folder import SHIPPED, Model, open_model
+from pairlens.models.folder import SHIPPED, open_model
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.lexicon import Form
 from pairlens.text.words import read_words
 from pairlens.training.fitting import SEED
 
+_EDITS, _CLAIM_EDITS = 30_000, 7000
 _NEIGHBOURS, _MOST_WORDS = 25, 14
 # A word that occurs n times is replaced about n to this power times.
 _DAMPING = 0.55
@@ -29,8 +33,18 @@ def _is_replaceable(form: Form) -> bool:
     return form.content and bool(form.bases or form.number) and len(form.text) > 2 - 2 * form.number
 
 
-def word_edits(model: Model, premises: Mapping[str, str], count: int) -> list[Rated]:
+@cache
+def word_edits(data: Path) -> dict[str, list[Rated]]:
+    """Of sentences against themselves, and of claims against the premises that entail them."""
+    nli = datasets.nli_train(data)
+    sentences = {text: text for row in nli for text in row[:2]}
+    entailed = {b: a for a, b, label in nli if label == "entailment" and len(a.split()) <= 45}
+    return {"edits": _edits(sentences, _EDITS), "claim edits": _edits(entailed, _CLAIM_EDITS)}
+
+
+def _edits(premises: Mapping[str, str], count: int) -> list[Rated]:
     """`premises` has each sentence's, which may be itself. `gold` is a contradiction's chance."""
+    model = open_model(SHIPPED / "check")
     lexicon, random = model.load(EnglishLexicon), np.random.default_rng(SEED)
     texts = list(premises)
     words = read_words(texts, lexicon, raw=True)
@@ -52,5 +66,5 @@ def word_edits(model: Model, premises: Mapping[str, str], count: int) -> list[Ra
             article = "an " if new.normal[0] in "aeiou" else "a "
             before = re.sub(r"(?<= )an? $", article, texts[text][:start])
             edits.append((premises[texts[text]], before + new.text + texts[text][end:]))
-    judged = open_model(SHIPPED / "check").load(Entailment).judge(edits)
+    judged = model.load(Entailment).judge(edits)
     return [Rated(a, b, chance) for (a, b), chance in zip(edits, judged[:, 1], strict=True)]

@@ -1,12 +1,18 @@
 """Flags and their scores. The pairs in the CSV files are model-written and model-labelled."""
 
 import csv
+import shutil
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
+from safetensors.numpy import load_file, save_file
 
 import pairlens
+from pairlens.flags import decision
+from pairlens.models.folder import SHIPPED
+from pairlens.models.regressor import CEILINGS
 
 CASES = [
     row
@@ -75,11 +81,30 @@ def test_a_negated_opposite_is_no_opposition():
     [
         ("The train does not stop in Leeds", "The train stops in York"),
         ("It is not a jazz record", "It is a record by a Danish band"),
+        ("The hall seats over 400 people", "The hall seats 520 people"),
         ("She directed a film about whales", "She directed the 2011 film about whales"),
     ],
 )
 def test_texts_that_can_both_be_true_raise_nothing(a, b):
     assert pairlens.compare(a, b).flags == []
+
+
+def test_a_number_outside_the_other_sides_bound_is_flagged():
+    result = pairlens.compare("The hall seats over 400 people", "The hall seats 250 people")
+    assert result.flags == ["number"]
+
+
+def test_only_a_sure_flag_caps_the_score(tmp_path):
+    a = "The committee will publish its full report on the state of the bridges in {} days"
+    pair, found = (a.format(5), a.format(9)), []
+    for name, thresholds in (("sure", [0.0, 0.0]), ("unsure", [0.0, 1.1])):
+        folder = shutil.copytree(SHIPPED / "fast", tmp_path / name)
+        stored = load_file(folder / decision.PROBE) | {"thresholds": np.array(thresholds)}
+        save_file(stored, folder / decision.PROBE)
+        found.append(pairlens.compare(*pair, model=folder))
+    sure, unsure = found
+    assert sure.flags == unsure.flags == ["number"]
+    assert sure.similarity <= CEILINGS["number"] < unsure.similarity
 
 
 def test_an_explanation_leaves_out_lone_function_words():

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from pairlens.evaluation import datasets
-from pairlens.models.folder import SHIPPED, open_model
+from pairlens.evaluation.measures import graded
+from pairlens.models.folder import SHIPPED, SIX_LAYERS, open_model
 from pairlens.training import shipped
 from pairlens.training.aligner import fit_aligner
 from pairlens.training.chunker import fit_chunker
@@ -22,9 +23,9 @@ FLOORS = {
     ("one-word-contradictions", "flagged"): 0.75,
     ("refuted-claims", "flagged"): 0.35,
 }
-# At most one in ten of the pairs that agree may be flagged.
-CEILINGS = {("supported-claims", "flagged"): 0.1, ("mrpc-paraphrases", "flagged"): 0.1}
-# On a domain that it was not trained on, it must beat its encoder's cosine by this much.
+# The most that may be flagged of the pairs that agree.
+CEILINGS = {("supported-claims", "flagged"): 0.06, ("mrpc-paraphrases", "flagged"): 0.08}
+# On a domain that it was not trained on, it must beat the whole encoder's cosine by this much.
 LEAD_OVER_COSINE = 0.01
 
 
@@ -39,10 +40,7 @@ def test_the_card_of_fast_meets_the_floors():
 @pytest.mark.slow
 def test_fast_meets_the_floors_and_its_card_is_true(shared):
     figures = shipped.figures(SHIPPED / "fast", shared / "data")
-    found, cosine = (
-        {(f.dataset, f.metric): f.ours for f in figures if f.model == name}
-        for name in ("fast", "cosine")
-    )
+    found = {(f.dataset, f.metric): f.ours for f in figures if f.model == "fast"}
     card = open_model(SHIPPED / "fast").card["figures"]
     for (dataset, metric), floor in FLOORS.items():
         # The sets for flags are small, and another processor may decide a few pairs otherwise.
@@ -51,7 +49,9 @@ def test_fast_meets_the_floors_and_its_card_is_true(shared):
         assert found[dataset, metric] == pytest.approx(card[dataset][metric], abs=0.01 + noise)
     for measure, ceiling in CEILINGS.items():
         assert found[measure] <= ceiling, measure
-    assert found["mohler", "spearman"] >= cosine["mohler", "spearman"] + LEAD_OVER_COSINE
+    whole = similarities(open_model(SHIPPED / SIX_LAYERS), datasets.mohler(shared / "data"))
+    for metric, cosine in graded(whole["cosine"], whole["gold"]).items():
+        assert metric == "rmse" or found["mohler", metric] >= cosine + LEAD_OVER_COSINE
 
 
 def test_training_drops_pairs_of_the_reported_splits(shared):

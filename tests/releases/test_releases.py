@@ -77,6 +77,15 @@ def test_a_saved_index_opens():
         assert found["row_b", "id_b", "b"].rows() == [(2, "b", "The printer jams")]
 
 
+def test_an_index_of_format_1_keeps_the_whole_encoder():
+    query, old = "The printer is jammed", pairlens.Index.load(HERE / "index-1.parquet")
+    six, student = (
+        pairlens.compare(query, "The printer jams", model=model).similarity
+        for model in (folder.SIX_LAYERS, "fast")
+    )
+    assert old.query(query, top=1)["similarity"][0] == six != student
+
+
 @pytest.mark.parametrize("path", sorted(HERE.glob("check-*.tar.xz")), ids=lambda path: path.name)
 def test_a_trained_check_gives_what_it_gave(path, here):
     with tarfile.open(path) as archive:

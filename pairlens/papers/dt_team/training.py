@@ -14,7 +14,7 @@ from pairlens.errors import InputError
 from pairlens.evaluation.datasets import Rated, data_file
 from pairlens.evaluation.measures import Figure
 from pairlens.evaluation.nltk_data import require_nltk
-from pairlens.models.folder import FORMAT, find_model, open_model
+from pairlens.models.folder import FORMAT, SIX_LAYERS, find_model, open_model
 from pairlens.papers.dt_team import ppdb, recipe, regressors
 from pairlens.papers.dt_team.data import Splits, distillation_text, teacher_vectors
 from pairlens.papers.dt_team.networks import Hasher
@@ -65,7 +65,7 @@ def gather(draft: Path, vectors: Path | None, paraphrases: Path) -> None:
     """Puts the parts that need no training into the draft."""
     ppdb.save_ppdb(ppdb.read_ppdb(paraphrases), draft)
     WordVectors.of(load_vectors(vectors)).save(draft, recipe.VECTORS)
-    copy_parts(find_model("fast"), EXPLAINED, draft)
+    copy_parts(find_model(SIX_LAYERS), EXPLAINED, draft)
     sources = {"word vectors": vector_file(vectors).name, "PPDB": paraphrases.name}
     update_card(draft, format=FORMAT, name="draft", recipe="dt-team", data=DATA | sources)
 

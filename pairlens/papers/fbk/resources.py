@@ -11,7 +11,7 @@ from pairlens.embedding.word_vectors import vector_file
 from pairlens.errors import InputError
 from pairlens.evaluation.datasets import Aligned
 from pairlens.evaluation.nltk_data import require_nltk
-from pairlens.models.folder import SHIPPED, open_model
+from pairlens.models.folder import SHIPPED, SIX_LAYERS, open_model
 from pairlens.papers.fbk.lexical import compile_taxonomy
 from pairlens.papers.fbk.recipe import BORROWED
 from pairlens.papers.fbk.spaces import copy_vectors, train_word2vec
@@ -38,7 +38,7 @@ def check_resources(vectors: Path | None, glove: Path | None) -> None:
 
 def borrow(folder: Path, vectors: Path | None, glove: Path | None) -> None:
     """The encoder, lexicon and chunker of `fast`, and the ready-made vectors."""
-    copy_parts(open_model(SHIPPED / "fast"), BORROWED, folder)
+    copy_parts(open_model(SHIPPED / SIX_LAYERS), BORROWED, folder)
     copy_vectors(folder, vectors, glove)
 
 
