@@ -11,7 +11,7 @@ from pairlens.flows.runtime.runner import task_runner
 from pairlens.flows.runtime.workers import THREADS_HERE
 from pairlens.jobs.grade import Graded
 from pairlens.jobs.quiz_files import QuizFiles
-from pairlens.jobs.runner import model_for
+from pairlens.jobs.runner import grading_model
 from pairlens.options import GradeFile, takes
 from pairlens.pages.quiz import handouts, quiz_page
 from pairlens.storage.workspace import Workspace
@@ -23,7 +23,7 @@ from pairlens.storage.writing import hand_edits, is_page, write_page, write_resu
 def grade_quiz(options: GradeFile) -> dict[str, Any]:
     """Marks every answer, writes the files that are asked for, and returns the summary."""
     files, workspace = QuizFiles.read(options), Workspace.locate(options.workspace)
-    with task_runner(model_for(options), workspace, THREADS_HERE) as runner:
+    with task_runner(grading_model(options), workspace, THREADS_HERE) as runner:
         graded = Graded(files.quiz, files.marks, runner)
         report("Writing")
         written = runner.step("write_output", lambda: _write(graded, files, options))

@@ -183,7 +183,7 @@ def grade(
     `marks` is the result's `review` with your marks filled in, or a list of such tables.
     """
     from pairlens.jobs.grade import Graded
-    from pairlens.jobs.runner import InMemory, model_for
+    from pairlens.jobs.runner import InMemory, grading_model
     from pairlens.result import QuizResult
     from pairlens.storage.reading.arrow import open_frame
     from pairlens.storage.reading.marks import read_marks
@@ -194,7 +194,7 @@ def grade(
         check_frame(frame, "grade")
     quiz = quiz_of(open_frame(responses), None if key is None else open_frame(key))
     given, notes = read_marks([*map(open_frame, marked)], quiz)
-    graded = Graded(quiz, given, InMemory(model_for(options)))
+    graded = Graded(quiz, given, InMemory(grading_model(options)))
     for note in (*quiz.notes, *notes, *graded.notes()):
         warnings.warn(note, stacklevel=4)
     return QuizResult(*map(to_frame, (graded.gradebook(), graded.details(), graded.review())))

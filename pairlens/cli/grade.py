@@ -22,13 +22,13 @@ def declare(commands: options.Commands) -> None:
 def run(args: Namespace) -> int:
     from pairlens.cli.running import flow_session
     from pairlens.jobs.quiz_files import QuizFiles
-    from pairlens.jobs.runner import model_for
+    from pairlens.jobs.runner import grading_model
     from pairlens.report.console import facts_view, show
     from pairlens.report.run import shortest
 
     given = GradeFile.among(vars(args))
     files = QuizFiles.read(given)
-    model_for(given)
+    grading_model(given)
     for number, question in sorted(dict(reversed(files.quiz.questions().keys())).items()):
         column = files.quiz.columns[number]
         asked = "" if question.text == column else f", for {question.text[:80]!r}"

@@ -76,7 +76,8 @@ def export_one(args: Namespace) -> int:
     model = find_model(args.name, Workspace.locate(args.workspace).models)
     folder = Path(args.folder).expanduser().absolute()
     size = export(model, folder, args.english_only)
-    usage = f"With --model {shlex.quote(str(folder))} it needs no network."
+    usage = f"With --model {shlex.quote(str(folder))} it needs no network"
+    usage += " for English." if args.english_only else "."
     print(printable(f"Exported {model.name} ({size / 1e6:,.0f} MB). {usage}"), file=sys.stderr)
     return 0
 

@@ -109,10 +109,16 @@ def swaps(side: Side) -> Iterator[Finding]:
     found = found or min(_by_role(side, ours, theirs), key=lambda f: _rank(side, f), default=None)
     if not found or ours[found[0]] == ours[found[2]]:
         return
+    if _are_listed(side, found[0], found[2]) and _are_listed(side.other, found[1], found[3]):
+        return
     parties = (side, found[0]), (side.other, found[1])
     if all(one.coverage(one.sentences[at], set()) >= _SAME_SENTENCE for one, at in parties):
         for here, there in sorted([found[:2], found[2:]]):
             yield Finding("swap", word(here), word(there))
+
+
+def _are_listed(side: Side, x: int, y: int) -> bool:
+    return abs(x - y) == 2 and side.keys[(x + y) // 2] in side.language.COORDINATORS
 
 
 def _rank(side: Side, found: tuple[int, ...]) -> int:

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 import pyarrow as pa
 
-from pairlens.models.folder import Model
+from pairlens.models.folder import SIX_LAYERS, Model
 from pairlens.options import SHARD_ROWS, WithModel
 from pairlens.records import DIAGNOSIS
 from pairlens.stages.failures import computed_shard
@@ -44,6 +44,11 @@ def model_for(options: WithModel) -> Model:
         {"english_only": True} if options.english_only else {}
     )
     return model.with_settings({**model.settings, **settings})
+
+
+def grading_model(options: WithModel) -> Model:
+    """`fast`, the default, stands for `six-layers`: the shipped grader is fitted on that."""
+    return model_for(replace(options, model=SIX_LAYERS) if options.model == "fast" else options)
 
 
 def public_columns(results: pa.Table, model: Model, layout: Layout | None = None) -> pa.Table:

@@ -141,7 +141,7 @@ STEPS = (
 def figures(folder: Path, data: Path) -> list[Figure]:
     """A shipped model's figures; on Mohler and PAWS too, if they are there.
 
-    `accurate` is fitted on dev and has the aligner of `fast`, so it is tested on neither.
+    `accurate` is fitted on dev and has the aligner of `six-layers`, so it is tested on neither.
     """
     model = open_model(folder)
     sets, whole = {"stsb-test": datasets.stsb(data, "test")}, model.recipe == "fast"

@@ -5,7 +5,7 @@ import pytest
 
 import pairlens
 from pairlens.embedding.encoder import Encoder
-from pairlens.stages import languages
+from pairlens.text import identification
 
 ANSWERS = ["The bus left.", "The poison spread.", "Ice floats.", "A dog barks.", "More poison."]
 FRAME = pl.DataFrame({"answer": ANSWERS, "reference": ["The bus left."] * 5})
@@ -17,7 +17,7 @@ def poisoned(request, monkeypatch):
     """Makes a stage, or the ingest, raise for any text with the word "poison"."""
     owner, name, texts_of = {
         "encoder": (Encoder, "encode", lambda _, words: words.texts),
-        "screening": (languages, "_languages", lambda texts, _: texts),
+        "screening": (identification, "_identify", lambda text, _: [text]),
     }[request.param]
     real = getattr(owner, name)
 

@@ -82,6 +82,8 @@ def test_a_negated_opposite_is_no_opposition():
         ("The train does not stop in Leeds", "The train stops in York"),
         ("It is not a jazz record", "It is a record by a Danish band"),
         ("The hall seats over 400 people", "The hall seats 520 people"),
+        ("Do you want tea or coffee cups?", "Do you want coffee or tea cups?"),
+        ("Which is better, Roku or Apple set top box?", "What is best, Apple or Roku set top box?"),
         ("She directed a film about whales", "She directed the 2011 film about whales"),
     ],
 )
@@ -95,16 +97,16 @@ def test_a_number_outside_the_other_sides_bound_is_flagged():
 
 
 def test_only_a_sure_flag_caps_the_score(tmp_path):
-    a = "The committee will publish its full report on the state of the bridges in {} days"
-    pair, found = (a.format(5), a.format(9)), []
+    a = "The committee, which met on {}, will soon publish its full report on the old bridges"
+    pair, found = (a.format("Monday"), a.format("Friday")), []
     for name, thresholds in (("sure", [0.0, 0.0]), ("unsure", [0.0, 1.1])):
         folder = shutil.copytree(SHIPPED / "fast", tmp_path / name)
         stored = load_file(folder / decision.PROBE) | {"thresholds": np.array(thresholds)}
         save_file(stored, folder / decision.PROBE)
         found.append(pairlens.compare(*pair, model=folder))
     sure, unsure = found
-    assert sure.flags == unsure.flags == ["number"]
-    assert sure.similarity <= CEILINGS["number"] < unsure.similarity
+    assert sure.flags == unsure.flags == ["entity"]
+    assert sure.similarity <= CEILINGS["entity"] < unsure.similarity
 
 
 def test_an_explanation_leaves_out_lone_function_words():

@@ -37,7 +37,7 @@ def check_resources(vectors: Path | None, glove: Path | None) -> None:
 
 
 def borrow(folder: Path, vectors: Path | None, glove: Path | None) -> None:
-    """The encoder, lexicon and chunker of `fast`, and the ready-made vectors."""
+    """The encoder, lexicon and chunker of `six-layers`, and the ready-made vectors."""
     copy_parts(open_model(SHIPPED / SIX_LAYERS), BORROWED, folder)
     copy_vectors(folder, vectors, glove)
 
