@@ -81,6 +81,8 @@ def feedback(
     headings["Contradicts" if contradicts and not is_best else "Compare"] = wrong
     headings["Could add" if is_best else "Missing"] = missing
     parts = [_OF_GUARD[guard]] if guard else []
+    if guard == Guard.NEGATED and not contradicts:
+        parts = ["This differs from the right answers by a negation."]
     parts += [f"{heading}: {listed(own)}." for heading, own in headings.items() if own]
     if not is_best and not missing and not (wrong and has_phrases):
         parts.append(expected(reference))

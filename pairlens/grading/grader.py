@@ -162,10 +162,8 @@ class Grader:
             elif guard[at] in (Guard.NONE, Guard.NEGATED) and answers["language"][at].has_grammar:
                 right = theirs[self.is_best(gold, worth[at])]
                 accepted = right_answers(answers["language"][at], answers["reference"][at], *right)
-                found = accepted.guard(words.split(), Guard(guard[at]))
-                # How right answers put it is a hint, which the entailment model must bear out.
-                if answers["reading"][at] >= Reading.MAY_CONTRADICT:
-                    guard[at] = found
+                reading = Reading(answers["reading"][at])
+                guard[at] = accepted.guard(words.split(), Guard(guard[at]), reading)
             elif guard[at] == Guard.UNRELATED and nearness[at] > _RELATED_NEARNESS:
                 guard[at] = Guard.NONE
         return guard, graded

@@ -92,9 +92,9 @@ def guard(
     if reading == Reading.CONTRADICTS and _restates(answer, reference):
         is_swap = "swap" in flags or trades_places(answer.keys, reference.keys, language)
         return Guard.SWAPPED if is_swap else Guard.NEGATED
-    # The reference with one such change leaves no doubt, unless the model reads it otherwise.
-    if language.has_grammar and reading not in (Reading.NEUTRAL, Reading.ENTAILS):
-        if is_negation_of(answer.keys, reference.keys, language):
+    # The reference with one such change leaves little doubt. Entailment misses many swaps.
+    if language.has_grammar:
+        if reading != Reading.ENTAILS and is_negation_of(answer.keys, reference.keys, language):
             return Guard.NEGATED
         if trades_places(answer.keys, reference.keys, language):
             return Guard.SWAPPED

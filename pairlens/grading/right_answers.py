@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import combinations, pairwise
 from math import log, log1p
 
-from pairlens.grading.guards import Guard, is_negation_of, trades_places
+from pairlens.grading.guards import Guard, Reading, is_negation_of, trades_places
 from pairlens.text.language import Language
 
 Keys = Sequence[str]
@@ -22,6 +22,8 @@ Keys = Sequence[str]
 _SCOPE_WEIGHTS = ((0.4, 1.2), (0.35, 0.45))
 # From these scores on, about 3 right answers in 100 seem negated, and 1 in 100 swapped.
 _NEGATED_FROM, _SWAPPED_FROM = 2.3, 4.2
+# Unless the entailment model finds a contradiction, more is asked: about 5 in 1,000 then seem so.
+_STRICTER = 1.7
 # Only nouns that stand this close may have traded places.
 _SWAP_REACH = 25
 
@@ -80,16 +82,18 @@ class RightAnswers:
             )
         self._denial_surprise = -log((denying + 0.5) / (len(answers) + 2))
 
-    def guard(self, keys: Keys, by_reference: Guard) -> Guard:
+    def guard(self, keys: Keys, by_reference: Guard, reading: Reading) -> Guard:
         """The answer's guard. A negation that right answers have too overrules `by_reference`."""
-        negators = _negators(keys, self._language)
-        if any(is_negation_of(keys, own, self._language) for own in self._answers):
+        negators, language = _negators(keys, self._language), self._language
+        margin = _STRICTER * (reading < Reading.MAY_CONTRADICT)
+        if reading != Reading.ENTAILS and (
+            any(is_negation_of(keys, own, language) for own in self._answers)
+            or any(self._denial_score(keys, at) >= _NEGATED_FROM + margin for at in negators)
+        ):
             return Guard.NEGATED
-        if any(trades_places(keys, own, self._language) for own in self._answers):
-            return Guard.SWAPPED
-        if any(self._denial_score(keys, at) >= _NEGATED_FROM for at in negators):
-            return Guard.NEGATED
-        if any(score >= _SWAPPED_FROM for score in self._swap_scores(keys)):
+        if any(trades_places(keys, own, language) for own in self._answers) or any(
+            score >= _SWAPPED_FROM + margin for score in self._swap_scores(keys)
+        ):
             return Guard.SWAPPED
         denied = [
             keys[at] for negator in negators for at in _scope(keys, negator, self._language)[:1]

@@ -46,7 +46,9 @@ def feedback_of(shard: Shard, rows: Array, answers: Mapping[str, Array], best: A
 
     found = []
     pairs, aligned = shard.pairs.take(scores["pair"]).to_pylist(), scores["alignments"].to_pylist()
-    judged = answers["guard"], best, answers["reading"] == Reading.CONTRADICTS
+    # Beside a guard's own evidence of a negation, one direction of entailment is enough.
+    least = np.where(answers["guard"] == Guard.NEGATED, Reading.MAY_CONTRADICT, Reading.CONTRADICTS)
+    judged = answers["guard"], best, answers["reading"] >= least
     for pair, own, guard, is_best, contradicts in zip(pairs, aligned, *judged, strict=True):
         own = [x | {"flags": f} for x, f in zip(own, flags.get(pair["pair"], ()), strict=True)]
         # Words of the question earn no points, unless the reference has no other words.
@@ -118,4 +120,4 @@ def after(stages: Sequence[Stage], model: Model) -> tuple[Stage, ...]:
             parts.append(memory.PART)
     schema = pa.schema({"row": INDEX, **columns, "predicted_number": pa.float64()})
     declared = partial(run, names), (*needs, *names), tuple(parts)
-    return *added, Stage("predict", 5, *declared, "results", schema, ("predicted_number",))
+    return *added, Stage("predict", 6, *declared, "results", schema, ("predicted_number",))

@@ -13,10 +13,12 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
+from tempfile import gettempdir
 from threading import Lock
 
 import regex
 
+from pairlens.errors import PairlensError
 from pairlens.text.english import English
 
 # Those that the multilingual encoder was trained on.
@@ -91,8 +93,14 @@ def common_words(code: str, least: float) -> dict[str, float]:
 def _likelihoods(text: str) -> dict[str, float]:
     import py3langid
 
-    with _LOADING:
-        ranked = py3langid.rank(text)
+    try:
+        with _LOADING:
+            ranked = py3langid.rank(text)
+    except OSError as error:  # At first use it unpacks its model into a temporary file.
+        raise PairlensError(
+            f"The language identifier cannot be unpacked in {gettempdir()} ({error.strerror}). "
+            "Make room there, or name another folder in TMPDIR."
+        ) from error
     found: dict[str, float] = {}
     for name, likelihood in ranked:
         if len(code := _VARIETIES.get(name, name)) == 2:

@@ -152,10 +152,12 @@ def test_two_runs_share_a_workspace(start, scored_examples):
         assert_whole(run, scored_examples, out)
 
 
-@pytest.mark.parametrize("room", [2_000, 200_000])
+@pytest.mark.parametrize(("room", "cached"), [(2_000, False), (200_000, False), (200_000, True)])
 @pytest.mark.slow
-def test_a_full_disk_is_named_and_loses_nothing(start, scored_examples, room):
-    """The smaller limit stops a stage file, and the larger one the catalog."""
+def test_a_full_disk_is_named_and_loses_nothing(start, scored_examples, room, cached):
+    """The limits stop a stage file, the language identifier's unpacking, and the catalog."""
+    if cached:
+        assert_whole(start(), scored_examples)
     Path("out.parquet").write_text("earlier")
     run = start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
     _, err = run.communicate(timeout=300)

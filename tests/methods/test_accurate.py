@@ -19,7 +19,7 @@ TOLERANCE = 0.25
 
 def test_it_keeps_the_invariants_and_the_explanations(examples):
     frame = pl.read_csv(examples)
-    fast, ours = (pairlens.score(frame, model=name) for name in ("fast", "accurate"))
+    fast, ours = (pairlens.score(frame, model=name) for name in ("six-layers", "accurate"))
     assert ours.drop("similarity").equals(fast.drop("similarity"))
     assert (ours["similarity"] != fast["similarity"]).sum() > 10
     turned = pairlens.score(frame.reverse(), "reference", "answer", model="accurate").reverse()
@@ -37,7 +37,7 @@ def test_it_passes_the_hard_pairs():
         assert float(case["min"]) <= found.similarity <= float(case["max"]), found
 
 
-def test_it_shares_the_stages_of_fast_and_spares_the_large_model(score, here):
+def test_it_shares_the_stages_of_six_layers_and_spares_the_large_model(score, here):
     long = "The council met on the bridge and argued about its cost until dusk. " * 12
     pairs = [
         ("A man is slicing onions", "Shares fell in Tokyo"),
@@ -45,7 +45,7 @@ def test_it_shares_the_stages_of_fast_and_spares_the_large_model(score, here):
         ("A man is slicing onions", "Someone cuts up an onion"),
     ]
     pl.DataFrame(pairs, ["text_a", "text_b"], orient="row").write_csv("pairs.csv")
-    score("pairs.csv", "--out", "fast.parquet")
+    score("pairs.csv", "--model", "six-layers", "--out", "fast.parquet")
     assert score("pairs.csv", "--model", "accurate", "--out", "ours.parquet")["computed"] == 2
     query = "select cross_passes > 0 from features where cross_passes is not null order by row_no"
     assert pairlens.connect().sql(query).fetchall() == [(False,), (False,), (True,)]
