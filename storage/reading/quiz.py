@@ -20,6 +20,7 @@ from pairlens.storage.reading.layout import ReadOptions, listed
 from pairlens.storage.reading.numbers import parse_number
 from pairlens.storage.reading.table import Fit, Table
 from pairlens.storage.reading.workbook import sheet_names
+from pairlens.text.markup import clean
 
 MOST_ANSWERS = 100_000
 # The usual headers, as `names.plain` spells them.
@@ -134,6 +135,10 @@ def _read_key(table: Table) -> list[Question]:
     for row, given in enumerate(zip(asked or (), answers or (), strict=True)):
         # A further accepted answer may leave its question blank.
         question, answer = text_of(given[0]) or question, text_of(given[1])
+        if answer and not question:
+            raise InputError(
+                f"Row {row + 1} of {table.name} has no question. Give its text or number."
+            )
         if question:
             accepted.setdefault(question, []).extend([answer] if answer else [])
         if points and text_of(points[row]):
@@ -151,6 +156,7 @@ def _number(text: str) -> int | None:
 
 
 def _wording(text: str) -> str:
+    text = clean(text, keep_layout=True).text
     return names.plain(text[found.end() :] if (found := _NUMBERED.match(text)) else text)
 
 
@@ -214,6 +220,8 @@ def _commonest(cells: Sequence[str]) -> str:
 
 
 def quiz_of(table: Table, key: Table | None) -> Quiz:
+    if not table.columns:
+        raise InputError(f"{table.name} is empty. Export the responses again.")
     texts = {name: list(map(text_of, own)) for name, own in cells_of(table).items()}
     count, moodle = len(next(iter(texts.values()), ())), _moodle_columns(table)
     headers = dict(zip(table.columns, table.headers, strict=True))

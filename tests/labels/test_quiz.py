@@ -234,3 +234,13 @@ def test_feedback_quotes_no_scraps():
     key = "The Earth's axis is tilted, so the sunlight changes."
     told = marks_of(["The Earth is closer to the sun."], key, "Why are there seasons?")
     assert "“'s" not in told.details["feedback"][0]
+
+
+def test_a_key_finds_its_column_through_markup_and_needs_its_questions():
+    responses = pl.DataFrame({"Name": ["Pupil 1"], "At how many degrees does water boil?": ["100"]})
+    key = pl.DataFrame(
+        {"question": ["<b>At how many degrees</b> does water boil?&nbsp;"], "answer": ["100"]}
+    )
+    assert pairlens.grade(responses, key).gradebook["total"].to_list() == [1]
+    with pytest.raises(ValueError, match="has no question"):
+        pairlens.grade(responses, key.with_columns(question=pl.lit("")))
