@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import random
 import resource
 import subprocess
@@ -59,9 +60,11 @@ def main() -> None:
     args = parser.parse_args()
     every = rows(args.data)
     if not args.row:
+        # Arrow's own allocator reserves a gigabyte that it never uses, which the cap would count.
+        environment = os.environ | {"ARROW_DEFAULT_MEMORY_POOL": "system"}
         for name in every:
             call = "-m", "benchmarks.long_texts", "--data", args.data, "--row", name
-            subprocess.run([sys.executable, *call], check=True)
+            subprocess.run([sys.executable, *call], check=True, env=environment)
         return
     resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
     pairlens.compare("This loads the model, and teh speller.", "So it is not timed. " * 20)
