@@ -128,6 +128,10 @@ def semeval2013(data: Path, name: str) -> list[Marked]:
         ]
 
 
+def semeval2013_train(data: Path) -> list[Marked]:
+    return semeval2013(data, "scientsbank-train") + semeval2013(data, "beetle-train")
+
+
 def saf(data: Path, split: str) -> list[Marked]:
     rows = records(data, f"saf-de/{split}")
     return [Marked(r["question"], r["answer"], r["reference"], float(r["label"])) for r in rows]
@@ -262,9 +266,14 @@ def ists(data: Path, split: str, domains: Sequence[str] = DOMAINS) -> list[Align
     return found
 
 
+def text_key(text: str) -> str:
+    """What two copies of a text share, whatever their case and punctuation."""
+    return re.sub(r"[\W_]", "", text.casefold())
+
+
 def identity(pair: Rated | Aligned) -> frozenset[str]:
     """What two copies of a pair share, whatever their case, punctuation and order."""
-    return frozenset(re.sub(r"[\W_]", "", text.casefold()) for text in (pair.a, pair.b))
+    return frozenset(map(text_key, (pair.a, pair.b)))
 
 
 def without(pairs: Iterable[Pair], *held_out: Iterable[Rated | Aligned]) -> list[Pair]:

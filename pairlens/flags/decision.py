@@ -204,6 +204,7 @@ class FlagModel:
         rows = np.hstack([rows, project(vectors, self._stored["weights"])])
         columns = dict(zip(FEATURES, rows.T, strict=True))
         chances = self._trees.predict(stacked(columns, self._trees.features))
-        raised, sure = self._stored.get("thresholds", migration.flag_thresholds(columns))
+        stored = self._stored.get("thresholds")
+        raised, sure = migration.flag_thresholds(columns) if stored is None else stored
         decided = chances.tolist(), (chances >= raised).tolist(), (chances >= sure).tolist()
         return list(map(Decision, *decided))

@@ -216,10 +216,10 @@ def numbers(side: Side) -> Iterator[Finding]:
 def _bound(side: Side, quantity: Quantity) -> int:
     """1 after "more than" and the like, -1 after "less than", else 0."""
     start, language = quantity.words.start, side.language
-    before = [form.normal for form in side.forms[max(start - 3, 0) : start]]
+    before = [form.normal for form in side.forms[max(start - 2, 0) : start]]
     if not language.NEGATORS.isdisjoint(side.keys[side.clauses[start].start : start]):
         return 0
-    return language.NUMBER_BOUNDS.get(" ".join(before[-2:])) or language.NUMBER_BOUNDS.get(
+    return language.NUMBER_BOUNDS.get(" ".join(before)) or language.NUMBER_BOUNDS.get(
         " ".join(before[-1:]), 0
     )
 

@@ -11,6 +11,7 @@ import numpy as np
 from safetensors.numpy import save
 from scipy.optimize import minimize
 
+from pairlens.embedding.encoder import Encoder
 from pairlens.evaluation.datasets import Rated
 from pairlens.models.folder import Model
 from pairlens.models.gmm import stacked
@@ -20,6 +21,8 @@ from pairlens.stages.languages import Router, fixed_router
 from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.stages.recipes import shard_of
 from pairlens.stages.stage import Shard
+from pairlens.text.english_lexicon import EnglishLexicon
+from pairlens.text.words import read_words
 
 Columns = dict[str, Array]
 
@@ -32,6 +35,13 @@ def shards_of(
     for rows in shard_cuts(a, b):
         shard = shard_of(model, number_pairs(a[rows], b[rows], router or fixed_router(model)))
         yield shard, np.array(gold[rows])[shard.get(canonical_pairs).pair]
+
+
+def teacher_vectors(model: Model, texts: Sequence[str]) -> Array:
+    """The sentence vector of each English text."""
+    lexicon, encoder = model.load(EnglishLexicon), model.load(Encoder)
+    batches = (texts[start : start + 2000] for start in range(0, len(texts), 2000))
+    return np.concatenate([encoder.encode(read_words(b, lexicon)).sentence for b in batches])
 
 
 def joined(parts: Sequence[Columns]) -> Columns:

@@ -38,12 +38,7 @@ def has_data(data: Path) -> bool:
 
 def labelled_pairs(data: Path, rated: Sequence[Rated]) -> dict[str, list[Rated]]:
     """By source. `rated` is STS's."""
-    nli = datasets.nli_train(data)
-    answers = (
-        row
-        for name in ("scientsbank-train", "beetle-train")
-        for row in datasets.semeval2013(data, name)
-    )
+    nli, answers = datasets.nli_train(data), datasets.semeval2013_train(data)
     edits = word_edits(data)
     return edits | {
         "edits": [Rated(a, b, p / (p + (1 - p) / _EDIT_ODDS)) for a, b, p in edits["edits"]],

@@ -8,15 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from pairlens.embedding.cross_encoder import CrossEncoder
-from pairlens.embedding.encoder import Encoder
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Rated
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
-from pairlens.text.english_lexicon import EnglishLexicon
-from pairlens.text.words import read_words
 from pairlens.training import student_texts
-from pairlens.training.fitting import SEED, similarities
+from pairlens.training.fitting import SEED, similarities, teacher_vectors
 from pairlens.training.word_edits import word_edits
 
 _MINED, _EDITED, _NEIGHBOURS, _MOST_WORDS = 14_000, 6000, 6, 25
@@ -25,14 +22,8 @@ _RATED_OF_A_KIND = 3000
 _RATING_SHARE, _CONTRADICTION = 0.8, 0.12
 
 
-def _vectors(teacher: Model, texts: Sequence[str]) -> Array:
-    lexicon, encoder = teacher.load(EnglishLexicon), teacher.load(Encoder)
-    blocks = (texts[at : at + 2000] for at in range(0, len(texts), 2000))
-    return np.vstack([encoder.encode(read_words(block, lexicon)).sentence for block in blocks])
-
-
 def _cosines(teacher: Model, pairs: Sequence[Rated]) -> Array:
-    a, b = (_vectors(teacher, [pair[:2][side] for pair in pairs]) for side in (0, 1))
+    a, b = (teacher_vectors(teacher, [pair[:2][side] for pair in pairs]) for side in (0, 1))
     return np.asarray((a * b).sum(axis=1))
 
 
@@ -47,7 +38,7 @@ def mined(teacher: Model, data: Path) -> list[Rated]:
     usual = np.isin(texts, [text for pair in rated for text in pair[:2]])
     kept = usual | (random.random(len(texts)) < 2 * usual.sum() / (~usual).sum())
     texts, chances = [texts[at] for at in np.flatnonzero(kept)], np.where(usual[kept], 4.0, 1.0)
-    vectors, pairs = _vectors(teacher, texts), set()
+    vectors, pairs = teacher_vectors(teacher, texts), set()
     for at in random.choice(len(texts), _MINED, p=chances / chances.sum()):
         nearest = np.argsort(-(vectors @ vectors[at]))[1 + int(_NEIGHBOURS * random.random() ** 2)]
         pairs.add(Rated(texts[min(at, nearest)], texts[max(at, nearest)], 0))
@@ -73,7 +64,7 @@ def edited(teacher: Model, data: Path) -> list[Rated]:
 
 def _neighbours(teacher: Model, texts: Sequence[str], count: int) -> list[Rated]:
     """Up to `count` of the texts, each with its nearest."""
-    vectors = _vectors(teacher, texts)
+    vectors = teacher_vectors(teacher, texts)
     chosen = np.random.default_rng(SEED).permutation(len(texts))[:count]
     return [Rated(texts[at], texts[np.argsort(-(vectors @ vectors[at]))[1]], 0) for at in chosen]
 
@@ -81,11 +72,7 @@ def _neighbours(teacher: Model, texts: Sequence[str], count: int) -> list[Rated]
 def rated_elsewhere(teacher: Model, data: Path) -> list[Rated]:
     """For the regressor: other kinds of pair than STS Benchmark's, as the teacher scores them."""
     random = np.random.default_rng(SEED)
-    answers = {
-        (row.answer, row.reference)
-        for name in ("scientsbank-train", "beetle-train")
-        for row in datasets.semeval2013(data, name)
-    }
+    answers = {(row.answer, row.reference) for row in datasets.semeval2013_train(data)}
     claims = {(a, b) for a, b, _ in datasets.nli_train(data) if len(a.split()) <= _MOST_WORDS}
     pairs = [
         Rated(own[at][0], own[at][1], 0)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from pairlens.evaluation import datasets
-from pairlens.evaluation.datasets import Aligned, Rated
+from pairlens.evaluation.datasets import Aligned, Rated, text_key
 from pairlens.text.sentences import sentence_spans
 from pairlens.training.fitting import SEED
 
@@ -26,10 +25,6 @@ def has_data(data: Path) -> bool:
     return all((data / name).is_dir() for name in FOLDERS)
 
 
-def _key(text: str) -> str:
-    return re.sub(r"[\W_]", "", text.casefold())
-
-
 def _reported(data: Path) -> set[str]:
     pairs: list[Rated | Aligned] = [
         *datasets.stsb(data, "dev"),
@@ -39,12 +34,12 @@ def _reported(data: Path) -> set[str]:
         *datasets.fever(data, "test"),
         *datasets.cannot(data, 0),
     ]
-    return {_key(text) for pair in pairs for text in (pair.a, pair.b)}
+    return {text_key(text) for pair in pairs for text in (pair.a, pair.b)}
 
 
 def _distinct(texts: Iterable[str], data: Path) -> list[str]:
     reported = _reported(data) | {""}
-    return [text for key, text in {_key(t): t for t in texts}.items() if key not in reported]
+    return [text for key, text in {text_key(t): t for t in texts}.items() if key not in reported]
 
 
 def sentences(data: Path) -> list[str]:
@@ -58,8 +53,7 @@ def sentences(data: Path) -> list[str]:
     ]
     texts = [text for pair in pairs for text in (pair.a, pair.b)]
     texts += [text for row in datasets.nli_train(data) for text in row[:2]]
-    for name in ("scientsbank-train", "beetle-train"):
-        texts += [text for row in datasets.semeval2013(data, name) for text in row[:3]]
+    texts += [text for row in datasets.semeval2013_train(data) for text in row[:3]]
     return _distinct(texts, data)
 
 

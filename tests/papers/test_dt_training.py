@@ -12,12 +12,12 @@ from pairlens.errors import InputError
 from pairlens.evaluation.datasets import Rated
 from pairlens.flows.reproduce.dt_team import reproduce
 from pairlens.models.folder import find_model, open_model
-from pairlens.papers.dt_team import data, networks, regressors, runs, training
+from pairlens.papers.dt_team import networks, regressors, runs, training
 from pairlens.papers.dt_team.data import Splits
 from pairlens.ragged import Ragged
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.words import read_words
-from pairlens.training.fitting import similarities
+from pairlens.training.fitting import similarities, teacher_vectors
 
 pytest.importorskip("torch")
 
@@ -88,7 +88,7 @@ def test_a_network_learns_its_teacher_and_runs_alike_without_torch(name, tmp_pat
 
     monkeypatch.setitem(distil.EPOCHS, name, 40)
     texts, fast = ["dog", "dog bites man", "man bites dog", "stocks fell today"], find_model("fast")
-    words, teacher = read_words(texts, fast.load(EnglishLexicon)), data.teacher_vectors(fast, texts)
+    words, teacher = read_words(texts, fast.load(EnglishLexicon)), teacher_vectors(fast, texts)
     hasher = networks.Hasher.fit(words)
     trained = distil.distil(name, words, teacher, hasher, tmp_path)
     weights = {key: value.numpy() for key, value in trained.state_dict().items()}

@@ -11,16 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from pairlens.embedding.encoder import Encoder
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Rated, identity
-from pairlens.models.folder import Model
-from pairlens.ragged import Array
 from pairlens.text.english import English
-from pairlens.text.english_lexicon import EnglishLexicon
-from pairlens.text.words import read_words
 from pairlens.training.fitting import SEED
 
 IMAGES = ("2014/images", "2015/images")
@@ -128,9 +121,3 @@ def distillation_text(splits: Splits) -> list[str]:
     texts = own + [word for _, word in common] + rng.sample(examples, EXAMPLES)
     texts += rng.sample(glosses, GLOSSES) + [t for _, t in zip(range(MADE), made, strict=False)]
     return allowed(texts)
-
-
-def teacher_vectors(model: Model, texts: Sequence[str]) -> Array:
-    lexicon, encoder = model.load(EnglishLexicon), model.load(Encoder)
-    batches = (texts[start : start + 2000] for start in range(0, len(texts), 2000))
-    return np.concatenate([encoder.encode(read_words(b, lexicon)).sentence for b in batches])

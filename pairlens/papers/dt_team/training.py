@@ -16,7 +16,7 @@ from pairlens.evaluation.measures import Figure
 from pairlens.evaluation.nltk_data import require_nltk
 from pairlens.models.folder import FORMAT, SIX_LAYERS, find_model, open_model
 from pairlens.papers.dt_team import ppdb, recipe, regressors
-from pairlens.papers.dt_team.data import Splits, distillation_text, teacher_vectors
+from pairlens.papers.dt_team.data import Splits, distillation_text
 from pairlens.papers.dt_team.networks import Hasher
 from pairlens.papers.dt_team.regressors import correlation
 from pairlens.papers.dt_team.runs import RUNS
@@ -26,7 +26,7 @@ from pairlens.stages.recipes import EXPLAINED
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.words import read_words
 from pairlens.training.cards import copy_parts, new_model, record_figures, update_card
-from pairlens.training.fitting import SEED, Columns, joined, rows_of, shards_of
+from pairlens.training.fitting import SEED, Columns, joined, rows_of, shards_of, teacher_vectors
 
 DATA = {
     "tagger, chunker and aligner": "as in fast",
