@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import NamedTuple
 
+from pairlens.caching import weak_lru_cache
 from pairlens.checking.claims import (
     Assertion,
     ClaimFinder,
@@ -71,8 +71,8 @@ class CaseMaker:
         self._lexicon, self._raw = encodings.lexicon, raw
         self._language = self._lexicon.language
         self._chances: dict[str, dict[Role, float]] = {}
-        self._capitals = lru_cache(maxsize=8)(self._capitals_of)
-        self._passages = lru_cache(maxsize=8)(self._passages_of)
+        self._capitals = weak_lru_cache(self._capitals_of, 8)
+        self._passages = weak_lru_cache(self._passages_of, 8)
 
     def cases(self, rows: Sequence[Row]) -> list[Case]:
         answers = [self._truecased(row.answer, row.others) for row in rows]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 import numpy as np
 
+from pairlens.caching import weak_lru_cache
+from pairlens.cancelling import stop_if_cancelled
 from pairlens.checking import evidence
 from pairlens.checking.cases import Case
 from pairlens.checking.claims import Assertion, Kind, named_sources, polarity
@@ -57,7 +58,7 @@ class EvidenceFinder:
 
     def __init__(self, encodings: Encodings, framing: frozenset[str]) -> None:
         self._encodings, self._lexicon, self._framing = encodings, encodings.lexicon, framing
-        self._source = lru_cache(maxsize=4)(self._prepared)
+        self._source = weak_lru_cache(self._prepared, 4)
 
     def findings(self, cases: Sequence[Case]) -> list[list[list[Finding]]]:
         """For each case, the findings of those of its alternatives that are worth reading."""
@@ -120,6 +121,7 @@ class EvidenceFinder:
         self, claim: Assertion, passages: tuple[Passage, ...], case: Case, expected: set[str]
     ) -> Finding | None:
         """None for a true remark that the sources lack something."""
+        stop_if_cancelled()
         if claim.kind is Kind.REFUSAL:
             return Finding(claim, list(passages[:1]), decided=(float(case.refused), 0))
         if not passages:

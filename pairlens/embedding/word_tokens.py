@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
 
+from pairlens.caching import weak_lru_cache
 from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.ragged import Array, Ragged, offsets_of
 from pairlens.text.sentences import WIDE_STOPS
@@ -32,7 +32,7 @@ class WordTokenizer:
         # After special tokens and single characters, a vocabulary lists words by frequency.
         vocabulary = (tokenizer.id_to_token(n) or "" for n in range(tokenizer.get_vocab_size()))
         self.first_word = next(n for n, t in enumerate(vocabulary) if len(t) > 1 and t.isalpha())
-        self._token_ids = lru_cache(maxsize=100_000)(self._tokenize)
+        self._token_ids = weak_lru_cache(self._tokenize, 100_000)
 
     def _tokenize(self, word: str) -> list[int]:
         if (whole := self._tokenizer.token_to_id(word)) is not None:

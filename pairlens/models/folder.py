@@ -155,6 +155,8 @@ class Model:
 
     def load(self, loader: Callable[[Model], T]) -> T:
         """What `loader` makes of this folder, made once for each process."""
+        if loader in self._loaded:  # It need not wait while another thread loads something else.
+            return cast(T, self._loaded[loader])
         with self._lock:
             if loader not in self._loaded:
                 try:

@@ -17,6 +17,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, cast
 import numpy as np
 import pyarrow as pa
 
+from pairlens.cancelling import stop_if_cancelled
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
 from pairlens.stages import slices
@@ -123,6 +124,7 @@ class Shard:
     def table(self, name: str) -> pa.Table:
         self._read.add(name)
         if name not in self.tables:
+            stop_if_cancelled()
             fetch = self._fetch
             self.tables[name] = fetch(name) if fetch else self.stages[name].compute(self)
         return self.tables[name]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import pyarrow.parquet as pq
 
+from pairlens.caching import weak_lru_cache
 from pairlens.records import Folder, Span
 from pairlens.text import wordnet
 from pairlens.text.english import ENGLISH, English
@@ -33,8 +34,11 @@ class EnglishLexicon(Lexicon):
         table = pq.ParquetFile(folder / PART).read(use_threads=False)
         self._tags = dict(zip(table["word"].to_pylist(), table["tag"].to_pylist(), strict=True))
         self.wordnet = wordnet.WordNet.read(folder)
-        self.form = lru_cache(maxsize=100_000)(self._form)
-        self.corrected = lru_cache(maxsize=100_000)(self._corrected)
+        self._forms = weak_lru_cache(self._form, 100_000)
+        self._corrections = weak_lru_cache(self._corrected, 100_000)
+
+    def form(self, text: str) -> Form:
+        return self._forms(text)
 
     def spans(self, text: str) -> list[Span]:
         return word_spans(text)
@@ -48,7 +52,7 @@ class EnglishLexicon(Lexicon):
 
     def look_up(self, word: tuple[str, bool]) -> Form:
         text, may_be_typo = word
-        return self.corrected(text) if may_be_typo else self.form(text)
+        return self._corrections(text) if may_be_typo else self._forms(text)
 
     def _corrected(self, text: str) -> Form:
         """The word that was meant. With a capital it may be a name, and needs more cause."""

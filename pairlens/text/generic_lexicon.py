@@ -56,7 +56,9 @@ class GenericLexicon(Lexicon):
     def __init__(self, cut: Callable[[str], list[int]]) -> None:
         self._cut, self.wordnet = cut, WordNet.empty()
         self._form = lru_cache(maxsize=100_000)(_form)
-        self.form = lambda text: self.look_up((text, None, None))
+
+    def form(self, text: str) -> Form:
+        return self.look_up((text, None, None))
 
     def spans(self, text: str) -> list[Span]:
         return self.read(text, raw=True)[0]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from pairlens.records import Span
@@ -50,7 +50,10 @@ class Lexicon(ABC):
 
     language: Language
     wordnet: WordNet
-    form: Callable[[str], Form]
+
+    @abstractmethod
+    def form(self, text: str) -> Form:
+        """One word, as it is written."""
 
     @abstractmethod
     def spans(self, text: str) -> list[Span]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pairlens.caching import weak_lru_cache
 from pairlens.ragged import Array, Ragged
 from pairlens.records import Folder
 from pairlens.text.wordnet import Relation, WordNet
@@ -44,7 +45,10 @@ class Taxonomy:
     def __init__(self, folder: Folder) -> None:
         self._table = pq.ParquetFile(folder / PART).read(use_threads=False)
         self._rows = {word: row for row, word in enumerate(self._table["word"].to_pylist())}
-        self.noun = lru_cache(maxsize=50_000)(self._noun)
+        self._nouns = weak_lru_cache(self._noun, 50_000)
+
+    def noun(self, lemmas: tuple[str, ...]) -> Noun | None:
+        return self._nouns(lemmas)
 
     def _noun(self, lemmas: tuple[str, ...]) -> Noun | None:
         """The first of a word's lemmas that is a noun."""
