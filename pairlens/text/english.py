@@ -118,6 +118,15 @@ class English(Language):
         )
     }
     SIGN_WORDS = {"positive": "+", "plus": "+", "negative": "−", "minus": "−"}
+    # Patterns of British spelling, each with the American. Only synonyms are respelt by them.
+    SPELLING_VARIANTS = dict(
+        rule.split(":")
+        for rule in (
+            "ou(?=[rl]):o re(?=s?$):er (?<=[iy])s(?=[eia]):z ll:l [ao]e:e (?<=en)c(?=e):s "
+            "ogue:og mme:m dgem:dgm grey:gray tyre:tire cheque:check inium:inum elery:elry "
+            "pyj:paj scep:skep plough:plow practiz:practic cosy:cozy disc:disk"
+        ).split()
+    )
     # An initialism may leave these out.
     MINOR_WORDS = _words("of and the for on in & -")
 
@@ -337,6 +346,12 @@ class English(Language):
         "toward": "to",
         "upon": "on",
     }
+    # The tense of a clause whose verbs open with this one. A modal such as "can" has none.
+    AUXILIARY_TENSES = (
+        dict.fromkeys(_words("am is are 's do does have has"), "present")
+        | dict.fromkeys(_words("was were did had"), "past")
+        | {"will": "future"}
+    )
     # "Her" is left out, because it is also an object.
     POSSESSIVE_DETERMINERS = _words("his its my our their your")
     SUBJECT_PRONOUNS = {"me": "i", "him": "he", "her": "she", "us": "we", "them": "they"}

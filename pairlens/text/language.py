@@ -58,6 +58,7 @@ class Language:
     ABBREVIATED: ClassVar[Mapping[str, frozenset[str]]] = {}
     MINOR_WORDS: ClassVar[frozenset[str]] = _NONE
     SIGN_WORDS: ClassVar[Mapping[str, str]] = {}
+    SPELLING_VARIANTS: ClassVar[Mapping[str, str]] = {}
 
     # Numbers, dates and names.
     APPROXIMATORS: ClassVar[frozenset[str]] = _NONE
@@ -107,6 +108,7 @@ class Language:
     ROLE_MARKERS: ClassVar[frozenset[str]] = _NONE
     SYMMETRIC_RELATIONS: ClassVar[frozenset[str]] = _NONE
     PREPOSITION_VARIANTS: ClassVar[Mapping[str, str]] = {}
+    AUXILIARY_TENSES: ClassVar[Mapping[str, str]] = {}
     SUBJECT_PRONOUNS: ClassVar[Mapping[str, str]] = {}
     AS_ANSWERED: ClassVar[Mapping[str, str]] = {}
 
