@@ -51,6 +51,9 @@ def agreement(found: pl.DataFrame) -> dict[str, float]:
         pearson=pl.corr(mark, gold),
         similarity=pl.corr(pl.col("similarity").fill_null(0), gold),
         mean_error=(mark - gold).mean(),
+        mean_absolute_error=(mark - gold).abs().mean(),
+        # The similarity runs from 0 to 5, as the marks do.
+        similarity_mean_absolute_error=(pl.col("similarity").fill_null(0) - gold).abs().mean(),
         confidence=pl.col("confidence").mean(),
         right=((mark - gold).abs() <= POINTS / 10).mean(),
         told_contradicts=pl.col("feedback").str.contains("ontradicts").filter(gold >= PASS).mean(),

@@ -158,9 +158,11 @@ class Graded:
         return [round(own, 4) for own in earned], [round(own, 4) for own in possible]
 
     def gradebook(self) -> pa.Table:
-        columns: dict[str, list[float | None]] = {f"mark_{n}": [] for n in self.quiz.columns}
+        columns: dict[str, list[float | None]] = {
+            f"mark_{n}": [None] * len(self.quiz.pupils) for n in self.quiz.columns
+        }
         for answer, mark in zip(self.quiz.answers, self.marks, strict=True):
-            columns[f"mark_{answer.number}"].append(mark.mark)
+            columns[f"mark_{answer.number}"][answer.row] = mark.mark
         added = {**columns, **dict(zip(("total", "out_of"), self.totals(), strict=True))}
         results = pa.table({name: pa.array(own, pa.float64()) for name, own in added.items()})
         return with_results(self.quiz.rows, results, scored=False)
@@ -208,8 +210,8 @@ class Graded:
             if mark.mark is None
         ]
         told = (
-            f"{len(unread):,} answers could not be read, and count as 0 until you mark them. The "
-            f"first is in row {unread[0].row + 1}. They are all in the review."
+            f"Answers that could not be read: {len(unread):,}, the first in row "
+            f"{unread[0].row + 1}. Each is in the review, and counts as 0 until you mark it."
             if unread
             else ""
         )

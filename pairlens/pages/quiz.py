@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,9 +12,12 @@ import numpy as np
 from pairlens.grading.quiz import Question
 from pairlens.jobs.grade import Graded
 from pairlens.pages import render
-from pairlens.pages.chart import class_bars, histogram
+from pairlens.pages.chart import Axis, Chart
+from pairlens.ragged import Array
 
-_MOST_MISTAKES, _MOST_BARS = 8, 12
+_MOST_MISTAKES, _MOST_BARS = 8, 40
+# A chart fits a phone without shrinking its labels.
+_WIDTH, _HEIGHT = 340, 170
 
 
 def quiz_page(graded: Graded, title: str) -> str:
@@ -22,7 +26,7 @@ def quiz_page(graded: Graded, title: str) -> str:
         "quiz.html",
         title=title,
         summary=graded.summary(),
-        chart=histogram(np.array(totals), "total", "pupils", 0, max(possible, default=1)),
+        chart=_bars(np.array(totals), "total", max(possible, default=0) or 1),
         notes=graded.quiz.notes + graded.notes(),
         questions=[
             _question(graded, *asked, places) for asked, places in graded.quiz.questions().items()
@@ -30,18 +34,28 @@ def quiz_page(graded: Graded, title: str) -> str:
     )
 
 
+def _bars(values: Array, title: str, most: float) -> Chart:
+    """A bar is centred on each value. Values that lie too close for that are rounded."""
+    gap = float(np.diff(np.union1d(values.round(3), [0, round(most, 3)])).min(initial=most))
+    is_rounded = gap < most / _MOST_BARS
+    if is_rounded:
+        power = 10.0 ** math.floor(math.log10(most / _MOST_BARS))
+        gap = next(power * n for n in (1, 2, 5, 10) if power * n >= most / _MOST_BARS)
+        values = np.floor(values / gap + 0.5) * gap
+    gap, counts = min(gap, most / 4), Counter(values.round(3).tolist())
+    across = Axis(title, -gap / 2, max([most, *counts]) + gap / 2)
+    chart = Chart(across, Axis("pupils", 0, max([5, *counts.values()])), _WIDTH, _HEIGHT)
+    for value, count in sorted(counts.items()):
+        told = f"{'about ' * is_rounded}{value:g}: {count:,} {'pupil' if count == 1 else 'pupils'}"
+        chart.bar(value - 0.45 * gap, value + 0.45 * gap, count, told)
+    return chart
+
+
 def _question(
     graded: Graded, number: int, question: Question, places: Sequence[int]
 ) -> dict[str, Any]:
     answers = graded.quiz.answers
     marks = np.array([mark for at in places if (mark := graded.marks[at].mark) is not None])
-    given = np.union1d(marks, [0, question.points])
-    if len(given) <= _MOST_BARS:
-        chart = class_bars(
-            np.searchsorted(given, marks), [f"{mark:.3g}" for mark in given], "mark", "pupils"
-        )
-    else:
-        chart = histogram(marks, "mark", "pupils", 0, question.points)
     mistakes = [
         (len(own), graded.marks[own[0]].mark, [*Counter(answers[at].text for at in own)])
         for own in graded.mistakes(places)
@@ -49,7 +63,7 @@ def _question(
     return {
         "number": number,
         "question": question,
-        "chart": chart,
+        "chart": _bars(marks, "mark", question.points),
         "mean": marks.mean() if len(marks) else 0,
         "blank": sum(answers[at].is_blank for at in places),
         "mistakes": mistakes[:_MOST_MISTAKES],
