@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -18,6 +19,7 @@ from pairlens.ragged import Array
 _MOST_MISTAKES, _MOST_BARS = 8, 40
 # A chart fits a phone without shrinking its labels.
 _WIDTH, _HEIGHT = 340, 170
+_QUOTED = re.compile(r"(?<!\S)'(.+?)'(?=[ .,]|$)")
 
 
 def quiz_page(graded: Graded, title: str) -> str:
@@ -27,7 +29,7 @@ def quiz_page(graded: Graded, title: str) -> str:
         title=title,
         summary=graded.summary(),
         chart=_bars(np.array(totals), "total", max(possible, default=0) or 1),
-        notes=graded.quiz.notes + graded.notes(),
+        notes=[_QUOTED.sub(r"“\1”", note) for note in graded.quiz.notes + graded.notes()],
         questions=[
             _question(graded, *asked, places) for asked, places in graded.quiz.questions().items()
         ],

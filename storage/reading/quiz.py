@@ -25,7 +25,7 @@ from pairlens.storage.reading.quiz_exports import (
     Slot,
     export_of,
 )
-from pairlens.storage.reading.quiz_matching import Entry, Matching, Place
+from pairlens.storage.reading.quiz_matching import Entry, Matching, Place, quoted
 from pairlens.storage.reading.table import Fit, Table
 from pairlens.storage.reading.workbook import sheet_names
 
@@ -237,10 +237,12 @@ def _key_notes(
     notes = []
     for place, question in questions.items():
         if not question:
-            notes.append(f"{place.asked.text or place.column!r} has no key, so it is not graded.")
+            notes.append(
+                f"{quoted(place.asked.text or place.column)} has no key, so it is not graded."
+            )
         elif has_points and place in entries and not entries[place].points:
             notes.append(
-                f"The key has no points for {entries[place].text!r}, so it is worth "
+                f"The key has no points for {quoted(entries[place].text)}, so it is worth "
                 f"{question.points:g}."
             )
     return [*dict.fromkeys(notes)]

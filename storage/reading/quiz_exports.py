@@ -71,8 +71,8 @@ class Asked(NamedTuple):
 class Slot:
     """A column of answers. `asked` has each pupil's question, or None where they got none.
 
-    `number` and `points` are the export's own. `is_aside` marks what is asked but is no part of
-    the quiz, such as the pupil's name.
+    `number` and `points` are the export's own. `is_aside` marks what is no part of the quiz,
+    such as the pupil's name.
     """
 
     column: str
@@ -110,8 +110,8 @@ def reads_as_question(header: str) -> bool:
     return len(header.split()) > 2 or header.endswith(_SENTENCE_ENDS)
 
 
-def _slot(column: Column) -> Slot:
-    asked, is_aside = Asked(column.header), names.plain(column.header) in _ABOUT_PUPIL
+def _slot(column: Column, is_aside: bool = False) -> Slot:
+    asked, is_aside = Asked(column.header), is_aside or names.plain(column.header) in _ABOUT_PUPIL
     return Slot(column.name, column.cells, [asked] * len(column.cells), [asked], is_aside=is_aside)
 
 
@@ -195,8 +195,8 @@ def _form(columns: Sequence[Column]) -> Export:
         is_recorded = not column.header.endswith(_SENTENCE_ENDS) and (
             column.holds(_TIME) or column.holds(_ADDRESS) or _is_score(column)
         )
-        if not (names.plain(column.header) in _RECORDED or (is_leading and is_recorded)):
-            slots.append(_slot(column))
+        is_aside = names.plain(column.header) in _RECORDED or (is_leading and is_recorded)
+        slots.append(_slot(column, is_aside))
     return Export("", slots)
 
 
@@ -217,17 +217,17 @@ def _moodle(columns: Sequence[Column]) -> Export | None:
             )
         numbered = list(takewhile(lambda own: _MOODLE_COLUMN.fullmatch(own.header), after))
     else:
-        numbered = [
-            own
-            for own in columns
-            if _MOODLE_COLUMN.fullmatch(own.header) and _label(own) in _MOODLE_ROLES
-        ]
+        numbered = [own for own in columns if _MOODLE_COLUMN.fullmatch(own.header)]
+        numbered = [own for own in numbered if _label(own) in _MOODLE_ROLES] or numbered
     groups = [
         (number, list(own))
         for number, own in groupby(numbered, lambda own: int(re.sub(r"\D", "", own.header)))
     ]
     labels = {tuple(map(_label, own)) for _, own in groups}
-    if len(labels) != 1 or not (1 if totals else 2) <= len(groups[0][1]) <= 3:
+    if len(labels) != 1 or len(groups[0][1]) > 3:
+        return None
+    has_total = bool(totals) and (len(groups) > 1 or columns[totals[0]].header[-2:] == "00")
+    if not has_total and not _are_moodles(*labels):
         return None
     roles = _moodle_roles([own for _, own in groups])
     blank = [""] * len(columns[0].cells)
@@ -254,6 +254,13 @@ def _moodle(columns: Sequence[Column]) -> Export | None:
 
 def _label(column: Column) -> str:
     return names.plain(re.sub(r"\d", "", column.header))
+
+
+def _are_moodles(labels: Sequence[str]) -> bool:
+    """Its usual words, or three in the shape of "Pregunta", "Respuesta", "Respuesta correcta"."""
+    if len(labels) == 3 and labels[1] in labels[2] and labels[0] not in labels[1]:
+        return True
+    return len(labels) > 1 and all(own in _MOODLE_ROLES for own in labels)
 
 
 def _moodle_roles(groups: Sequence[Sequence[Column]]) -> tuple[str, ...]:

@@ -101,7 +101,8 @@ class Matching:
             fixed = [own for own in places if not self._slots[own.column].is_drawn]
             found = [own for own in fixed if _is_misspelt(words, _words(own.asked.text))]
             self.notes += [
-                f"The key's {entry.text!r} is taken for {own.asked.text!r}." for own in found
+                f"The key's {quoted(entry.text)} is taken for {quoted(own.asked.text)}."
+                for own in found
             ]
         columns = [*dict.fromkeys(own.column for own in found)]
         is_pooled = all(len(self._slots[own].questions) > 1 for own in columns)
@@ -141,7 +142,7 @@ class Matching:
 
     def _lacking(self, entry: Entry) -> list[Place]:
         if not entry.is_number and any(slot.is_drawn for slot in self._export.slots):
-            self.notes.append(f"No pupil got the key's question {entry.text!r}.")
+            self.notes.append(f"No pupil got the key's question {quoted(entry.text)}.")
             return []
         raise InputError(
             f"No column of {self._name} fits the key's question {entry.text!r}. Word it as one "
@@ -183,6 +184,11 @@ class Matching:
             f"The key's numbers do not tell which columns of {self._name} to grade: {cause}. "
             f"Give the questions' texts in the key, from {self._titles()}."
         )
+
+
+def quoted(text: str) -> str:
+    """For a note. `repr` would spell out the joiners in emoji and in Persian."""
+    return f"'{' '.join(text.split())}'"
 
 
 def _is_borne_out(key: Mapping[int, Entry], order: Sequence[Slot], slots: Sequence[Slot]) -> bool:

@@ -235,6 +235,14 @@ def test_moodle_in_any_language_with_any_of_its_columns(read, labels, row, key):
     assert pairs(read(export, key)) == [("Paris", "Paris"), ("Lyon", "Paris")]
 
 
+def test_moodle_without_its_total_is_not_any_numbered_headers(read):
+    export = f"Nombre,Pregunta 1,Respuesta 1,Respuesta correcta 1\nPupil 1,{CITY},Lyon,Paris"
+    assert pairs(read(export)) == [("Lyon", "Paris")]
+    export = "Name,Mark/10,Name Figure 1,Place Figure 1,Date Figure 1\nPupil 1,0,oxygen,Paris,1774"
+    key = "question,answer\nName Figure 1,oxygen\nPlace Figure 1,Paris"
+    assert pairs(read(export, key)) == RIGHT
+
+
 def test_moodle_without_answers_or_with_unclear_columns_is_refused(read):
     with pytest.raises(InputError, match="not clear which"):
         read(moodle("a,b", labels="解答 1,正解 1"))

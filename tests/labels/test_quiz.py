@@ -53,6 +53,14 @@ def test_moodles_export_holds_its_own_key(grade):
     assert marks == [(1, 1, 1, 3), (0, 0, 0.5, 3), (0, 0, 0.5, 3), (1, 1, 0.5, 3)]
 
 
+def test_an_essay_that_moodle_drew_has_no_mark_and_shifts_no_other():
+    rows = [("Discuss.", "Well", "-"), ("Capital of Spain?", "Madrid", "Madrid")]
+    export = pl.DataFrame(rows, ["Question 1", "Response 1", "Right answer 1"], orient="row")
+    with pytest.warns(UserWarning, match="'Discuss.' has no key"):
+        book = pairlens.grade(export).gradebook
+    assert book.select("mark_1", "total", "out_of").rows() == [(None, 0, 0), (1, 1, 1)]
+
+
 def test_a_microsoft_form_has_its_key_in_a_second_sheet_by_number(grade):
     book = openpyxl.Workbook()
     asked = [
