@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import gc
 import itertools
+import logging
 import os
 import re
 import socket
@@ -21,7 +22,7 @@ from pairlens.flows.runtime.children import Channel
 from pairlens.flows.runtime.prefect_internals import server_app
 
 if TYPE_CHECKING:
-    from starlette.types import ASGIApp, Receive, Scope, Send
+    from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 
@@ -46,8 +47,33 @@ def main(parent: Channel) -> None:
             if self.started:
                 parent.send(listener.getsockname()[1])
 
-    app = _same_origin_only(server_app(ephemeral=port is None))
+    app = _same_origin_only(keeping_connections(server_app(ephemeral=port is None)))
     Server(uvicorn.Config(app, log_level="error", lifespan="on")).run([listener])
+
+
+def keeping_connections(app: ASGIApp) -> ASGIApp:
+    """Logs an error that the app has already answered, and lets it go no further.
+
+    Prefect answers 503 while its database is locked, and Starlette then raises the error again.
+    uvicorn would close the connection, just as the client sends its next request on it.
+    """
+
+    async def kept(scope: Scope, receive: Receive, send: Send) -> None:
+        is_answered = False
+
+        async def noting(message: Message) -> None:
+            nonlocal is_answered
+            await send(message)
+            is_answered = message["type"] == "http.response.body" and not message.get("more_body")
+
+        try:
+            await app(scope, receive, noting)
+        except Exception:
+            if not is_answered:
+                raise
+            logging.getLogger("uvicorn.error").exception("A request was answered with an error.")
+
+    return kept
 
 
 def _same_origin_only(app: ASGIApp) -> ASGIApp:
