@@ -86,6 +86,13 @@ def entailment_labels(checkpoint: Checkpoint) -> list[int | None]:
     return found
 
 
+def unfit_weights(checkpoint: Checkpoint, name: str) -> InputError:
+    return InputError(
+        f"The weights of {checkpoint.repository} do not fit its config.json: {name} is missing or "
+        "has another shape. Check that both files are of one network, or choose another."
+    )
+
+
 def probabilities(logits: Array, labels: list[int | None]) -> Array:
     odds = np.exp(logits.astype(float))
     return np.array([0 if label is None else odds[label] / odds.sum() for label in labels])

@@ -10,6 +10,7 @@ import torch
 from transformers import AutoModel, AutoModelForSequenceClassification
 from transformers.utils import logging
 
+from pairlens.cancelling import stop_if_cancelled
 from pairlens.cores import cores
 from pairlens.embedding import backends
 from pairlens.embedding.checkpoint import WEIGHTS, Checkpoint
@@ -19,24 +20,40 @@ from pairlens.ragged import Array, Ragged
 _BATCH_TOKENS = 16_384
 
 
-def _loaded(kind: Any, checkpoint: Checkpoint, device: str = "cpu") -> Any:
+def _loaded(
+    kind: Any, checkpoint: Checkpoint, device: str = "cpu", unused: tuple[str, ...] = ()
+) -> Any:
+    """Only the weights whose names start with one of `unused` may be absent from the file."""
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     torch.set_num_threads(cores())
     checkpoint.file("config.json")
     dtype = torch.float32 if device == "cpu" else torch.float16
     folder = checkpoint.file(WEIGHTS).parent
-    return kind.from_pretrained(folder, dtype=dtype, trust_remote_code=False).to(device).eval()
+    model, report = kind.from_pretrained(
+        folder,
+        dtype=dtype,
+        trust_remote_code=False,
+        ignore_mismatched_sizes=True,
+        output_loading_info=True,
+    )
+    # transformers has filled these with random numbers.
+    unfit = [*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])]
+    if needed := [name for name in unfit if not name.startswith(unused)]:
+        raise backends.unfit_weights(checkpoint, min(needed))
+    return model.to(device).eval()
 
 
 def _one_by_one(sequences: Ragged) -> Iterator[tuple[int, torch.Tensor]]:
     """In a batch, a text's results would be rounded differently from one run to the next."""
-    return ((number, torch.tensor([ids])) for number, ids in enumerate(sequences.lists()))
+    for number, ids in enumerate(sequences.lists()):
+        stop_if_cancelled()
+        yield number, torch.tensor([ids])
 
 
 class TorchEncoder:
     def __init__(self, checkpoint: Checkpoint) -> None:
-        model = _loaded(AutoModel, checkpoint)
+        model = _loaded(AutoModel, checkpoint, unused=("pooler.", "decoder."))
         self._model = model.get_encoder() if model.config.is_encoder_decoder else model
         self.width = int(model.config.hidden_size)
 

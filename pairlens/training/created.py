@@ -6,8 +6,8 @@ So only that map and the regressor are fitted. A new entailment model gets a lin
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,6 @@ from pairlens.checking import roles
 from pairlens.embedding import encoder, entailment
 from pairlens.embedding.checkpoint import INT8, Checkpoint
 from pairlens.embedding.encoder import Encoder
-from pairlens.errors import InputError, PairlensError
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged, Rated
 from pairlens.evaluation.measures import Figure, graded
@@ -31,7 +30,7 @@ from pairlens.training.cards import multilingual_parts
 from pairlens.training.encoder import calibrate_encoder, linear_map, measure_ranges
 from pairlens.training.fitting import features_of, save_weights, similarities
 from pairlens.training.judge import Example, fit_linear_judge, written_answers
-from pairlens.training.pretrained import Pretrained
+from pairlens.training.pretrained import Pretrained, misfit_named
 from pairlens.training.regressor import fit_regressor
 
 DATA = {
@@ -57,20 +56,6 @@ def check_data(data: Path, judges: bool) -> None:
         _judged(data)
 
 
-@contextmanager
-def _misfit_named(network: Pretrained) -> Iterator[None]:
-    try:
-        yield
-    except (PairlensError, OSError):
-        raise
-    except Exception as error:  # Each library has its own errors for weights that do not fit.
-        cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
-        raise InputError(
-            f"{network.pin['repository']} cannot be run here ({cause}). Check that its files are "
-            "whole, or choose another network."
-        ) from error
-
-
 def _route(folder: Path, prefix: str) -> Model:
     return open_model(folder).multilingual if prefix else open_model(folder)
 
@@ -88,7 +73,7 @@ def _probes() -> list[tuple[str, str]]:
 def encoder_step(folder: Path, data: Path, network: Pretrained) -> None:
     rated = shipped.unreported(data, datasets.stsb(data, "train"))
     rated = rated if network.pin["backend"] == INT8 else rated[::2]
-    with _misfit_named(network):
+    with misfit_named(network.pin["repository"]):
         _fit_to_encoder(folder, "", network, rated)
     texts = [text for pair in _probes() for text in pair]
     vectors = (
@@ -150,7 +135,7 @@ def _judged(data: Path) -> list[Example]:
 
 
 def entailment_step(folder: Path, data: Path, network: Pretrained) -> None:
-    with _misfit_named(network):
+    with misfit_named(network.pin["repository"]):
         _fit_to_entailment(folder, "", network, data)
     read = open_model(folder).load(entailment.Entailment).judge(_probes())[:, 0]
     if _matches_translations(read) and np.sort(read)[-2 * len(_TRANSLATIONS)] > 0.5:

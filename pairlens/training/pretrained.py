@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import json
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,10 +15,17 @@ from pairlens.embedding.checkpoint import INT8, TORCH, WEIGHTS, Checkpoint, sha2
 from pairlens.embedding.downloading import download_bar
 from pairlens.embedding.entailment import MAX_TOKENS
 from pairlens.embedding.graph import has_graph
+from pairlens.embedding.network import graph_of
 from pairlens.errors import InputError, PairlensError
 from pairlens.training.encoder import write_pin
 
-_POOLINGS = {"pooling_mode_cls_token": "cls", "pooling_mode_lasttoken": "lasttoken"}
+# Each name that sentence-transformers has for a pooling that we follow. Sentence vectors are
+# scaled to length 1, so dividing by the root of the number of tokens is the same as the mean.
+_POOLINGS = {
+    **dict.fromkeys(("mean", "mean_tokens", "mean_sqrt_len_tokens"), "mean"),
+    **dict.fromkeys(("cls", "cls_token"), "cls"),
+    "lasttoken": "lasttoken",
+}
 
 
 class Pretrained(NamedTuple):
@@ -96,9 +106,53 @@ class _Place:
                     "with `save_pretrained`, its tokenizer too, and give that folder."
                 )
             checksums[file] = sha256(path)
+        with misfit_named(self.name):
+            _check_weights(replace(described, backend=pin["backend"]), classifies)
         if self.folder:
             pin |= {"repository": self.folder.name, "revision": f"sha256:{checksums[WEIGHTS]}"}
         return Pretrained(pin | {"checksums": checksums}, self.folder)
+
+
+@contextmanager
+def misfit_named(network: str) -> Iterator[None]:
+    try:
+        yield
+    except (PairlensError, OSError):
+        raise
+    except Exception as error:  # Each library has its own errors for weights that do not fit.
+        cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
+        raise InputError(
+            f"{network} cannot be run here ({cause}). Check that its files are whole, or choose "
+            "another network."
+        ) from error
+
+
+def _check_weights(checkpoint: Checkpoint, classifies: bool) -> None:
+    """Loads the network once, so that a weight which it lacks is named before any work."""
+    if checkpoint.backend == TORCH:
+        networks = backends.torch_networks(checkpoint)
+        (networks.TorchEntailment if classifies else networks.TorchEncoder)(checkpoint)
+        return
+    try:
+        graph = graph_of(checkpoint, {})
+        if classifies:
+            graph.logits()
+    except KeyError as error:
+        raise backends.unfit_weights(checkpoint, error.args[0]) from error
+
+
+def _pooling(name: str, config: dict[str, Any]) -> str:
+    """A config names its modes in `pooling_mode`, or has a flag for each."""
+    prefix = "pooling_mode_"
+    flagged = [key.removeprefix(prefix) for key in config if key.startswith(prefix) and config[key]]
+    declared = config.get("pooling_mode") or flagged or "mean"
+    modes = [str(mode) for mode in (declared if isinstance(declared, list) else [declared])]
+    if len(modes) > 1 or modes[0] not in _POOLINGS:
+        raise InputError(
+            f"{name} has the pooling {' and '.join(modes)}, which pairlens cannot follow. Choose "
+            "an encoder that pools by just one of: the mean, the first token or the last token."
+        )
+    return _POOLINGS[modes[0]]
 
 
 def find_encoder(name: str) -> Pretrained:
@@ -108,8 +162,7 @@ def find_encoder(name: str) -> Pretrained:
             f"{name} is no sentence-transformers encoder: it has no 1_Pooling/config.json. Choose "
             "one such as sentence-transformers/all-MiniLM-L12-v2."
         )
-    modes = (mode for key, mode in _POOLINGS.items() if pooling.get(key))
-    return place.pinned(False, pooling=pooling.get("pooling_mode") or next(modes, "mean"))
+    return place.pinned(False, pooling=_pooling(name, pooling))
 
 
 def find_entailment(name: str) -> Pretrained:

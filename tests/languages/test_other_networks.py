@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+import transformers
 from huggingface_hub import snapshot_download
 
 import pairlens
 from pairlens.embedding import backends
 from pairlens.embedding.entailment import Entailment
 from pairlens.models.folder import find_model
-from pairlens.training.pretrained import find_encoder
+from pairlens.training.pretrained import find_encoder, find_entailment
 
 ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 
@@ -37,6 +38,76 @@ def test_what_does_not_fit_is_refused_before_any_work(create, args, told):
     done = create(*args)
     assert done.status == 2 and told in done.err
     assert not Path("pairlens-data").exists()
+
+
+def tiny(model_class, pooling=None, **changes):
+    """A small network in a folder. `changes` go into its config.json, but not into its weights."""
+    kind = getattr(transformers, model_class)
+    sizes = {"hidden_size": 16, "num_attention_heads": 2, "num_hidden_layers": 1}
+    labels = {0: "entailment", 1: "neutral", 2: "contradiction"}
+    kind(kind.config_class(**sizes, id2label=labels)).save_pretrained("tiny")
+    shutil.copy(find_model("check").load(Entailment).checkpoint.file("tokenizer.json"), "tiny")
+    config = Path("tiny/config.json")
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | changes))
+    Path("tiny/1_Pooling").mkdir()
+    Path("tiny/1_Pooling/config.json").write_text(json.dumps(pooling or {"pooling_mode": "mean"}))
+    return "tiny"
+
+
+@pytest.mark.parametrize(
+    ("option", "model_class", "changes", "weight"),
+    [
+        ("--encoder", "MPNetModel", {"num_hidden_layers": 2}, "layer.1."),
+        ("--encoder", "MPNetModel", {"intermediate_size": 8}, "intermediate"),
+        ("--encoder", "BertModel", {"model_type": "mpnet"}, "attention"),
+        ("--encoder", "BertModel", {"num_hidden_layers": 2}, "layer.1."),
+        ("--entailment", "BertModel", {}, "classifier"),
+        ("--entailment", "RobertaModel", {}, "classifier"),
+    ],
+)
+def test_weights_that_do_not_fit_are_refused(create, option, model_class, changes, weight):
+    done = create(option, tiny(model_class, **changes))
+    assert done.status == 2 and "do not fit its config.json" in done.err and weight in done.err
+    assert not Path("pairlens-data").exists()
+
+
+@pytest.mark.parametrize(
+    ("find", "model_class"),
+    [
+        (find_encoder, "MPNetForMaskedLM"),  # It has no pooler.
+        (find_encoder, "T5EncoderModel"),  # It has no decoder.
+        (find_entailment, "BertForSequenceClassification"),
+        (find_entailment, "RobertaForSequenceClassification"),
+    ],
+)
+def test_only_the_weights_that_are_used_are_needed(here, find, model_class):
+    assert find(tiny(model_class)).pin["repository"] == "tiny"
+
+
+@pytest.mark.parametrize(
+    ("pooling", "told"),
+    [
+        ({"pooling_mode_max_tokens": True, "pooling_mode_mean_tokens": False}, "max"),
+        ({"pooling_mode": "weightedmean"}, "weightedmean"),
+        ({"pooling_mode": ["cls", "mean"]}, "cls and mean"),
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": True}, "cls_token and mean"),
+    ],
+)
+def test_a_pooling_that_is_not_followed_is_refused(create, pooling, told):
+    done = create("--encoder", tiny("BertModel", pooling))
+    assert done.status == 2 and f"pooling {told}" in done.err
+
+
+@pytest.mark.parametrize(
+    ("pooling", "followed"),
+    [
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, "cls"),
+        ({"pooling_mode_mean_sqrt_len_tokens": True}, "mean"),
+        ({"pooling_mode": ["lasttoken"]}, "lasttoken"),
+    ],
+)
+def test_the_declared_pooling_is_pinned(here, pooling, followed):
+    assert find_encoder(tiny("BertModel", pooling)).pin["pooling"] == followed
 
 
 def test_an_architecture_without_a_graph_runs_in_torch():
