@@ -1,22 +1,16 @@
-"""The measures for a RAG system: relevance, recall, citations, own labels and the service."""
+"""The measures for a RAG system: relevance, recall, citations and own labels."""
 
 from __future__ import annotations
 
 import argparse
 import json
 import re
-import subprocess
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import Any
 
-import httpx
 import numpy as np
 import polars as pl
-import psutil
 
 import pairlens
 from benchmarks.processes import PAIRLENS, measure
@@ -115,35 +109,8 @@ def own_labels(data: Path, _: str) -> None:
             print(f"{count} labels: balanced accuracy", found["balanced_accuracy"], found["auc"])
 
 
-def service(data: Path, split: str) -> None:
-    rows = questions(data, split)
-    distinct = {row.question: row for row in Random(0).sample(rows, len(rows))}.values()
-    bodies = [{"answer": r.answer, "source": r.against, "question": r.question} for r in distinct]
-    command = *PAIRLENS, "api", "--port", "0"
-    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        url = server.stderr.readline().split()[-1]
-        client = httpx.Client(base_url=url, trust_env=False, timeout=120)
-
-        def seconds(body: dict[str, Any]) -> float:
-            began = time.perf_counter()
-            claims = client.post("/verify", json=body).raise_for_status().json()["claims"]
-            assert all(claim["text"] in body["answer"] for claim in claims)
-            return time.perf_counter() - began
-
-        try:
-            print("one client: median seconds", np.median(list(map(seconds, bodies))))
-            empty = [body | {"answer": ""} for body in bodies]
-            print("a request without work: median seconds", np.median(list(map(seconds, empty))))
-            for _ in range(10):
-                with ThreadPoolExecutor(16) as pool:
-                    served = len(list(pool.map(seconds, bodies)))
-                print(f"16 clients: {served} replies, {server.memory_info().rss / 1e6:.0f} MB")
-        finally:
-            server.terminate()
-
-
 def main() -> None:
-    parts = {own.__name__: own for own in (relevance, recall, citations, own_labels, service)}
+    parts = {own.__name__: own for own in (relevance, recall, citations, own_labels)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--split", choices=("train", "test"), default="test")

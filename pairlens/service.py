@@ -6,19 +6,24 @@ FastAPI reads the annotations at run time, so they are not postponed.
 import hmac
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate
-from typing import Any, Literal
+from threading import Event
+from typing import Any, Literal, TypeVar
 
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter, create_task_group, move_on_after, to_thread
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import ClientDisconnect
+from starlette.types import Message
 
 from pairlens import api
+from pairlens.cancelling import Cancelled, run_cancellable
 from pairlens.cores import cores
 from pairlens.errors import InputError
 from pairlens.models.folder import find_model
@@ -28,8 +33,14 @@ from pairlens.stages.recipes import CHECK, recipe_of
 from pairlens.storage.workspace import Workspace
 
 MOST_BYTES, MOST_DEPTH, MOST_REQUESTS = 2_000_000, 32, 64
+UPLOAD_SECONDS = 10
+# Bodies of more bytes than this have workers of their own, so that they cannot occupy them all.
+_LARGE, _LARGE_WORKERS = 10_000, 2
+_JSON = re.compile(r"application/([^;]+\+)?json\s*(;|$)", re.IGNORECASE)
 _STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _WARM_UP = "The shop opens early.", "The shop opens at seven."
+
+T = TypeVar("T")
 
 
 class Body(BaseModel):
@@ -61,22 +72,55 @@ def _depth(body: bytes) -> int:
 
 
 async def _bounded(request: Request) -> Request:
-    """The request with its body read, unless that is too large or too deep."""
+    """The request with its body read, unless that is too large, too slow, too deep or no JSON."""
     too_large = HTTPException(413, f"The body has more than {MOST_BYTES:,} bytes.")
     if int(request.headers.get("content-length", 0)) > MOST_BYTES:
         raise too_large
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MOST_BYTES:
-            raise too_large
+    with move_on_after(UPLOAD_SECONDS) as upload:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MOST_BYTES:
+                raise too_large
+    if upload.cancelled_caught:
+        why = f"The body did not arrive within {UPLOAD_SECONDS} seconds."
+        raise HTTPException(408, why, {"Connection": "close"})
+    # Any web page can make a browser post the other types to loopback.
+    if not _JSON.match(request.headers.get("content-type", "")):
+        why = (
+            "Send the header Content-Type: application/json. With curl, use --json in place of -d."
+        )
+        raise HTTPException(422, why)
     if _depth(bytes(body)) > MOST_DEPTH:
         raise HTTPException(422, f"The body is nested more than {MOST_DEPTH} levels deep.")
+    unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
 
-    async def receive() -> dict[str, Any]:
-        return {"type": "http.request", "body": bytes(body)}
+    async def receive() -> Message:
+        return unread.pop() if unread else await request.receive()
 
     return Request(request.scope, receive)
+
+
+async def _while_connected(request: Request, work: Callable[[], T], workers: CapacityLimiter) -> T:
+    """Does the work in a thread. If the client hangs up, it leaves the queue or is stopped."""
+    hung_up = Event()
+
+    async def watch() -> None:
+        await request.receive()  # After the body, the only message is that the client has gone.
+        hung_up.set()
+        group.cancel_scope.cancel()
+
+    failure: Exception = ClientDisconnect()
+    async with create_task_group() as group:
+        group.start_soon(watch)
+        try:
+            with suppress(Cancelled):
+                return await to_thread.run_sync(run_cancellable, work, hung_up, limiter=workers)
+        except Exception as error:  # The task group would wrap it in an ExceptionGroup.
+            failure = error
+        finally:
+            group.cancel_scope.cancel()
+    raise failure
 
 
 def _guarded(token: str | None) -> type[APIRoute]:
@@ -122,21 +166,25 @@ def create_app(options: WithModel, token: str | None, host: str) -> FastAPI:
     verify(_WARM_UP[0], source=_WARM_UP[1], question="When?")
     compare(*_WARM_UP)
     app = FastAPI(title="pairlens", docs_url=None, redoc_url=None)
-    posts, workers = APIRouter(route_class=_guarded(token)), CapacityLimiter(cores())
+    posts = APIRouter(route_class=_guarded(token))
+    small, large = CapacityLimiter(max(cores(), 2)), CapacityLimiter(_LARGE_WORKERS)
 
-    async def reply(function: Callable[..., Result | CheckResult], body: Body) -> Response:
-        result = await to_thread.run_sync(partial(function, **vars(body)), limiter=workers)
+    async def reply(
+        function: Callable[..., Result | CheckResult], body: Body, request: Request
+    ) -> Response:
+        workers = large if len(await request.body()) > _LARGE else small
+        result = await _while_connected(request, partial(function, **vars(body)), workers)
         return JSONResponse(result.to_dict())
 
     @posts.post("/verify")
-    async def post_verify(body: Verify) -> Response:
+    async def post_verify(body: Verify, request: Request) -> Response:
         """Checks one answer. The reply is what `pairlens verify --json` prints."""
-        return await reply(verify, body)
+        return await reply(verify, body, request)
 
     @posts.post("/compare")
-    async def post_compare(body: Compare) -> Response:
+    async def post_compare(body: Compare, request: Request) -> Response:
         """Scores one pair. The reply is what `pairlens compare --json` prints."""
-        return await reply(compare, body)
+        return await reply(compare, body, request)
 
     @app.get("/health")
     async def health() -> dict[str, str]:
@@ -145,6 +193,7 @@ def create_app(options: WithModel, token: str | None, host: str) -> FastAPI:
     app.include_router(posts)
     for kind in (RequestValidationError, InputError):
         app.add_exception_handler(kind, _wrong_body)
+    app.add_exception_handler(ClientDisconnect, lambda *_: Response(status_code=400))  # Never read.
     if not token:  # A web page can reach loopback under a name of its own.
         own = ["127.0.0.1", "localhost", "[::1]", host]
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=own)

@@ -17,7 +17,9 @@ from pairlens.text.lexicon import Form, Lexicon
 from pairlens.text.words import read_words
 
 # Room for the longest source that a row may have, at 2 KB a word.
-_KEPT_WORDS = 80_000
+_MOST_WORDS = 80_000
+# Callers that ask for few words at a time, as a service's short requests do, need little room.
+_LEAST_WORDS = 4_000
 
 
 @dataclass(frozen=True)
@@ -37,18 +39,28 @@ class Encodings:
 
     def __init__(self, lexicon: Lexicon, encoder: Encoder) -> None:
         self.lexicon, self._encoder = lexicon, encoder
-        self._kept: LRUCache[str, Encoded] = LRUCache(_KEPT_WORDS, lambda own: len(own.forms))
+        self._kept: LRUCache[str, Encoded] = LRUCache(_MOST_WORDS, lambda own: len(own.forms))
+        self._room = _LEAST_WORDS
         self._lock = Lock()
 
     def of(self, texts: Iterable[str]) -> dict[str, Encoded]:
+        wanted = dict.fromkeys(texts)
         with self._lock:
-            wanted = dict.fromkeys(texts)
             found = {text: self._kept[text] for text in wanted if text in self._kept}
-            if new := [text for text in wanted if text not in found]:
-                encoded = dict(zip(new, self._encode(new), strict=True))
-                self._kept.update(encoded)
-                found |= encoded
+        # Outside the lock, so that no thread waits for another's texts.
+        if new := [text for text in wanted if text not in found]:
+            found |= zip(new, self._encode(new), strict=True)
+            self._keep(found)
         return found
+
+    def _keep(self, found: dict[str, Encoded]) -> None:
+        """The cache grows to twice the most words that were asked for at once."""
+        words = sum(len(own.forms) for own in found.values())
+        with self._lock:
+            self._room = max(self._room, 2 * words)
+            self._kept.update(found)
+            while self._kept.currsize > self._room:
+                self._kept.popitem()
 
     def _encode(self, texts: list[str]) -> Iterable[Encoded]:
         words = read_words([text or "?" for text in texts], self.lexicon)

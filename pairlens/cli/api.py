@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import ipaddress
 import os
 import socket
+import sys
 from argparse import Namespace
 from contextlib import suppress
 
@@ -33,6 +35,15 @@ def _is_loopback(host: str) -> bool:
     return host == "localhost"
 
 
+def _tune_interpreter() -> None:
+    """For a process that lives long, and whose threads serve short and long requests at once."""
+    gc.collect()
+    gc.freeze()  # The models stay for good, so no collection needs to walk them.
+    gc.set_threshold(2_000)
+    # A short request gives up the GIL thousands of times, and waits this long to get it back.
+    sys.setswitchinterval(1e-5)
+
+
 def run(args: Namespace) -> int:
     host, token = args.host, os.environ.get(TOKEN)
     if not (token or _is_loopback(host)):
@@ -54,6 +65,7 @@ def run(args: Namespace) -> int:
         ) from error
     # Else a reply's body would wait for the client to acknowledge its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    _tune_interpreter()
     say(f"Serving at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
     uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
     return 0

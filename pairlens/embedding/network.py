@@ -7,13 +7,14 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
+from contextvars import copy_context
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from safetensors.numpy import load_file
 
+from pairlens.cancelling import stop_if_cancelled
 from pairlens.cores import cores
 from pairlens.embedding.checkpoint import WEIGHTS, Checkpoint, sha256
 from pairlens.ragged import Array, Ragged
@@ -24,15 +25,6 @@ if TYPE_CHECKING:
 GRAPH_VERSION = 3
 # Each batch ends in a wait for the GIL, which costs more than smaller batches gain from the cache.
 _BATCH_TOKENS = 1536
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(cores(), "encoder")
-
-
-if hasattr(os, "register_at_fork"):  # A forked child inherits the pool, but none of its threads.
-    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 def graph_of(checkpoint: Checkpoint, ranges: Mapping[str, Array]) -> Graph:
@@ -105,11 +97,22 @@ class Network:
         """Gives `keep` each batch's sequence numbers and outputs. A batch is of one length."""
 
         def run_batch(rows: Array) -> None:
+            stop_if_cancelled()
             tokens = sequences.take(rows).values.reshape(len(rows), -1)
             feed = {"token_ids": tokens, "position_ids": np.arange(tokens.shape[1])}
             keep(rows, self._session.run(None, feed))
 
-        list(_pool().map(run_batch, batches(sequences.lengths, _BATCH_TOKENS)))
+        # Each call has its own threads. In a shared pool, short texts would wait for long ones.
+        with ThreadPoolExecutor(cores(), "network") as pool:
+            started = [
+                pool.submit(copy_context().run, run_batch, rows)
+                for rows in batches(sequences.lengths, _BATCH_TOKENS)
+            ]
+            try:
+                for batch in started:
+                    batch.result()
+            finally:
+                pool.shutdown(cancel_futures=True)
 
 
 def batches(lengths: Array, tokens: int) -> Iterator[Array]:

@@ -1,18 +1,24 @@
 """`pairlens api`, over a real socket."""
 
+import gc
 import json
 import os
 import re
+import select
 import signal
+import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
+import pairlens
 from pairlens.service import MOST_BYTES, MOST_REQUESTS
 
 BODY = {"answer": "It opened in 1952 [1].", "source": ["It opened in 1932."], "question": "When?"}
@@ -100,6 +106,89 @@ def test_a_token_guards_the_posts_and_stopping_finishes_them(tmp_path):
             process.send_signal(signal.SIGTERM)
             assert [own.result().status_code for own in asked] == [200] * 5
         assert "1952" not in process.stderr.read()
+
+
+def long_body(name):
+    """Hundreds of claims, none of which the words alone can decide."""
+    return {
+        "answer": " ".join(f"A crew painted {name} {n}." for n in range(400)),
+        "source": " ".join(f"Workers gave {name} number {n} a coat of paint." for n in range(400)),
+    }
+
+
+def begun(client, body, sent=None):
+    """A connection on which a request, or the first bytes of its body, has been sent."""
+    content = json.dumps(body).encode()
+    headers = f"Host: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(content)}"
+    connection = socket.create_connection(("127.0.0.1", client.base_url.port), timeout=120)
+    connection.sendall(f"POST /verify HTTP/1.1\r\n{headers}\r\n\r\n".encode() + content[:sent])
+    return connection
+
+
+def wait_for_work(process, seconds=1):
+    """Until the process has used that much more processor time."""
+    times, end = psutil.Process(process.pid).cpu_times, time.monotonic() + 60
+    before = times().user
+    while times().user < before + seconds:
+        assert time.monotonic() < end
+        time.sleep(0.05)
+
+
+def test_long_requests_block_nobody_and_are_dropped_when_their_clients_hang_up(tmp_path):
+    with serving(tmp_path, PAIRLENS_THREADS="1") as (client, process):
+        long = [begun(client, long_body(name)) for name in ("gate", "door", "wall", "roof")]
+        cut_short = begun(client, BODY, sent=5)
+        for _ in range(3):
+            wait_for_work(process)
+            assert client.post("/verify", json=BODY).json()["verdict"] == "fail"
+        assert not select.select(long, [], [], 0)[0], "the short ones were answered first"
+        for connection in (*long, cut_short):
+            connection.close()
+        before = psutil.Process(process.pid).cpu_times().user
+        process.send_signal(signal.SIGTERM)
+        assert process.stderr.read() == ""
+        # Finishing the four would take about a minute of processor time.
+        assert psutil.Process(process.pid).cpu_times().user - before < 10
+
+
+@pytest.mark.slow
+def test_a_stalled_upload_does_not_keep_it_from_ending(tmp_path):
+    with serving(tmp_path) as (client, process), begun(client, BODY, sent=5) as stalled:
+        assert client.get("/health").status_code == 200
+        process.send_signal(signal.SIGTERM)
+        assert stalled.recv(1000).startswith(b"HTTP/1.1 408")
+        process.wait(60)
+        assert process.stderr.read() == ""
+
+
+@pytest.mark.parametrize("kind", [None, "application/x-www-form-urlencoded", "text/plain"])
+def test_a_body_of_another_type_is_told_the_right_one(client, kind):
+    def posted(kind):
+        headers = {"content-type": kind} if kind else {}
+        return client.post("/verify", content=json.dumps(BODY), headers=headers)
+
+    assert (reply := posted(kind)).status_code == 422
+    assert "Content-Type: application/json" in reply.text
+    assert posted("application/json; charset=utf-8").status_code == 200
+
+
+def test_a_request_leaves_none_of_our_objects_to_the_garbage_collector():
+    def ask():
+        pairlens.verify(**BODY, reference="It opened in 1932.")
+        pairlens.verify("It opened late.", points=["It opened.", "It was late."])
+        pairlens.compare("The bus left", "The bus did not leave")
+
+    ask()
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        ask()
+        gc.collect()
+        left = {str(type(own)) for own in gc.garbage}
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert not {name for name in left if "pairlens" in name}
 
 
 def test_other_hosts_need_a_token(cli, monkeypatch):
