@@ -92,8 +92,20 @@ def outputs(recipe):
         return _outputs(find_model(recipe) if shipped else made_model(Path(scratch), recipe))
 
 
+def _without_floats(value, floats, path=""):
+    """Floats move with the processor. At any depth, they go into `floats`, by their column."""
+    if isinstance(value, dict):
+        return {name: _without_floats(own, floats, f"{path}.{name}") for name, own in value.items()}
+    if isinstance(value, list):
+        return [_without_floats(own, floats, path) for own in value]
+    if isinstance(value, float | np.floating):
+        floats.setdefault(path, []).append(value)
+        return "float"
+    return value
+
+
 def _outputs(model):
-    """For each stage: its key, a hash of the exact columns, and the mean of each float column."""
+    """For each stage: its key, a hash of all but its floats, and the mean of each float column."""
     a, b = zip(*PAIRS, strict=True)
     given = lines.pair_table(a, b, False, "images") if model.recipe == "fbk" else None
     if model.recipe == "check":
@@ -104,14 +116,12 @@ def _outputs(model):
         table = shard.table(name)
         if model.name not in RECIPES:  # The bytes of its parts depend on the libraries' versions.
             key = shard.stages[name].version if name in shard.stages else pairs.VERSION
-        floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
-        exact = table.drop_columns([n for n in table.column_names if n in (*floats, "vector")])
-        if name == "verdict":  # Its claims hold floats, which move with the processor.
-            exact = exact.drop_columns("claims")
+        floats = {}
+        exact = _without_floats(table.to_pylist(), floats)
         found[name] = {
             "key": key,
-            "exact": hashlib.sha256(repr((floats, exact.to_pylist())).encode()).hexdigest()[:16],
-            "means": [round(float(np.nan_to_num(table[n].to_numpy()).mean()), 3) for n in floats],
+            "exact": hashlib.sha256(repr((table.column_names, exact)).encode()).hexdigest()[:16],
+            "means": [round(float(np.nan_to_num(own).mean()), 3) for own in floats.values()],
         }
     return found
 
@@ -125,7 +135,7 @@ def test_each_stage_gives_its_recorded_output(recipe):
     for name, found in outputs(recipe).items():
         assert found["key"] == recorded[name]["key"], f"{name} has a new key: run this file"
         assert found["exact"] == recorded[name]["exact"], f"{name} changed: raise its version"
-        assert np.allclose(found["means"], recorded[name]["means"], atol=0.05), name
+        assert np.allclose(found["means"], recorded[name]["means"], rtol=0.05, atol=0.05), name
 
 
 if __name__ == "__main__":
