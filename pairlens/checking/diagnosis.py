@@ -5,16 +5,42 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pairlens.checking.claims import Kind
+from pairlens.checking.verdict import failed_verdict
+
 Claim = Mapping[str, Any]
 FAULTS = ("retrieval", "generation")
 
 
-def citation(claim: Claim, by_cited: float | None, threshold: float) -> str | None:
-    """`by_cited` is its support by the cited sources alone, if that was worth finding out."""
-    if not claim["cited"]:
-        return None
-    support = claim["support"] if by_cited is None else min(by_cited, claim["support"])
-    return "right" if support >= threshold else "wrong"
+def wrong_citations(
+    claim: Claim, by_cited: Sequence[Claim], threshold: float
+) -> list[dict[str, Any]]:
+    """The claim's clauses that cite wrongly, each with the cause.
+
+    `by_cited` are clauses as checked against just the sources that they cite.
+    """
+    wrong, holds = [], claim["support"] >= threshold
+    for clause in claim["clauses"]:
+        own = next((own for own in by_cited if own["span"] == clause["span"]), claim)
+        is_whole = clause["span"] == claim["span"]
+        if clause["unknown"]:
+            cause = "unknown"
+        elif (holds and clause["is_backed"]) or (
+            own["support"] >= threshold and (holds or not is_whole)
+        ):
+            continue
+        else:
+            judged = claim if own["support"] >= threshold else own
+            cause = failed_verdict(judged["entailment"] or 0, judged["contradiction"] or 0)
+        wrong.append(
+            {
+                "span": clause["span"],
+                "cited": clause["unknown"] or clause["cited"],
+                "cause": cause,
+                "should_cite": clause["found_in"] if holds else [],
+            }
+        )
+    return wrong
 
 
 def source_use(claims: Sequence[Claim]) -> dict[str, Any]:
@@ -34,11 +60,16 @@ def context_recall(recalled: Sequence[Claim], threshold: float) -> float | None:
     return round(found / len(recalled), 3) if recalled else None
 
 
-def fault(wanted: Sequence[Claim], recalled: Sequence[Claim], threshold: float) -> str:
+def fault(
+    wanted: Sequence[Claim], recalled: Sequence[Claim], threshold: float, has_sources: bool
+) -> str:
     """Of a row that fails. It is retrieval's if the sources lack what the answer left out.
 
-    `wanted` are the reference's claims, as checked against the answer.
+    `wanted` are the reference's claims, as checked against the answer. If nothing was retrieved,
+    that is the fault, unless the reference declines too.
     """
+    if not has_sources and any(claim["kind"] != Kind.REFUSAL for claim in wanted):
+        return "retrieval"
     missed = [claim for claim in wanted if claim["verdict"] != "supported"]
     lacking = [claim for claim in recalled if claim["support"] < threshold]
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 _FOLDER = Path(__file__).parent
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 def render(template: str, /, **values: object) -> str:
@@ -54,7 +54,7 @@ def _asset(name: str) -> str:
 
 def _direction(text: str | None) -> str:
     """By most of the letters. A browser would go by the first, which may be a Latin name's."""
-    right = len(_RIGHT_TO_LEFT.findall(text or ""))
+    right = len(RIGHT_TO_LEFT.findall(text or ""))
     return "rtl" if right and 2 * right > sum(map(str.isalpha, text or "")) else "auto"
 
 
@@ -64,7 +64,7 @@ def _isolated(line: str) -> str:
 
     return (
         Markup(re.sub("“([^“”]*)”", r"“<bdi>\1</bdi>”", str(escape(line))))
-        if _RIGHT_TO_LEFT.search(line)
+        if RIGHT_TO_LEFT.search(line)
         else line
     )
 

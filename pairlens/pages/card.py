@@ -7,15 +7,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
-from pairlens.pages import macros
+import regex
+
+from pairlens.pages import RIGHT_TO_LEFT, macros
 from pairlens.records import Alignment
 from pairlens.report.relations import Look, look, segments, whole_end
+from pairlens.text.screening import MAX_SOURCE_CHARACTERS
 
-# A row holds `a`, `b` and the result columns, and perhaps `row_no`, `reasons` and `columns`.
+# A row holds `a`, `b` and the result columns, and perhaps `row_no`, `reasons`, `columns` and
+# `question`.
 Row = Mapping[str, Any]
 
-# A longer text opens at a click, and is cut only where it would slow the page.
-_MOST_CHARACTERS, MOST_OPENED = 200, 50_000
+# A longer text opens at a click, and is cut only if it is too long to be checked.
+_MOST_CHARACTERS, MOST_OPENED = 200, MAX_SOURCE_CHARACTERS
 _FACTS = (
     "label",
     "probability",
@@ -25,6 +29,8 @@ _FACTS = (
     "nearest_label",
 )
 _LEAST_REASON = 0.02
+# What right-to-left text keeps in one piece, such as "10:30" or "5%".
+_NUMBER = regex.compile(r"\p{bc=ET}*\d+(?:[\p{bc=CS}\p{bc=ES}\u066b\u066c]\d+)*\p{bc=ET}*")
 
 
 def in_notebook(row: Row) -> str:
@@ -42,6 +48,7 @@ def card(
     label = row.get("predicted_label")
     html: str = macros("card.html").card(
         row,
+        openable(row.get("question")),
         None if label is None else shortened(f"{label:.3g}" if isinstance(label, float) else label),
         scale,
         [("A", _marked(row["a"], links, "a")), ("B", _marked(row["b"], links, "b"))],
@@ -68,10 +75,17 @@ def facts(row: Row, results: Sequence[str]) -> list[tuple[str, str]]:
     return [(shortened(k), openable(as_shown(v))) for k, v in named if as_shown(v)]
 
 
+def with_question(row: Row, column: str | None) -> Row:
+    """The row with this one of the user's columns as its `question`."""
+    columns = dict(row["columns"])
+    return {**row, "question": as_shown(columns.pop(column, None)), "columns": columns}
+
+
 def openable(text: str | None, limit: int = _MOST_CHARACTERS) -> str:
     text = text or ""
     limit = whole_end(text, limit) if len(text) > limit else limit
-    html: str = macros("card.html").openable(text[:limit], shortened(text[limit:], MOST_OPENED))
+    left_out = max(len(text) - MOST_OPENED, 0)
+    html: str = macros("card.html").openable(text[:limit], text[limit:MOST_OPENED], left_out)
     return html
 
 
@@ -82,26 +96,41 @@ def shortened(value: object, limit: int = _MOST_CHARACTERS) -> str:
 
 @lru_cache(maxsize=4096)
 def _mark(relation: str, shown: Look, strength: float, number: int | None) -> tuple[str, str]:
-    """The tags around a phrase. They repeat from card to card, so each is rendered once."""
+    """A phrase's opening tag and its subscript. They repeat, so each is rendered once."""
     card_macros = macros("card.html")
-    return card_macros.mark(relation, shown, strength, number), card_macros.endmark(shown, number)
+    start = card_macros.mark(relation, shown, strength, number)
+    return str(start), str(card_macros.subscript(shown, number))
 
 
 def _marked(
     text: str | None, links: Sequence[Alignment], side: Literal["a", "b"]
 ) -> Iterator[tuple[str, str, str]]:
-    """A text's segments, each between its tags. Links with two phrases are numbered from 1."""
-    if not links:
+    """A text's segments, each between its tags. Links with two phrases are numbered from 1.
+
+    A subscript inside "10:30" would turn it into "30:10" in Arabic, so it waits for the end.
+    """
+    if not (links and text):
         yield openable(text), "", ""
         return
     numbers = {at: n for n, at in enumerate((at for at, x in enumerate(links) if x.a and x.b), 1)}
-    for segment, at in segments(text or "", links, side):
+    unbroken = _NUMBER.finditer(text) if RIGHT_TO_LEFT.search(text) else ()
+    ends = {at: found.end() for found in unbroken for at in range(found.start() + 1, found.end())}
+    done, waiting = 0, ""
+    for segment, at in segments(text, links, side):
+        start = subscript = ""
         if at is not None:
             link = links[at]
-            start, end = _mark(link.relation, look(link), link.strength, numbers.get(at))
-            yield start, segment, end
-        elif segment:
-            yield "", segment, ""
+            start, subscript = _mark(link.relation, look(link), link.strength, numbers.get(at))
+        rest = ends.get(done, done) - done  # Of a number that began in an earlier segment.
+        done += len(segment)
+        if waiting and rest < len(segment):
+            yield start, segment[:rest], waiting
+            start, segment, waiting = "", segment[rest:], ""
+        waiting += subscript
+        end = ""
+        if done not in ends:
+            end, waiting = waiting, ""
+        yield start, segment, end if at is None else f"{end}</mark>"
 
 
 def _reasons(row: Row) -> tuple[str, float, list[tuple[str, float]], float]:

@@ -36,19 +36,35 @@ def _marked(row: Row, index: int, text: str) -> Iterator[tuple[str, str | None]]
         done = max(done, end)
 
 
+def _meaning(remark: str, row: Row) -> str | None:
+    """Of a word on the card that does not explain itself."""
+    if remark == "retrieval":
+        return (
+            "the sources lack what the answer needed. Look at the index, the chunks and the query."
+        )
+    if remark == "generation":
+        cause = (
+            "leaves out what the sources had"
+            if row["grounded"]
+            else "does not follow from its sources"
+        )
+        return f"the answer {cause}. Look at the prompt and the model."
+    return "the answer does not address the question." if remark == "off topic" else None
+
+
 def check_card(row: Row) -> str:
     searched = [
-        (name, list(_marked(row, n, text)))
-        for n, (name, text) in enumerate(searched_texts(row, row["against"]))
+        (name, list(_marked(row, n, text))) for n, (name, text) in enumerate(searched_texts(row))
     ]
     texts = [("answer", row["a"]), *wanted_texts(row)]
     html: str = macros("claims.html").card(
         row,
+        openable(row["question"], 2000),
         [(name, openable(text, 2000)) for name, text in texts],
         shown_claims(row),
         searched if row["claims"] or row["against"] == "source" else [],
-        facts(row, ("question", "label", "relevance", "context_recall")),
-        remarks(row),
+        facts(row, ("label", "relevance", "context_recall")),
+        {remark: _meaning(remark, row) for remark in remarks(row)},
         shown_support,
     )
     return html

@@ -1,5 +1,7 @@
 // Sorts, searches and filters the pairs. Cards come escaped, and only a page of them is drawn.
 const PAGE = 50;
+const MOST_HITS = 200; // Of one word that are marked in one text.
+const AROUND = 120; // The characters that are unfolded on each side of a hit.
 const byId = (id) => document.getElementById(id);
 const pairs = JSON.parse(byId("pairs").textContent);
 const orders = {
@@ -10,18 +12,88 @@ const orders = {
 };
 const state = () => [...document.querySelectorAll("nav :is(input, select)")].map((e) => e.value).join("\n");
 let chosen = [];
+let words = [];
 let applied;
 
-function showMore() {
+// The text nodes of a user's text, without our own numbers and buttons.
+function textNodes(element) {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  while (walker.nextNode()) {
+    if (!walker.currentNode.parentElement.closest("sub, summary")) nodes.push(walker.currentNode);
+  }
+  return nodes;
+}
+
+// Each hit as its pieces, since a word may lie in several marks. No piece splits an emoji.
+function hitsOf(word, card) {
+  const escaped = word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll("'", "['’]");
+  return [...card.querySelectorAll("bdi")].flatMap((element) => {
+    const nodes = textNodes(element);
+    const text = nodes.map((node) => node.data).join("");
+    const graphemes = new Intl.Segmenter().segment(text);
+    return [...text.matchAll(new RegExp(escaped, "giu"))].slice(0, MOST_HITS).map((hit) => {
+      const first = graphemes.containing(hit.index);
+      const last = graphemes.containing(hit.index + hit[0].length - 1);
+      let offset = 0;
+      return nodes.flatMap((node) => {
+        const start = Math.max(first.index - offset, 0);
+        const end = Math.min(last.index + last.segment.length - offset, node.length);
+        offset += node.length;
+        return start < end ? [{ node, start, end }] : [];
+      });
+    });
+  });
+}
+
+// Shows a hit. Of a long folded text, only the words around it come out.
+function unfold({ node, start, end }) {
+  const fold = node.parentElement;
+  if (fold.matches(".rest")) {
+    const from = node.data.lastIndexOf(" ", Math.max(start - AROUND, 0)) + 1;
+    const space = node.data.indexOf(" ", end + AROUND);
+    const [first, last] = [Math.min(from, start), space < 0 ? node.length : space];
+    const folded = (text) => {
+      const copy = fold.cloneNode();
+      copy.append(fold.firstElementChild.cloneNode(true), text);
+      return text.trim() ? copy : text;
+    };
+    const shown = new Text(node.data.slice(first, last));
+    fold.replaceWith(folded(node.data.slice(0, first)), shown, folded(node.data.slice(last)));
+    node = shown;
+  }
+  const outer = node.parentElement.closest("details");
+  if (outer) outer.open = true;
+}
+
+function markHits(card) {
+  const isShown = ([{ node }]) => !node.parentElement.closest("details:not([open])");
+  for (const word of words) {
+    const hits = hitsOf(word, card);
+    if (hits.length && !hits.some(isShown)) unfold(hits[0][0]);
+  }
+  for (const word of words) {
+    for (const { node, start, end } of hitsOf(word, card).flat().reverse()) {
+      if (end > node.length) continue; // Two hits within one emoji.
+      const range = new Range();
+      range.setStart(node, start);
+      range.setEnd(node, end);
+      range.surroundContents(Object.assign(document.createElement("mark"), { className: "hit" }));
+    }
+  }
+}
+
+function showMore(count = PAGE) {
   const shown = byId("list").childElementCount;
-  const cards = chosen.slice(shown, shown + PAGE).map((pair) => pair.card);
+  const cards = chosen.slice(shown, shown + count).map((pair) => pair.card);
   byId("list").insertAdjacentHTML("beforeend", cards.join(""));
-  byId("more").hidden = shown + PAGE >= chosen.length;
+  [...byId("list").children].slice(shown).forEach(markHits);
+  byId("more").hidden = shown + count >= chosen.length;
   return byId("list").children[shown];
 }
 
 function choose() {
-  const words = byId("search").value.toLowerCase().replaceAll("’", "'").split(/\s+/);
+  words = byId("search").value.toLowerCase().replaceAll("’", "'").match(/\S+/g) ?? [];
   const cell = byId("cell")?.value;
   const tag = byId("tag").value;
   chosen = pairs
@@ -53,6 +125,7 @@ document.querySelector("nav").addEventListener("input", () => {
 });
 byId("more").addEventListener("click", () => showMore().focus());
 for (const event of ["pointerover", "focusin"]) byId("list").addEventListener(event, light);
+addEventListener("beforeprint", () => showMore(chosen.length));
 // After Back, the browser restores the controls only once the page has loaded.
 addEventListener("pageshow", () => setTimeout(() => state() !== applied && choose()));
 choose();

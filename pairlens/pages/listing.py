@@ -14,7 +14,10 @@ MOST_CHARACTERS = 40_000_000
 
 
 def searched(values: Iterable[object]) -> str:
-    """The text that a search reads. `list.js` folds the query in the same way."""
+    """The text that a search reads, which is all that a card holds.
+
+    `list.js` folds the query in the same way.
+    """
     return " ".join(as_shown(value)[:MOST_OPENED] for value in values).lower().replace("’", "'")
 
 

@@ -14,7 +14,7 @@ from pairlens.jobs.runner import Results
 from pairlens.jobs.score import detailed_rows
 from pairlens.models.folder import Model
 from pairlens.pages import render
-from pairlens.pages.card import Row, as_shown, card
+from pairlens.pages.card import Row, as_shown, card, with_question
 from pairlens.pages.chart import Chart, class_bars, distinct_ends, histogram
 from pairlens.pages.listing import MOST_PAIRS, entries, searched
 from pairlens.ragged import Array
@@ -69,7 +69,9 @@ def scores_page(scored: Results, title: str) -> str:
             for name, own in choices.items()
         },
         total=len(results),
-        entries=entries(_entry(row, choices, scale) | {"score": order(row)} for row in listed),
+        entries=entries(
+            _entry(row, choices, scale, layout.question) | {"score": order(row)} for row in listed
+        ),
     )
 
 
@@ -115,7 +117,7 @@ def _choices(rows: Sequence[Row], question: str | None) -> Choices:
     return choices
 
 
-def _entry(row: Row, choices: Choices, scale: str) -> dict[str, Any]:
+def _entry(row: Row, choices: Choices, scale: str, question: str | None) -> dict[str, Any]:
     ok = row["status"] == "ok"
     tags = [*row["flags"], _ANY_FLAG if row["flags"] else _NO_FLAG] if ok else [_UNSCORED]
     return {
@@ -123,5 +125,5 @@ def _entry(row: Row, choices: Choices, scale: str) -> dict[str, Any]:
         "tags": tags,
         "cells": [choices[name][value] for name, value in _cells(row).items() if name in choices],
         "text": searched([row["a"], row["b"], *row["columns"].values()]),
-        "card": card(row, scale=scale),
+        "card": card(with_question(row, question), scale=scale),
     }

@@ -71,9 +71,7 @@ def checked_rows_view(rows: Sequence[Row]) -> RenderableType:
         if row["question"]:
             table.add_row("", cell(f"question: {row['question']}", "dim", _TEXT_CHARACTERS))
         claims = shown_claims(row)
-        failed = [c for c in claims if c.verdict != "supported" or "cites" in c.remark] or claims[
-            :1
-        ]
+        failed = [c for c in claims if c.verdict != "supported" or c.cites_wrongly] or claims[:1]
         if claims:
             table.add_row("", _claims_view(failed[:_CLAIMS_OF_A_ROW]))
         else:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from pairlens.checking.citations import Numbering
 from pairlens.checking.relevance import is_off_topic
 from pairlens.text.markup import clean
 
@@ -17,6 +18,12 @@ Row = Mapping[str, Any]
 Pieces = list[tuple[str, bool]]
 # What is left where a citation mark stood.
 _SPARE_SPACE = re.compile(r"\s+(?=[.,;](?:\s|$))|(?<=\s)\s+")
+_NAME_CHARACTERS = 40
+_CAUSES = {
+    "unknown": "cites {}, but there is no such source",
+    "contradicted": "cites {}, which says otherwise",
+    "absent": "cites {}, which does not say this",
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class ShownClaim:
     text: Pieces
     evidence: list[tuple[str, Pieces]]
     remark: str
+    cites_wrongly: bool
 
 
 def shown_support(support: float) -> str:
@@ -73,9 +81,31 @@ def wanted_texts(row: Row) -> list[tuple[str, str]]:
     return _named(row["against"], row["texts"])
 
 
-def searched_texts(row: Row, against: str) -> list[tuple[str, str]]:
-    """The texts that the evidence of this kind of check comes from, each with its name."""
-    return _named("source", row["texts"]) if against == "source" else _named("answer", [row["a"]])
+def _numbering(row: Row) -> Numbering:
+    return Numbering([text or "" for text in row["texts"]], row["a"] or "")
+
+
+def _source_name(numbering: Numbering, names: Sequence[str]) -> str:
+    if numbering.is_by_place and len(numbering.names) == 1:
+        return "source"
+    if len(names) != 1:
+        return "sources" if names else "unlabelled source"
+    return (
+        f"source {names[0]}"
+        if len(names[0]) <= _NAME_CHARACTERS
+        else f"source …{names[0][-_NAME_CHARACTERS:]}"
+    )
+
+
+def searched_texts(row: Row) -> list[tuple[str, str]]:
+    """The texts that the evidence of the row's first check comes from, each with its name."""
+    if row["against"] != "source":
+        return _named("answer", [row["a"]])
+    numbering = _numbering(row)
+    return [
+        (_source_name(numbering, numbering.names_in(index)), text or "")
+        for index, text in enumerate(row["texts"])
+    ]
 
 
 def remarks(row: Row) -> list[str]:
@@ -89,20 +119,37 @@ def remarks(row: Row) -> list[str]:
     return [remark for remark, holds in holding.items() if holds]
 
 
-def _remark(row: Row, claim: Row) -> str:
-    if claim["against"] != row["against"]:
-        return "of the reference"
-    if claim["citation"] == "wrong" and claim["verdict"] == "supported":
-        return f"wrongly cites {', '.join(str(index + 1) for index in claim['cited'])}"
-    return ""
+def _wrongly_cited(claim: Row, wrong: Row, answer: str) -> str:
+    """Says why a citation is wrong. If only a clause cites it, that is quoted."""
+    cited, fitting = ", ".join(wrong["cited"]), ", ".join(wrong["should_cite"])
+    told = _CAUSES[wrong["cause"]].format(cited)
+    if fitting and wrong["cause"] != "unknown":
+        told = (
+            f"cites only {cited}"
+            if {*wrong["cited"]} < {*wrong["should_cite"]}
+            else f"wrongly cites {cited}"
+        )
+    told += f"; should cite {fitting}" if fitting else ""
+    if wrong["span"] == claim["span"]:
+        return told
+    words = _SPARE_SPACE.sub("", clean(answer[slice(*wrong["span"])]).text).strip(" .")
+    return f"“{words}” {told}"
 
 
 def shown_claims(row: Row) -> list[ShownClaim]:
-    shown = []
+    shown, numbering = [], _numbering(row)
+
+    def name(claim: Row, evidence: Row) -> str:
+        if claim["against"] != "source":
+            return "answer"
+        own = numbering.name_at(evidence["index"], *evidence["span"])
+        return _source_name(numbering, [own] if own else [])
+
     for claim, detail in zip(row["claims"], row["claim_details"], strict=True):
-        names = [name for name, _ in searched_texts(row, claim["against"])]
         theirs = [difference["evidence"] for difference in detail["differences"]]
-        evidence = [(names[e["index"]], _emphasised(e["text"], theirs)) for e in claim["evidence"]]
-        text, remark = _underlined(claim), _remark(row, claim)
-        shown.append(ShownClaim(claim["verdict"], claim["support"], text, evidence, remark))
+        evidence = [(name(claim, e), _emphasised(e["text"], theirs)) for e in claim["evidence"]]
+        wrong = [_wrongly_cited(claim, own, numbering.answer) for own in detail["wrong_citations"]]
+        remark = ". ".join(wrong) if claim["against"] == row["against"] else "of the reference"
+        verdict, text = claim["verdict"], _underlined(claim)
+        shown.append(ShownClaim(verdict, claim["support"], text, evidence, remark, bool(wrong)))
     return sorted(shown, key=lambda claim: claim.support)

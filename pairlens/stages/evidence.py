@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pairlens.checking import cases, roles
-from pairlens.checking.citations import Numbering, cited_sources
-from pairlens.checking.claims import Kind, located
+from pairlens.checking.citations import Numbering, as_claims
+from pairlens.checking.claims import Assertion, Kind, located
 from pairlens.checking.encoded import Encodings
 from pairlens.checking.features import (
     ANY_LANGUAGE_FEATURES,
@@ -24,6 +24,7 @@ from pairlens.checking.features import (
 )
 from pairlens.checking.findings import EvidenceFinder, Finding
 from pairlens.checking.judge import Described
+from pairlens.checking.passages import Passage
 from pairlens.embedding.encoder import Encoder
 from pairlens.models.folder import Model, in_both_routes
 from pairlens.ragged import Ragged, offsets_of
@@ -31,17 +32,28 @@ from pairlens.records import Span
 from pairlens.stages import document, embed
 from pairlens.stages.embed import lexicon_of
 from pairlens.stages.pairs import is_raw
-from pairlens.stages.stage import INDEX, PAIRS, SPANS, Shard, Stage
-from pairlens.text.language import Language
+from pairlens.stages.stage import INDEX, PAIRS, SPANS, STRINGS, Shard, Stage
+from pairlens.text.document import parse
 from pairlens.text.lexicon import Lexicon
 
 SPAN = pa.list_(INDEX)
 PASSAGE = pa.struct({"text": pa.string(), "span": SPAN, "index": INDEX})
+# A part of a claim, with the names of the sources that it cites, of those among them that do not
+# exist, and of those that hold its evidence. `is_backed` if all its evidence lies in cited ones.
+CLAUSE = pa.struct(
+    {
+        "span": SPAN,
+        "cited": STRINGS,
+        "unknown": STRINGS,
+        "found_in": STRINGS,
+        "is_backed": pa.bool_(),
+    }
+)
 # `pair` is the one that holds the claim's text, and `alternative` numbers a row's references that
 # are read. Where the words alone decide, `entailment` and `contradiction` are not null. Each
 # content word has its span in the hypothesis, any place in the text, and its features.
 # `check` is `source`, `reference` or `points`; `recall` for a reference's claim against the
-# sources; or `citation` for a claim against just the sources that it cites.
+# sources; or `citation` for one of `clauses` against just the sources that it cites.
 # An answer that declines has a row of the kind `refusal` without an `alternative`.
 SCHEMA = pa.schema(
     {
@@ -53,6 +65,7 @@ SCHEMA = pa.schema(
         "text": pa.string(),
         "span": SPAN,
         "cited": pa.list_(INDEX),
+        "clauses": pa.list_(CLAUSE),
         "evidence": pa.list_(PASSAGE),
         "premise": pa.string(),
         "hypothesis": pa.string(),
@@ -105,25 +118,44 @@ def _checks(pairs: list[Row]) -> Iterator[_Check]:
 
 
 def _citing(
-    check: _Check, case: cases.Case, findings: list[Finding], language: Language
-) -> Iterator[cases.Case]:
-    """A case for each claim whose evidence does not all lie in the sources that it cites.
+    case: cases.Case,
+    finding: Finding,
+    numbering: Numbering,
+    finder: EvidenceFinder,
+    lexicon: Lexicon,
+) -> tuple[Row, list[Finding]]:
+    """A claim's columns on citations, and its clauses' findings in just the sources they cite.
 
-    One that cites a source which does not exist gets no passages.
+    A whole claim whose evidence all lies in those sources needs no second finding.
     """
-    answer = check.asked.answer
-    claims = [
-        (own, {*cited_sources(answer, own.claim.start, own.claim.end, language)})
-        for own in findings
-    ]
-    if not any(cited for _, cited in claims):
-        return
-    numbering, (_, passages) = Numbering(check.asked.others), case.alternatives[0][0]
-    for finding, cited in claims:
-        exist = cited <= numbering.numbers
-        if cited and not (exist and {*map(numbering.of, finding.evidence)} <= cited):
-            own = tuple(passage for passage in passages if exist and numbering.of(passage) in cited)
-            yield replace(case, alternatives=[[(finding.claim, own)]], refused=False)
+    claim, (_, passages) = finding.claim, case.alternatives[0][0]
+    is_remark = claim.kind is Kind.ABSENCE
+    clauses = [] if is_remark else numbering.clauses(claim.start, claim.end, lexicon.language)
+
+    def find(part: Assertion, among: tuple[Passage, ...]) -> Finding:
+        return finder.findings([replace(case, alternatives=[[(part, among)]])])[0][0][0]
+
+    def name(passage: Passage) -> str | None:
+        return numbering.name_at(passage.index, passage.start, passage.end)
+
+    rows, again = [], []
+    parts = as_claims(claim, clauses, numbering.answer, lexicon)
+    for (start, end, cited), part in zip(clauses, parts, strict=True):
+        found_in = [*map(name, (finding if part == claim else find(part, passages)).evidence)]
+        is_backed = {*found_in} <= {*cited}
+        rows.append(
+            {
+                "span": [start, end],
+                "cited": cited,
+                "unknown": [own for own in cited if own not in numbering.names],
+                "found_in": [*dict.fromkeys(filter(None, found_in))],
+                "is_backed": is_backed,
+            }
+        )
+        if part != claim or not is_backed:
+            again.append(find(part, tuple(own for own in passages if name(own) in cited)))
+    numbers = numbering.numbers([own for clause in clauses for own in clause.cited])
+    return {"cited": numbers, "clauses": rows}, again
 
 
 def evidence(shard: Shard) -> pa.Table:
@@ -131,23 +163,34 @@ def evidence(shard: Shard) -> pa.Table:
     ok = (pairs for pairs in input_rows(shard) if pairs[0]["status"] == "ok")
     checks = [check for pairs in ok for check in _checks(pairs)]
     encoded, known = shard.model.load(encodings), shard.model.load(roles.Roles)
-    maker = cases.CaseMaker(document.by_text(shard), encoded, known, is_raw(shard.pairs))
-    made, finder = (
-        maker.cases([check.asked for check in checks]),
-        EvidenceFinder(encoded, known.framing),
-    )
+    statements, raw, lexicon = document.by_text(shard), is_raw(shard.pairs), encoded.lexicon
+    numberings = {
+        check.pairs[0]["row"]: Numbering(check.asked.others, check.asked.answer)
+        for check in checks
+        if check.name == "source"
+    }
+    asked = []
+    for check in checks:
+        # Only its sources show that "[kb-17]" is a mark, so such an answer is parsed again.
+        numbering = None if check.name == "recall" else numberings.get(check.pairs[0]["row"])
+        answer = numbering.answer if numbering else check.asked.answer
+        if answer not in statements:
+            statements[answer] = parse(answer, raw)
+        asked.append(check.asked._replace(answer=answer))
+    made = cases.CaseMaker(statements, encoded, known, raw).cases(asked)
+    finder = EvidenceFinder(encoded, known.framing)
     rows: list[Row] = []
     for check, case, alternatives in zip(checks, made, finder.findings(made), strict=True):
         if case.refused:
             refusal = {"kind": Kind.REFUSAL, "entailment": 0, "contradiction": 0}
             rows.append({"row": check.pairs[0]["row"], "check": check.name} | refusal)
         for number, findings in enumerate(alternatives, check.alternative):
-            rows += _rows(check._replace(alternative=number), findings, encoded.lexicon)
-        if check.name == "source" and (
-            citing := list(_citing(check, case, alternatives[0], encoded.lexicon.language))
-        ):
-            for (findings,) in finder.findings(citing):
-                rows += _rows(check._replace(name="citation"), findings, encoded.lexicon)
+            own = list(_rows(check._replace(alternative=number), findings, lexicon))
+            rows += own
+            for row, finding in zip(own, findings, strict=True) if check.name == "source" else ():
+                columns, again = _citing(case, finding, numberings[row["row"]], finder, lexicon)
+                row |= columns
+                rows += _rows(check._replace(name="citation"), again, lexicon)
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
@@ -159,7 +202,6 @@ def _rows(check: _Check, findings: list[Finding], lexicon: Lexicon) -> Iterator[
     for finding in findings:
         claim = finding.claim
         text = claimed[claim.index][claim.start : claim.end]
-        cites = check.name == "source" and claim.kind is not Kind.ABSENCE
         entailment, contradiction = finding.decided or (None, None)
         places = _places(finding, claimed[claim.index], lexicon)
         words = [finding.words[name] for name in WORD_FEATURES] if finding.words else [np.zeros(0)]
@@ -169,9 +211,8 @@ def _rows(check: _Check, findings: list[Finding], lexicon: Lexicon) -> Iterator[
             "check": check.name,
             "alternative": check.alternative,
             "kind": claim.kind.value,
-            "cited": cited_sources(answer, claim.start, claim.end, lexicon.language)
-            if cites
-            else [],
+            "cited": [],
+            "clauses": [],
             "unclaimed": unclaimed,
             "text": text,
             "span": [claim.start, claim.end],
@@ -219,7 +260,7 @@ def described(table: pa.Table) -> Described:
 
 STAGE = Stage(
     "evidence",
-    201 + embed.STAGE.version,
+    202 + embed.STAGE.version,
     evidence,
     (PAIRS, "document"),
     (*embed.STAGE.parts, *in_both_routes(*roles.PARTS)),

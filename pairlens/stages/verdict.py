@@ -35,8 +35,19 @@ CLAIM = pa.struct(
 )
 # A flag between a claim and its evidence, with the words of each.
 DIFFERENCE = pa.struct({"flag": pa.string(), "claim": pa.string(), "evidence": pa.string()})
+# A clause that cites wrongly. Sources go by their names, and `cause` is `unknown` if there is no
+# such source, or else the clause's verdict by the cited ones.
+WRONG_CITATION = pa.struct(
+    {"span": SPAN, "cited": STRINGS, "cause": pa.string(), "should_cite": STRINGS}
+)
 # For each of `claims`: its words that the evidence lacks, and the flags between the two.
-DETAIL = pa.struct({"missing": STRINGS, "differences": pa.list_(DIFFERENCE)})
+DETAIL = pa.struct(
+    {
+        "missing": STRINGS,
+        "differences": pa.list_(DIFFERENCE),
+        "wrong_citations": pa.list_(WRONG_CITATION),
+    }
+)
 # `pair` holds the best reference, or else the row's first text. `word_overlap` is the plain
 # baseline: the least share of a claim's words that stand in the text that it is checked against.
 SCHEMA = pa.schema(
@@ -98,6 +109,7 @@ def verdict(shard: Shard) -> pa.Table:
     for at, claim in enumerate(shard.table("evidence").drop_columns("word_features").to_pylist()):
         matches = features.words["match"][slice(*features.of_claim.offsets[at : at + 2])]
         claim |= read[at] | {"support": supports[at], "matches": matches, "against": claim["check"]}
+        claim["wrong_citations"] = []
         claim["whole"] = texts[claim["pair"] or 0]["a" if claim["check"] == "source" else "b"]
         by_row[claim["row"]][claim["check"]].setdefault(claim["alternative"], []).append(claim)
     relevances = shard.table("relevance")["relevance"].to_pylist()
@@ -167,10 +179,10 @@ def _result(
         row |= {"pair": first["pair"] if has_both else best["pair"]}
         row |= {"reference_index": best["reference_index"]}
     if grounding := outcomes.get("source"):
-        by_cited = {tuple(c["span"]): c["support"] for c in found["citation"].get(0, ())}
         for claim in grounding.claims:
-            own = by_cited.get(tuple(claim["span"]))
-            claim["citation"] = diagnosis.citation(claim, own, threshold)
+            wrong = diagnosis.wrong_citations(claim, found["citation"].get(0, []), threshold)
+            claim["wrong_citations"] = wrong
+            claim["citation"] = "wrong" if wrong else "right" if claim["clauses"] else None
         row |= diagnosis.source_use(grounding.claims)
     deciding = min(outcomes.values(), key=lambda own: (own.passes, own.support))
     if has_both and grounding:
@@ -181,7 +193,9 @@ def _result(
         row |= {"grounded": grounding.passes, "correct": wanted.passes if wanted else None}
         row["context_recall"] = diagnosis.context_recall(recalled, threshold)
         if not deciding.passes:
-            row["fault"] = diagnosis.fault(wanted.claims if wanted else [], recalled, threshold)
+            has_sources = any((p["b"] or "").strip() for p in pairs if p["against"] == "source")
+            needed = wanted.claims if wanted else []
+            row["fault"] = diagnosis.fault(needed, recalled, threshold, has_sources)
     claims = [claim for own in outcomes.values() for claim in own.claims]
     refused, overlaps = outcomes[first["against"]].refused, (c["word_overlap"] or 0 for c in claims)
     return row | {
@@ -227,7 +241,7 @@ def _add_flags(shard: Shard, claims: list[Row]) -> None:
 
 STAGE = Stage(
     "verdict",
-    4 + sum(stage.version for stage in flags.FLAG_STAGES),
+    5 + sum(stage.version for stage in flags.FLAG_STAGES),
     verdict,
     (PAIRS, "evidence", "entail", "relevance"),
     (method.PART, *(part for stage in flags.FLAG_STAGES for part in stage.parts)),

@@ -132,9 +132,12 @@ class English(Language):
 
     # --- Markup ---
     # After one of these, "[3]" is a value and no citation mark, unless it is of both kinds.
-    BEFORE_BRACKETED_VALUES = (BE | PREPOSITIONS | COORDINATORS) | _words(
-        "= : , + ( [ ] the a list array interval range vector tuple set index return returns print "
-        "prints output outputs equals gives becomes get"
+    NOUNS_BEFORE_VALUES = _words(
+        "list array interval range vector tuple set index return returns print prints output "
+        "outputs"
+    )
+    BEFORE_BRACKETED_VALUES = (BE | PREPOSITIONS | COORDINATORS | NOUNS_BEFORE_VALUES) | _words(
+        "= : , + ( [ ] the a equals gives becomes get"
     )
     CITING_WORDS = _words("in to from per by on ,")
 

@@ -48,6 +48,17 @@ def has_finite_verb(words: str, lexicon: Lexicon) -> bool:
     return _verb_at(forms_of(words, lexicon), lexicon) is not None
 
 
+def subject_of(words: str, lexicon: Lexicon) -> str:
+    """What stands before the first finite verb, without adverbs such as "never" at its end."""
+    forms = forms_of(words, lexicon)
+    tags = [PENN_TAGS[form.penn] for form in forms]
+    # After a plural, the verb has its base form.
+    bare = (at for at, tag in enumerate(tags) if tag == "VB" and "NNS" in tags[:at])
+    verb = _verb_at(forms, lexicon) or next(bare, 0)
+    kept = [at for at, tag in enumerate(tags[:verb]) if not tag.startswith("RB")]
+    return words[: word_spans(words)[kept[-1]][1]] if kept else ""
+
+
 def is_fragment(words: str, lexicon: Lexicon) -> bool:
     """Such as "In 1932" or "Jane Austen", which assert nothing without a question."""
     count = word_count(words)

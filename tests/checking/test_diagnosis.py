@@ -174,3 +174,16 @@ def test_no_message_is_left_out_for_the_spelling_of_its_role():
     assert pairlens.verify(messages=messages)
     with pytest.raises(ValueError, match="a role"):
         pairlens.verify(messages=[{"role": "narrator", "content": REFERENCE}, *messages])
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference", "fault"),
+    [
+        ("It costs 20 euros.", "39 euros", "retrieval"),
+        (f"{REFERENCE} It comes with a free car.", REFERENCE, "retrieval"),
+        ("It costs 20 euros.", "Thank you", "retrieval"),
+        ("It costs 20 euros.", "I don't know.", "generation"),
+    ],
+)
+def test_retrieving_nothing_is_the_fault_unless_there_was_nothing_to_find(answer, reference, fault):
+    assert pairlens.verify(answer, source=[], reference=reference).fault == fault
