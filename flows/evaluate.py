@@ -42,6 +42,6 @@ def evaluate_model(options: EvaluateFile) -> dict[str, Any]:
     shown = [{name: v for name, v in row.items() if name not in _UNLISTED} for row in worst]
     outcome = {"run_id": run.run_id, "file": run.file} | figures | {"worst": shown}
     if out:
-        page = evaluation_page(outcome, judged, worst, source.layout.describe())
+        page = evaluation_page(outcome, judged, worst, source.layout)
         runner.step("write page", lambda: write_page(out, page))
     return outcome

@@ -9,14 +9,31 @@ from typing import Any
 import numpy as np
 
 from pairlens.evaluation.measures import (
+    Figures,
     Measure,
     classified,
+    decisions_curve,
     graded,
     intervals,
     on_scale,
     yes_or_no,
 )
 from pairlens.ragged import Array
+
+
+def advised_threshold(scores: Array, yes: Array) -> float:
+    """The one that serves yes and no alike. The best F1 would say yes to nearly all."""
+    curve = decisions_curve(scores, yes)
+    worse = np.minimum(curve["yes_right"], curve["no_right"])
+    return float(curve["threshold"][np.lexsort([curve["balanced"], worse])[-1]])
+
+
+def _decided(scores: Array, gold: Array) -> Figures:
+    """For labels of 1 and 0. `f1` is at the advised `threshold`."""
+    threshold = advised_threshold(scores, gold == 1)
+    said = scores >= threshold
+    f1 = float(2 * gold[said].sum() / (said.sum() + gold.sum()))
+    return {"auc": yes_or_no(scores, gold)["auc"], "f1": f1, "threshold": threshold}
 
 
 @dataclass(frozen=True)
@@ -66,7 +83,7 @@ class Judgement:
 
     @property
     def measure(self) -> Measure:
-        return classified if self.of_classes else yes_or_no if self.binary else graded
+        return classified if self.of_classes else _decided if self.binary else graded
 
     def figures(self) -> dict[str, Any]:
         ours, baseline = (
@@ -79,14 +96,14 @@ class Judgement:
     def worst(self, count: int, confidence: Array | None, threshold: float | None) -> Array:
         """The rows furthest from their label or past the threshold, or the surest wrong classes.
 
-        A model without a `threshold` of its own gets the best one for these rows.
+        A model without a `threshold` of its own gets the advised one for these rows.
         """
         off = np.abs(self.scores - self.gold)
         if self.of_classes:
             off = (off > 0) * (1 if confidence is None else 1 + confidence)
         elif self.binary:
             if threshold is None:
-                threshold = yes_or_no(self.scores, self.gold)["threshold"]
+                threshold = advised_threshold(self.scores, self.gold == 1)
             past = self.scores - threshold
             off = np.where((past >= 0) != self.gold, np.abs(past) + 1, 0)
         return np.argsort(-off, kind="stable")[: min(count, np.count_nonzero(off))]

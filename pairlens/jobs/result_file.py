@@ -129,12 +129,14 @@ class ResultFile:
 
         found: dict[str, Array] = {}
         if {*DIAGNOSIS} <= {*self.table.columns}:
-            faults = np.array(self.column("fault"))
-            found |= {f"{name}_faults": (faults == name).astype(float) for name in FAULTS}
             found |= {name: numbers(name) for name in ("grounded", "correct", "context_recall")}
+            # Without a reference, nothing tells whose fault a failure is.
+            faults, lacks = np.array(self.column("fault")), np.isnan(found["correct"])
+            found = {f"{n}_faults": np.where(lacks, np.nan, faults == n) for n in FAULTS} | found
         if "citations_total" in self.table.columns:
-            wrong = numbers("citations_total") - numbers("citations_right")
-            found |= {"relevance": numbers("relevance"), "wrongly_citing": np.sign(wrong)}
+            found["relevance"], cited = numbers("relevance"), numbers("citations_total")
+            if np.nansum(cited):
+                found["wrongly_citing"] = np.sign(cited - numbers("citations_right"))
         return found
 
     def columns_for(self, role: str) -> list[str]:

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from pairlens.evaluation.judgement import Judgement
+from pairlens.evaluation.judgement import Judgement, advised_threshold
 from pairlens.evaluation.measures import decisions_curve
 from pairlens.pages import render
-from pairlens.pages.card import Row, card
+from pairlens.pages.card import Row, card, with_question
 from pairlens.pages.chart import BLUE, GREY, ORANGE, Axis, Chart
 from pairlens.pages.claims import check_card
 from pairlens.report.facts import decided, reviewed, scorers_of
+from pairlens.storage.reading.layout import Layout
 
 _MOST_DOTS = 3000
 _MOST_STEPS = 300
@@ -23,7 +24,7 @@ _LEAST_OF_EACH, _LEAST_BALANCED = 5, 0.6
 
 
 def evaluation_page(
-    found: Mapping[str, Any], judged: Judgement, worst: Iterable[Row], roles: str
+    found: Mapping[str, Any], judged: Judgement, worst: Iterable[Row], layout: Layout
 ) -> str:
     """`found` is what `evaluate --json` prints."""
     in_use = found["in_use"]["threshold"] if "in_use" in found else None
@@ -32,14 +33,14 @@ def evaluation_page(
         title=Path(found["file"]).name,
         found=found,
         decided=decided(found["in_use"]) if "in_use" in found else None,
-        roles=roles,
+        roles=layout.describe(),
         reviewed=reviewed(found["review"], found.get("tolerance")) if "review" in found else None,
         figures=[] if judged.of_classes else [_against_gold(judged), _thresholds(judged, in_use)],
         confusion=_confusion(judged) if judged.of_classes else None,
         scorers=scorers_of(found),
         cards=map(check_card, worst)
         if judged.measured == "support"
-        else (_card(row, judged, found) for row in worst),
+        else (_card(with_question(row, layout.question), judged, found) for row in worst),
     )
 
 
@@ -50,8 +51,8 @@ def _card(row: Row, judged: Judgement, found: Mapping[str, Any]) -> str:
         above = row[judged.measured] >= found["threshold"]
         told = (
             f"Your label is {row['label']}. But its {judged.measured.replace('_', ' ')} is "
-            f"{'at or above' if above else 'under'} the best threshold, {found['threshold']:.2f}, "
-            f"and so counts as {(judged.words or [])[int(above)]}."
+            f"{'at or above' if above else 'under'} the table's threshold, "
+            f"{found['threshold']:.3f}, and so counts as {(judged.words or [])[int(above)]}."
         )
         row = {**row, "disagreement": told}
     is_number = isinstance(row.get("predicted_label"), float)
@@ -90,10 +91,12 @@ def _thresholds(judged: Judgement, in_use: float | None) -> tuple[Chart, str]:
     middle = (judged.gold.min() + judged.gold.max()) / 2
     yes = judged.gold > middle
     curve = decisions_curve(judged.given, yes)
-    at, best = curve["threshold"], int(np.minimum(curve["yes_right"], curve["no_right"]).argmax())
+    at = curve["threshold"]
+    best = int(np.searchsorted(at, advised_threshold(judged.given, yes)))
     marked, rarer = in_use, min(yes.sum(), (~yes).sum())
     if in_use is not None:
         advice = f"The upright line is the threshold in use, {in_use:.3f}."
+        advice += f" The table has the balanced threshold, {at[best]:.3f}."
     elif rarer < _LEAST_OF_EACH:
         advice = f"No threshold is advised: that takes {_LEAST_OF_EACH} rows each of yes and no."
     elif curve["balanced"][best] < _LEAST_BALANCED:

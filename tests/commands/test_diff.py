@@ -76,3 +76,21 @@ def test_the_only_column_of_answers_is_shown_without_a_workspace(cli):
     results("old.csv", question=ASKED, answer=["Ann did"] * 4)
     results("new.csv", ["fail"] * 4, question=ASKED, answer=["Bob did"] * 4)
     assert "new: Bob did" in cli("diff", "old.csv", "new.csv").out
+
+
+@pytest.mark.parametrize(
+    ("columns", "measures"),
+    [
+        ({"citations_total": 0}, set()),
+        ({"citations_total": [0, 1, 0, 0]}, {"wrongly_citing"}),
+        (
+            {"citations_total": 0, "grounded": True}
+            | dict.fromkeys(("correct", "context_recall", "fault")),
+            {"grounded"},
+        ),
+    ],
+)
+def test_only_measures_that_the_files_have_are_shown(cli, columns, measures):
+    for name in ("old.csv", "new.csv"):
+        results(name, question=ASKED, relevance=None, citations_right=0, **columns)
+    assert {*cli("diff", "old.csv", "new.csv", "--json").json["moved"]} == measures

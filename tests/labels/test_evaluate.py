@@ -54,6 +54,18 @@ def test_an_advised_threshold_serves_the_rare_failing_answers_too():
     assert (scores[:40] < advised).mean() > 0.5 < (scores[40:] >= advised).mean()
 
 
+def test_the_figures_the_plot_and_the_worst_rows_go_by_one_threshold():
+    gold = np.repeat([0.0, 1.0], [20, 200])
+    scores = np.concatenate([np.linspace(1, 3, 20), np.linspace(1.1, 5, 200)]).round(3)
+    judged = Judgement("similarity", scores, scores, scores, gold, ["no", "yes"])
+    figures = judged.figures()
+    said = scores >= figures["threshold"]
+    assert f"balanced threshold, {figures['threshold']:.3f}." in _thresholds(judged, None)[1]
+    assert {*judged.worst(220, None, None)} == {*np.flatnonzero(said != gold)}
+    assert said[:20].mean() < 0.5 < said[20:].mean()
+    assert figures["f1"] == pytest.approx(2 / (1 / gold[said].mean() + 1 / said[20:].mean()))
+
+
 def test_a_plot_marks_the_threshold_in_use():
     scores, gold = np.linspace(0, 1, 20), np.repeat([0.0, 1.0], 10)
     (low, caption), (high, _) = (threshold_plot(scores, gold, in_use=x) for x in (0.2, 0.8))
