@@ -39,6 +39,9 @@ _WORD_BEFORE = re.compile(
 )
 _ENDS_CLAUSE = re.compile(r"[.,;!?](?:\s|$)|\s*$|\n| ?\[| (?:and|but) ")
 _CONJUNCTION = re.compile(r"(?:[,;]? (?:and|but|while|whereas|or)|;) |[；，،] ?")
+_BEFORE_VALUES = (
+    ENGLISH.BEFORE_BRACKETED_VALUES - ENGLISH.NOUNS_BEFORE_VALUES - ENGLISH.CITING_WORDS
+)
 _FILLER = " .,;*"
 
 
@@ -129,6 +132,9 @@ class Numbering:
 
         by_place = [_Chunk(index, 0, str(index + 1)) for index in range(len(sources))]
         usual = _labelled(sources, numbered=True) or by_place
+        # A few chunks that were cut before a footnote's number look labelled too.
+        if 2 * len(usual) <= len(sources) and (len(usual) == 1 or fit(usual) < fit(by_place)):
+            usual = by_place
         own = _labelled(sources, numbered=False), *_identified(sources)
         fitting = [chunks for chunks in own if any(fit(chunks))]
         self._chunks = max([*fitting, usual] if usual is by_place else [usual, *fitting], key=fit)
@@ -171,6 +177,8 @@ class Numbering:
             is_mark = ends_clause and bool(before and self._is_noun(before, cites_elsewhere))
         elif all(item.isdecimal() for item in items):
             is_mark = bool(before) and whole in self.names
+        elif found[2] and not re.search(r"\d|\.\w", whole):  # A link's words are the answer's own.
+            is_mark = False
         else:
             is_mark = _key(whole) in self._names or (
                 bool(items)
@@ -179,7 +187,7 @@ class Numbering:
                     for item in items
                 )
             )
-        fits = end - start <= _LONGEST_MARK
+        fits = end - start <= _LONGEST_MARK and not (before and before[2].lower() in _BEFORE_VALUES)
         return f"【{whole.ljust(end - start - 2)}】" if is_mark and fits else found[0]
 
     def _is_noun(self, before: re.Match[str], cites_elsewhere: bool) -> bool:

@@ -42,6 +42,7 @@ def clauses(answer, sources=SHOP):
         (labelled("[2]", "[3]", "[1]"), "[1]", "2 3 1", "1"),
         (labelled("Document 7:", "Document 4:", "Document 9:"), "[4]", "7 4 9", "4"),
         (["\n".join(labelled("[2]", "[3]", "[1]"))], "[3]", "2 3 1", "3"),
+        (labelled("[12]", "", ""), "[2]", "1 2 3", "2"),
         (labelled("[0]", "[1]", "[2]"), "[0]", "0 1 2", "0"),
         (labelled("[faq]", "[kb-4]", "[kb-9]"), "[FAQ][kb-9]", "faq kb-4 kb-9", "faq kb-9"),
         (records("kb-17", "kb-4", "kb-9"), "[kb-4, kb-9]", "kb-17 kb-4 kb-9", "kb-4 kb-9"),
@@ -90,6 +91,11 @@ def test_brackets_after_a_noun_are_a_mark_and_after_a_verb_a_value(answer, is_ma
 )
 def test_each_mark_has_its_own_clause(answer, expected):
     assert [(words, "".join(cited)) for words, cited in clauses(answer)] == expected
+
+
+@pytest.mark.parametrize("answer", ["Your order is [A43].", "Buy [Pro](https://a.example/p) now."])
+def test_an_id_that_the_answer_asserts_stays_in_its_claim(answer):
+    assert Numbering(records("A42", "Pro", "Basic"), answer).answer == answer
 
 
 def test_an_article_that_the_source_is_about_is_no_citation():
