@@ -9,23 +9,33 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from pairlens.checking.claims import Assertion, named_sources, source_number
+from pairlens.checking.claims import (
+    SOURCE_NUMBERS,
+    Assertion,
+    listed_sources,
+    named_sources,
+    source_number,
+)
 from pairlens.records import Span
-from pairlens.text.english import ENGLISH
 from pairlens.text.grammar import has_finite_verb, subject_of
-from pairlens.text.language import Language, any_of
+from pairlens.text.language import Language
 from pairlens.text.lexicon import Lexicon
-from pairlens.text.markup import citation_spans, clean
+from pairlens.text.markup import (
+    BEFORE_EITHER,
+    BEFORE_MARKS,
+    BEFORE_VALUES,
+    SOURCE_NAMING,
+    citation_spans,
+    clean,
+)
 from pairlens.text.sentences import tidy
 
-# What may stand before a source's name, in a mark or in a label.
-_NAMING = rf"(?:{any_of(ENGLISH.SOURCE_WORDS)}|ref|cite|id)s?(?![a-z])[ _:#-]{{0,2}}"
-_BEFORE_NAME = re.compile(rf"^(?:see |from )?{_NAMING}", re.IGNORECASE)
+_BEFORE_NAME = re.compile(rf"^(?:see |from )?{SOURCE_NAMING}", re.IGNORECASE)
 _BETWEEN_NAMES = re.compile(r" ?[,;&] ?(?:and )?| and |: ")
 _BRACKETS = re.compile(r"[\[【]([^\[\]【】\n]{1,80})[\]】](\(https?://[^()\s]*\))?")
 _LONGEST_MARK = 82
 _LABEL = re.compile(
-    rf"\[([^\[\]\n]{{1,80}})\](?![(.,;])|\b({_NAMING}\d+):|^({_NAMING}[\w./-]+) *$",
+    rf"\[([^\[\]\n]{{1,80}})\](?![(.,;])|\b({SOURCE_NAMING}\d+):|^({SOURCE_NAMING}[\w./-]+) *$",
     re.IGNORECASE | re.MULTILINE,
 )
 # A source's id, as a JSON object or an XML tag gives it.
@@ -39,9 +49,6 @@ _WORD_BEFORE = re.compile(
 )
 _ENDS_CLAUSE = re.compile(r"[.,;!?](?:\s|$)|\s*$|\n| ?\[| (?:and|but) ")
 _CONJUNCTION = re.compile(r"(?:[,;]? (?:and|but|while|whereas|or)|;) |[；，،] ?")
-_BEFORE_VALUES = (
-    ENGLISH.BEFORE_BRACKETED_VALUES - ENGLISH.NOUNS_BEFORE_VALUES - ENGLISH.CITING_WORDS
-)
 _FILLER = " .,;*"
 
 
@@ -187,13 +194,13 @@ class Numbering:
                     for item in items
                 )
             )
-        fits = end - start <= _LONGEST_MARK and not (before and before[2].lower() in _BEFORE_VALUES)
+        fits = end - start <= _LONGEST_MARK and not (before and before[2].lower() in BEFORE_VALUES)
         return f"【{whole.ljust(end - start - 2)}】" if is_mark and fits else found[0]
 
     def _is_noun(self, before: re.Match[str], cites_elsewhere: bool) -> bool:
         """As in "the return [2]", where "it returns [2]" gives a value."""
         word = before[2].lower()
-        if word not in ENGLISH.NOUNS_BEFORE_VALUES:
+        if word not in BEFORE_EITHER:
             return False
 
         def follows(pattern: str) -> bool:
@@ -217,12 +224,8 @@ class Numbering:
         for item in items:
             if _key(item) in self._names or _shape(item) in self._shapes:
                 names.append(self._names.get(_key(item), item))
-            elif source_number(ENGLISH).fullmatch(
-                phrase := f"source {_bare(item).replace(' ', '')}"
-            ):
-                names += [
-                    n for at in sorted(named_sources(phrase, ENGLISH)) for n in self._name(at)
-                ]
+            elif re.fullmatch(SOURCE_NUMBERS, numbers := _bare(item).replace(" ", "")):
+                names += [name for at in listed_sources(numbers) for name in self._name(at)]
             else:  # What follows, as in "[2, pp. 4, 5]", is about that source.
                 break
         return names
@@ -258,7 +261,7 @@ class Numbering:
             cited += mark.cited
             words = re.findall(r"\w+", answer[start : mark.start].lower())
             # "According to [1], ..." comes before what it is cited for.
-            leads = not words or words[-1] in ENGLISH.CITING_WORDS
+            leads = not words or words[-1] in BEFORE_MARKS
             limit = following.start if following else end
             joints = list(_CONJUNCTION.finditer(answer, mark.end, limit))
             if leads:

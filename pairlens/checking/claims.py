@@ -43,7 +43,7 @@ _OPENING_WORDS, _OPENINGS = 14, 3
 _SURE, _CERTAIN = 0.7, 0.98
 _VALUE_WORDS, _FRAGMENT_WORDS = 5, 8
 _CONTEXT_WORDS, _CONTEXTS = 16, 2
-_MOST_IN_RANGE = 20
+SOURCE_NUMBERS, _MOST_IN_RANGE = r"\d{1,3}(?:(?:, |,? and | ?– ?|-)\d{1,3})*", 20
 _POINTER = re.compile(r" \((?:see|cf\.) [^()]{1,60}\)")
 _ADDRESS, _ENTRY = re.compile(r"(?:https?://|www\.)\S+"), re.compile(r"\n\[\d+\]:? *$")
 
@@ -57,8 +57,9 @@ def _polar(language: Language) -> re.Pattern[str]:
 @cache
 def source_number(language: Language) -> re.Pattern[str]:
     """Matches a phrase such as "passages 1 and 2" or "sources 1-3"."""
-    numbers = r"\d{1,3}(?:(?:, |,? and | ?– ?|-)\d{1,3})*"
-    return re.compile(rf"\b(?:{any_of(language.SOURCE_WORDS)})s? #?({numbers})\b", re.IGNORECASE)
+    return re.compile(
+        rf"\b(?:{any_of(language.SOURCE_WORDS)})s? #?({SOURCE_NUMBERS})\b", re.IGNORECASE
+    )
 
 
 class Kind(StrEnum):
@@ -101,13 +102,17 @@ def polarity(words: str, language: Language) -> Kind | None:
     return Kind.YES if found[1].lower() in language.YES_WORDS else Kind.NO
 
 
+def listed_sources(numbers: str) -> list[int]:
+    """Those of a list such as "1, 3-5", from 0."""
+    ranges = ((int(a), int(b or a)) for a, b in re.findall(r"(\d+)(?:[ –-]+(\d+))?", numbers))
+    return [n - 1 for a, b in ranges for n in range(a, max(a, b) + 1)[:_MOST_IN_RANGE]]
+
+
 def named_sources(words: str, language: Language) -> set[int]:
     """Those that the words name, from 0, as "passages 1 and 2" or "the second document" do."""
-    listed = ",".join(source_number(language).findall(words))
-    ranges = ((int(a), int(b or a)) for a, b in re.findall(r"(\d+)(?:[ –-]+(\d+))?", listed))
-    numbers = (n for a, b in ranges for n in range(a, max(a, b) + 1)[:_MOST_IN_RANGE])
+    numbers = listed_sources(",".join(source_number(language).findall(words)))
     ordinals = map(language.ORDINALS.index, re.findall(language.SOURCE_ORDINAL, words.lower()))
-    return {*(number - 1 for number in numbers), *ordinals}
+    return {*numbers, *ordinals}
 
 
 def located(words: str, spans: Sequence[Span], written: str, lexicon: Lexicon) -> list[Span | None]:

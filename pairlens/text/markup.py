@@ -66,6 +66,13 @@ _CITATION = re.compile(
     r"(?:,? ?(?=[\[【]))?",
     re.IGNORECASE,
 )
+# Marks are written with English words in every language. These may stand before a source's name.
+SOURCE_NAMING = (
+    rf"(?:{'|'.join(sorted(English.SOURCE_WORDS))}|ref|cite|id)s?(?![a-z])[ _:#-]{{0,2}}"
+)
+# Brackets hold a mark after "according to", either after "return", and a value after "is".
+BEFORE_MARKS, BEFORE_EITHER = English.CITING_WORDS, English.NOUNS_BEFORE_VALUES
+BEFORE_VALUES = English.BEFORE_BRACKETED_VALUES - BEFORE_MARKS - BEFORE_EITHER
 # A footnote's number as a link, or raised after a sentence's end.
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]\(https?://[^()\s]*\)|(?<=[.,;!?])<sup>[\d, ]{1,12}</sup>")
 _STRUCK = re.compile(r"<(del|s|strike)>[^<>\n]*</\1>|(?<!\S)~~[^~\s][^~\n]*~~", re.IGNORECASE)
