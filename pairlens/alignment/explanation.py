@@ -9,12 +9,14 @@ from typing import Any
 import regex
 
 from pairlens.records import NOT_ENGLISH
+from pairlens.text.graphemes import head, without_presentation
 from pairlens.text.language import Language
+from pairlens.text.literals import short_literals
 from pairlens.text.markup import clean
 
 Row = Mapping[str, Any]
 
-_SIGN = regex.compile(r"[\p{Sm}\p{So}\p{Sc}*^%#]|(?<=\w)-+(?![\w-])|(?<=\d ?)[-/](?= ?\d)")
+_SIGN = regex.compile(r"(?=[\p{Sm}\p{So}\p{Sc}*^%#])\X|(?<=\w)-+(?![\w-])|(?<=\d ?)[-/](?= ?\d)")
 _WORD = regex.compile(rf"\w+|{_SIGN.pattern}")
 # The half of a tag, a link or an emphasis that a phrase cuts through.
 _STRAY_MARKUP = regex.compile(r"</?\w+(?: \w+=[^<>]*)?>(?=.)|\]\([^()]*\)|(?<=\S)\*\*|\*\*(?=\S)")
@@ -45,7 +47,7 @@ def unscored(status: str, error: str | None = None) -> str:
 
 def quoted(phrase: str, limit: int = _MOST_CHARACTERS) -> str:
     phrase = " ".join(_STRAY_MARKUP.sub("", clean(phrase).text).split()) or phrase
-    cut = phrase if len(phrase) <= limit else phrase[: limit - 1] + "…"
+    cut = phrase if len(phrase) <= limit else head(phrase, limit - 1) + "…"
     return f"“{cut}”"
 
 
@@ -120,8 +122,8 @@ def explain(
 def _agreement(
     a: str, b: str, links: Sequence[Row], language: Language, reworded_pair: bool
 ) -> str:
-    ours, theirs = (Counter(_SIGN.findall(clean(text).text)) for text in (a, b))
-    only = {"only A": ours - theirs, "only B": theirs - ours}
+    ours, theirs = (_SIGN.findall(short_literals(clean(text).text)) for text in (a, b))
+    only = {"only A": _unmatched(ours, theirs), "only B": _unmatched(theirs, ours)}
     if not reworded_pair and any(only.values()):
         return "; ".join(f"{k}: {listed([*map(quoted, own)])}" for k, own in only.items() if own)
     if not links and a.strip() != b.strip():
@@ -145,8 +147,15 @@ def _agreement(
     return "Only small words differ." if small else "Every phrase matches."
 
 
+def _unmatched(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
+    """The distinct signs that one side has more often than the other."""
+    more = Counter(map(without_presentation, ours)) - Counter(map(without_presentation, theirs))
+    return [sign for sign in dict.fromkeys(ours) if without_presentation(sign) in more]
+
+
 def _words(phrase: str) -> list[str]:
-    return list(_WORD.findall(clean(phrase).text.casefold().replace("’", "'")))
+    plain = short_literals(clean(phrase).text).casefold().replace("’", "'")
+    return list(map(without_presentation, _WORD.findall(plain)))
 
 
 def listed(phrases: list[str]) -> str:

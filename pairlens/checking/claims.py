@@ -24,6 +24,8 @@ from pairlens.text.grammar import (
 )
 from pairlens.text.language import Language, any_of
 from pairlens.text.lexicon import Lexicon
+from pairlens.text.literals import with_short_literals
+from pairlens.text.markup import Cleaned
 from pairlens.text.sentences import has_stop
 from pairlens.text.statement import Layout, Statement
 from pairlens.text.tokens import word_count
@@ -117,12 +119,13 @@ def named_sources(words: str, language: Language) -> set[int]:
 
 def located(words: str, spans: Sequence[Span], written: str, lexicon: Lexicon) -> list[Span | None]:
     """Where each of these spans of the plain words stands in the text as it was written."""
-    theirs = lexicon.spans(written)
+    short = with_short_literals(Cleaned.unchanged(written))
+    theirs = lexicon.spans(short.text)
     ours = [words[start:end].casefold() for start, end in spans]
-    others = [written[start:end].casefold().replace("’", "'") for start, end in theirs]
+    others = [short.text[start:end].casefold().replace("’", "'") for start, end in theirs]
     found: list[Span | None] = [None] * len(spans)
     for at, there, size in SequenceMatcher(None, ours, others, False).get_matching_blocks():
-        found[at : at + size] = theirs[there : there + size]
+        found[at : at + size] = [short.given(*span) for span in theirs[there : there + size]]
     return found
 
 

@@ -41,14 +41,16 @@ def changed_signs(side: Side) -> Iterator[Finding]:
         before, after = _place(side, at)
         if (sign, before, after) in placed:
             continue
-        for there, other_sign, other_sure in free:
+        # The same sign is tried first: of several in a row, each has the same neighbours.
+        for there, other_sign, other_sure in sorted(free, key=lambda other: other[1] != sign):
             other_before, other_after = _place(side.other, there)
             mirrored = (before, after) == (other_after, other_before) and before != after
             both = (before, after) == (other_before, other_after)
             one = (before and before == other_before) or (after and after == other_after)
             arithmetic = before[-1:].isdigit() and after[:1].isdigit()
             fits = (both and (sure or other_sure or arithmetic)) or (one and sure and other_sure)
-            if fits and sign != other_sign and not mirrored:
+            if fits and not mirrored:
                 free.remove((there, other_sign, other_sure))
-                yield Finding("conflict", word(at), word(there))
+                if sign != other_sign:
+                    yield Finding("conflict", word(at), word(there))
                 break

@@ -82,5 +82,5 @@ def sentence_vectors(shard: Shard) -> Array:
 
 _PARTS = (*in_both_routes(*encoder.PARTS), *english_lexicon.PARTS)
 PARTS = (*_PARTS, *encoder.STUDENT_PARTS)
-STAGE = Stage("embed", 8, embed, parts=PARTS, schema=SCHEMA)
+STAGE = Stage("embed", 9, embed, parts=PARTS, schema=SCHEMA)
 FOR_SEARCH = replace(STAGE, run=embed_for_search, parts=_PARTS)

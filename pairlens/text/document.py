@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from pairlens.records import Span
+from pairlens.text.literals import short_literals, with_short_literals
 from pairlens.text.markup import Cleaned, clean
 from pairlens.text.sentences import LINE, sentence_spans, short_spans, tidy
 from pairlens.text.statement import Layout, Statement
@@ -54,7 +55,7 @@ def parse(given: str, raw: bool = False) -> list[Statement]:
     text = given if raw else _blanked(given, [found.span() for found in _REASONING.finditer(given)])
     values = list(json_parts(text))
     text = _blanked(text, [span for span, _ in values])
-    reader = _Reader(Cleaned.unchanged(text) if raw else clean(text, keep_layout=True))
+    reader = _Reader(_readable(text, raw))
     reader.read(SyntaxTreeNode(_parser().parse(reader.text)).children, ())
     statements = [_with_whole_markup(own, given) for own in reader.statements]
     starts = [own.start for own in statements]
@@ -62,8 +63,14 @@ def parse(given: str, raw: bool = False) -> list[Statement]:
     for (start, _), own in values:
         at = bisect_left(starts, start)
         context = _under(statements[at - 1]) if at else ()
-        fields += [field._replace(context=(*context, *field.context)) for field in own]
+        for field in own:
+            words, *keys = map(short_literals, (field.words, *field.context))
+            fields.append(field._replace(words=words, context=(*context, *keys)))
     return sorted(statements + fields, key=lambda statement: statement.start)
+
+
+def _readable(text: str, raw: bool) -> Cleaned:
+    return with_short_literals(Cleaned.unchanged(text) if raw else clean(text, keep_layout=True))
 
 
 def _with_whole_markup(statement: Statement, given: str) -> Statement:
@@ -81,7 +88,7 @@ def _with_whole_markup(statement: Statement, given: str) -> Statement:
 
 def lines_of(given: str, raw: bool = False) -> list[Statement]:
     """Each line as a whole, without its list marker."""
-    cleaned = Cleaned.unchanged(given) if raw else clean(given, keep_layout=True)
+    cleaned = _readable(given, raw)
     return [
         Statement(*cleaned.given(*span), tidy(cleaned.text[slice(*span)]))
         for line in re.finditer(r"[^\n\r]+", cleaned.text)

@@ -13,6 +13,7 @@ from pairlens.caching import weak_lru_cache
 from pairlens.records import Folder, Span
 from pairlens.text import wordnet
 from pairlens.text.english import ENGLISH, English
+from pairlens.text.graphemes import without_skin_tone
 from pairlens.text.lexicon import PENN_TAGS, Form, Lexicon
 from pairlens.text.numbers import number_key, version_key
 from pairlens.text.spelling import Speller
@@ -86,12 +87,14 @@ class EnglishLexicon(Lexicon):
             return Form(ENGLISH, text, normal, number, (), _NUMBER, number=True)
         if not any(letter.isalnum() for letter in short):
             # Operators and emoji carry meaning, as words do.
-            sign = unicodedata.category(normal[-1]) in ("Sm", "So", "Sc") or normal in OPERATORS
+            sign = normal in OPERATORS or any(
+                unicodedata.category(part) in ("Sm", "So", "Sc") for part in normal
+            )
             return Form(
                 ENGLISH,
                 text,
                 normal,
-                OPERATORS.get(normal, normal),
+                OPERATORS.get(normal, without_skin_tone(normal)),
                 (),
                 PENN_TAGS.index("."),
                 mark=not sign,

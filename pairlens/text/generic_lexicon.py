@@ -10,6 +10,7 @@ import regex
 
 from pairlens.records import Span
 from pairlens.text import numerals
+from pairlens.text.graphemes import whole_graphemes, without_presentation, without_skin_tone
 from pairlens.text.identification import common_words, identify
 from pairlens.text.language import GENERIC, Language
 from pairlens.text.lexicon import Form, Lexicon
@@ -72,7 +73,10 @@ class GenericLexicon(Lexicon):
     def read(self, text: str, raw: bool) -> tuple[list[Span], list[Word]]:
         code = identify(text)
         known = numerals_of(code)
-        found = list(_with_whole_numbers(text, list(self._tokens(text, known)), known))
+        tokens = list(self._tokens(text, known))
+        values = {start: value for (start, _), value in tokens}
+        spans = whole_graphemes(text, [span for span, _ in tokens])
+        found = list(_with_whole_numbers(text, [(s, values.get(s[0])) for s in spans], known))
         found = found or [((0, len(text)), None)]
         return [span for span, _ in found], [(text[slice(*s)], code, value) for s, value in found]
 
@@ -155,6 +159,7 @@ def _form(text: str, code: str | None, value: float | None) -> Form:
     # The encoder hardly knows a word with vowel signs or in capitals, so it gets the normal form.
     known = not (_OPTIONAL_MARKS.search(text) or (text.isupper() and len(text) > _ACRONYM))
     plain = plain.replace("İ", "i").replace("I", "ı") if code == "tr" else plain
+    plain = plain if plain[:1].isalpha() else without_presentation(plain)
     normal = plain.casefold().strip() or "-"
     normal = normal.replace("’", "'")
     if value is not None:
@@ -167,7 +172,7 @@ def _form(text: str, code: str | None, value: float | None) -> Form:
             "%",
             *OPERATORS,
         )
-        return Form(language, text, normal, normal, mark=not is_sign)
+        return Form(language, text, normal, without_skin_tone(normal), mark=not is_sign)
     return Form(
         language,
         text,

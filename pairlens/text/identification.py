@@ -20,6 +20,8 @@ import regex
 
 from pairlens.errors import PairlensError
 from pairlens.text.english import English
+from pairlens.text.literals import short_literals
+from pairlens.text.tokens import normal_form
 
 # Those that the multilingual encoder was trained on.
 SUPPORTED = frozenset(
@@ -196,7 +198,7 @@ def identify(text: str, beside_english: bool = False) -> str | None:
 
     Beside an English text, a few foreign words may well be a name or a loan, so more is asked.
     """
-    return _identify(text[:_SAMPLE], beside_english)
+    return _identify(short_literals(text)[:_SAMPLE], beside_english)
 
 
 def is_rather_english(text: str, code: str) -> bool:
@@ -205,6 +207,26 @@ def is_rather_english(text: str, code: str) -> bool:
     with _LOADING:
         ours, theirs = common_words("en", _RAREST_IN_ENGLISH), common_words(code, _RAREST)
     return sum(ours.get(word, 0) - theirs.get(word, _RAREST) for word in words) > len(words) / 2
+
+
+def everyday_share(text: str, code: str) -> float:
+    """The share of its words that are everyday words of this language. A name is as common in
+    English, or rare in both. Of a language that is not counted, the likest that is stands in."""
+    words = [word for word in _WORD.findall(text.casefold()) if len(word) > 2]
+    with _LOADING:
+        english = common_words("en", _RAREST_IN_ENGLISH)
+        counted = [common_words(own, _RAREST) for own in ([code] if code in _COUNTED else _COUNTED)]
+    if code == "en":
+        return sum(word in _dictionary()[0] for word in words) / max(len(words), 1)
+    leads = [
+        [own.get(w, 0) - english.get(normal_form(w), _RAREST_IN_ENGLISH) for w in words]
+        for own in counted
+    ]
+    return max(sum(lead > _SIGN for lead in own) for own in leads) / max(len(words), 1)
+
+
+def is_in_another_script(text: str) -> bool:
+    return not text.isascii() and bool(_in_another_script(unicodedata.normalize("NFKC", text)))
 
 
 def _in_another_script(text: str) -> str | None:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from pairlens.records import Span
 from pairlens.text.english import English
+from pairlens.text.graphemes import head
 from pairlens.text.identification import is_foreign
 
 # A longer sentence is cut, at a comma where there is one. Transcripts may have no full stops.
@@ -29,7 +30,9 @@ NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in ("[a-z]", *sorted(Engl
 _MAY_BE_SHORT = re.compile(r"\d{1,2}|[b-df-hj-np-tv-xz]{2,4}|ca|inkl|[бв-джзк-нп-тф-щ]{1,3}")
 _LAST_WORD = re.compile(r"(?:\w['’])?[\w.]*$")
 _NEXT = re.compile(r"\s*(.?)", re.DOTALL)
-_CUT_WORD = re.compile(rf"\S{{1,{MAX_CHARACTERS // 7}}}")
+_SPACELESS = re.compile(r"\S+")
+# A run without spaces, as in Chinese, may be cut after each piece of so many characters.
+_PIECE = MAX_CHARACTERS // 7
 # The spaces that a tokeniser leaves: "he did n't go , ( he said ) ."
 _TOKENISED = re.compile(r" (?=[.,;!?)](?: |$)|(?:n't|'s|'re|'ve|'ll|'d|'m) )|(?<=[($£€]) ")
 
@@ -71,9 +74,19 @@ def _ends(text: str, stop: re.Match[str], cased: bool) -> bool:
     return not (_MAY_BE_SHORT.fullmatch(word) and is_foreign(around))
 
 
+def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
+    for run in _SPACELESS.finditer(text, start, end):
+        first, last = run.span()
+        while last - first > _PIECE:
+            size = len(head(text[first : first + _PIECE + 1], _PIECE)) or _PIECE
+            yield first, first + size
+            first += size
+        yield first, last
+
+
 def short_spans(text: str, start: int, end: int) -> Iterator[Span]:
     """The span without its outer spaces, in parts if it is too long. Nothing if it has no word."""
-    words = [word.span() for word in _CUT_WORD.finditer(text, start, end)]
+    words = list(_pieces(text, start, end))
     at = 0
     while at < len(words):
         count = sum(e - words[at][0] <= MAX_CHARACTERS for _, e in words[at : at + MAX_WORDS])

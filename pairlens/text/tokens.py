@@ -9,6 +9,7 @@ import regex
 
 from pairlens.text import numbers
 from pairlens.text.english import English
+from pairlens.text.graphemes import whole_graphemes, without_presentation
 
 _LETTER = r"[\w\u0300-\u036f\u00ad]"
 _APOSTROPHE = "['’`´ʼ‘]"
@@ -22,6 +23,7 @@ _WORD = re.compile(
   | (?:[a-z]\.){{2,}} | (?:mrs?|ms|dr|prof|st|vs|inc|corp|jr|sen|gov)\.(?=\s)
   | (?:non|un|anti|pre|post|re|co|ex|e)-{_LETTER}+ | [a-z]\+\+ | [a-z]\#
   | {_LETTER}+(?:(?<=\d)\.\d+|(?<=\bo){_APOSTROPHE}[a-z]+)*
+  | [\U0001f1e6-\U0001f1ff]{{2}}
   | ([^\s\x00-\x1f\u200b-\u200f\u2060\ufeff\ufe0f])\1*
     )""",
     re.IGNORECASE | re.VERBOSE,
@@ -41,12 +43,15 @@ def word_count(text: str) -> int:
 
 def word_spans(text: str) -> list[tuple[int, int]]:
     """At least one span, for any text."""
-    return [match.span() for match in _WORD.finditer(text)] or [(0, len(text))]
+    spans = [match.span() for match in _WORD.finditer(text)]
+    return whole_graphemes(text, spans) or [(0, len(text))]
 
 
 def normal_form(word: str) -> str:
     """Lower case, without accents, and with contractions written out."""
     plain = word.translate(_PLAIN_MARKS)
+    if not plain.isascii():
+        plain = unicodedata.normalize("NFC", without_presentation(plain))
     if not plain.isascii() and plain != "≠":
         parts = unicodedata.normalize("NFKD", plain)
         plain = "".join(part for part in parts if not unicodedata.combining(part))

@@ -12,7 +12,8 @@ import numpy as np
 from pairlens.ragged import Array, Ragged
 from pairlens.text.language import GENERIC
 from pairlens.text.lexicon import Form, Lexicon
-from pairlens.text.markup import clean
+from pairlens.text.literals import with_short_literals
+from pairlens.text.markup import Cleaned, clean
 
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _BLANK = Form(GENERIC, " ", " ", " ")
@@ -88,9 +89,11 @@ def read_words(texts: Sequence[str], lexicon: Lexicon, raw: bool = False) -> Wor
     spans, form, counts = [], [], []
     for text in texts:
         cleaned = None if raw else clean(text)
-        plain = cleaned.text if cleaned and cleaned.text.strip() else text
-        found, words = lexicon.read(plain, raw)
-        spans += [cleaned.given(*span) for span in found] if cleaned and plain != text else found
+        plain = with_short_literals(
+            cleaned if cleaned and cleaned.text.strip() else Cleaned.unchanged(text)
+        )
+        found, words = lexicon.read(plain.text, raw)
+        spans += found if plain.text == text else [plain.given(*span) for span in found]
         form += [numbers.setdefault(word, len(numbers)) for word in words]
         counts.append(len(found))
     lengths = np.array(counts, np.int64)
