@@ -13,7 +13,14 @@ from cachetools import TTLCache
 from pairlens.errors import InputError, PairlensError
 from pairlens.models.export import pinned
 from pairlens.models.folder import MULTILINGUAL, Model
-from pairlens.text.identification import SUPPORTED, identify, is_rather_english
+from pairlens.text.identification import (
+    SUPPORTED,
+    everyday_share,
+    identify,
+    is_foreign,
+    is_rather_english,
+)
+from pairlens.text.listings import has_only_foreign_names, is_listing, without_listed_names
 from pairlens.text.screening import plain
 from pairlens.text.tokens import word_count
 
@@ -21,6 +28,8 @@ from pairlens.text.tokens import word_count
 _NAME_WORDS = 4
 # Foreign sources count from this share of all the sources' text on.
 _SHARE_OF_SOURCES = 0.2
+# An answer that quotes names is English if the dictionary has this share of its other words.
+_SHARE_OF_ENGLISH = 0.6
 
 
 class Route(NamedTuple):
@@ -94,6 +103,8 @@ def _languages(texts: Sequence[str], are_sources: bool) -> list[str]:
         found[0] = identify(
             " ".join(sorted({text[:200] for text in texts[:4]})), beside_english=True
         )
+    if any(code not in (None, "en") for code in found):
+        found = _without_names(found, texts)
     foreign = [
         text for code, text in zip(found[2:], texts[2:], strict=True) if code not in (None, "en")
     ]
@@ -119,6 +130,24 @@ def _languages(texts: Sequence[str], are_sources: bool) -> list[str]:
         return usual if code != "en" and text.isascii() and word_count(text) == 1 else code
 
     return list(map(settled, found, texts))
+
+
+def _without_names(found: list[str | None], texts: Sequence[str]) -> list[str | None]:
+    """An English answer on a table of foreign names is English, though it quotes some of them."""
+    (answer, _, *others), codes = texts, found[2:]
+    listings = [text for text in others if is_listing(text)]
+    if not listings or found[1] not in (None, "en"):
+        return found
+    if found[0] != "en":
+        rest = without_listed_names(answer, listings)
+        if is_foreign(rest) or everyday_share(rest, "en") < _SHARE_OF_ENGLISH:
+            return found
+    codes = [
+        "en" if code and code != "en" and has_only_foreign_names(text, code, answer) else code
+        for code, text in zip(codes, others, strict=True)
+    ]
+    is_english = all(code in (None, "en") for code in codes)
+    return ["en" if is_english else found[0], found[1], *codes]
 
 
 # What kept each network from being had. After a while it is tried again.

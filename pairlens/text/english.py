@@ -395,6 +395,14 @@ class English(Language):
     )
     # The same, before a number.
     NUMBERING_ABBREVIATIONS = _words("no nos vol pp sec art mar apr jun jul")
+    # Headers and keys whose values are proper names: of people, teams, places and works.
+    LABELS_OF_NAMES = _words(
+        "name person author artist singer actor director player driver rider manager coach winner "
+        "leader candidate opponent partner team club home away guest company organization "
+        "organisation manufacturer builder brand school university party city town village "
+        "municipality district county province region state country location place venue stadium "
+        "ground arena station airport street address circuit course song album film"
+    )
     # The key of the field that names a JSON record ends in one of these, the likeliest first.
     NAMING_KEYS = ("name", "title", "label", "id")
     # A sentence that opens with one of these needs the sentence before it.

@@ -1,5 +1,6 @@
 """Long and foreign text. The lines of languages.tsv are model-written and model-labelled."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,50 @@ def test_hardly_any_public_pair_takes_the_wrong_route(shared):
     assert sum(is_foreign(a, b) for a, b, _ in pairs) < len(pairs) / 1000
     pairs = [p for own in datasets.in_languages(data, "stsb-multi/dev").values() for p in own[::3]]
     assert sum(not is_foreign(a, b) for a, b, _ in pairs) < len(pairs) / 200
+
+
+def written_as(layout, header, rows):
+    if layout == "json":
+        records = [dict(zip(header, row, strict=True)) for row in rows]
+        return json.dumps(records, ensure_ascii=False)
+    if layout == "list":
+        return "\n".join(f"- {cell}" for row in rows for cell in row)
+    if layout == "csv":
+        return "\n".join(",".join(row) for row in (header, *rows))
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+
+
+NAMES = [
+    ("daniël willemsen", "sven verbrugge"),
+    ("jānis daiders", "kaspars stupelis"),
+    ("jan hendrickx", "tim smeuninx"),
+    ("māris rupeiks", "väinö hämäläinen"),
+]
+CLUBS = [("cerro porteño", "asunción"), ("unión española", "santiago"), ("huracán", "buenos aires")]
+STOCK = [("chemise rouge", "épuisé"), ("pantalon noir", "disponible"), ("jupe", "bientôt livrée")]
+NOTES = [("Köln", "Das Spiel wurde abgesagt"), ("Mainz", "Der Trainer ist leider krank")]
+
+
+@pytest.mark.parametrize("layout", ["markdown", "csv", "json", "list"])
+def test_a_table_of_foreign_names_is_english_and_one_of_foreign_words_is_not(layout):
+    def route(answer, header, rows):
+        source = written_as(layout, header, rows)
+        return ENGLISH_ONLY.route(answer, [source], are_sources=True)
+
+    claim = "the first one in the table is no longer there"
+    assert route(claim, ("driver", "passenger"), NAMES)[:2] == ("en", ["en"])
+    assert not route("jānis daiders rode with kaspars stupelis", ("a", "b"), NAMES).is_refused
+    if layout != "list":  # Without its header, "huracán" is a Spanish word.
+        assert not route(claim, ("team", "city"), CLUBS).is_refused
+    assert route(claim, ("item", "status"), STOCK).is_refused
+    assert route(claim, ("team", "note"), NOTES).is_refused
+    assert route(claim, ("equipo", "ciudad"), CLUBS).is_refused
+    assert route(
+        claim, ("team", "city"), [("Спартак", "Москва"), ("Зенит", "Казань")] * 3
+    ).is_refused
+    assert route(
+        "Der erste Fahrer ist nicht mehr dabei.", ("driver", "passenger"), NAMES
+    ).is_refused
 
 
 @pytest.mark.parametrize("sentences", [40, 130])
