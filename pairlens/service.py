@@ -33,7 +33,7 @@ from pairlens.stages.recipes import CHECK, recipe_of
 from pairlens.storage.workspace import Workspace
 
 MOST_BYTES, MOST_DEPTH, MOST_REQUESTS = 2_000_000, 32, 64
-UPLOAD_SECONDS = 10
+UPLOAD_SECONDS = 20
 # Bodies of more bytes than this have workers of their own, so that they cannot occupy them all.
 _LARGE, _LARGE_WORKERS = 10_000, 2
 _JSON = re.compile(r"application/([^;]+\+)?json\s*(;|$)", re.IGNORECASE)
