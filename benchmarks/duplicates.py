@@ -18,11 +18,15 @@ import pairlens
 from benchmarks.processes import PAIRLENS, measure
 from pairlens.evaluation import datasets
 from pairlens.evaluation.measures import yes_or_no
-from pairlens.jobs.pairing import sentence_vectors
+from pairlens.jobs.pairing import items_of, sentence_vectors, whole_items
 from pairlens.jobs.runner import InMemory
-from pairlens.matching.candidates import duplicate_scores
+from pairlens.matching.candidates import WORDS_SHARE_IF_LONG, duplicate_scores
+from pairlens.matching.items import TITLE_SHARE, Items, with_bodies
+from pairlens.matching.templates import find_templates
+from pairlens.matching.terms import inverse_frequencies, tf_idf
 from pairlens.models.folder import find_model
 from pairlens.ragged import Array
+from pairlens.storage.reading.text_list import TextList
 from pairlens.text.english_lexicon import EnglishLexicon
 
 Pairs = set[tuple[int, int]]
@@ -67,14 +71,58 @@ def agreement(found: Pairs, true: Pairs, judged: Pairs | None) -> dict[str, floa
     return {n: round(v, 3) for n, v in (shares | {"f1": 2 * right / (said + len(true))}).items()}
 
 
-def baselines(cosines: Array, true: Pairs, judged: Pairs | None) -> None:
-    def above(cosines: Array, threshold: float) -> Pairs:
-        return {(a, b) for a, b in np.argwhere(np.triu(cosines, 1) >= threshold).tolist()}
+def baselines(cosines: Array, true: Pairs, judged: Pairs | None, recall: float) -> None:
+    """Each at the highest threshold at which it has this recall."""
 
+    def above(cosines: Array, threshold: float) -> Pairs:
+        return {(a, b) for a, b in np.argwhere(np.triu(cosines >= threshold, 1)).tolist()}
+
+    thresholds = sorted((cosines[pair] for pair in true), reverse=True)
     for name, method in (("SemHash's method", keep_first), ("cosine", above)):
-        thresholds = np.arange(0.6, 0.995, 0.01).round(2).tolist()
-        tried = [agreement(method(cosines, t), true, judged) | {"at": t} for t in thresholds]
-        print(" ", name, max(tried, key=lambda figures: figures["f1"]))
+        for threshold in thresholds[max(round(recall * len(true)) - 1, 0) :]:
+            if (figures := agreement(method(cosines, threshold), true, judged))["recall"] >= recall:
+                print(f"    {name} at {threshold:.3f}", figures)
+                break
+        else:
+            print(f"    {name} never has this recall")
+
+
+def beside_baselines(rows: pl.DataFrame, cosines: Array, true: Pairs, judged: Pairs | None) -> None:
+    dropped = grouped(rows["group_id"].to_list())
+    for name, found in (("dropped", dropped), ("with maybes", with_maybes(rows))):
+        print(" ", name, figures := agreement(found, true, judged))
+        baselines(cosines, true, judged, figures["recall"])
+
+
+def cross_validate_blend(items: Items, titles: Array, starts: Array, true: Pairs) -> None:
+    """How often a ticket has its duplicate among its five nearest, by the shares of the blend.
+
+    Each round draws pairs with replacement, chooses the best blend on them, and tries it on the
+    pairs that were not drawn. A fixed blend from a broad optimum should do as well as that choice.
+    """
+    pairs = np.searchsorted(items.distinct, [[items.first[row] for row in p] for p in sorted(true)])
+    asked, wanted = np.concatenate([pairs, pairs[:, ::-1]]).T
+    terms = tf_idf(items.counts, inverse_frequencies(items.counts))
+    words, queries = (terms[asked] @ terms.T).toarray(), np.arange(len(asked))
+
+    def among_five(title_share: float, words_share: float) -> Array:
+        vectors = with_bodies(titles, starts, title_share)
+        mix = (1 - words_share) * vectors[asked] @ vectors.T + words_share * words
+        own = mix[queries, wanted, None]
+        mix[queries, asked] = -1
+        return np.asarray(((mix > own).sum(axis=1) < 5).reshape(2, -1).mean(axis=0))
+
+    title_shares, words_shares = (0, 0.15, 0.3, 0.5, 0.7), np.arange(11) / 10
+    hits = np.array([among_five(*shares) for shares in product(title_shares, words_shares)])
+    print("  among five, by the share of TF-IDF:", words_shares)
+    for share, found in zip(title_shares, hits.mean(axis=1).reshape(5, -1), strict=True):
+        print(f"    with {share} of the title:", found.round(2))
+    shipped, rounds = among_five(TITLE_SHARE, WORDS_SHARE_IF_LONG), []
+    for drawn in np.random.default_rng(0).integers(len(pairs), size=(1000, len(pairs))):
+        best, unseen = hits[:, drawn].mean(axis=1).argmax(), np.setdiff1d(range(len(pairs)), drawn)
+        rounds.append((hits[best, unseen].mean(), shipped[unseen].mean()))
+    for name, found in zip(("the peak", "the shipped blend"), np.transpose(rounds), strict=True):
+        print(f"  on pairs left out, {name}: {found.mean():.3f} ± {found.std():.3f}")
 
 
 def tickets(data: Path) -> None:
@@ -85,29 +133,32 @@ def tickets(data: Path) -> None:
     ends = ((place.get(a), place.get(b.strip())) for a, bs in listed for b in bs.split(","))
     true = {(min(a, b), max(a, b)) for a, b in ends if a is not None and b is not None and a != b}
     with TemporaryDirectory() as scratch:
-        folder, given = Path(scratch), (file, "--a", "Summary", "--also", "Description", "--json")
+        folder, options = Path(scratch), (file, "--a", "Summary", "--also", "Description", "--json")
         wide = "--top", 5, "--min-similarity", 0, "--out", "pairs.parquet"
-        cost = measure(*PAIRLENS, "match", *given, *wide, folder=folder)
+        cost = measure(*PAIRLENS, "match", *options, *wide, folder=folder)
         near = {(a - 1, b - 1) for a, b in pl.read_parquet(folder / "pairs.parquet")[:, :2].rows()}
         cold = "--workspace", "cold", "--out", "rows.parquet"
-        seconds = measure(*PAIRLENS, "dedupe", *given, *cold, folder=folder).seconds
+        seconds = measure(*PAIRLENS, "dedupe", *options, *cold, folder=folder).seconds
         marked = pl.read_parquet(folder / "rows.parquet")
     found = {"seconds": round(cost.seconds), "peak_mb": round(cost.total_mb), "known": len(true)}
     print("tickets", json.dumps(found | {"among_five": round(len(near & true) / len(true), 3)}))
     print(f"  dedupe in {seconds:.0f} s drops", marked["duplicate_of"].count())
-    print("  dropped", agreement(grouped(marked["group_id"].to_list()), true, None))
-    print("  with maybes", agreement(with_maybes(marked), true, None))
     texts = [f"{a}\n{b or ''}" for a, b in rows["Summary", "Description"].rows()]
     vectors = encoded([" ".join(t.split()[:150])[:1500] for t in texts])
     terms = TfidfVectorizer(sublinear_tf=True).fit_transform(texts)
     for name, alike in (("TF-IDF", (terms @ terms.T).toarray()), ("cosine", vectors @ vectors.T)):
         five = np.argsort(-alike, axis=1)[:, :6]
         print(" ", name, "among five", np.mean([a in five[b] or b in five[a] for a, b in true]))
-    baselines(vectors @ vectors.T, true, None)
+    beside_baselines(marked, vectors @ vectors.T, true, None)
+    bodies = rows["Description"].fill_null("").to_list()
+    given = TextList("tickets", "Summary", rows["Summary"].to_list(), None, bodies)
+    items = items_of(given, find_templates(whole_items(given)), find_model("fast"))
+    titles = encoded([items.texts[row] for row in items.distinct])
+    cross_validate_blend(items, titles, encoded(items.starts or []), true)
 
 
 def questions(data: Path) -> None:
-    pairs = datasets.quora(data, "test")
+    pairs = [*datasets.quora(data, "dev"), *datasets.quora(data, "test")]
     texts, gold = [text for pair in pairs for text in pair[:2]], np.array([p.gold for p in pairs])
     judged = {(2 * n, 2 * n + 1) for n in range(len(pairs))}
     true, vectors = {p for p in judged if gold[p[0] // 2]}, encoded(texts)
@@ -115,12 +166,9 @@ def questions(data: Path) -> None:
     similarity = scored["similarity"].fill_null(0).to_numpy()
     cosine = (vectors[::2] * vectors[1::2]).sum(axis=1)
     ranked = {"similarity": similarity, "cosine": cosine}
-    ranked["duplicate_score"] = duplicate_scores(similarity, cosine, 0 * cosine, bodies=False)
+    ranked["duplicate_score"] = duplicate_scores(similarity, np.outer([1, 0, 0], cosine), False)
     print("Quora, AUC", {name: round(yes_or_no(v, gold)["auc"], 3) for name, v in ranked.items()})
-    marked = pairlens.dedupe(texts)
-    print("  dropped", agreement(grouped(marked["group_id"].to_list()), true, judged))
-    print("  with maybes", agreement(with_maybes(marked), true, judged))
-    baselines(vectors @ vectors.T, true, judged)
+    beside_baselines(pairlens.dedupe(texts), vectors @ vectors.T, true, judged)
 
 
 def near_identical(_: Path) -> None:

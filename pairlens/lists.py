@@ -190,24 +190,14 @@ class Index:
             self._append(given)
 
     def _append(self, given: TextList) -> None:
-        known, shift = self._contents.known, len(self)
-        if shift or known.bodies is not None:
+        known = self._contents.known
+        if known.texts or known.bodies is not None:
             given = self._contents.like_known(given)
         new, names = self._prepared(given, self._contents.items.multilingual), None
         old = self._search_for(new, self._contents).known
         if known.ids is not None or given.ids is not None:
             names = [id_ for own in (known, given) for id_ in own.ids or [None] * len(own.texts)]
-        items = Items(
-            old.texts + new.texts,
-            old.first | {shift + row: shift + first for row, first in new.first.items()},
-            old.distinct + [shift + row for row in new.distinct],
-            {},
-            np.concatenate([own.vectors for own in (old, new) if own.distinct] or [old.vectors]),
-            sparse.vstack([old.counts, new.counts], "csr"),
-            None if new.starts is None else (old.starts or []) + new.starts,
-            new.multilingual,
-        )
-        self._hold(replace(given, texts=known.texts + given.texts, ids=names), items)
+        self._hold(replace(given, texts=known.texts + given.texts, ids=names), old.followed_by(new))
 
     def query(
         self, text: str, top: int = 3, *, also: str | None = None, min_similarity: float = 0
@@ -231,22 +221,22 @@ class Index:
         counts, rows = items.counts, range(len(known.texts))
         place = {row: at for at, row in enumerate(items.distinct)}
         at = pa.array([place.get(row) for row in rows], pa.int64())
-        flat, width = pa.array(items.vectors.ravel()), items.vectors.shape[1]
         columns = {
             "text": pa.array(known.texts, pa.string()),
             "scored": pa.array(items.texts, pa.string()),
             "first": pa.array(map(items.first.get, rows), pa.int64()),
-            "vector": pa.LargeListArray.from_arrays(width * np.arange(len(place) + 1), flat).take(
-                at
-            ),
+            "vector": _vector_column(items),
             "terms": pa.LargeListArray.from_arrays(counts.indptr, counts.indices).take(at),
             "counts": pa.LargeListArray.from_arrays(counts.indptr, counts.data).take(at),
         } | ({} if known.ids is None else {"id": pa.array(known.ids, pa.string())})
         if items.starts is not None:
             columns["start"] = pa.array(items.starts, pa.string()).take(at)
+        if items.english:
+            columns["english_vector"] = _vector_column(items.english)
         about = {"format": self.FORMAT, "model": self._model_name}
         about |= {"encoder": self._encoder(items.multilingual), "multilingual": items.multilingual}
         about |= {"templates": sorted(self._templates), "bodies": known.bodies is not None}
+        about |= {"english_encoder": self._encoder(False)}
         write_index(Path(path), columns, about)
 
     def _encoder(self, multilingual: bool) -> str:
@@ -277,11 +267,30 @@ class Index:
             raise InputError(
                 f"The index in {path} needs a model with the encoder {about['encoder']}."
             )
+        if (english := about.get("english_encoder")) not in (None, index._encoder(False)):
+            raise InputError(f"The index in {path} needs a model with the encoder {english}.")
         if english_only and about["multilingual"]:
             raise InputError(f"The index in {path} holds other languages. Leave english_only out.")
         index._templates = set(about["templates"])
         index._hold(*stored)
         return index
+
+
+def _vector_column(items: Items) -> pa.Array:
+    """Null for all but the distinct rows."""
+    place = {row: at for at, row in enumerate(items.distinct)}
+    offsets = items.vectors.shape[1] * np.arange(len(place) + 1)
+    vectors = pa.LargeListArray.from_arrays(offsets, pa.array(items.vectors.ravel()))
+    return vectors.take(pa.array(map(place.get, range(len(items.texts))), pa.int64()))
+
+
+def _with_english(items: Items, vectors: pa.Array) -> Items:
+    """A row without an English vector is searched as a foreign one."""
+    foreign = frozenset(row for row in items.distinct if not vectors[row].is_valid)
+    english = items.without(foreign)
+    shape = len(english.distinct), -1 if english.distinct else 1
+    english = replace(english, vectors=vectors.flatten().to_numpy().reshape(shape))
+    return replace(items, foreign=foreign, english=replace(english, multilingual=False))
 
 
 def _stored(table: pa.Table, about: dict[str, Any]) -> tuple[TextList, Items]:
@@ -304,6 +313,8 @@ def _stored(table: pa.Table, about: dict[str, Any]) -> tuple[TextList, Items]:
         else None,
         about["multilingual"],
     )
+    if items.multilingual:
+        items = _with_english(items, table["english_vector"].combine_chunks())
     ids = table["id"].to_pylist() if "id" in table.column_names else None
     bodies: list[str] | None = [] if about["bodies"] else None
     return TextList("index", "text", table["text"].to_pylist(), ids, bodies), items

@@ -32,10 +32,15 @@ def check_pages_and_footer(file: pq.ParquetFile, key: bytes) -> None:
 def migrate_index(table: pa.Table, about: dict[str, Any]) -> tuple[pa.Table, dict[str, Any]]:
     """Format 1 is English, and kept no body. If it meets other languages, main texts stand in.
 
-    The model that it calls `fast` is today's `six-layers`.
+    The model that it calls `fast` is today's `six-layers`. In a multilingual index without English
+    vectors, all rows are searched as foreign ones.
     """
     if about["format"] == 1:
         model = "six-layers" if about["model"] == "fast" else about["model"]
         about = about | {"multilingual": False, "model": model}
         return table.append_column("start", table["scored"]), about
+    if about["multilingual"] and "english_vector" not in table.column_names:
+        return table.append_column(
+            "english_vector", pa.nulls(len(table), table["vector"].type)
+        ), about
     return table, about

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, filterfalse
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from pairlens.alignment.explanation import quoted
-from pairlens.jobs.pairing import ScoredPairs
+from pairlens.jobs.pairing import Scored, ScoredPairs
 from pairlens.matching.candidates import Pair
 from pairlens.matching.merging import clusters, merges
 from pairlens.matching.passages import differing_passages, hidden_marks
@@ -21,11 +22,15 @@ from pairlens.storage.writing import with_results
 # Each text must follow from the other with this chance, or with the lower one if their duplicate
 # score is very high. The entailment model gives about 0.001 to a text that adds a fact.
 _ENTAILED, _ENTAILED_IF_CLOSE, _CLOSE = 0.2, 0.08, 4.5
+# That model learnt from statements, and doubts most questions. Two that ask alike need little of
+# its yes. But it must see next to no contradiction, and their cosine must be high beyond what
+# their shared words explain. These were chosen by cross-validation on Quora's pairs.
+_ENTAILED_IF_ASKED, _CONTRADICTED, _COSINE, _COSINE_OF_OVERLAP = 0.01, 0.02, 0.7, 0.2
 # A kept row is marked for review if its score is at most this far under the bar.
 _MAYBE_MARGIN = 0.3
 # Clusters are offered to their nearest others this many times.
 _ROUNDS, _ACROSS, _ACROSS_COSINE = 4, 3, 0.7
-_EQUAL = "The texts are equal, apart from letter case, spacing and markup."
+_EQUAL = "The texts are equal, apart from letter case, spelling, spacing and markup."
 
 
 class Decision(NamedTuple):
@@ -42,6 +47,20 @@ class Decision(NamedTuple):
 
 def _where(is_main: bool) -> str:
     return "Not confirmed" if is_main else "Not confirmed in the further text"
+
+
+def _doubt(found: dict[str, Any], scored: Scored, is_main: bool) -> str | None:
+    """Why a passage without a difference is not confirmed, if it is not."""
+    least = _ENTAILED_IF_CLOSE if scored.duplicate >= _CLOSE else _ENTAILED
+    are_questions = is_main and found["asks_alike"] is not None and found["doubted"]
+    if found["entailment"] < (
+        _ENTAILED_IF_ASKED if are_questions and found["asks_alike"] else least
+    ):
+        return f"{quoted(found['doubted'])} does not follow from the other row"
+    is_far = scored.cosine < _COSINE + _COSINE_OF_OVERLAP * found["overlap"]
+    if are_questions and (is_far or found["contradiction"] > _CONTRADICTED):
+        return f"{quoted(found['doubted'])} may ask something else"
+    return None
 
 
 class Decisions(dict[Pair, Decision]):
@@ -90,6 +109,11 @@ class Decisions(dict[Pair, Decision]):
             (True, ours.texts[pair[0]] or "", theirs.texts[pair[1]] or ""),
             (False, ours.body(pair[0]), theirs.body(pair[1])),
         ):
+            b, other_words, names = self.scores.spellings(a, b)
+            if alike := other_words + ([] if "entity" in self._options.ignored else names):
+                words = " and ".join(map(quoted, alike[0]))
+                self[pair] = Decision(False, f"{_where(is_main)}: {words} may be two words.")
+                return []
             if (passages := differing_passages(a, b, raw)) is None:
                 self[pair] = Decision(False, f"{_where(is_main)}: too much differs, or the order.")
                 return []
@@ -121,18 +145,14 @@ class Decisions(dict[Pair, Decision]):
         if found["difference"]:
             return Decision(False, f"{where}: {found['difference']}.", found["flags"])
         scored = self.scores[pair]
-        least = _ENTAILED_IF_CLOSE if scored.duplicate >= _CLOSE else _ENTAILED
-        is_entailed = found["entailment"] >= least
+        doubt = _doubt(found, scored, is_main)
         if is_main and self.trusted:
-            by_default = (
-                is_entailed and not scored.flags and scored.duplicate >= DUPLICATE_SIMILARITY
-            )
+            by_default = not doubt and not scored.flags and scored.duplicate >= DUPLICATE_SIMILARITY
             if not by_default:
                 reason = f"The model says yes, with a chance of {scored.probability:.2f}."
                 return Decision(True, reason, by_model=True)
-        if not is_entailed:
-            doubted = quoted(found["doubted"])
-            return Decision(False, f"{where}: {doubted} does not follow from the other row.")
+        if doubt:
+            return Decision(False, f"{where}: {doubt}.")
         if self[pair].by_model:
             return self[pair]
         return Decision(True, "Each says what the other says, with the same names and numbers.")
@@ -166,6 +186,14 @@ class Duplicates:
         found = (pair for pair in pairs if not self.decisions.objection(pair))
         return sorted(found, key=lambda pair: -self.scores[pair].duplicate)
 
+    def _is_english(self, pair: Pair) -> bool:
+        return self.lists.search.is_english(self.lists.items[0], pair)
+
+    def _links(self, pairs: Iterable[Pair]) -> tuple[list[Pair], list[Pair]]:
+        """The candidates between English rows, and the others."""
+        found = self._candidates(pairs)
+        return [*filter(self._is_english, found)], [*filterfalse(self._is_english, found)]
+
     def _add_copies(self, pairs: Sequence[Pair]) -> None:
         self.scores.add(pairs)
         self.decisions.update(dict.fromkeys(pairs, Decision(True, _EQUAL)))
@@ -177,18 +205,30 @@ class Duplicates:
         copies = [(original, row) for row, original in first.items() if row != original]
         self.scores.add([*pairs, *copies])
         for _ in range(_ROUNDS):
-            firsts = [rows[0] for rows in clusters(self._candidates(pairs))]
+            firsts = sorted({rows[0] for links in self._links(pairs) for rows in clusters(links)})
             across = search.across(firsts, _ACROSS, _ACROSS_COSINE)
             if not (more := [pair for pair in across if pair not in self.scores]):
                 break
             self.scores.add(more)
             pairs += more
-        for row, kept in merges(self._candidates(pairs), self.decisions.are_same).items():
-            self.repeats[row] = Link(kept, (kept, row))
+        for links in self._links(pairs):
+            self._merge(links)
         self._add_copies(copies)
         for original, row in copies:
             self.repeats[row] = self.repeats.get(original, Link(original, (original, row)))
         return [*pairs, *copies]
+
+    def _merge(self, links: Sequence[Pair]) -> None:
+        """Leaves what is settled: a row that another repeats stays kept."""
+        repeated = {link.row for link in self.repeats.values()}
+
+        def can_drop(pairs: Sequence[Pair]) -> list[bool]:
+            found = zip(pairs, self.decisions.are_same(pairs), strict=True)
+            return [same and row not in repeated for (_, row), same in found]
+
+        unsettled = [pair for pair in links if self.repeats.keys().isdisjoint(pair)]
+        for row, kept in merges(unsettled, can_drop).items():
+            self.repeats[row] = Link(kept, (kept, row))
 
     def _against(self) -> list[Pair]:
         ours = self.lists.items[0]
@@ -198,7 +238,7 @@ class Duplicates:
         near = self.lists.search.neighbours(ours, self.top, self._reach)
         pairs = [(row, other) for row in near if row not in self.repeats for other in near[row]]
         self.scores.add(pairs)
-        waiting = self._candidates(pairs)
+        waiting = [*chain(*self._links(pairs))]
         while waiting:
             best = list({pair[0]: pair for pair in reversed(waiting)}.values())
             for pair, same in zip(best, self.decisions.are_same(best), strict=True):
@@ -211,7 +251,8 @@ class Duplicates:
     def _maybes(self) -> dict[int, Link]:
         found: dict[int, Link] = {}
         least = self.scores.options.bar - _MAYBE_MARGIN
-        for pair in sorted(self.scores, key=lambda pair: -self.scores[pair].duplicate):
+        best_first = sorted(self.scores, key=lambda pair: -self.scores[pair].duplicate)
+        for pair in sorted(best_first, key=self._is_english, reverse=True):
             row, other = pair[::-1] if self.is_within else pair
             if self.is_within and other in self.repeats:
                 other = self.repeats[other].row

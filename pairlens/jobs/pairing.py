@@ -14,6 +14,8 @@ import pyarrow as pa
 from pairlens.jobs.runner import Runner, public_columns
 from pairlens.matching.candidates import Pair, Search, duplicate_scores
 from pairlens.matching.items import Items, encoded, item_key, prepare, scored_text
+from pairlens.matching.passages import without_question_marks
+from pairlens.matching.spellings import Spellings, compare_spellings
 from pairlens.matching.templates import find_templates, templates_in
 from pairlens.models.folder import Model
 from pairlens.options import Matching
@@ -23,6 +25,7 @@ from pairlens.stages.pairs import number_texts, shard_cuts
 from pairlens.stages.recipes import result_schema, router_of
 from pairlens.storage.reading.text_list import TextList
 from pairlens.storage.writing import with_results
+from pairlens.text.english_lexicon import EnglishLexicon
 
 
 def whole_items(given: TextList) -> list[str]:
@@ -57,7 +60,7 @@ class Lists:
     def prepared(cls, given: Sequence[TextList], runner: Runner, raw: bool) -> Lists:
         templates = set() if raw else find_templates([t for own in given for t in whole_items(own)])
         items = [items_of(own, templates, runner.model) for own in given]
-        multilingual = any(own.multilingual for own in items)  # A search needs one vector space.
+        multilingual = any(own.multilingual for own in items)
         items = [encoded(own, partial(sentence_vectors, runner), multilingual) for own in items]
         return cls(given, items, Search(*items[::-1]), templates)
 
@@ -122,12 +125,13 @@ class Lists:
 class Scored(NamedTuple):
     """`listed_by` is held against the least similarity. `flags` leaves out the ignored ones.
 
-    `probability` is a trained yes/no model's chance of yes.
+    `cosine` is that of the sentence vectors. `probability` is a trained model's chance of yes.
     """
 
     at: int
     listed_by: float
     duplicate: float
+    cosine: float
     flags: list[str]
     probability: float | None
 
@@ -147,7 +151,7 @@ class ScoredPairs(dict[Pair, Scored]):
             results := pa.concat_tables(parts).select(self._results[0].schema.names)
         )
         ignored, raised = self.options.ignored, results["flags"].to_pylist()
-        meaning, words = self._cosines(new)
+        cosines = self._cosines(new)
         similarity = results["similarity"].fill_null(0).to_numpy().copy()
         # A flag has lowered the similarity. If it is ignored, the cosine stands in, or 5 if
         # nothing else differs.
@@ -155,22 +159,36 @@ class ScoredPairs(dict[Pair, Scored]):
             if flags and ignored.issuperset(flags):
                 links = results["alignments"][at].as_py()
                 only_flagged = sum(link["relation"] != "EQUI" for link in links) <= len(flags)
-                similarity[at] = 5 if only_flagged else max(similarity[at], 5 * meaning[at])
-        duplicate = duplicate_scores(similarity, meaning, words, self.lists.has_bodies)
+                similarity[at] = 5 if only_flagged else max(similarity[at], 5 * cosines[0, at])
+        for at, pair in enumerate(new):
+            if self._is_respelt(pair):
+                similarity[at], raised[at] = 5, []
+        duplicate = duplicate_scores(similarity, cosines, self.lists.has_bodies)
         listed_by = duplicate if self.lists.has_bodies else similarity
         chances: list[float | None] = [None] * len(new)
         if "probability" in results.column_names:
             chances = results["probability"].fill_null(0).to_pylist()
         for at, pair in enumerate(new):
             flags = [flag for flag in raised[at] if flag not in ignored]
-            scores = float(listed_by[at]), float(duplicate[at])
+            scores = float(listed_by[at]), float(duplicate[at]), float(cosines[0, at])
             self[pair] = Scored(len(self), *scores, flags, chances[at])
+
+    def spellings(self, a: str, b: str) -> Spellings:
+        if self.options.raw_text:
+            return Spellings(b, [], [])
+        return compare_spellings(a, b, self.runner.model.load(EnglishLexicon))
+
+    def _is_respelt(self, pair: Pair) -> bool:
+        """Whether the main texts have the same words, of which some are spelt in another way."""
+        a, b = self.lists.main_texts(pair)
+        respelt = self.spellings(a, b).respelt
+        return respelt != b and without_question_marks(a) == without_question_marks(respelt)
 
     def _cosines(self, pairs: Sequence[Pair]) -> Array:
         """A pair that the search does not know is one of exact copies."""
         ours, theirs = self.lists.items[0], self.lists.items[-1]
         known = [at for at, (a, b) in enumerate(pairs) if a in ours.first and b in theirs.first]
-        found = np.ones((2, len(pairs)))
+        found = np.ones((3, len(pairs)))
         found[:, known] = self.lists.search.cosines(ours, [pairs[at] for at in known])
         return found
 

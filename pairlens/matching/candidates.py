@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -55,18 +55,20 @@ _OFFERED = 12
 _COMMON = 400
 _QUERIES_AT_ONCE = 1000
 # The share of TF-IDF in the mix. It finds more among long items, and less among short ones.
-_WORDS_SHARE, _WORDS_SHARE_IF_LONG, _LONG_TERMS = 0.2, 0.6, 30
+_WORDS_SHARE, WORDS_SHARE_IF_LONG, _LONG_TERMS = 0.2, 0.6, 30
+# The mix of two long items is seldom high. This power lifts it to the scale of other scores.
+_LIFT = 0.6
 
 
-class Search:
-    """Among the `known` items. `others` add to the frequencies of terms."""
+class _Space:
+    """The `known` items, by one encoder's vectors. `others` add to the frequencies of terms."""
 
     def __init__(self, known: Items, *others: Items) -> None:
         self.known, self._rows = known, np.array(known.distinct, int)
         self._idf = inverse_frequencies(known.counts, *(items.counts for items in others))
         self._terms = tf_idf(known.counts, self._idf)
-        long = known.counts.nnz > _LONG_TERMS * len(known.distinct)
-        self.words_share = _WORDS_SHARE_IF_LONG if long else _WORDS_SHARE
+        self.is_long = known.counts.nnz > _LONG_TERMS * len(known.distinct)
+        self.words_share = WORDS_SHARE_IF_LONG if self.is_long else _WORDS_SHARE
 
     @cached_property
     def _holders(self) -> Any:
@@ -122,10 +124,6 @@ class Search:
             pairs.update((min(row, other), max(row, other)) for other in others)
         return sorted(pairs)
 
-    def between(self, ours: Items, top: int, least: float) -> list[Pair]:
-        found = self.neighbours(ours, top + SPARE, least)
-        return [(row, other) for row, first in ours.first.items() for other in found[first]]
-
     def across(self, firsts: Sequence[int], top: int, least_cosine: float) -> list[Pair]:
         """Each of these rows, the first of their clusters, with the nearest of the others.
 
@@ -140,8 +138,66 @@ class Search:
         return sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]})
 
 
-def duplicate_scores(similarity: Array, meaning: Array, words: Array, bodies: bool) -> Array:
-    """0 to 5, from the texts' similarity and their items' cosines of vectors and of TF-IDF."""
-    if bodies:
-        return np.clip(0.35 * similarity + 2.4 * meaning + 1.5 * words, 0, 5).round(3)
-    return np.where(similarity == 5, 5, np.clip(0.4 * similarity + 3 * meaning, 0, 5)).round(3)
+class Search:
+    """Among the `known` items. Two English rows are compared as if no row were foreign.
+
+    Only a pair with a foreign row is found, and measured, by the multilingual vectors.
+    """
+
+    def __init__(self, known: Items, *others: Items) -> None:
+        self.known, self._mixed = known, _Space(known, *others) if known.english else None
+        self._english = _Space(*(items.english or items for items in (known, *others)))
+
+    def is_english(self, ours: Items, pair: Pair) -> bool:
+        return pair[0] in (ours.english or ours).first and pair[1] in self._english.known.first
+
+    def cosines(self, ours: Items, pairs: Sequence[Pair]) -> Array:
+        """Three rows: the pairs' cosines of vectors and of TF-IDF, and whether items are long."""
+        found = np.zeros((3, len(pairs)))
+        english = np.array([self.is_english(ours, pair) for pair in pairs], bool)
+        for space, items, chosen in (
+            (self._english, ours.english or ours, english),
+            (self._mixed, ours, ~english),
+        ):
+            if space and chosen.any():
+                found[:2, chosen] = space.cosines(items, list(compress(pairs, chosen)))
+                found[2, chosen] = space.is_long
+        return found
+
+    def neighbours(self, ours: Items, count: int, least: float) -> dict[int, list[int]]:
+        """By distinct row. Leaves out those that are too far off for a similarity of `least`."""
+        found = self._english.neighbours(ours.english or ours, count, least)
+        for row, near in self._mixed.neighbours(ours, count, least).items() if self._mixed else ():
+            found.setdefault(row, []).extend(n for n in near if not self.is_english(ours, (row, n)))
+        return found
+
+    def between(self, ours: Items, top: int, least: float) -> list[Pair]:
+        found = self.neighbours(ours, top + SPARE, least)
+        return [(row, other) for row, first in ours.first.items() for other in found[first]]
+
+    def within(self, top: int, least: float) -> list[Pair]:
+        """Each distinct item with its nearest others, once."""
+        mixed = self._mixed.within(top, least) if self._mixed else []
+        return self._joined(self._english.within(top, least), mixed)
+
+    def across(self, firsts: Sequence[int], top: int, least_cosine: float) -> list[Pair]:
+        """Each of these rows, the first of their clusters, with the nearest of the others."""
+        english = [row for row in firsts if row in self._english.known.first]
+        mixed = self._mixed.across(firsts, top, least_cosine) if self._mixed else []
+        return self._joined(self._english.across(english, top, least_cosine), mixed)
+
+    def _joined(self, english: list[Pair], mixed: list[Pair]) -> list[Pair]:
+        return sorted(english + [pair for pair in mixed if not self.is_english(self.known, pair)])
+
+
+def duplicate_scores(similarity: Array, cosines: Array, bodies: bool) -> Array:
+    """0 to 5, from the main texts' similarity and what `Search.cosines` gives for their items.
+
+    Long items with bodies keep the order of the search: their titles' similarity only spoils it.
+    """
+    meaning, words, is_long = cosines
+    if not bodies:
+        return np.where(similarity == 5, 5, np.clip(0.4 * similarity + 3 * meaning, 0, 5)).round(3)
+    mix = np.clip(meaning + WORDS_SHARE_IF_LONG * (words - meaning), 0, 1)
+    of_short = np.clip(0.35 * similarity + 2.4 * meaning + 1.5 * words, 0, 5)
+    return np.where(is_long, 5 * mix**_LIFT, of_short).round(3)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -26,7 +26,7 @@ Encode = Callable[[list[str], bool], Array]
 _SCORED_START = re.compile(r"(?:\W{0,50}\w{1,50}){0,400}")
 _ENCODED_WORDS = 100
 # The main text's share of the cosine of two items with bodies.
-_TITLE_SHARE = 0.3
+TITLE_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,9 @@ class Items:
 
     `vectors` and `counts` are of the `distinct` rows, and so are `starts`: the part of each item
     with a body that is encoded. `left_out` has the other rows, by status.
+
+    `multilingual` items have that encoder's vectors. Their `english` rows are then held once more,
+    with the English encoder's, so that a `foreign` row changes nothing between English ones.
     """
 
     texts: list[str]
@@ -46,6 +49,38 @@ class Items:
     counts: sparse.csr_array
     starts: list[str] | None
     multilingual: bool
+    foreign: frozenset[int] = frozenset()
+    english: Items | None = None
+
+    def without(self, rows: Collection[int]) -> Items:
+        """Without these distinct rows and their copies. The others keep their numbers."""
+        kept = np.array([row not in rows for row in self.distinct], bool)
+        return replace(
+            self,
+            first={row: first for row, first in self.first.items() if first not in rows},
+            distinct=list(compress(self.distinct, kept)),
+            vectors=self.vectors[kept],
+            counts=self.counts[kept],
+            starts=self.starts and list(compress(self.starts, kept)),
+            foreign=self.foreign.difference(rows),
+            english=self.english and self.english.without(rows),
+        )
+
+    def followed_by(self, new: Items) -> Items:
+        """Both lists as one. They must have the vectors of one encoder."""
+        shift = len(self.texts)
+        return Items(
+            self.texts + new.texts,
+            self.first | {shift + row: shift + first for row, first in new.first.items()},
+            self.distinct + [shift + row for row in new.distinct],
+            {},
+            np.concatenate([own.vectors for own in (self, new) if own.distinct] or [self.vectors]),
+            sparse.vstack([self.counts, new.counts], "csr"),
+            None if new.starts is None else (self.starts or []) + new.starts,
+            new.multilingual,
+            self.foreign | {shift + row for row in new.foreign},
+            self.english and new.english and self.english.followed_by(new.english),
+        )
 
 
 def scored_text(text: str, body: str, templates: Collection[str]) -> str:
@@ -62,7 +97,7 @@ def _status(given: str | None, text: str, can_read: Callable[[str], bool]) -> st
     """Or `foreign`, for a text that is ok and is not English."""
     try:
         status = "malformed" if given is None else screen(text, text)
-        # One item moves its whole list to the other encoder, so a name must not.
+        # One foreign item has its whole list encoded twice, so a name must not count.
         if status == "ok" and identify(clean(text).text, beside_english=True) not in (None, "en"):
             return "foreign" if can_read(text) else "unsupported_language"
     except Exception as error:
@@ -97,27 +132,37 @@ def prepare(
     starts = [" ".join(f"{t}\n{rest}".split()[:_ENCODED_WORDS])[:1000] for t, rest in both]
     shared = [templates_in(f"{given[row]}\n{rests[row]}", templates) for row in distinct]
     counts = term_counts(titles, plain, [" ".join(sorted(own)) for own in shared])
-    further = None if bodies is None else starts, "foreign" in statuses
-    return Items(texts, first, distinct, left_out, np.zeros((0, 1)), counts, *further)
+    foreign = frozenset(row for row in distinct if statuses[row] == "foreign")
+    further = None if bodies is None else starts, bool(foreign), foreign
+    return Items(texts, first, distinct, left_out, np.zeros((len(distinct), 0)), counts, *further)
+
+
+def _with_vectors(items: Items, encode: Encode, multilingual: bool) -> tuple[Items, set[int]]:
+    """And the rows whose encoding failed."""
+    vectors = encode([items.texts[row] for row in items.distinct], multilingual)
+    failed = set(compress(items.distinct, ~vectors.any(axis=1)))
+    if items.starts is not None:
+        vectors = with_bodies(vectors, encode(items.starts, multilingual))
+    return replace(items, vectors=vectors, multilingual=multilingual), failed
+
+
+def with_bodies(titles: Array, starts: Array, title_share: float = TITLE_SHARE) -> Array:
+    """Vectors whose cosine blends that of the main texts with that of the whole items' starts."""
+    return np.hstack([title_share**0.5 * titles, (1 - title_share) ** 0.5 * starts])
 
 
 def encoded(items: Items, encode: Encode, multilingual: bool) -> Items:
-    """With the vectors of one encoder. Equal items are encoded once."""
-    vectors = encode([items.texts[row] for row in items.distinct], multilingual)
-    succeeded = np.asarray(vectors.any(axis=1))
-    if items.starts is not None:
-        of_all = encode(items.starts, multilingual)
-        vectors = np.hstack([_TITLE_SHARE**0.5 * vectors, (1 - _TITLE_SHARE) ** 0.5 * of_all])
-    failed = set(compress(items.distinct, ~succeeded))
+    """With English vectors, unless it has those, and with multilingual ones on request.
+
+    Equal items are encoded once.
+    """
+    english, failed = items.without(items.foreign), set[int]()
+    if not english.vectors.size:
+        english, failed = _with_vectors(english, encode, False)
+    found = english
+    if multilingual:
+        found, more = _with_vectors(replace(items, english=english), encode, True)
+        failed |= more
     lost = [row for row, first in items.first.items() if first in failed]
     errors = {"error": sorted(items.left_out.get("error", []) + lost)} if lost else {}
-    return Items(
-        items.texts,
-        {row: first for row, first in items.first.items() if first not in failed},
-        list(compress(items.distinct, succeeded)),
-        items.left_out | errors,
-        vectors[succeeded],
-        items.counts[succeeded],
-        items.starts and list(compress(items.starts, succeeded)),
-        multilingual,
-    )
+    return replace(found.without(failed), left_out=items.left_out | errors)

@@ -51,6 +51,11 @@ def fingerprint(text: str) -> str:
     return " ".join([folded or line, *map(str.strip, cased), *map(str, _nesting(text))])
 
 
+def without_question_marks(text: str) -> str:
+    """The fingerprint of a text that is typed in haste, without "¿" and "?"."""
+    return fingerprint(re.sub("[¿¡?]", "", text))
+
+
 def hidden_marks(text: str) -> list[object]:
     """What a comparison of words overlooks, and two duplicates must share."""
     plain = clean(text).text

@@ -13,15 +13,20 @@ from pairlens.alignment.explanation import quoted
 from pairlens.embedding import entailment
 from pairlens.flags.sides import AGREED, AKIN, REWORDED
 from pairlens.matching import details
+from pairlens.matching.questions import as_how_to, asked_for
+from pairlens.matching.tense import changed_tense
+from pairlens.matching.word_order import changed_roles
 from pairlens.models.folder import in_both_routes
 from pairlens.records import FLAGS, Span
-from pairlens.stages import embed, flags
+from pairlens.stages import chunk, embed, flags
 from pairlens.stages.embed import lexicon_of
 from pairlens.stages.stage import INDEX, PAIRS, STRINGS, Shard, Stage
 from pairlens.text.lexicon import Form
 
 # `difference` is what the alignment found, if anything. Only without one is there an `entailment`:
-# the least chance that a line of one text follows from the other text. `doubted` is that line.
+# the least chance that a line of one text follows from the other text. `doubted` is that line, and
+# `contradiction` the highest chance of that. `overlap` is the share of content words that both
+# texts have. Of two questions, `asks_alike` says whether their question words agree.
 SCHEMA = pa.schema(
     {
         "pair": INDEX,
@@ -29,10 +34,13 @@ SCHEMA = pa.schema(
         "difference": pa.string(),
         "entailment": pa.float64(),
         "doubted": pa.string(),
+        "contradiction": pa.float64(),
+        "overlap": pa.float64(),
+        "asks_alike": pa.bool_(),
     }
 )
 # Under this chance in one direction, the other is not worth reading.
-_HOPELESS = 0.05
+_HOPELESS = 0.005
 _UNREAD = {
     "empty": "only one has this text",
     "unsupported_language": "its language cannot be read",
@@ -54,11 +62,13 @@ class _Pair:
         self._given, self._ignored = (pair["a"], pair["b"]), set(pair["ignored"])
         self._spans: list[list[Span]] = []
         self._texts: list[details.Text] = []
+        self._tags: list[list[int]] = []
         for side in "ab":
             own = slice(*words.of_text.offsets[pair[f"{side}_text"] : pair[f"{side}_text"] + 2])
             self._spans.append(list(zip(words.start[own], words.end[own], strict=True)))
             written = [pair[side][start:end] for start, end in self._spans[-1]]
             self._texts.append(details.Text(words.listed[own], written))
+            self._tags.append(shard.get(chunk.chunks).tags[own].tolist())
         self._excused: tuple[set[int], set[int]] = set(), set()
         self._edits: list[tuple[Span, str]] = []
 
@@ -107,7 +117,31 @@ class _Pair:
         is_reworded = any(found["flag"] == REWORDED for found in findings)
         if details.is_reordered(ours, theirs) and not (is_reworded or "swap" in self._ignored):
             return "names or numbers stand in another order"
+        return self._grammatical_difference() if a.language.has_grammar else None
+
+    def _grammatical_difference(self) -> str | None:
+        """The entailment model hardly heeds tense, or which word of a compound is its head."""
+        a, b = self._texts
+        tagged = a.forms, self._tags[0], b.forms, self._tags[1]
+        if places := changed_tense(*tagged):
+            return f"the tense differs: {self._quoted(places)}"
+        if "swap" not in self._ignored and (places := changed_roles(*tagged)):
+            return f"the order gives words other roles: {self._quoted(places)}"
         return None
+
+    def _quoted(self, places: Sequence[Sequence[int]]) -> str:
+        return " vs ".join(
+            quoted(text[spans[own[0]][0] : spans[own[-1]][1]])
+            for text, spans, own in zip(self._given, self._spans, places, strict=True)
+            if own
+        )
+
+    def wording(self) -> Row:
+        """The columns `overlap` and `asks_alike`."""
+        a, b = ({form.key for form in text.forms if form.content} for text in self._texts)
+        ours, theirs = (asked_for(text.forms) for text in self._texts)
+        asks_alike = None if ours is None or theirs is None else ours == theirs
+        return {"overlap": len(a & b) / len(a | b) if a | b else 1, "asks_alike": asks_alike}
 
     def _are_akin(self, here: Sequence[Form], there: Sequence[Form]) -> bool:
         """Whether WordNet relates some word of one phrase to one of the other."""
@@ -119,7 +153,8 @@ class _Pair:
         a, b = self._given
         for (start, end), phrase in sorted(self._edits, reverse=True):
             b = b[:start] + phrase + b[end:]
-        return a, b
+        language = self._texts[0].language
+        return as_how_to(a, language), as_how_to(b, language)
 
 
 def confirm(shard: Shard) -> pa.Table:
@@ -138,7 +173,7 @@ def confirm(shard: Shard) -> pa.Table:
         both = _Pair(shard, pair)
         row["difference"] = both.difference(own)
         if row["difference"] is None:
-            row["entailment"] = 1.0
+            row.update(both.wording(), entailment=1.0, contradiction=0.0)
             unread.append((row, both.as_read()))
     for premise, hypothesis in ((0, 1), (1, 0)):
         asked = [
@@ -152,12 +187,18 @@ def confirm(shard: Shard) -> pa.Table:
             chances = shard.model.load(entailment.Entailment).judge([own[1:] for own in asked])
         for (row, _, line), (yes, no) in zip(asked, chances.tolist(), strict=True):
             chance = yes if yes > no else 0.0
+            row["contradiction"] = max(row["contradiction"], round(no, 3))
             if chance < row["entailment"]:
                 row.update(entailment=round(chance, 3), doubted=line)
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
 STAGE = Stage(
-    "confirm", 4, confirm, (PAIRS, "flags"), in_both_routes(*entailment.PARTS), schema=SCHEMA
+    "confirm",
+    5,
+    confirm,
+    (PAIRS, "chunk", "flags"),
+    in_both_routes(*entailment.PARTS),
+    schema=SCHEMA,
 )
 STAGES = (*flags.FLAG_STAGES, STAGE)

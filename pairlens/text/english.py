@@ -355,6 +355,15 @@ class English(Language):
         | dict.fromkeys(_words("was were did had"), "past")
         | {"will": "future"}
     )
+    # What each asks for. "How do I…" and "What is the way to…" ask for one thing.
+    QUESTION_WORDS = dict.fromkeys(_words("what which how"), "thing")
+    QUESTION_WORDS |= {"who": "person", "where": "place", "when": "time", "why": "cause"}
+    # The openings of a question about how anyone does a thing, and the one that stands for all.
+    HOW_TO = (
+        r"how (?:(?:do|does|can|could|should|would) (?:i|you|one|we)(?: can)?|to)\b",
+        "How can I",
+    )
+    AS_ASKED = {"your": "my", "one's": "my", "yourself": "myself", "oneself": "myself"}
     # "Her" is left out, because it is also an object.
     POSSESSIVE_DETERMINERS = _words("his its my our their your")
     SUBJECT_PRONOUNS = {"me": "i", "him": "he", "her": "she", "us": "we", "them": "they"}

@@ -109,6 +109,9 @@ class Language:
     SYMMETRIC_RELATIONS: ClassVar[frozenset[str]] = _NONE
     PREPOSITION_VARIANTS: ClassVar[Mapping[str, str]] = {}
     AUXILIARY_TENSES: ClassVar[Mapping[str, str]] = {}
+    QUESTION_WORDS: ClassVar[Mapping[str, str]] = {}
+    HOW_TO: ClassVar[tuple[str, str]] = _NEVER, ""
+    AS_ASKED: ClassVar[Mapping[str, str]] = {}
     SUBJECT_PRONOUNS: ClassVar[Mapping[str, str]] = {}
     AS_ANSWERED: ClassVar[Mapping[str, str]] = {}
 

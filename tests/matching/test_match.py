@@ -115,3 +115,20 @@ def test_the_index_finds_planted_neighbours():
     queries = known + 0.01 * random.normal(size=known.shape)
     numbers, cosines = nearest(queries.astype(np.float16), known.astype(np.float16), 2)
     assert np.mean(numbers[:, 0] == np.arange(3100)) > 0.99 and np.median(cosines[:, 0]) > 0.98
+
+
+def test_long_items_are_ranked_by_their_bodies_rather_than_their_titles():
+    fault = (
+        "The uploader opens one connection for each part and never closes it when the bucket "
+        "answers with a redirect. After some hours the pool is empty, and MultipartWriter.flush "
+        "throws PoolTimeoutException. We saw this on three clusters during the nightly export."
+    )
+    other = (
+        "Workers hang while the scheduler waits for a lock that the metrics thread holds. A stack "
+        "dump shows both inside QueueManager.refresh, and only a restart helps. It began with the "
+        "release that moved counters into their own module, and happens under heavy load."
+    )
+    titles = ["Export job hangs at night", "Connections leak on redirects"]
+    index = pairlens.Index(titles, also=[other, fault])
+    found = index.query("Export job hangs at night", also=f"{fault} Please help.", top=2)
+    assert found["row_b"].to_list() == [2, 1]

@@ -1,0 +1,175 @@
+"""Two spellings of one word ("grey", "gray"), and two words that look like that ("año", "ano")."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from pairlens.text.identification import common_words, identify
+from pairlens.text.language import Language
+from pairlens.text.lexicon import PENN_TAGS, Form, Lexicon
+from pairlens.text.wordnet import Relation
+
+_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}]*")
+_TRANSLITERATED = str.maketrans(
+    {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "æ": "ae", "œ": "oe"}
+)
+_STROKED = str.maketrans("øłđı", "oldi")
+# Grave, acute and circumflex accents and the cedilla. Other marks make a letter of their own.
+_ACCENTS = re.compile("[\u0300\u0301\u0302\u0327]")
+# Where a text does not tell its language, these are tried.
+_LIKELY_LANGUAGES = ("de", "es", "fr", "pt")
+# Zipf values: each step is a factor of ten. A bare spelling is no word of its own if it is this
+# much rarer than the one with accents, or than the one with other letters.
+_RARER, _RARER_WITH_OTHER_LETTERS = 1.0, 2.5
+_SELDOM, _FUNCTION_WORD = 3.5, 5.5
+
+
+class Spellings(NamedTuple):
+    """`respelt` is the second text in the spelling of the first.
+
+    `other_words` and `names` have the words of the two that only look like one.
+    """
+
+    respelt: str
+    other_words: list[tuple[str, str]]
+    names: list[tuple[str, str]]
+
+
+def _bare(word: str) -> str:
+    parts = unicodedata.normalize("NFD", word.translate(_STROKED))
+    return "".join(part for part in parts if not unicodedata.combining(part))
+
+
+def _has_accents(text: str) -> bool:
+    return bool(_ACCENTS.search(unicodedata.normalize("NFD", text)))
+
+
+@lru_cache(maxsize=100_000)
+def _plain_spellings(word: str, language: Language) -> frozenset[str]:
+    """Two words that share one of these may be one word."""
+    if not word.isascii():
+        return frozenset({_bare(word), _bare(word.translate(_TRANSLITERATED))})
+    american = word
+    for pattern, instead in language.SPELLING_VARIANTS.items():
+        american = re.sub(pattern, instead, american)
+    return frozenset({word, american})
+
+
+def _frequencies(marked: str, bare: str, text: str) -> tuple[float, float] | None:
+    """In the text's language, if its words are counted."""
+    code = identify(text) or max(
+        _LIKELY_LANGUAGES, key=lambda code: common_words(code, 3.0).get(marked, 0)
+    )
+    counted = common_words(code, 2.0) or common_words(code, 3.0)
+    return (counted.get(marked, 0), counted.get(bare, 0)) if counted else None
+
+
+def _has_lost_marks(marked: str, bare: str, marked_text: str, bare_text: str) -> bool:
+    """Whether `bare` is `marked` as typed without its diacritics, and no word of its own."""
+    if bare == marked.translate(_TRANSLITERATED) or identify(marked_text) == "en":
+        return True
+    only_accents = _ACCENTS.sub("", unicodedata.normalize("NFD", marked)) == _ACCENTS.sub(
+        "", unicodedata.normalize("NFD", bare)
+    )
+    if not (found := _frequencies(marked, bare, marked_text)) or _bare(bare) != bare:
+        return False
+    usual, own = found
+    rarer = _RARER if only_accents or own < _SELDOM else _RARER_WITH_OTHER_LETTERS
+    if not own or usual - own >= rarer:
+        return True
+    if not only_accents or _has_accents(bare_text):
+        return False
+    # "Como" is a word too. It stands for "cómo" in a question, or among other lost accents.
+    is_question = own >= _FUNCTION_WORD and "?" in marked_text
+    return is_question or sum(map(_has_accents, marked_text.split())) > 1
+
+
+def _is_also_name(word: str, lexicon: Lexicon) -> bool:
+    return PENN_TAGS[lexicon.form(word.title()).penn] == "NNP"
+
+
+def _is_first_name(form: Form) -> bool:
+    """Or a title. The dictionary has neither, though it has brands."""
+    is_title = form.normal.rstrip(".") in form.language.TITLES
+    return is_title or (form.content and not (form.bases or form.name or form.number))
+
+
+def _stands_as_name(forms: Sequence[Form], at: int, lexicon: Lexicon) -> bool:
+    """Whether a word such as "Grey" may name a person, by its capital and its neighbours."""
+    earlier = [form for form in forms[:at] if not form.mark]
+    follows_word = bool(at) and not forms[at - 1].mark
+    if follows_word and _is_first_name(earlier[-1]):
+        return True
+    # A modifier stands right before a noun: "Grey wool scarf".
+    for after in forms[at + 1 : at + 2]:
+        if after.bases and not PENN_TAGS[after.penn].startswith(("VB", "RB")):
+            return False
+    if forms[at].text[0].isupper() and (follows_word or not earlier):
+        return True
+    # Without a capital, or as a field of its own, it needs a first name: "mark grey", "Mark, Grey".
+    return len(earlier) == 1 and (
+        _is_first_name(earlier[0])
+        or (
+            _is_also_name(earlier[0].normal, lexicon)
+            and PENN_TAGS[lexicon.form(earlier[0].normal).penn] != "JJ"
+        )
+    )
+
+
+def _is_a_name(word: str, text: str, lexicon: Lexicon) -> bool:
+    forms = lexicon.forms(text)
+    places = (at for at, form in enumerate(forms) if form.normal == word)
+    return _is_also_name(word, lexicon) and any(_stands_as_name(forms, n, lexicon) for n in places)
+
+
+def _are_synonyms(first: str, second: str, lexicon: Lexicon) -> bool:
+    bases = [lexicon.form(word).bases for word in (first, second)]
+    return bool(
+        lexicon.wordnet.relations(bases, np.array([0]), np.array([1]))[0] & Relation.SYNONYM
+    )
+
+
+def _words(text: str) -> dict[str, str]:
+    """As they are written, by their lower case."""
+    return {unicodedata.normalize("NFC", word).casefold(): word for word in _WORD.findall(text)}
+
+
+def compare_spellings(a: str, b: str, english: Lexicon) -> Spellings:
+    """Of the words that only one text has, finds those that the other has in another spelling."""
+    ours, theirs, language = _words(a), _words(b), english.language
+    known = {
+        plain: word
+        for word in ours
+        if word not in theirs
+        for plain in _plain_spellings(word, language)
+    }
+    same, other_words, names = dict[str, str](), [], []
+    for there in (word for word in theirs if word not in ours):
+        shared = sorted(_plain_spellings(there, language) & known.keys())
+        if not shared:
+            continue
+        here = known[shared[0]]
+        written = ours[here], theirs[there]
+        if not (here + there).isascii():
+            sides = (there, here, b, a) if here.isascii() else (here, there, a, b)
+            if not _has_lost_marks(*sides):
+                other_words.append(written)
+                continue
+        elif not _are_synonyms(here, there, english):
+            continue
+        elif _is_a_name(here, a, english) and _is_a_name(there, b, english):
+            names.append(written)
+            continue
+        same[there] = ours[here]
+
+    def respelt(found: regex.Match[str]) -> str:
+        return same.get(unicodedata.normalize("NFC", found[0]).casefold(), found[0])
+
+    return Spellings(_WORD.sub(respelt, b) if same else b, other_words, names)

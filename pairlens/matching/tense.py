@@ -1,0 +1,161 @@
+"""The tense of each verb of a text, and where two texts differ in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pairlens.text.lexicon import PENN_TAGS, Form
+from pairlens.text.tagger import Tag
+
+PRESENT, PERFECT, PAST, FUTURE = "present", "perfect", "past", "future"
+# "Order shipped" and "account locked" may be short for any of these.
+_ELLIPTICAL = frozenset({PAST, PERFECT})
+_VERBS = (Tag.VERB, Tag.PARTICIPLE)
+_SUBJECTS = (Tag.NOUN, Tag.NAME, Tag.NUMBER, Tag.PRONOUN)
+_THIRD_PERSON = PENN_TAGS.index("VBZ")
+_PAST_TAGS = {PENN_TAGS.index("VBD"), PENN_TAGS.index("VBN")}
+
+
+class Verb(NamedTuple):
+    """A verb with its auxiliaries. `words` are their places, and `tenses` what it may be in."""
+
+    words: list[int]
+    tenses: frozenset[str]
+
+
+def _is_past_form(form: Form) -> bool:
+    is_inflected = form.normal.endswith("ed") and form.normal != form.key
+    return form.content and (form.penn in _PAST_TAGS or is_inflected)
+
+
+def _is_auxiliary(forms: Sequence[Form], at: int) -> bool:
+    form, language = forms[at], forms[at].language
+    if form.normal == "'s":
+        return bool(at) and forms[at - 1].function
+    if form.text in language.MODALS_AS_NAMES and at and not forms[at - 1].mark:
+        return False
+    after_determiner = (
+        at and forms[at - 1].key in language.ARTICLES | language.POSSESSIVE_DETERMINERS
+    )
+    return form.normal in language.AUXILIARIES and not after_determiner
+
+
+def _chain(forms: Sequence[Form], tags: Sequence[int], start: int) -> list[int]:
+    """An auxiliary and the verbs that it governs. In a question, the subject stands between."""
+    language, found = forms[start].language, [start]
+    before = forms[start - 1] if start else None
+    is_inverted = before is None or before.mark or before.normal in language.CLAUSE_OPENERS
+    is_inverted |= forms[-1].normal == "?" and not any(t in _VERBS for t in tags[:start])
+    for at in range(start + 1, len(forms)):
+        form, last = forms[at], forms[found[-1]].normal
+        is_auxiliary = _is_auxiliary(forms, at)
+        if form.normal in ("to", ".", "?", "!", ";", "that", *language.CLAUSE_OPENERS):
+            break
+        if is_auxiliary and form.normal not in ("be", "been", "being", "have", "had", "do"):
+            break
+        if is_auxiliary:
+            found.append(at)
+        elif tags[at] in _VERBS or (_is_past_form(form) and tags[at] != Tag.ADJECTIVE):
+            if last not in language.BE or _is_past_form(form) or form.normal.endswith("ing"):
+                found.append(at)
+            break
+        elif not (is_inverted and len(found) == 1) and tags[at] != Tag.ADVERB and form.key != "not":
+            break
+    return found
+
+
+def _tenses_of_chain(forms: Sequence[Form], chain: Sequence[int]) -> frozenset[str]:
+    first, *rest = (forms[at] for at in chain)
+    tense = first.language.AUXILIARY_TENSES.get(first.normal, PRESENT)
+    after = [form.normal for form in forms[chain[-1] : chain[-1] + 3]]
+    if (
+        tense == PRESENT
+        and after[:2] == ["going", "to"]
+        and after[-1] not in first.language.DETERMINERS
+    ):
+        return frozenset({FUTURE})
+    has_participle = bool(rest) and (rest[-1].normal in ("been", "had") or _is_past_form(rest[-1]))
+    has_participle |= any(form.normal == "been" for form in rest)
+    has_have = any(forms[at].normal in ("have", "has") for at in chain[:-1])
+    has_have |= first.normal == "'s" and bool(rest) and rest[0].normal == "been"
+    is_perfect = has_have and has_participle and rest[-1].normal != "got"
+    if tense == PRESENT and is_perfect:
+        return frozenset({PERFECT})
+    if first.normal == "could" and forms[-1].normal != "?":
+        return frozenset({PAST})
+    return frozenset({PRESENT, FUTURE} if first.normal == "would" else {tense})
+
+
+def _has_subject_before(forms: Sequence[Form], tags: Sequence[int], at: int) -> bool:
+    """As "it failed" has, and "get motivated" and "my spoken English" have not."""
+    before = next((n for n in reversed(range(at)) if tags[n] != Tag.ADVERB), None)
+    if before is None or forms[before].mark:
+        return True
+    is_possessive = forms[before].key in forms[at].language.POSSESSIVE_DETERMINERS
+    return tags[before] in _SUBJECTS and not is_possessive
+
+
+def verbs(forms: Sequence[Form], tags: Sequence[int]) -> Iterator[Verb]:
+    """The verbs that have a tense. An infinitive, a gerund and a participle alone have none."""
+    taken, clause_has_verb = set[int](), False
+    for at, form in enumerate(forms):
+        clause_has_verb &= not (form.mark or form.normal in form.language.CLAUSE_OPENERS)
+        if at in taken or (at and forms[at - 1].normal == "to"):
+            continue
+        if _is_auxiliary(forms, at):
+            taken.update(chain := _chain(forms, tags, at))
+            if form.normal not in ("be", "been", "being", "having"):
+                yield Verb(chain, _tenses_of_chain(forms, chain))
+                clause_has_verb = True
+        elif form.normal.endswith("ing") or not _has_subject_before(forms, tags, at):
+            continue
+        elif not _is_past_form(form):
+            if tags[at] in _VERBS or form.penn == _THIRD_PERSON:
+                yield Verb([at], frozenset({PRESENT}))
+        # After a noun, and beside another verb, it is rather a participle: "the plan chosen".
+        elif (not clause_has_verb or tags[at - 1] == Tag.PRONOUN) and (
+            tags[at] in _VERBS or not any(after.content for after in forms[at + 1 : at + 2])
+        ):
+            yield Verb([at], _ELLIPTICAL)
+
+
+def _lemmas(form: Form) -> frozenset[str]:
+    return form.language.BE if form.normal in form.language.BE else frozenset(form.lemmas)
+
+
+def _next_word(forms: Sequence[Form], verb: Verb) -> str | None:
+    return next((form.key for form in forms[verb.words[-1] + 1 :] if form.content), None)
+
+
+def _unmatched(
+    ours: Sequence[Form], own: list[Verb], theirs: Sequence[Form], others: list[Verb]
+) -> Iterator[tuple[list[int], list[int]]]:
+    for verb in own:
+        main = ours[verb.words[-1]]
+        same = [v for v in others if _lemmas(theirs[v.words[-1]]) & _lemmas(main)]
+        # Without an auxiliary, the same word may be in any tense: "locked", "is locked".
+        is_bare = len(verb.words) == 1 or any(len(rival.words) == 1 for rival in same)
+        is_repeated = main.content and any(form.normal == main.normal for form in theirs)
+        if is_bare and is_repeated and FUTURE not in verb.tenses:
+            continue
+        in_place = [v for v in same if _next_word(theirs, v) == _next_word(ours, verb)]
+        rivals = in_place or same or others
+        is_met = any(verb.tenses & rival.tenses for rival in rivals)
+        if not is_met and (same or PRESENT not in verb.tenses):
+            yield verb.words, rivals[0].words if rivals else []
+
+
+def changed_tense(
+    ours: Sequence[Form], our_tags: Sequence[int], theirs: Sequence[Form], their_tags: Sequence[int]
+) -> tuple[list[int], list[int]] | None:
+    """The places of a verb in each text whose tenses differ. A text without a verb has none.
+
+    A verb is held against the same verb of the other text, or else against all of them. A text
+    without a tense, such as "Server down", is in the present.
+    """
+    a, b = list(verbs(ours, our_tags)), list(verbs(theirs, their_tags))
+    if found := next(_unmatched(ours, a, theirs, b), None):
+        return found
+    found = next(_unmatched(theirs, b, ours, a), None)
+    return (found[1], found[0]) if found else None
