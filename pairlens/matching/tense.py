@@ -78,10 +78,14 @@ def _tenses_of_chain(forms: Sequence[Form], chain: Sequence[int]) -> frozenset[s
     has_participle = bool(rest) and (rest[-1].normal in ("been", "had") or _is_past_form(rest[-1]))
     has_participle |= any(form.normal == "been" for form in rest)
     has_have = any(forms[at].normal in ("have", "has") for at in chain[:-1])
+    has_have &= first.normal not in ("do", "does")
     has_have |= first.normal == "'s" and bool(rest) and rest[0].normal == "been"
     is_perfect = has_have and has_participle and rest[-1].normal != "got"
     if tense == PRESENT and is_perfect:
         return frozenset({PERFECT})
+    earlier = {form.normal for form in forms[: chain[0]]}
+    if tense == PAST and "if" in earlier and any(form.normal == "would" for form in forms):
+        return frozenset({PAST, PRESENT})  # A subjunctive: "If it were free, I would use it".
     if first.normal == "could" and forms[-1].normal != "?":
         return frozenset({PAST})
     return frozenset({PRESENT, FUTURE} if first.normal == "would" else {tense})
@@ -138,6 +142,8 @@ def _unmatched(
         is_bare = len(verb.words) == 1 or any(len(rival.words) == 1 for rival in same)
         is_repeated = main.content and any(form.normal == main.normal for form in theirs)
         if is_bare and is_repeated and FUTURE not in verb.tenses:
+            continue
+        if verb.tenses == _ELLIPTICAL and not others:  # "Payment failed" and "Payment failure".
             continue
         in_place = [v for v in same if _next_word(theirs, v) == _next_word(ours, verb)]
         rivals = in_place or same or others

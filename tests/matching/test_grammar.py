@@ -64,6 +64,7 @@ def test_another_meaning_is_kept(a, b):
         ("Yesterday the server crashed", "The server crashed yesterday"),
         ("After the update, the app crashes", "The app crashes after the update"),
         ("The printer does not work", "The printer is not working"),
+        ("Halden Freight Inc.", "Halden Freight Incorporated"),
         ("Account locked", "The account is locked"),
         ("I've lost my card", "I have lost my card"),
         ("The screen of the laptop is cracked", "The laptop screen is cracked"),
