@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from pairlens.checking.claims import (
@@ -257,7 +256,8 @@ class Numbering:
     def clauses(self, start: int, end: int, language: Language) -> list[Clause]:
         """The parts of the claim with this span that cite, each with its own sources."""
         answer, found, cited = self.answer, list[Clause](), list[str]()
-        for mark, following in pairwise([*self._marks(start, end, language), None]):
+        marks = self._marks(start, end, language)
+        for mark, following in zip(marks, [*marks[1:], None], strict=False):
             cited += mark.cited
             words = re.findall(r"\w+", answer[start : mark.start].lower())
             # "According to [1], ..." comes before what it is cited for.
