@@ -157,6 +157,10 @@ class Graded:
             possible[answer.row] += answer.question.points
         return [round(own, 4) for own in earned], [round(own, 4) for own in possible]
 
+    def counted_totals(self) -> list[float]:
+        """Of the rows in which anything is graded."""
+        return [total for total, out_of in zip(*self.totals(), strict=True) if out_of]
+
     def gradebook(self) -> pa.Table:
         columns: dict[str, list[float | None]] = {
             f"mark_{n}": [None] * len(self.quiz.pupils) for n in self.quiz.columns
@@ -218,7 +222,7 @@ class Graded:
         return [told] if told else []
 
     def summary(self) -> dict[str, Any]:
-        totals, possible = self.totals()
+        totals, possible = self.counted_totals(), self.totals()[1]
         return {
             "pupils": len(totals),
             "questions": self.quiz.columns,

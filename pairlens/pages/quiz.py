@@ -23,7 +23,7 @@ _QUOTED = re.compile(r"(?<!\S)'(.+?)'(?=[ .,]|$)")
 
 
 def quiz_page(graded: Graded, title: str) -> str:
-    totals, possible = graded.totals()
+    totals, possible = graded.counted_totals(), graded.totals()[1]
     return render(
         "quiz.html",
         title=title,

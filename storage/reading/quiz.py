@@ -23,6 +23,7 @@ from pairlens.storage.reading.quiz_exports import (
     Column,
     Export,
     Slot,
+    added_rows,
     export_of,
 )
 from pairlens.storage.reading.quiz_matching import Entry, Matching, Place, quoted
@@ -181,12 +182,11 @@ def quiz_of(table: Table, key: Table | None) -> Quiz:
         raise InputError(f"{table.name} is empty. Export the responses again.")
     texts = {name: list(map(text_of, own)) for name, own in cells_of(table).items()}
     count = len(texts[table.columns[0]])
-    export = export_of(
-        [
-            Column(name, header.strip(), texts[name])
-            for name, header in zip(table.columns, table.headers, strict=True)
-        ]
-    )
+    given = [
+        Column(name, header.strip(), texts[name])
+        for name, header in zip(table.columns, table.headers, strict=True)
+    ]
+    export = export_of(given)
     # A row without an answer can still give points to a right answer of the export.
     has_rights = any(asked.right for slot in export.slots for asked in slot.questions)
     entries = [
@@ -211,13 +211,18 @@ def quiz_of(table: Table, key: Table | None) -> Quiz:
     graded = {matching.numbers[slot.column]: slot for slot in slots if slot.column in keyed}
     if count * len(graded) > MOST_ANSWERS:
         raise InputError(f"{table.name} has more than {MOST_ANSWERS:,} answers. Grade it in parts.")
+    added = set(added_rows(given, [*graded.values()]))
     answers = [
         Answer(row, number, question, slot.answers[row])
         for row in range(count)
+        if row not in added
         for number, slot in graded.items()
         if (got := slot.asked[row]) is not None and (question := questions[Place(slot.column, got)])
     ]
     notes = matching.notes + _key_notes(questions, matching.entries)
+    notes += [
+        f"Row {row + 1} has no time and no answers, so it is not graded." for row in sorted(added)
+    ]
     pupils = _pupils(table, texts, count)
     if export.attempts:
         notes.append("Each attempt has a row of its own, and is graded and counted as a pupil.")

@@ -33,6 +33,7 @@ _MOODLE_ROLES = {
 }
 
 _TIME = re.compile(r"\d+[-/.] ?\d+[-/.] ?\d+\D{1,8}\d+[:.]\d\d.{0,25}")
+_CLOCK, _ID = re.compile(r"\d:\d\d"), re.compile(r"\d+(?:\.0)?")
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
 _GOOGLE_SCORE = re.compile(r"[\d.,-]+ / ([\d.,]+)")
 _GOOGLE_BESIDE = re.compile(r"(.+?) ?\[([^\[\]]+)\]")
@@ -40,7 +41,7 @@ _MICROSOFT_BESIDE = re.compile(r"(.{1,30}?) [-–—] (.+)")
 _MOODLE_TOTAL = re.compile(r"[^\d/]+/ ?(\d+(?:[.,]\d+)?)")
 _MOODLE_COLUMN = re.compile(r"(\D{0,40})(\d{1,3})(\D{0,40})")
 _MOODLE_OPTIONS = re.compile(r"[:;{}]| / ")
-_CANVAS_QUESTION = re.compile(r"\d+:(?: (.*))?", re.S)
+_CANVAS_QUESTION = re.compile(r"\d+:(?:\s.*)?", re.S)
 # pandas and polars add an ending to a header that recurs.
 _CANVAS_POINTS = re.compile(r"(\d+(?:[.,]\d+)?)(?:\.\d+|_duplicated_\d+)?")
 _SENTENCE_ENDS = tuple("?？؟.。!！=")
@@ -56,8 +57,9 @@ class Column(NamedTuple):
     cells: list[str]
 
     def holds(self, pattern: re.Pattern[str]) -> bool:
-        """Whether it has filled cells, and all of them fit."""
-        return any(self.cells) and all(pattern.fullmatch(cell) for cell in self.cells if cell)
+        """Whether most of its filled cells fit. A row of totals may not."""
+        fits = [bool(pattern.fullmatch(cell)) for cell in self.cells if cell]
+        return 2 * sum(fits) > len(fits)
 
 
 class Asked(NamedTuple):
@@ -104,6 +106,18 @@ class Export:
 
 def export_of(columns: Sequence[Column]) -> Export:
     return _canvas(columns) or _microsoft(columns) or _moodle(columns) or _form(columns)
+
+
+def added_rows(columns: Sequence[Column], slots: Sequence[Slot]) -> list[int]:
+    """Rows such as a total, which lack both answers and the time that each submission has."""
+    answered = [any(own) for own in zip(*(slot.answers for slot in slots), strict=True)]
+    asking = {slot.column for slot in slots}
+    for column in columns:
+        timed = [bool(_CLOCK.search(cell)) for cell in column.cells]
+        covers = all(has for has, needs in zip(timed, answered, strict=True) if needs)
+        if column.name not in asking and any(timed) and covers:
+            return [row for row, has in enumerate(timed) if not has]
+    return []
 
 
 def reads_as_question(header: str) -> bool:
@@ -162,7 +176,9 @@ def _microsoft(columns: Sequence[Column]) -> Export | None:
     beside = _beside(columns, _MICROSOFT_BESIDE, 2)
     has_start = (
         len(columns) > 5
-        and all(map(str.isdecimal, columns[0].cells))
+        and columns[0].holds(_ID)
+        and (columns[3].holds(_ADDRESS) or len(set(columns[3].cells)) == 1)  # "anonymous"
+        and not columns[3].header.endswith(_SENTENCE_ENDS)
         and all(own.holds(_TIME) for own in columns[1:3])
     )
     if not beside and not has_start:
@@ -301,7 +317,7 @@ def _unshuffled(written: set[Asked]) -> dict[Asked, Asked]:
         first, *options = pieces(asked.text)
         right = sorted(pieces(asked.right)) if len(options) > 1 else [asked.right]
         orders[first, tuple(sorted(options)), tuple(right)].append(asked)
-    unshuffled = {}
+    unshuffled: dict[Asked, Asked] = {}
     for own in orders.values():
         stem = _stem(own[0].text, own[-1].text)
         # Where two questions begin alike, only their options tell them apart.
@@ -320,7 +336,7 @@ def _stem(one: str, other: str) -> str:
 
 def _moodle_slot(response: Column, written: list[Asked], number: int, points: float | None) -> Slot:
     """An attempt that was not finished may lack its question, or its right answer."""
-    rights = defaultdict(set)
+    rights: defaultdict[str, set[str]] = defaultdict(set)
     for own in written:
         rights[own.text] |= {own.right} - {""}
     filled = [

@@ -281,6 +281,13 @@ def test_answers_a_and_b_are_no_header(read):
     assert [own.text for own in quiz.answers] == [*"cdabaa"]
 
 
+def test_a_row_of_totals_is_no_pupil_but_an_empty_submission_is(read):
+    quiz = read(
+        f"Timestamp,Score,{GAS}\n{WHEN},1,oxygen\n{WHEN},0,\nTotal,1,", "question,answer\n1,x"
+    )
+    assert [own.row for own in quiz.answers] == [0, 1] and "Row 3" in quiz.notes[0]
+
+
 def test_blank_points_among_filled_ones_get_a_note(read):
     key = f"question,answer,points\n{GAS},oxygen,2\n,O2,\n{CITY},Paris,"
     notes = read(f"Name,{GAS},{CITY}\nPupil 1,a,b", key).notes
