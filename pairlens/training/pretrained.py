@@ -107,7 +107,7 @@ class _Place:
                 )
             checksums[file] = sha256(path)
         with misfit_named(self.name):
-            _check_weights(replace(described, backend=pin["backend"]), classifies)
+            _check_weights(replace(described, backend=str(pin["backend"])), classifies)
         if self.folder:
             pin |= {"repository": self.folder.name, "revision": f"sha256:{checksums[WEIGHTS]}"}
         return Pretrained(pin | {"checksums": checksums}, self.folder)
