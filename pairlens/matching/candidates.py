@@ -200,4 +200,4 @@ def duplicate_scores(similarity: Array, cosines: Array, bodies: bool) -> Array:
         return np.where(similarity == 5, 5, np.clip(0.4 * similarity + 3 * meaning, 0, 5)).round(3)
     mix = np.clip(meaning + WORDS_SHARE_IF_LONG * (words - meaning), 0, 1)
     of_short = np.clip(0.35 * similarity + 2.4 * meaning + 1.5 * words, 0, 5)
-    return np.where(is_long, 5 * mix**_LIFT, of_short).round(3)
+    return np.asarray(np.where(is_long, 5 * mix**_LIFT, of_short).round(3))

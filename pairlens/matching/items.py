@@ -140,7 +140,7 @@ def prepare(
 def _with_vectors(items: Items, encode: Encode, multilingual: bool) -> tuple[Items, set[int]]:
     """And the rows whose encoding failed."""
     vectors = encode([items.texts[row] for row in items.distinct], multilingual)
-    failed = set(compress(items.distinct, ~vectors.any(axis=1)))
+    failed = set(compress(items.distinct, ~np.asarray(vectors.any(axis=1))))
     if items.starts is not None:
         vectors = with_bodies(vectors, encode(items.starts, multilingual))
     return replace(items, vectors=vectors, multilingual=multilingual), failed

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -95,32 +96,30 @@ def _is_also_name(word: str, lexicon: Lexicon) -> bool:
     return PENN_TAGS[lexicon.form(word.title()).penn] == "NNP"
 
 
-def _is_first_name(form: Form) -> bool:
-    """Or a title. The dictionary has neither, though it has brands."""
-    is_title = form.normal.rstrip(".") in form.language.TITLES
-    return is_title or (form.content and not (form.bases or form.name or form.number))
+def _may_be_first_name(form: Form, lexicon: Lexicon) -> bool:
+    """Or a title. An adjective such as "Dark" is none."""
+    if form.normal.rstrip(".") in form.language.TITLES:
+        return True
+    is_unknown = not form.known and form.text[0].isupper()
+    is_adjective = PENN_TAGS[lexicon.form(form.normal).penn] == "JJ"
+    is_listed = _is_also_name(form.normal, lexicon) and not (is_adjective or form.function)
+    return is_unknown or is_listed
 
 
 def _stands_as_name(forms: Sequence[Form], at: int, lexicon: Lexicon) -> bool:
     """Whether a word such as "Grey" may name a person, by its capital and its neighbours."""
     earlier = [form for form in forms[:at] if not form.mark]
-    follows_word = bool(at) and not forms[at - 1].mark
-    if follows_word and _is_first_name(earlier[-1]):
-        return True
-    # A modifier stands right before a noun: "Grey wool scarf".
-    for after in forms[at + 1 : at + 2]:
-        if after.bases and not PENN_TAGS[after.penn].startswith(("VB", "RB")):
-            return False
-    if forms[at].text[0].isupper() and (follows_word or not earlier):
-        return True
-    # Without a capital, or as a field of its own, it needs a first name: "mark grey", "Mark, Grey".
-    return len(earlier) == 1 and (
-        _is_first_name(earlier[0])
-        or (
-            _is_also_name(earlier[0].normal, lexicon)
-            and PENN_TAGS[lexicon.form(earlier[0].normal).penn] != "JJ"
-        )
-    )
+    later = list(takewhile(lambda form: form.content or form.text == "-", forms[at + 1 :]))
+    follows_word, has_capital = bool(at) and not forms[at - 1].mark, forms[at].text[0].isupper()
+    if earlier and _may_be_first_name(earlier[-1], lexicon):
+        is_surname = follows_word and (has_capital or not later) and earlier[-1].text[0].isupper()
+        if is_surname or (len(earlier) == 1 and not later):
+            return True
+    # A modifier stands right before a noun: "Grey wool scarf", but not "Grey John".
+    if later and not PENN_TAGS[later[0].penn].startswith(("VB", "RB")):
+        is_alone = len(later) == 1 and later[0].text[0].isupper()
+        return is_alone and not earlier and _may_be_first_name(later[0], lexicon)
+    return has_capital and (follows_word or not earlier)
 
 
 def _is_a_name(word: str, text: str, lexicon: Lexicon) -> bool:

@@ -143,7 +143,9 @@ def _unmatched(
         is_repeated = main.content and any(form.normal == main.normal for form in theirs)
         if is_bare and is_repeated and FUTURE not in verb.tenses:
             continue
-        if verb.tenses == _ELLIPTICAL and not others:  # "Payment failed" and "Payment failure".
+        # "Payment failed" is "Payment failure". But "crashes" may be a verb that the tagger missed.
+        is_inflected = any(_lemmas(form) & _lemmas(main) for form in theirs)
+        if verb.tenses == _ELLIPTICAL and not (others or is_inflected):
             continue
         in_place = [v for v in same if _next_word(theirs, v) == _next_word(ours, verb)]
         rivals = in_place or same or others
