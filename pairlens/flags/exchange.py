@@ -64,7 +64,7 @@ class _Exchange(NamedTuple):
 
 def _letters(words: Words, numbers: Sequence[int]) -> _Letters:
     """A space is kept only in Thai, where it parts the items of a list."""
-    text, owners = "", []
+    text, owners = "", list[int]()
     for position, at in enumerate(numbers):
         normal = words.listed[at].normal
         is_spaced = position > 0 and words.start[at] > words.end[at - 1]
