@@ -36,7 +36,7 @@ def _stand_ins(text: str) -> Iterator[Edit]:
         for word in _CANDIDATE.finditer(text, *run.span()):
             if _is_literal(word[0]):
                 digest = int.from_bytes(hashlib.sha256(word[0].encode()).digest())
-                yield *word.span(), str(least + digest % (9 * least))
+                yield word.start(), word.end(), str(least + digest % (9 * least))
 
 
 def with_short_literals(cleaned: Cleaned) -> Cleaned:
