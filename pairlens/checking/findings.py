@@ -23,6 +23,7 @@ from pairlens.flags.quantities import differing_quantities
 from pairlens.records import Span
 from pairlens.text.grammar import as_statement
 from pairlens.text.language import Language
+from pairlens.text.literals import stand_ins_of
 from pairlens.text.symbols import cased_quantities
 
 # Of many references, so many are aligned with the answer, and so many of those are read.
@@ -154,6 +155,9 @@ class EvidenceFinder:
             finding.decided = 0, 1
         elif self._is_copied(found, finding.evidence[0], claim):
             finding.evidence, finding.decided = finding.evidence[:1], (1, 0)
+        # A literal is supported only by its exact copy. The judge would accept any other.
+        if any(not any(own in key for key in source.counts) for own in stand_ins_of(claim.words)):
+            finding.decided = 0, float(bool(stand_ins_of(finding.premise)))
         return finding
 
     def _as_short_answer(

@@ -44,5 +44,10 @@ def with_short_literals(cleaned: Cleaned) -> Cleaned:
     return cleaned.edited(_stand_ins(cleaned.text))
 
 
+def stand_ins_of(words: str) -> set[str]:
+    """The literals' numbers in a text that has been shortened."""
+    return set(re.findall(rf"(?<!\d)\d{{{_DIGITS}}}(?!\d)", words))
+
+
 def short_literals(text: str) -> str:
     return with_short_literals(Cleaned.unchanged(text)).text

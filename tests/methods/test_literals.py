@@ -27,6 +27,14 @@ def test_a_long_word_is_one_claim(word):
     assert found.verdict == "pass" and [claim.text for claim in found.claims] == [word]
 
 
+@pytest.mark.parametrize("frame", ["{}", "Key: {}", "Here is the key:\n\n```\n{}\n```"])
+def test_a_bare_literal_needs_its_copy(frame):
+    answer = frame.format(KEY)
+    assert pairlens.verify(answer, source=f"Key: {KEY}").verdict == "pass"
+    for source in ("The shop opens at nine.", *(f"Key: {twin}" for twin in TWINS)):
+        assert pairlens.verify(answer, source=source).verdict == "fail"
+
+
 @pytest.mark.parametrize(
     "source",
     [
