@@ -15,16 +15,16 @@ from pairlens.checking.cases import Case
 from pairlens.checking.claims import Assertion, Kind, named_sources, polarity
 from pairlens.checking.encoded import Encoded, Encodings
 from pairlens.checking.evidence import Match, as_sentences
-from pairlens.checking.features import MATCHED, Columns, describe, in_its_answer
+from pairlens.checking.features import Columns, describe, in_its_answer
 from pairlens.checking.hours import hours_of
 from pairlens.checking.passages import Passage, Passages, Value
 from pairlens.checking.references import main_clause_of, short_answer
-from pairlens.flags.quantities import differing_quantities
 from pairlens.records import Span
 from pairlens.text.grammar import as_statement
 from pairlens.text.language import Language
 from pairlens.text.literals import stand_ins_of
-from pairlens.text.symbols import cased_quantities
+from pairlens.text.values.parser import find_values
+from pairlens.text.values.value import states
 
 # Of many references, so many are aligned with the answer, and so many of those are read.
 _ALIGNED, _READ = 4, 2
@@ -151,7 +151,7 @@ class EvidenceFinder:
             self._as_short_answer(finding, found, int(found.shortlist[chosen[0]]), case, expected)
         elif claim.kind is not Kind.STATEMENT:
             _decide_yes_or_no(finding, passages[0], case, self._lexicon.language)
-        elif _has_other_unit(claim.words, finding.premise) or _has_other_number(found, chosen):
+        elif _has_other_value(claim.words, finding.premise, found, chosen):
             finding.decided = 0, 1
         elif self._is_copied(found, finding.evidence[0], claim):
             finding.evidence, finding.decided = finding.evidence[:1], (1, 0)
@@ -204,25 +204,22 @@ class EvidenceFinder:
         return None
 
 
-def _has_other_unit(claim: str, premise: str) -> bool:
-    """The networks hardly tell 5 mW from 5 MW."""
-    ours, theirs = cased_quantities(claim), cased_quantities(premise)
-    return any(key in theirs and units.isdisjoint(theirs[key]) for key, units in ours.items())
-
-
-def _has_other_number(found: Match, chosen: Sequence[int]) -> bool:
-    """Outside English, where no judge has learnt to read digits: the claim restates its evidence,
-    but with another number."""
-    forms = found.claim.forms
+def _has_other_value(claim: str, premise: str, found: Match, chosen: Sequence[int]) -> bool:
+    """Whether the claim restates its evidence, but for a value that the networks cannot tell from
+    the evidence's: 5 mW from 5 MW, or any number outside English."""
+    language = found.claim.forms[0].language
+    theirs = find_values(premise, found.source.forms[0].language)
+    unstated = [
+        value
+        for value in find_values(claim, language)
+        if not (value.loose or any(states(own, value) for own in theirs))
+    ]
+    if language.has_grammar:
+        return any(a.text.casefold() == b.text.casefold() for a in unstated for b in theirs)
     coverage = found.weights @ found.by_passage[list(chosen)].max(axis=0)
-    counted = found.weights @ np.array([form.number for form in forms])
-    if forms[0].language.has_grammar or not counted or coverage + counted < _RESTATED:
-        return False
-    words = found.source.of_unit.take(found.shortlist[list(chosen)]).values
-    strength = found.strength[:, np.searchsorted(found.words, words)]
-    partner = {at: int(own.argmax()) for at, own in enumerate(strength) if own.max() > MATCHED}
-    said = [found.source.forms[at] for at in words]
-    return any(own.flag == "number" for own in differing_quantities(forms, said, partner))
+    counted = found.weights @ np.array([form.number for form in found.claim.forms])
+    has_rival = any(a.kind is b.kind for a in unstated for b in theirs)
+    return has_rival and bool(coverage + counted >= _RESTATED)
 
 
 def _decide_yes_or_no(finding: Finding, first: Passage, case: Case, language: Language) -> None:

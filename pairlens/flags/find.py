@@ -18,12 +18,15 @@ from pairlens.flags.rewording import is_reworded
 from pairlens.flags.sides import AGREED, LIKELIEST, REWORDED, Finding, Side, word
 from pairlens.flags.signs import changed_signs
 from pairlens.flags.swap import swaps
+from pairlens.ragged import Array
 from pairlens.records import FLAGS
 from pairlens.text.wordnet import WordNet
 
 _UNRELATED_COSINE = 0.2
 # The cosine says little about texts of a word or two.
 _SHORT = 9
+# Outside English, longer texts need this cosine or this share of linked words.
+_FEW_WORDS, _RELATED = 5, 0.45
 # "Not very happy" agrees with "unhappy" if the negator is at most this many words ahead.
 _NEGATION_WINDOW = 2
 # A proposal is skipped unless one of its two sentences has at least this coverage.
@@ -99,7 +102,8 @@ def _read(pair: int, a: Side, wordnet: WordNet) -> Reading:
     return Reading(pair, describe(pair, a, proposed, wordnet), agreed, reworded)
 
 
-def read_pairs(aligned: AlignedWords, wordnet: WordNet) -> Iterator[Reading]:
+def linked_pairs(aligned: AlignedWords, are_related: Array) -> Iterator[tuple[int, Side]]:
+    """Side A of each pair that is related enough to have a flag. Its `other` is side B."""
     grid, words = aligned.grid, aligned.grid.words
     tags, weights = aligned.chunks.tags.tolist(), grid.vectors.weight.tolist()
     cells, sides = grid.cells, []
@@ -108,7 +112,7 @@ def read_pairs(aligned: AlignedWords, wordnet: WordNet) -> Iterator[Reading]:
         bounds = linked.words.offsets.tolist()
         sides.append((linked.words.first.tolist(), bounds, partner, linked.weight.tolist()))
     for pair, relation in enumerate(cells.matrices(grid.relation)):
-        if grid.cosine[pair] < _UNRELATED_COSINE and relation.size > _SHORT:
+        if not are_related[pair]:
             continue
         both = []
         for (first, bounds, partner, strength), rows in zip(
@@ -116,15 +120,29 @@ def read_pairs(aligned: AlignedWords, wordnet: WordNet) -> Iterator[Reading]:
         ):
             own, at = slice(first[pair], first[pair] + len(rows)), slice(*bounds[pair : pair + 2])
             both.append(
-                Side(words.listed[own], tags[own], weights[own], partner[at], strength[at], rows)
+                Side(words.doc(own), tags[own], weights[own], partner[at], strength[at], rows)
             )
         a, b = both
-        if a.keys == b.keys:
-            yield Reading(pair, [], [], True)
-        else:
-            a.other, b.other = b, a
-            yield _read(pair, a, wordnet)
-            del a.other, b.other
+        a.other, b.other = b, a
+        yield pair, a
+        del a.other, b.other
+
+
+def read_pairs(aligned: AlignedWords, wordnet: WordNet) -> Iterator[Reading]:
+    cells = aligned.grid.cells
+    is_short = cells.a.lengths * cells.b.lengths <= _SHORT
+    for pair, a in linked_pairs(aligned, is_short | (aligned.grid.cosine >= _UNRELATED_COSINE)):
+        yield Reading(pair, [], [], True) if a.keys == a.other.keys else _read(pair, a, wordnet)
+
+
+def differing_values(aligned: AlignedWords) -> Iterator[tuple[int, Finding]]:
+    """Outside English no model decides, so more is asked of how alike the texts are."""
+    grid, links = aligned.grid, aligned.links
+    size = np.maximum(grid.cells.a.lengths, grid.cells.b.lengths)
+    linked = np.bincount(links.pair, links.weight, len(size)) / size
+    are_related = (size <= _FEW_WORDS) | (np.maximum(grid.cosine, linked) >= _RELATED)
+    for pair, a in linked_pairs(aligned, are_related):
+        yield from ((pair, finding) for finding in numbers(a))
 
 
 def find_flags(

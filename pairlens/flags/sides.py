@@ -8,8 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pairlens.ragged import Array
-from pairlens.text.language import Language
-from pairlens.text.lexicon import Form
+from pairlens.text.doc import Doc
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
@@ -43,7 +42,7 @@ def word(at: int) -> range:
 class Side:
     """`partner` is a word of `other`, or -1. `relation` has a row for each word of this side."""
 
-    forms: list[Form]
+    doc: Doc
     tags: list[int]
     weights: list[float]
     partner: list[int]
@@ -52,8 +51,7 @@ class Side:
     other: Side = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        self.keys = [form.key for form in self.forms]
-        self.language: Language = self.forms[0].language
+        self.forms, self.keys, self.language = self.doc.forms, self.doc.keys, self.doc.language
         self._counterparts: dict[int, list[int]] = {}
 
     def key(self, at: int) -> str:

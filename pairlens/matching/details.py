@@ -16,6 +16,7 @@ from rapidfuzz.distance import OSA
 from pairlens.text.language import Language
 from pairlens.text.lexicon import Form
 from pairlens.text.tokens import UNSPACED, normal_form
+from pairlens.text.values.units import unit_names
 
 # In these scripts a part of a name may look like a function word.
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
@@ -42,12 +43,16 @@ class Detail(NamedTuple):
     key: str
 
 
+def _is_unit(text: Text, at: int) -> bool:
+    return bool(unit_names(text.language.code).named(text.written[at]))
+
+
 def _kind(text: Text, at: int) -> str | None:
     form, written = text.forms[at], text.written[at]
     before, language = text.forms[at - 1] if at else None, form.language
     after = text.forms[at + 1] if at + 1 < len(text.forms) else None
     if form.number:
-        is_word = form.normal in ("one", "first") and not (after and after.key in language.UNITS)
+        is_word = form.normal in ("one", "first") and not (after and _is_unit(text, at + 1))
         return None if is_word else "number"
     if form.normal in language.DEGREE_WORDS:
         return "conflict"
@@ -55,7 +60,7 @@ def _kind(text: Text, at: int) -> str | None:
         return None
     # A unit follows a number, or "per". A currency's sign may come first.
     is_measured = before is not None and (before.number or before.key in language.RATE_WORDS)
-    if form.key in language.UNITS and (is_measured or (after and after.number)):
+    if (is_measured or (after and after.number)) and _is_unit(text, at):
         return "number"
     if before and before.number and len(written) <= _UNIT_LETTERS:
         return "number"

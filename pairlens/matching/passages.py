@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from pairlens.text.casing import acronyms
 from pairlens.text.document import after_markers
 from pairlens.text.markup import clean
-from pairlens.text.numbers import CASED_UNIT
+from pairlens.text.values.english_numbers import CASED_UNIT
 from pairlens.text.sentences import LINE, sentence_spans, tidy
 from pairlens.text.tokens import word_count
 

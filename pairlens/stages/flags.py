@@ -11,8 +11,7 @@ from pairlens.alignment.phrases import AlignedWords
 from pairlens.flags import decision
 from pairlens.flags.decision import Decision
 from pairlens.flags.exchange import compare_roles
-from pairlens.flags.find import find_flags
-from pairlens.flags.quantities import compare_quantities
+from pairlens.flags.find import differing_values, find_flags
 from pairlens.flags.sides import AGREED, Finding
 from pairlens.models.folder import Model
 from pairlens.ragged import Ragged
@@ -41,7 +40,7 @@ SCHEMA = pa.schema(
 
 def _findings(model: Model, known: AlignedWords) -> Iterator[tuple[int, Finding, Decision | None]]:
     if model.is_multilingual:
-        numbers = list(compare_quantities(known))
+        numbers = list(differing_values(known))
         # "3月5日" against "5月3日" is told as two other numbers, and not as a swap too.
         told = {window for window, finding in numbers if finding.flag != AGREED}
         swaps = [own for own in compare_roles(known.grid) if own[0] not in told]
@@ -102,7 +101,7 @@ def with_equivalents(shard: Shard) -> AlignedWords:
 
 
 STAGE = Stage(
-    "flags", 11, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
+    "flags", 12, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
 )
 # With the stages that it needs.
 FLAG_STAGES = (embed.STAGE, chunk.STAGE, align_words.STAGE, STAGE)

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from pairlens.text.language import Language
 
-_PREFIX_SIZES = {"pico": 1e-12, "milli": 1e-3, "mega": 1e6, "peta": 1e15}
-
 
 def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
+
+
+def _by_meaning(phrases: dict[str, str]) -> dict[str, str]:
+    return {own: meaning for meaning, listed in phrases.items() for own in listed.split(",")}
 
 
 class English(Language):
@@ -203,68 +205,114 @@ class English(Language):
         "v version versions release upgrade upgraded downgrade update pin pinned install bump "
         "build patch firmware section chapter clause figure table rule"
     )
-    RATE_WORDS = _words("per each every / ÷")
+    RATE_WORDS = _words("per each every / ÷") | {"for each", "for every"}
     RATE_ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
     RATE_ADVERBS |= dict.fromkeys(("yearly", "annually"), "year")
-    CLOCK_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
     REPETITIONS = _words("once thrice twice")
     # After one of these, a number or a date is a bound, with which another may well agree.
     BOUNDS = _words("than over under least most before after since until by within above below up")
-    NUMBER_BOUNDS = dict.fromkeys(("more than", "at least", "over", "above"), 1)
-    NUMBER_BOUNDS |= dict.fromkeys(("less than", "fewer than", "under", "below"), -1)
     APPROXIMATORS = _words("about around nearly almost roughly approximately some over than ~")
-    # The size of each unit, by what it measures.
-    UNIT_SIZES = {
-        "time": {
-            "second": 1,
-            "minute": 60,
-            "hour": 3600,
-            "day": 86_400,
-            "week": 604_800,
-            "fortnight": 1_209_600,
-            "month": 2_628_000,
-            "year": 31_536_000,
-            "decade": 315_360_000,
-            "century": 3_153_600_000,
-        },
-        "mass": {
-            "mcg": 1e-6,
-            "μg": 1e-6,
-            "milligram": 1e-3,
-            "g": 1,
-            "gram": 1,
-            "kilogram": 1e3,
-            "tonne": 1e6,
+    # The words around a number that change its value.
+    BOUNDS_BEFORE = _by_meaning(
+        {
+            "<": "less than,fewer than,under,below,younger than,shorter than,before,earlier than",
+            "≤": "up to,at most,within,no more than,not more than,no later than,maximum of,maximum,"
+            "max,until,capped at,limit of,limit is,limited to,not exceed,no longer than",
+            "≥": "at least,no less than,no fewer than,not less than,minimum of,minimum,no earlier "
+            "than,starting at,starts at,start at",
+            ">": "more than,over,above,greater than,older than,longer than,beyond,exceeding,exceeds,"
+            "exceed,after,later than,in excess of,higher than",
         }
-        | {"ounce": 28.35, "oz": 28.35},
-        "length": {
-            "millimeter": 1e-3,
-            "centimeter": 0.01,
-            "m": 1,
-            "meter": 1,
-            "kilometer": 1e3,
-            "inch": 0.0254,
-            "foot": 0.3048,
-            "yard": 0.9144,
-            "mile": 1609.344,
-        },
-        "volume": {"milliliter": 1e-3, "l": 1, "liter": 1, "gallon": 3.785},
-        "data": {"kb": 1e3, "megabyte": 1e6, "gigabyte": 1e9, "tb": 1e12}
-        | {"kbit": 125, "mbit": 125e3, "gbit": 125e6, "tbit": 125e9},
-        "dollar": {"dollar": 1, "cent": 0.01},
-        "euro": {"euro": 1},
-        "pound": {"pound": 1},
-        "percent": {"percent": 1},
+    )
+    BOUNDS_AFTER = _by_meaning(
+        {
+            "≤": "or less,or fewer,or under,and under,or below,and below,or younger,or earlier,"
+            "maximum,limit,window",
+            "≥": "or more,or over,and over,or above,and above,and up,or older,and older,or longer,"
+            "or higher,or later,minimum",
+        }
+    )
+    ROUGHLY = _words("about around nearly almost roughly approximately approx. some circa") | {
+        "just over",
+        "just under",
+        "close to",
+        "a little over",
+        "a little under",
     }
-    UNIT_PREFIXES = {"p": "pico", "m": "milli", "M": "mega", "P": "peta"}
-    UNIT_SIZES |= {
-        symbol: {prefix + symbol: size for prefix, size in _PREFIX_SIZES.items()}
-        for symbol in ("w", "wh", "v", "a", "ah", "j", "hz", "pa", "n", "sv")
+    MINUS_WORDS, BELOW_ZERO = _words("minus negative"), frozenset({"below zero", "below freezing"})
+    AND_A_HALF, BETWEEN = frozenset({"and a half"}), _words("between")
+    RANGE_WORDS = _words("to through thru until till")
+    INDEFINITE_ARTICLES = _words("a an")
+    # These may stand between a number and its unit.
+    UNIT_QUALIFIERS = _words("business working calendar consecutive more extra additional full whole")
+    # Names of units that Unicode's data lacks, each with the names that it has.
+    UNIT_ALIASES = {
+        alias: meant
+        for meant, aliases in {
+            "hour": "hrs,h",
+            "minute": "mins",
+            "second": "secs",
+            "month": "mo,mos",
+            "lb": "lbs",
+            "kg": "kilo,kilos,kgs",
+            "microgram": "mcg,ug",
+            "km/h": "kmh,kph,kmph",
+            "tonne": "metric tons,ton,tons",
+            "%": "pct,per cent,pc,％,percentage points,percentage point",
+            "°C": "℃,° C,ºC,degrees C,Celsius,degrees centigrade",
+            "°F": "℉,° F,ºF,degrees F,Fahrenheit",
+            "°C,°F": "°,degree,degrees,Grad,度",
+            "kcal": "calorie,calories",
+            "inch": "in.",
+            "$": "bucks",
+        }.items()
+        for alias in aliases.split(",")
     }
-    UNITS = {
-        unit: (kind, size) for kind, sizes in UNIT_SIZES.items() for unit, size in sizes.items()
-    }
-    UNITS |= {f"{unit}s": measure for unit, measure in UNITS.items() if len(unit) > 2}
+    CURRENCY_SIGNS = {"$": "dollars", "£": "pounds"}
+    HUNDREDTHS = {"cent": "$€", "cents": "$€", "¢": "$", "pence": "£"}
+    # With no space before it, a letter is one of these units.
+    ATTACHED_UNITS = {"m": "meter minute", "d": "day", "p": "£", "in": "inch", "C": "°C", "F": "°F"}
+    # Symbols that are far more often words, or parts of a name.
+    NOT_UNITS = _words("in st c dec pt N J Pa pA PA pV ALL TOP CUP TRY PEN MAD SOS BOB GEL real")
+    NOT_DURATIONS = frozenset({"a second", "a stone", "a bit", "a knot", "a foot"})
+    WORKING_DAY_WORDS = _words("business working")
+    # These give a value without a number.
+    IMPLIED_VALUES = dict.fromkeys("both double pair couple round twice".split(), "2")
+    IMPLIED_VALUES |= {"annual": "1 year", "year": "1 year", "week": "1 week", "triple": "3"}
+    IMPLIED_VALUES |= {"quarterly": "3 months", "tomorrow": "1 day", "yesterday": "1 day"}
+    # Kinds of word that hint at a calculation's steps. A learnt model weighs them.
+    CALCULATION_CUES = tuple(
+        map(
+            _words,
+            (
+                "fee plus extra additional surcharge tax vat add adds added top charge bonus tip",
+                "off discount less minus deduct deducted deductible credit voucher used paid taken",
+                "free first include includes included allowance excess beyond above over limit",
+                "from previous prior last was ago earlier",
+                "total all altogether combined together overall of",
+                "save saving savings cheaper more difference than extra gap longer higher lower",
+                "left remaining remain remains back refund balance short",
+                "grew growth rose increase increased fell drop decrease change up down",
+                "each per average mean split",
+                "before earlier by latest deadline notice",
+            ),
+        )
+    )
+    # With one of these, an amount has a sign although it is written without one.
+    GAIN_WORDS = _words("profit gain gained rose grew growth increase increased up surplus earned")
+    LOSS_WORDS = _words("loss losses lost fell down decline decrease deficit negative dropped")
+    # A number after one of these points to a place in a text.
+    POINTER_WORDS = _words(
+        "passage document doc source context chunk excerpt article snippet step option tip method"
+    )
+    # The words of keys and captions.
+    KEY_UNITS = {"c": "°C", "f": "°F", "s": "second", "pct": "%", "percentage": "%"}
+    NOT_KEY_UNITS = _words("year month day week hour a pa bar century")
+    CURRENCY_KEY = "currency"
+    SCALE_CAPTION = (
+        r"(?:\bin |\(|[$€£] ?|\b(?:usd|eur|gbp) )(thousand|million|billion)s?\b"
+        r"|(?:[$€£]|\b(?:usd|eur|gbp) )(m|mn|bn|k|['’]?000)s?\b"
+    )
 
     # --- Dates and names ---
 
@@ -275,8 +323,16 @@ class English(Language):
         "monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday "
         "spring summer autumn winter"
     )
+    # Without a number, a value has one of these.
+    VALUE_WORDS = _words("second minute hour day week fortnight month year decade once") | {
+        *RATE_ADVERBS
+    }
     RELATIVE_DAYS = ("today", "tomorrow", "yesterday")
-    DATE_SEPARATORS = frozenset({",", ".", "of"})
+    # Names that Unicode's data lacks. Months count from 1, and weekdays from 0.
+    MONTH_ALIASES, WEEKDAY_ALIASES = {"sept": 9}, {"tues": 1, "thur": 3, "thurs": 3}
+    HOUR_NAMES = {"noon": 12, "midday": 12, "midnight": 0}
+    CLOCK_OFFSETS = {"half past": 30, "quarter past": 15, "quarter to": -15}
+    MONTHS_THAT_ARE_VERBS, SHORT_WEEKDAYS_THAT_ARE_WORDS = _words("may march mar"), _words("sun sat wed mon")
     TITLES = _words("mr mrs ms dr prof inc corp ltd co jr sen gov president")
     MODALS_AS_NAMES = _words("May Will")
 

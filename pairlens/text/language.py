@@ -25,8 +25,8 @@ _NO = frozenset(
 
 
 def any_of(words: Iterable[str]) -> str:
-    """A pattern that matches each of these words."""
-    return "|".join(map(re.escape, sorted(words))) or _NEVER
+    """A pattern that matches each of these words, the longest first."""
+    return "|".join(map(re.escape, sorted(words, key=lambda w: (-len(w), w)))) or _NEVER
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,21 @@ class Language:
     # Numbers, dates and names.
     APPROXIMATORS: ClassVar[frozenset[str]] = _NONE
     BOUNDS: ClassVar[frozenset[str]] = _NONE
-    # The words before a number that make it a lower bound (1) or an upper one (-1).
-    NUMBER_BOUNDS: ClassVar[Mapping[str, int]] = {}
-    DATE_SEPARATORS: ClassVar[frozenset[str]] = _NONE
+    BOUNDS_BEFORE: ClassVar[Mapping[str, str]] = {}
+    IMPLIED_VALUES: ClassVar[Mapping[str, str]] = {}
+    GAIN_WORDS: ClassVar[frozenset[str]] = _NONE
+    LOSS_WORDS: ClassVar[frozenset[str]] = _NONE
+    POINTER_WORDS: ClassVar[frozenset[str]] = _NONE
+    VALUE_WORDS: ClassVar[frozenset[str]] = _NONE
+    BOUNDS_AFTER: ClassVar[Mapping[str, str]] = {}
+    AND_A_HALF: ClassVar[frozenset[str]] = _NONE
+    BELOW_ZERO: ClassVar[frozenset[str]] = _NONE
+    BETWEEN: ClassVar[frozenset[str]] = _NONE
+    INDEFINITE_ARTICLES: ClassVar[frozenset[str]] = _NONE
+    MINUS_WORDS: ClassVar[frozenset[str]] = _NONE
+    RANGE_WORDS: ClassVar[frozenset[str]] = _NONE
+    ROUGHLY: ClassVar[frozenset[str]] = _NONE
+    UNIT_QUALIFIERS: ClassVar[frozenset[str]] = _NONE
     DAYS_AND_SEASONS: ClassVar[frozenset[str]] = _NONE
     MODALS_AS_NAMES: ClassVar[frozenset[str]] = _NONE
     RATE_WORDS: ClassVar[frozenset[str]] = _NONE
@@ -76,8 +88,6 @@ class Language:
     RELATIVE_DAYS: ClassVar[Sequence[str]] = ()
     WEEKDAYS: ClassVar[Sequence[str]] = ()
     RATE_ADVERBS: ClassVar[Mapping[str, str]] = {}
-    UNITS: ClassVar[Mapping[str, tuple[str, float]]] = {}
-    UNIT_SIZES: ClassVar[Mapping[str, Mapping[str, float]]] = {}
 
     # Negation and opposites.
     CONVERSE_VERBS: ClassVar[frozenset[str]] = _NONE

@@ -55,6 +55,9 @@ class Lexicon(ABC):
     def form(self, text: str) -> Form:
         """One word, as it is written."""
 
+    def language_of(self, text: str) -> Language:
+        return self.language
+
     @abstractmethod
     def spans(self, text: str) -> list[Span]:
         """At least one, for any text."""

@@ -17,7 +17,7 @@ class Statement(NamedTuple):
     """A span of the given text, and its `words` without markup.
 
     `context` is what it stands under, outermost first: headings, parent items, a speaker, or a
-    record's name and keys.
+    record's name and keys. A row or a field has `cells`: each key with its value, as in `words`.
     """
 
     start: int
@@ -25,3 +25,4 @@ class Statement(NamedTuple):
     words: str
     context: tuple[str, ...] = ()
     layout: Layout = Layout.SENTENCE
+    cells: tuple[tuple[str, str], ...] = ()

@@ -135,8 +135,9 @@ def _fields(
         said = _said(text[start:end], value)
         words = tidy(f"{key}: {said}" if key else said)
         if said.strip():
+            cells = ((tidy(key), tidy(said)),)
             own_context = tuple(part for part in context if part != words)
-            yield Statement(key_start or start, end, words, own_context, Layout.FIELD)
+            yield Statement(key_start or start, end, words, own_context, Layout.FIELD, cells)
 
 
 def _said(written: str, value: Any) -> str:
@@ -202,15 +203,19 @@ def row_statements(
 ) -> Iterator[Statement]:
     """A row as one statement. A long one is several, under the row's first cell."""
     named = (
-        tidy(f"{key_words(name)}: {cell}" if name.strip() else cell).removesuffix(".") + "."
+        (tidy(key_words(name)), tidy(cell).removesuffix("."))
         for name, cell in zip(header, cells, strict=False)
         if any(map(str.isalnum, cell)) or cell.strip(" -–—")
     )
-    parts: list[list[str]] = []
-    for field in named:
-        if not parts or len(" ".join([*parts[-1], field]).split()) > MAX_WORDS // 2:
+    parts: list[list[tuple[str, str]]] = []
+    for cell in named:
+        if not parts or len(_row_words([*parts[-1], cell]).split()) > MAX_WORDS // 2:
             parts.append([])
-        parts[-1].append(field)
-    for number, fields in enumerate(parts):
-        under = (*context, parts[0][0]) if number else context
-        yield Statement(*span, " ".join(fields), under, Layout.ROW)
+        parts[-1].append(cell)
+    for number, own in enumerate(parts):
+        under = (*context, _row_words(parts[0][:1])) if number else context
+        yield Statement(*span, _row_words(own), under, Layout.ROW, tuple(own))
+
+
+def _row_words(cells: Sequence[tuple[str, str]]) -> str:
+    return " ".join(f"{key}: {text}." if key else f"{text}." for key, text in cells)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from pairlens.text.english import English
-from pairlens.text.numbers import CASED_UNIT
+from pairlens.text.values.english_numbers import CASED_UNIT
 from pairlens.text.tokens import is_title_or_upper_case
+from pairlens.text.values.units import PREFIXES, unit_names
 
 _DECIMAL = re.compile(r"\d+\.\d+")
 
@@ -43,7 +44,7 @@ def _decimal(words: list[str], at: int) -> str:
         words[at - 1] if at else "",
         words[at + 1].lower() if at + 1 < len(words) else "",
     )
-    if before in ("$", "€", "£") or English.SHORT_FORMS.get(after, after) in English.UNITS:
+    if before in ("$", "€", "£") or unit_names("en").named(after):
         return words[at]
     named = (
         before[:1].isupper() and before.lower() not in English.FUNCTION_WORDS and len(before) > 1
@@ -56,16 +57,7 @@ def _unit(symbol: str) -> str:
     """A spelling in which letter case no longer matters: "mW" is "milliw", and "Mb" is "mbit"."""
     if symbol.removesuffix("ps")[-1] in "bB":
         return symbol.replace("b", "bit").lower()
-    return English.UNIT_PREFIXES[symbol[0]] + symbol[1:].lower()
-
-
-def cased_quantities(text: str) -> dict[str, set[str]]:
-    """For each quantity whose letter case matters, written in lower case: the units that it has."""
-    found: dict[str, set[str]] = {}
-    for number, symbol in re.findall(r"(\d[\d.,]*) ?([A-Za-z]+)", text):
-        if CASED_UNIT.fullmatch(symbol) and not symbol.islower():
-            found.setdefault(number + symbol.lower(), set()).add(_unit(symbol))
-    return found
+    return PREFIXES[symbol[0]] + symbol[1:].lower()
 
 
 def spellings(text: str, spans: list[tuple[int, int]], raw: bool) -> list[tuple[str, bool]]:

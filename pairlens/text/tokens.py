@@ -7,15 +7,15 @@ import unicodedata
 
 import regex
 
-from pairlens.text import numbers
 from pairlens.text.english import English
 from pairlens.text.graphemes import whole_graphemes, without_presentation
+from pairlens.text.values import english_numbers
 
 _LETTER = r"[\w\u0300-\u036f\u00ad]"
 _APOSTROPHE = "['’`´ʼ‘]"
 _WORD = re.compile(
     rf"""(?=\S)(?:
-    {numbers.PATTERN}
+    {english_numbers.PATTERN}
   | [<>!=]= | per[ ]cent\b | v\d+(?:\.\d+)+
   | can(?=not\b) | [a-z]+?(?=n{_APOSTROPHE}t\b) | n{_APOSTROPHE}t\b
   | (?:do|does|did|is|are|was|were|has|have|had|could|would|should|ca|wo)(?=nt\b)

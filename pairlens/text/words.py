@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from pairlens.ragged import Array, Ragged
+from pairlens.text.doc import Doc
 from pairlens.text.language import GENERIC
 from pairlens.text.lexicon import Form, Lexicon
 from pairlens.text.literals import with_short_literals
@@ -73,6 +74,11 @@ class Words:
                 )
                 found[bounds[number] + at[at < len(starts)]] = True
         return found
+
+    def doc(self, own: slice) -> Doc:
+        """These words, which are of one text."""
+        spans = list(zip(self.start[own].tolist(), self.end[own].tolist(), strict=True))
+        return Doc(self.texts[self.of_text.owner[own.start]], spans, self.listed[own])
 
     def shifted(self, values: Array, by: int, fill: float = -1) -> Array:
         """For each word, the value of the word `by` positions later, or `fill` outside its text."""

@@ -1,10 +1,13 @@
-"""Numbers, however they are written: `1,200`, `twelve hundred`, `1.2k`, `3rd`, `3 pm`."""
+"""English numbers, however they are written: `1,200`, `twelve hundred`, `1.2k`, `3rd`, `3 pm`."""
 
 from __future__ import annotations
 
 import re
+import unicodedata
+from collections.abc import Iterator
 
 from pairlens.text.english import English
+from pairlens.text.values.numbers import Number
 
 _ONES = "|".join([*English.UNDER_TWENTY[1:10], *English.ORDINALS[:9]])
 _TENS, _UNDER_20 = "|".join(English.TENS), "|".join(reversed(English.UNDER_TWENTY))
@@ -30,6 +33,19 @@ PATTERN = rf"""
     )
 """.replace("[- ]", r"[-\ ]")
 
+# The same, but not in a code such as "KY226". Some numbers open with no digit or number word.
+_NUMBER = re.compile(
+    rf"""(?:(?<!\w)|(?-i:(?<=\b[A-Z]{{3}})(?=\d+[.,]\d))|(?<=\dx))
+    (?:(?:half[ ]an?[ ]|an?[ ])(?:{_SCALE})(?:[ ]{_SCALE})*(?:[ ]and[ ]{_UNDER_100})?
+      | v\d+(?:\.\d+)+ | {PATTERN} | [½¼¾⅓⅔]
+      | (?:{"|".join([*English.ORDINALS, *English.REPETITIONS])}|half|dozen)\b
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Between a fraction and its unit, as in "half an hour".
+OF_ONE = re.compile(r"(?:of )?an? ")
+# After an amount of money, as in "£ 5 m".
+SCALE_LETTER = re.compile(r" ?(mn|[kmb])\b", re.IGNORECASE)
 # A unit whose letter case tells milli from mega, pico from peta, or bits from bytes.
 CASED_UNIT = re.compile(r"(?:[mMpP](?:Wh?|V|Ah?|J|Hz|Pa|N|Ω|Sv)|[kKMGT]i?[bB](?:ps)?)")
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\.?|(\d{1,2}):(\d\d)")
@@ -41,6 +57,16 @@ _SPELT_FRACTION = re.compile(
 _MIXED = re.compile(r"(.+)[- ]and[- ]a[- ](half|quarter) ?(\w*)")
 
 
+def find(text: str) -> Iterator[Number]:
+    for found in _NUMBER.finditer(text):
+        word = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[½¼¾⅓⅔])", " ", found[0])).lower()
+        share = 0.5 if word.startswith("half ") else 1
+        key = "1" if word == "once" else number_key(re.sub(r"^(?:half )?an? ", "one ", word))
+        is_amount = key and re.fullmatch(r"-?[\d.]{1,17}(?:e[-+]\d+)?", key) and key.count(".") < 2
+        if key:
+            yield Number(*found.span(), share * float(key) if is_amount else None)
+
+
 def version_key(version: str) -> str:
     """Version 3.10 is not 3.1, though 3.0 is 3."""
     version = re.sub(r"(\.0)+$", "", version)
@@ -49,7 +75,9 @@ def version_key(version: str) -> str:
 
 def number_key(word: str) -> str | None:
     """A spelling that all ways to write this number share; None if it is no number."""
-    if clock := _CLOCK.fullmatch(English.CLOCK_WORDS.get(word, word)):
+    if word in English.HOUR_NAMES:
+        return f"{English.HOUR_NAMES[word]}:00"
+    if clock := _CLOCK.fullmatch(word):
         if clock[3]:
             return f"{int(clock[1]) % 12 + 12 * (clock[3] == 'p')}:{clock[2] or '00'}"
         return f"{int(clock[4])}:{clock[5]}"
