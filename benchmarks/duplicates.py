@@ -16,14 +16,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import pairlens
 from benchmarks.processes import PAIRLENS, measure
+from pairlens.duplicates.candidates import WORDS_SHARE_IF_LONG, duplicate_scores
+from pairlens.duplicates.items import TITLE_SHARE, Items, with_bodies
+from pairlens.duplicates.templates import find_templates
+from pairlens.duplicates.terms import inverse_frequencies, tf_idf
 from pairlens.evaluation import datasets
 from pairlens.evaluation.measures import yes_or_no
 from pairlens.jobs.pairing import items_of, sentence_vectors, whole_items
 from pairlens.jobs.runner import InMemory
-from pairlens.matching.candidates import WORDS_SHARE_IF_LONG, duplicate_scores
-from pairlens.matching.items import TITLE_SHARE, Items, with_bodies
-from pairlens.matching.templates import find_templates
-from pairlens.matching.terms import inverse_frequencies, tf_idf
 from pairlens.models.folder import find_model
 from pairlens.ragged import Array
 from pairlens.storage.reading.text_list import TextList

@@ -20,16 +20,16 @@ from pairlens.api import (
     in_python_terms,
     to_frame,
 )
+from pairlens.duplicates.candidates import Search
+from pairlens.duplicates.items import Items, encoded
+from pairlens.duplicates.templates import find_templates
+from pairlens.duplicates.terms import SIZE
 from pairlens.embedding import encoder
 from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.errors import InputError
 from pairlens.jobs.match import Matches
 from pairlens.jobs.pairing import Lists, items_of, sentence_vectors, whole_items
 from pairlens.jobs.runner import InMemory, model_for
-from pairlens.matching.candidates import Search
-from pairlens.matching.items import Items, encoded
-from pairlens.matching.templates import find_templates
-from pairlens.matching.terms import SIZE
 from pairlens.options import Deduping, Matching, WithModel, takes
 from pairlens.storage.index_file import read_index, write_index
 from pairlens.storage.reading.arrow import open_frame

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from pairlens.alignment.explanation import listed, quoted
 from pairlens.grading.guards import Guard
+from pairlens.similarity.alignment.explanation import listed, quoted
 
 Row = Mapping[str, Any]
 

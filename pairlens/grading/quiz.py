@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pairlens.matching.passages import fingerprint
+from pairlens.duplicates.passages import fingerprint
 
 _BLANK = re.compile(r"[\s.?–—-]*")
 # Up to so many points, a question is marked in halves.

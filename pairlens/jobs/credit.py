@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pairlens.alignment.explanation import listed, quoted
+from pairlens.duplicates.passages import fingerprint
 from pairlens.grading.feedback import RIGHT, expected
 from pairlens.grading.guards import Guard
 from pairlens.grading.keys import Part, allows_rewording, items_of, parts_of, surplus_of
 from pairlens.grading.padding import without_padding
 from pairlens.grading.quiz import Question
 from pairlens.jobs.runner import Runner
-from pairlens.matching.passages import fingerprint
+from pairlens.similarity.alignment.explanation import listed, quoted
 from pairlens.stages import implication
 from pairlens.stages.answers import answers_of
 from pairlens.stages.pairs import number_checks, number_pairs, shard_cuts

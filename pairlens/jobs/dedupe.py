@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from pairlens.alignment.explanation import quoted
+from pairlens.duplicates.candidates import Pair
+from pairlens.duplicates.merging import clusters, merges
+from pairlens.duplicates.passages import differing_passages, hidden_marks
 from pairlens.jobs.pairing import Scored, ScoredPairs
-from pairlens.matching.candidates import Pair
-from pairlens.matching.merging import clusters, merges
-from pairlens.matching.passages import differing_passages, hidden_marks
 from pairlens.options import DUPLICATE_SIMILARITY
+from pairlens.similarity.alignment.explanation import quoted
 from pairlens.stages import confirm
 from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.stages.recipes import router_of

@@ -8,10 +8,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from pairlens.duplicates.candidates import Pair
 from pairlens.jobs.dedupe import Duplicates
 from pairlens.jobs.pairing import Lists, ScoredPairs
 from pairlens.jobs.runner import Runner
-from pairlens.matching.candidates import Pair
 from pairlens.options import Matching
 
 

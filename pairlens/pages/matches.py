@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from pairlens.alignment.explanation import unscored
+from pairlens.duplicates.candidates import Pair
 from pairlens.jobs.dedupe import Duplicates
 from pairlens.jobs.match import Matches
-from pairlens.matching.candidates import Pair
 from pairlens.pages import macros, render
 from pairlens.pages.card import card, openable
 from pairlens.pages.listing import MOST_PAIRS, entries, searched
 from pairlens.records import FLAGS
+from pairlens.similarity.alignment.explanation import unscored
 from pairlens.storage.reading.text_list import TextList
 
 _GROUP, _MAYBE, _PAIR = "groups", "maybe duplicates", "other pairs"

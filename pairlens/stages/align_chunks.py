@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pairlens.alignment import chunks as method
-from pairlens.alignment.links import Link, obey, reconcile, typed, with_leftovers
-from pairlens.flags.sides import AGREED, LIKELIEST, REWORDED
+from pairlens.differences.sides import AGREED, LIKELIEST, REWORDED
 from pairlens.ragged import Ragged
+from pairlens.similarity.alignment import chunks as method
+from pairlens.similarity.alignment.links import Link, obey, reconcile, typed, with_leftovers
 from pairlens.stages.align_words import grid
 from pairlens.stages.canonical import as_computed, as_stored, canonical_pairs
 from pairlens.stages.chunk import chunks

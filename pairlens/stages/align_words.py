@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 import pyarrow as pa
 
-from pairlens.alignment import words as method
-from pairlens.alignment.grid import WordGrid, word_grid
-from pairlens.alignment.phrases import AlignedWords
-from pairlens.alignment.windows import match_windows
 from pairlens.ragged import Array
+from pairlens.similarity.alignment import words as method
+from pairlens.similarity.alignment.grid import WordGrid, word_grid
+from pairlens.similarity.alignment.phrases import AlignedWords
+from pairlens.similarity.alignment.windows import match_windows
 from pairlens.stages.canonical import as_computed, as_stored, canonical_pairs
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import lexicon_of, vectors, words

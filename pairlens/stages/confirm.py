@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pairlens.alignment.explanation import quoted
+from pairlens.differences.sides import AGREED, AKIN, REWORDED
+from pairlens.differences.tense import changed_tense
+from pairlens.differences.word_order import changed_roles
+from pairlens.duplicates import details
+from pairlens.duplicates.questions import as_how_to, asked_for
 from pairlens.embedding import entailment
-from pairlens.flags.sides import AGREED, AKIN, REWORDED
-from pairlens.matching import details
-from pairlens.matching.questions import as_how_to, asked_for
-from pairlens.matching.tense import changed_tense
-from pairlens.matching.word_order import changed_roles
 from pairlens.models.folder import in_both_routes
 from pairlens.records import FLAGS, Span
+from pairlens.similarity.alignment.explanation import quoted
 from pairlens.stages import chunk, embed, flags
 from pairlens.stages.embed import lexicon_of
 from pairlens.stages.stage import INDEX, PAIRS, STRINGS, Shard, Stage

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import pyarrow as pa
 
-from pairlens.alignment.windows import Windows
-from pairlens.features.links import flag_features, link_features
-from pairlens.features.order import order_features
-from pairlens.features.words import finding_features, letter_features, same_texts, word_features
 from pairlens.ragged import Array
+from pairlens.similarity.alignment.windows import Windows
+from pairlens.similarity.features.links import flag_features, link_features
+from pairlens.similarity.features.order import order_features
+from pairlens.similarity.features.words import (
+    finding_features,
+    letter_features,
+    same_texts,
+    word_features,
+)
 from pairlens.stages import align_chunks
 from pairlens.stages.canonical import canonical_pairs, feature_table
 from pairlens.stages.flags import findings_by_window, raised, with_equivalents

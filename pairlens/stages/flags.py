@@ -7,15 +7,15 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pairlens.alignment.phrases import AlignedWords
-from pairlens.flags import decision
-from pairlens.flags.decision import Decision
-from pairlens.flags.exchange import compare_roles
-from pairlens.flags.find import differing_values, find_flags
-from pairlens.flags.sides import AGREED, Finding
+from pairlens.differences.exchange import compare_roles
+from pairlens.differences.sides import AGREED, Finding
 from pairlens.models.folder import Model
 from pairlens.ragged import Ragged
 from pairlens.records import FLAGS
+from pairlens.similarity.alignment.phrases import AlignedWords
+from pairlens.similarity.flags import decision
+from pairlens.similarity.flags.decision import Decision
+from pairlens.similarity.flags.find import differing_values, find_flags
 from pairlens.stages import align_words, chunk, embed
 from pairlens.stages.align_words import aligned_words, grid, word_numbers
 from pairlens.stages.canonical import as_computed, as_stored

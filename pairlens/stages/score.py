@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pairlens.alignment.explanation import explain, unscored
 from pairlens.models import regressor
 from pairlens.models.folder import in_both_routes
 from pairlens.ragged import Array, Ragged, offsets_of
 from pairlens.records import FLAGS
+from pairlens.similarity.alignment.explanation import explain, unscored
 from pairlens.stages import flags
 from pairlens.stages.canonical import canonical_pairs, feature_columns
 from pairlens.stages.embed import lexicon_of

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pairlens.alignment.windows import WINDOW_WORDS
 from pairlens.ragged import Array
+from pairlens.similarity.alignment.windows import WINDOW_WORDS
 from pairlens.text.tokens import word_count, word_spans
 
 # The cost of a pair is counted in words. So many cells of its grid take the memory of one word.

@@ -40,7 +40,10 @@ class Doc:
     def _plain(self) -> tuple[str, list[int]]:
         """The words without the markup between them, and where each starts in that text."""
         # A very long word, such as a hash, is read as its form's short stand-in.
-        words = (min(own, form.text, key=len) if len(own) > 40 else own for own, form in zip(self.written, self.forms, strict=True))
+        words = (
+            min(own, form.text, key=len) if len(own) > 40 else own
+            for own, form in zip(self.written, self.forms, strict=True)
+        )
         following = (start for start, _ in self.spans[1:])
         spaced = [
             word + " " * any(map(str.isspace, self.given[end:start]))

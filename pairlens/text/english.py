@@ -244,7 +244,9 @@ class English(Language):
     RANGE_WORDS = _words("to through thru until till")
     INDEFINITE_ARTICLES = _words("a an")
     # These may stand between a number and its unit.
-    UNIT_QUALIFIERS = _words("business working calendar consecutive more extra additional full whole")
+    UNIT_QUALIFIERS = _words(
+        "business working calendar consecutive more extra additional full whole"
+    )
     # Names of units that Unicode's data lacks, each with the names that it has.
     UNIT_ALIASES = {
         alias: meant
@@ -332,7 +334,10 @@ class English(Language):
     MONTH_ALIASES, WEEKDAY_ALIASES = {"sept": 9}, {"tues": 1, "thur": 3, "thurs": 3}
     HOUR_NAMES = {"noon": 12, "midday": 12, "midnight": 0}
     CLOCK_OFFSETS = {"half past": 30, "quarter past": 15, "quarter to": -15}
-    MONTHS_THAT_ARE_VERBS, SHORT_WEEKDAYS_THAT_ARE_WORDS = _words("may march mar"), _words("sun sat wed mon")
+    MONTHS_THAT_ARE_VERBS, SHORT_WEEKDAYS_THAT_ARE_WORDS = (
+        _words("may march mar"),
+        _words("sun sat wed mon"),
+    )
     TITLES = _words("mr mrs ms dr prof inc corp ltd co jr sen gov president")
     MODALS_AS_NAMES = _words("May Will")
 

@@ -15,10 +15,10 @@ from pairlens.text import wordnet
 from pairlens.text.english import ENGLISH, English
 from pairlens.text.graphemes import without_skin_tone
 from pairlens.text.lexicon import PENN_TAGS, Form, Lexicon
-from pairlens.text.values.english_numbers import number_key, version_key
 from pairlens.text.spelling import Speller
 from pairlens.text.symbols import spellings
 from pairlens.text.tokens import OPERATORS, normal_form, word_spans
+from pairlens.text.values.english_numbers import number_key, version_key
 
 PART = "lexicon.parquet"
 PARTS = (PART, wordnet.PART)

@@ -74,7 +74,9 @@ class GenericLexicon(Lexicon):
         """One number is one word, spaces and all."""
         code, found, done = identify(text), list[tuple[Span, float | None]](), 0
         for start, end, amount in (*numerals_of(code).find(text), (len(text), len(text), None)):
-            found += [(span, None) for span in whole_graphemes(text, [*self._tokens(text, done, start)])]
+            found += [
+                (span, None) for span in whole_graphemes(text, [*self._tokens(text, done, start)])
+            ]
             # Digits without an amount are still a number.
             found += [((start, end), math.inf if amount is None else amount)] if start < end else []
             done = end

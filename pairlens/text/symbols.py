@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from pairlens.text.english import English
-from pairlens.text.values.english_numbers import CASED_UNIT
 from pairlens.text.tokens import is_title_or_upper_case
+from pairlens.text.values.english_numbers import CASED_UNIT
 from pairlens.text.values.units import PREFIXES, unit_names
 
 _DECIMAL = re.compile(r"\d+\.\d+")

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import lightgbm
 import numpy as np
 
-from pairlens.alignment import chunks as aligner
-from pairlens.alignment.candidates import find_candidates
-from pairlens.alignment.phrases import as_rows
 from pairlens.evaluation.datasets import Aligned
 from pairlens.models.folder import open_model
 from pairlens.ragged import Array, Ragged
 from pairlens.records import RELATIONS
+from pairlens.similarity.alignment import chunks as aligner
+from pairlens.similarity.alignment.candidates import find_candidates
+from pairlens.similarity.alignment.phrases import as_rows
 from pairlens.stages.align_words import aligned_words
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words

@@ -12,11 +12,11 @@ import numpy as np
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Rated
 from pairlens.evaluation.measures import Figure
-from pairlens.flags import decision
-from pairlens.flags.find import read_pairs
 from pairlens.models.folder import Model, open_model
 from pairlens.ragged import Array, Ragged
 from pairlens.records import FLAGS
+from pairlens.similarity.flags import decision
+from pairlens.similarity.flags.find import read_pairs
 from pairlens.stages.align_words import aligned_words
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.flags import raised

@@ -14,9 +14,9 @@ from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Aligned, Pair, Rated
 from pairlens.evaluation.measures import Figure, graded, yes_or_no
 from pairlens.evaluation.nltk_data import has_nltk
-from pairlens.flags import decision
 from pairlens.models.folder import SHIPPED, SIX_LAYERS, Model, open_model
 from pairlens.models.regressor import ORDER
+from pairlens.similarity.flags import decision
 from pairlens.stages.ists import align_lines
 from pairlens.text import tagger, wordnet
 from pairlens.text.english_lexicon import EnglishLexicon

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
+from pairlens.duplicates.passages import fingerprint
 from pairlens.errors import InputError
-from pairlens.matching.passages import fingerprint
 from pairlens.storage.reading.layout import listed
 from pairlens.storage.reading.numbers import parse_number
 from pairlens.storage.reading.quiz import Quiz, cells_of, column_named, text_of

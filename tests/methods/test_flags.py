@@ -10,9 +10,9 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 import pairlens
-from pairlens.flags import decision
 from pairlens.models.folder import SHIPPED
 from pairlens.models.regressor import CEILINGS
+from pairlens.similarity.flags import decision
 
 CASES = [
     row

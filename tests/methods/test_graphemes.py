@@ -4,7 +4,7 @@ import pytest
 import regex
 
 import pairlens
-from pairlens.alignment.explanation import quoted
+from pairlens.similarity.alignment.explanation import quoted
 from pairlens.text.document import parse
 from pairlens.text.graphemes import head, tail
 from pairlens.text.tokens import word_spans

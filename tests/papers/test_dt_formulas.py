@@ -6,10 +6,10 @@ import pytest
 from pytest import approx
 
 from pairlens.embedding.word_vectors import WordVectors
-from pairlens.features.links import interpretable
 from pairlens.models.folder import find_model
 from pairlens.models.gmm import Mixture
 from pairlens.papers.dt_team import formulas, lexical, networks, ppdb, runs
+from pairlens.similarity.features.links import interpretable
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.tagger import Tag
 from pairlens.text.words import read_words

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pairlens.alignment.grid import Cells
-from pairlens.alignment.words import match
 from pairlens.embedding.word_vectors import WordVectors
 from pairlens.papers.dt_team import formulas
 from pairlens.papers.dt_team.ppdb import Paraphrases
 from pairlens.ragged import Array, Ragged, ratio, unit
+from pairlens.similarity.alignment.grid import Cells
+from pairlens.similarity.alignment.words import match
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation, WordNet
 from pairlens.text.words import Words

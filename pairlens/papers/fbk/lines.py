@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from pairlens.alignment.grid import Cells
 from pairlens.errors import InputError
 from pairlens.evaluation.datasets import DOMAINS
 from pairlens.ragged import Array
+from pairlens.similarity.alignment.grid import Cells
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.chunk import chunks
 from pairlens.stages.languages import ALL_ENGLISH

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 import pyarrow as pa
 
-from pairlens.alignment.links import Link, typed
 from pairlens.papers.fbk.lexical import tokens_of
 from pairlens.papers.fbk.lines import chunk_pairs
 from pairlens.papers.fbk.network import Odds
 from pairlens.ragged import Array
+from pairlens.similarity.alignment.links import Link, typed
 from pairlens.stages.align_chunks import link_table
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.chunk import chunks

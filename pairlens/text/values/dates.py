@@ -13,7 +13,10 @@ from pairlens.text.values.value import Parts, Value, ValueKind
 
 Match = regex.Match[str]
 
-_OPENS, _CLOSES = r"(?<![\d\p{Latin}\p{Cyrillic}\p{Greek}])", r"(?![\d\p{Latin}\p{Cyrillic}\p{Greek}])"
+_OPENS, _CLOSES = (
+    r"(?<![\d\p{Latin}\p{Cyrillic}\p{Greek}])",
+    r"(?![\d\p{Latin}\p{Cyrillic}\p{Greek}])",
+)
 _ORDINAL = r"(?:st|nd|rd|th|er|º)?"
 _UP_TO = r"\s?(?:[-–]|to|and|through|until)\s?"
 _YEAR = r"(?:\s?,?\s(?:de\s|del\s|of\s)?(?P<year>[12]\d{3})(?!\d))?"
@@ -135,7 +138,8 @@ class Calendar:
         if parts.get("name") and not self._is_month(match):
             return
         year, month, day, other = (
-            int(own) if (own := parts.get(name)) else None for name in ("year", "month", "day", "other")
+            int(own) if (own := parts.get(name)) else None
+            for name in ("year", "month", "day", "other")
         )
         month = self._months.get(_folded(parts.get("name") or ""), month)
         year = year + 2000 if year is not None and year < 100 else year
@@ -173,7 +177,7 @@ class Calendar:
             yield _value(match, match.span(), ValueKind.TIME, readings)
 
     def _weekday(self, match: Match) -> Iterator[Value]:
-        """"Sun" and "sat" are days only beside another day, a number or a colon."""
+        """ "Sun" and "sat" are days only beside another day, a number or a colon."""
         name = _folded(match["name"])
         if name in English.SHORT_WEEKDAYS_THAT_ARE_WORDS:
             around = match.string[max(match.start() - 1, 0) : match.end() + 2]

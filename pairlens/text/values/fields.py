@@ -18,7 +18,9 @@ from pairlens.text.values.value import Value, ValueKind
 # An accountant writes a negative amount in brackets.
 _NEGATIVE = re.compile(r"\W{0,2}\( ?\W?[\d.,]+ ?%? ?\) ?%?")
 _SCALE = re.compile(English.SCALE_CAPTION, re.IGNORECASE)
-_SETTING = re.compile(r"(?<=[a-z][-_])[a-z]+\b|(?<=<)\w+(?=>)|(?<=\bin )[a-z]+s\b|(?<=[a-z])[A-Z][a-z]+\b")
+_SETTING = re.compile(
+    r"(?<=[a-z][-_])[a-z]+\b|(?<=<)\w+(?=>)|(?<=\bin )[a-z]+s\b|(?<=[a-z])[A-Z][a-z]+\b"
+)
 # From 2001 to 2033, in seconds or in milliseconds.
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 
@@ -95,13 +97,17 @@ def cell_values(key: str, text: str, caption: Caption, language: Language) -> It
 
 
 def _scaled(value: Value, factor: float, units: frozenset[Unit]) -> Value:
-    return replace(value, amount=value.amount * factor, precision=value.precision * factor, units=units)
+    return replace(
+        value, amount=value.amount * factor, precision=value.precision * factor, units=units
+    )
 
 
 def _in_prose(text: str, caption: Caption, language: Language) -> Iterator[Value]:
     """A bare number may have the unit of a setting that its sentence names, such as `timeout_ms`."""
     for value in find_values(text, language):
-        is_bare = value.kind is ValueKind.AMOUNT and not (value.units or value.is_year or value.loose)
+        is_bare = value.kind is ValueKind.AMOUNT and not (
+            value.units or value.is_year or value.loose
+        )
         if is_bare and caption.scale > 1 and not value.nouns and value.text[-1].isdigit():
             value = replace(value, implied_scale=caption.scale, implied_currency=caption.currency)
             yield _scaled(value, caption.scale, value.units)

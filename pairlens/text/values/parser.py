@@ -105,7 +105,9 @@ class _Parser:
         found = list(english_numbers.find(text))
         starts = {number.start for number in found}
         # An article is a number before a unit, as in "an hour".
-        articles = (own for own in self._around.article.finditer(text) if own.end() + 1 not in starts)
+        articles = (
+            own for own in self._around.article.finditer(text) if own.end() + 1 not in starts
+        )
         return sorted([*found, *(Number(*own.span(), 1) for own in articles)])
 
     def _amount(self, number: Number) -> Value | None:
@@ -121,7 +123,8 @@ class _Parser:
             return None
         is_word = not any(map(str.isdigit, written))
         is_loose = is_word and (
-            (amount == 1 and (is_article or not value.units)) or written.lower() in (*English.ORDINALS, "half")
+            (amount == 1 and (is_article or not value.units))
+            or written.lower() in (*English.ORDINALS, "half")
         )
         if half := value.units and self._around.and_a_half.match(text, value.end):
             value = replace(value, amount=value.amount + 0.5, precision=0.1)
@@ -208,13 +211,15 @@ class _Parser:
         return replace(value, per=tuple(per)), rates
 
     def _with_compounds(self, values: Sequence[Value]) -> list[Value]:
-        """"2 hours 30 minutes" and "5 ft 3 in" are one value each."""
+        """ "2 hours 30 minutes" and "5 ft 3 in" are one value each."""
         found: list[Value] = []
         for value in values:
             last = found[-1] if found else None
             if last and self._around.joiner.fullmatch(self._text, last.end, value.start):
                 is_next = last.measures & value.measures and not last.units & value.units
-                parts = [part for part in value.in_units_of(last) if 0 < part < 1] if is_next else []
+                parts = (
+                    [part for part in value.in_units_of(last) if 0 < part < 1] if is_next else []
+                )
                 if parts and float(last.amount).is_integer() and "," not in self._text[last.end]:
                     whole = last.in_units_of(value)[0] + value.amount
                     found[-1] = self._spanning(replace(value, amount=whole), last.start, value.end)
@@ -238,7 +243,9 @@ class _Parser:
                 if digits and low.text[-1].isdigit() and digits[1].count(".") < 2:
                     scale = high.amount / (float(digits[1].strip(".") or 1) or 1)
                     if scale >= 1000 and low.amount < 1000:
-                        low = replace(low, amount=low.amount * scale, precision=low.precision * scale)
+                        low = replace(
+                            low, amount=low.amount * scale, precision=low.precision * scale
+                        )
                 low = replace(low, units=low.units or high.units, nouns=high.nouns, per=high.per)
                 high = replace(high, units=high.units or low.units)
                 if low.units == high.units and low.amount >= high.amount:  # A fall, or a score.

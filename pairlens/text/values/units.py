@@ -63,7 +63,13 @@ _PREFIXED = {
     "N": Unit("force", "newton"),
     "Sv": Unit("dose", "sievert"),
 }
-_DIGITAL = {"B": "byte", "b": "bit", "bps": "bit/second", "bit/s": "bit/second", "B/s": "byte/second"}
+_DIGITAL = {
+    "B": "byte",
+    "b": "bit",
+    "bps": "bit/second",
+    "bit/s": "bit/second",
+    "B/s": "byte/second",
+}
 _BINARY = {"K": "kilo", "k": "kilo", "M": "mega", "G": "giga", "T": "tera"}
 _BINARY |= {"Ki": "kibi", "Mi": "mebi", "Gi": "gibi", "Ti": "tebi"}
 _LONGEST_NAME = 32
@@ -71,7 +77,9 @@ _LONGEST_NAME = 32
 _UNSPACED_FROM = "\u0e00"
 _WORD_END = re.compile(r"(?<=\S)(?![^\W\d_])|(?<=[\W\d])|(?<=[\u0e00-\u0eff\u2e80-\ud7ff])")
 _SIGNS = "$€£¥￥₹₩₽₺₪₫฿₱₴₦"
-_MAJOR_CURRENCIES = "USD EUR GBP JPY CNY INR CHF CAD AUD SEK NOK DKK BRL MXN RUB KRW PLN TRY".split()
+_MAJOR_CURRENCIES = (
+    "USD EUR GBP JPY CNY INR CHF CAD AUD SEK NOK DKK BRL MXN RUB KRW PLN TRY".split()
+)
 # CLDR has no plain name for these in their own language.
 _LOCAL_NAMES = {"元": "CNY TWD", "块": "CNY", "塊": "TWD", "円": "JPY", "원": "KRW", "บาท": "THB"}
 _LOCAL_NAMES |= {"ドル": "USD", "달러": "USD", "RMB": "CNY", "Rs": "INR", "kr": "SEK NOK DKK ISK"}
@@ -217,7 +225,9 @@ class UnitNames:
         units = self._names.get(name) or self._folded.get(name.casefold())
         if not units and not self._is_english and len(name) > 4 and name[-2:].isalpha():
             # It may have a case ending.
-            units = next(filter(None, (self._folded.get(name.casefold()[:n]) for n in (-1, -2))), None)
+            units = next(
+                filter(None, (self._folded.get(name.casefold()[:n]) for n in (-1, -2))), None
+            )
         return Named(frozenset(units), self._factors.get(name.casefold(), 1)) if units else None
 
     def after(self, text: str, at: int) -> tuple[int, Named] | None:

@@ -91,7 +91,9 @@ def rounds_to(exact: float, written: Value, slack: float = 0) -> bool:
     if error <= max(slack, 1e-9) * size:
         return True
     if written.approximate:
-        return error <= max(_APPROXIMATE * size, min(written.precision / 2, 3 * _APPROXIMATE * size))
+        return error <= max(
+            _APPROXIMATE * size, min(written.precision / 2, 3 * _APPROXIMATE * size)
+        )
     share = _ROUNDED if written.precision != 1 else _ROUNDED / 2  # 4 is not 4.2.
     return error <= min(written.precision * 0.5001, share * size)
 
@@ -136,7 +138,9 @@ def _is_part(number: Value, whole: Value) -> bool:
     """Whether a bare number is a date's year or day, or a time as in "at 3" or "14.30"."""
     if whole.kind is ValueKind.DATE:
         is_day = not (number.units or number.loose)
-        return any(number.amount == y or (is_day and number.amount == d) for y, _, d in whole.readings)
+        return any(
+            number.amount == y or (is_day and number.amount == d) for y, _, d in whole.readings
+        )
     if whole.kind is not ValueKind.TIME or any(unit.name != "hour" for unit in number.units):
         return False
     clock = (((hour or 0), (minute or 0) / 100) for hour, minute in whole.readings)

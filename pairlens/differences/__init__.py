@@ -1,0 +1,1 @@
+"""What sets two texts apart. Each module finds one kind of difference."""

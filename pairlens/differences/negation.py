@@ -1,0 +1,121 @@
+"""A clause that one side denies and the other affirms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pairlens.differences.sides import AGREED, VERBS, Finding, Side, word
+from pairlens.text.tagger import Tag
+from pairlens.text.wordnet import Relation
+
+_QUALIFYING = (Tag.NOUN, Tag.NAME, Tag.ADJECTIVE)
+
+
+def _negates(side: Side, at: int) -> bool:
+    key, before, after = side.keys[at], side.key(at - 1), side.key(at + 1)
+    if key in side.language.NEGATING_BEFORE_TO:
+        return after == "to"
+    if key == "nor":
+        return not side.language.NEGATORS.intersection(side.keys[side.clauses[at].start : at])
+    if key == "no" and after in (",", ".", "!", ":", ""):
+        return False
+    if key == "not" and before in ("or", "why") and after in ("", "?", ".", ",", "to"):
+        return False
+    if key == "not" and side.key(at - 2) == "whether":
+        return False
+    # A tag question: "..., isn't it?"
+    if side.key(at - 2) == "," and side.key(at + 2) == "?":
+        return False
+    return after not in side.language.NEGATION_IDIOMS.get(key, ())
+
+
+def negators(side: Side) -> dict[range, int]:
+    """The negated clauses, each with its first negator. Two negators in a clause cancel."""
+    found: dict[range, list[int]] = {}
+    if not side.language.NEGATION_CUES.isdisjoint(side.keys):
+        for at, key in enumerate(side.keys):
+            if key in side.language.NEGATION_CUES and _negates(side, at):
+                found.setdefault(side.clauses[at], []).append(at)
+    return {
+        clause: next((at for at in ats if at in side.changed_set), ats[0])
+        for clause, ats in found.items()
+        if len(ats) % 2
+    }
+
+
+def _implies_not(side: Side, at: int) -> bool:
+    normal = side.forms[at].normal
+    marked = normal.startswith(("un", "non")) and not normal.startswith(("uni", "under", "until"))
+    return side.keys[at] in side.language.IMPLICIT_NEGATORS or marked or normal.endswith("less")
+
+
+def denied(
+    side: Side, own: dict[range, int], theirs: dict[range, int], opposed: set[int]
+) -> Iterator[Finding]:
+    """What this side negates and the other affirms. "Not open" is no denial of "closed"."""
+    other = side.other
+    for clause, at in own.items():
+        scope = [n for n in range(at + 1, clause.stop) if side.forms[n].content]
+        scope = scope or [n for n in reversed(clause) if n != at and side.partner[n] >= 0]
+        matched = [n for n in scope[:2] if _has_match(side, n)]
+        if not matched or opposed.intersection(scope[:3]):
+            continue
+        # "Not a rock album" does not deny "an album", nor "not changed in size" a size.
+        other_thing = side.tags[scope[0]] in _QUALIFYING or side.partner[scope[0]] < 0
+        if matched[0] != scope[0] and side.tags[matched[0]] not in VERBS and other_thing:
+            continue
+        there = side.partner[matched[0]]
+        other_clause = other.clauses[there]
+        if any(other.clauses[side.partner[n]] in theirs for n in matched):
+            yield from _equivalent_negations(side, at, theirs.get(other_clause, there))
+            continue
+        leading = range(other_clause.start, min(there + 3, other_clause.stop))
+        if implied := [n for n in leading if n in other.changed_set and _implies_not(other, n)]:
+            if other.keys[implied[0]] in side.language.STRONG_IMPLICIT_NEGATORS:
+                yield Finding(AGREED, word(at), word(implied[0]))
+            continue
+        start = at - 1 if side.forms[at].text.lower() in ("n't", "n’t", "nt") and at else at
+        start -= side.key(at - 1) == "can" and start == at
+        span = range(min(start, matched[0]), max(at, matched[0]) + 1)
+        said = [side.partner[n] for n in span if side.partner[n] in range(there - 3, there + 1)]
+        affirmed = range(min(n for n in said if n >= 0), there + 1)
+        if side.language.NEGATORS.isdisjoint(other.keys[max(affirmed.start - 1, 0) : there]):
+            yield Finding("negation", span, affirmed)
+
+
+def _equivalent_negations(side: Side, at: int, there: int) -> Iterator[Finding]:
+    """Both sides deny: "cannot" is "unable to", and "did not" is "failed to"."""
+    if (
+        side.keys[at] == "not"
+        and side.other.keys[there : there + 2] in side.language.PARAPHRASES_OF_NOT
+    ):
+        modal = side.key(at - 1) in ("can", "could")
+        yield Finding(AGREED, range(at - modal, at + 1), range(there, there + 2))
+    elif (
+        side.keys[at] < side.other.keys[there]
+        and {side.keys[at], side.other.keys[there]} <= side.language.NEGATORS
+    ):
+        yield Finding(AGREED, word(at), word(there))
+
+
+def _has_match(side: Side, at: int) -> bool:
+    there = side.partner[at]
+    close = side.related(at, there, Relation.NARROWER | Relation.BROADER)
+    return side.restated(at) or close or side.strength[at] >= 0.66
+
+
+def without_denied_others(a: Side, found: list[Finding]) -> list[Finding]:
+    """ "Not from Lima" and "from Oslo" agree, so a negation and a replacement after it cancel."""
+    replaced = [finding for finding in found if finding.flag in ("entity", "conflict")]
+    ours, theirs = (negators(a), negators(a.other)) if replaced else ({}, {})
+    dropped: set[Finding] = set()
+    for finding in replaced if ours or theirs else ():
+        here, there = finding.a.start, finding.b.start
+        clauses = a.clauses[here], a.other.clauses[there]
+        if (ours.get(clauses[0], here) < here) == (theirs.get(clauses[1], there) < there):
+            continue
+        dropped.add(finding)
+        if a.partner[finding.a[-1]] in finding.b or (here and a.partner[here - 1] == there - 1):
+            denials = (f for f in found if f.flag == "negation" and f.a.start in clauses[0])
+            dropped.update(f for f in denials if f.a.stop <= here and f.b.stop <= there)
+    return [finding for finding in found if finding not in dropped]
