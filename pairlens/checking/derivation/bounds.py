@@ -1,0 +1,127 @@
+"""The user's case against a rule's bound: 41 days are not "within 30 days"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcome, Sources
+from pairlens.text.values.parser import find_values
+from pairlens.text.values.units import DURATION
+from pairlens.text.values.value import Bound, Value, ValueKind, meets, on_one_scale, states
+
+_STATEMENTS, _MOST_COMPARED = 3, 3
+_WORDS = {
+    ValueKind.AMOUNT: {"<": "less than", "=": "exactly", ">": "more than"},
+    ValueKind.DATE: {"<": "before", "=": "on", ">": "after"},
+    ValueKind.TIME: {"<": "before", "=": "at", ">": "after"},
+}
+
+
+def _cases(claim: Claim, calculated: Sequence[Value]) -> Iterator[Value]:
+    """The user's values, what the answer has worked out, and the days between two dates."""
+    from datetime import date
+
+    yield from (own for own in (*claim.asked, *calculated) if not own.loose or own.units)
+    dates = [own for own in claim.asked if own.kind is ValueKind.DATE and own.readings[0][2]]
+    for first, last in permutations(dates[:3], 2):
+        year = first.readings[0][0] or last.readings[0][0] or 2024
+        try:
+            start, end = (
+                date(y or year, m or 1, d or 1) for y, m, d in (first.readings[0], last.readings[0])
+            )
+        except ValueError:
+            continue
+        if start < end:
+            yield from find_values(f"{(end - start).days} days", claim.language)
+
+
+def _is_comparable(case: Value, rule: Value) -> bool:
+    if case.kind not in _WORDS or on_one_scale(case, rule) is None:
+        return False
+    if case.kind is not ValueKind.AMOUNT or (case.units and rule.units):
+        return True
+    if case.units or rule.units:
+        # An age is given with and without its years. A cell may lack its unit.
+        is_age = any(unit.name == "year" for unit in case.units | rule.units)
+        return (
+            is_age and not (case.nouns and not case.units) and max(case.amount, rule.amount) < 120
+        )
+    if case.is_year or rule.is_year:
+        return case.is_year and rule.is_year
+    return bool({*case.nouns} & {*rule.nouns}) or not (case.nouns and rule.nouns)
+
+
+def _comparison(case: Value, rule: Value, beside: Sequence[Value], statement: int) -> Derivation:
+    ours, theirs = on_one_scale(case, rule) or (0, 0)
+    sign = "=" if abs(ours - theirs) <= 1e-9 * abs(theirs) else "<" if ours < theirs else ">"
+    said = f"{case.text} is {_WORDS[case.kind][sign]} {rule.text}"
+    if rule.in_range:
+        ends = [own for own in beside if own.in_range and own.phrase == rule.phrase]
+        is_inside = all(meets(case, end) for end in ends)
+        shown = f"{case.text} is {'within' if is_inside else 'outside'} {rule.phrase}"
+        return Derivation(Method.BOUND, Outcome.INFORMS, shown, f"{shown}.", uses=(statement,))
+    if rule.bound:
+        # "A 14-day window" and "a minimum of 25" are no phrases that a value can be.
+        is_plain = (
+            not rule.phrase.startswith(rule.text) and rule.phrase.split()[0].lower() not in _NOUNS
+        )
+        phrase = (
+            rule.phrase[0].lower() + rule.phrase[1:]
+            if is_plain
+            else f"{_BOUNDS[rule.bound]} {rule.text}"
+        )
+        is_met = meets(case, rule)
+        if not (is_met and sign == rule.bound):
+            said += f", so it is {'' if is_met else 'not '}{phrase}"
+    shown = f"{case.text} {sign} {rule.text}"
+    return Derivation(Method.BOUND, Outcome.INFORMS, shown, f"{said}.", uses=(statement,))
+
+
+_NOUNS = {
+    "maximum",
+    "max",
+    "minimum",
+    "limit",
+    "limited",
+    "capped",
+    "starting",
+    "starts",
+    "start",
+    "exceed",
+    "exceeds",
+    "not",
+    "until",
+}
+_BOUNDS = {
+    Bound.BELOW: "under",
+    Bound.AT_MOST: "within",
+    Bound.AT_LEAST: "at least",
+    Bound.ABOVE: "over",
+}
+
+
+def compared_with_bounds(
+    claim: Claim, sources: Sources, calculated: Sequence[Value]
+) -> list[Derivation]:
+    """Against the rules that are closest to the claim and its question, the closest first."""
+    cases = list(_cases(claim, calculated))
+    if not cases:
+        return []
+    overlaps = sources.overlaps(f"{claim.question} {claim.lead_in} {claim.words}")
+    asked = sources.overlaps(claim.question)
+    found: list[tuple[float, Derivation]] = []
+    for rule, at in sources.stated:
+        is_cited = any(states(rule, own) for own in claim.values)
+        is_limit = (
+            rule.bound or DURATION in rule.measures or rule.kind is not ValueKind.AMOUNT or is_cited
+        )
+        for case in cases if is_limit and (overlaps[at] or is_cited) else ():
+            if _is_comparable(case, rule) and (rule.bound or not states(rule, case)):
+                weight = (overlaps[at] + asked[at]) * (
+                    1 + bool(rule.bound) + is_cited + (at in claim.evidence)
+                )
+                found.append((weight, _comparison(case, rule, sources.values[at], at)))
+    found.sort(key=lambda own: -own[0])
+    best = dict.fromkeys(own for weight, own in found if weight >= found[0][0] / 3)
+    return list(best)[:_MOST_COMPARED]
