@@ -1,7 +1,7 @@
 """Fits the trees that tell which calculation a question asks for.
 
-Nobody has marked the calculations. Those that give a faithful answer's value count as right, each
-by its share of their probability under the trees so far (expectation maximisation).
+Nobody has marked the calculations, so the trees maximise the summed probability of all that give a
+faithful answer's value (its marginal likelihood).
 """
 
 from __future__ import annotations
@@ -11,21 +11,20 @@ from pathlib import Path
 
 import lightgbm
 import numpy as np
-from scipy.special import softmax
 
 from pairlens.checking.derivation import sums
 from pairlens.checking.derivation.accounting import Accountant
 from pairlens.checking.derivation.given import Claim, Sources
 from pairlens.evaluation.datasets import Judged
-from pairlens.ragged import Array
+from pairlens.ragged import Array, Ragged, offsets_of
 from pairlens.text.document import parse
 from pairlens.text.lexicon import Lexicon
 from pairlens.training.fitting import SEED, boost, save_trees
 
 # Of the wrong calculations of a value, the trees see the cheapest and a sample of the rest.
-_CHEAPEST, _SAMPLED = 60, 120
+_CHEAPEST, _SAMPLED = 60, 100
 # A value that many calculations give, such as 2, teaches nothing.
-_MOST_GIVING = 0.03
+_MOST_GIVING, _ACCIDENT = 0.03, 1e-3
 
 
 def sentences_as_claims(row: Judged, sources: Sources) -> list[Claim]:
@@ -59,7 +58,7 @@ def _searches(rows: Sequence[Judged], lexicon: Lexicon) -> Iterator[sums.Candida
         giving = np.flatnonzero(candidates.give_target()) if candidates.terms else []
         if not len(giving):
             return None, None
-        found.append(candidates)
+        found.extend([candidates] * (candidates.steps == 3))  # Others may be right by chance.
         return candidates.calculation(giving[0], 0.1, True), None
 
     for row in rows:
@@ -87,20 +86,16 @@ def examples(rows: Sequence[Judged], lexicon: Lexicon) -> list[tuple[Array, Arra
 
 def fit_calculations(folder: Path, given: Sequence[tuple[Array, Array, Array]]) -> None:
     rows, giving, weight = (np.concatenate(own) for own in zip(*given, strict=True))
-    bounds = np.cumsum([len(own) for _, own, _ in given])[:-1]
-    odds = -3 * rows[:, 1]  # At first, by cost.
-    for rounds in (60, 120, 300):
-        shares = [softmax(own) for own in np.split(np.where(giving, odds, -np.inf), bounds)]
-        target = np.concatenate(shares)
-        booster = boost(
-            lightgbm.Dataset(rows, target, weight=weight),
-            rounds,
-            objective="cross_entropy",
-            learning_rate=0.1 if rounds < 300 else 0.05,
-            num_leaves=24,
-            min_data_in_leaf=30,
-            lambda_l2=2,
-            max_delta_step=2,
-        )
-        odds = np.asarray(booster.predict(rows, raw_score=True))
+    of_value = Ragged(np.arange(len(rows)), offsets_of([len(own) for _, own, _ in given]))
+
+    def gradients(scores: Array, _: lightgbm.Dataset) -> tuple[Array, Array]:
+        odds = weight * np.exp(scores - of_value.max(scores)[of_value.owner])
+        chance = odds / of_value.sum(odds)[of_value.owner]
+        right = of_value.sum(chance * giving)[of_value.owner]
+        # A value that is very unlikely has come out by accident, and teaches less.
+        trust = right / (right + _ACCIDENT)
+        return trust * chance * (1 - giving / right), trust * (chance * (1 - chance) + giving * chance / right / 2)
+
+    settings = {"learning_rate": 0.1, "num_leaves": 20, "min_data_in_leaf": 20, "lambda_l2": 3}
+    booster = boost(lightgbm.Dataset(rows), 250, objective=gradients, **settings)
     save_trees(booster, folder / sums.PART)

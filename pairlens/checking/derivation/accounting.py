@@ -22,7 +22,7 @@ _SMALL_COUNT = 12
 _MOST_CALCULATED = 8
 # The least chance of a calculation that accounts for a value; the same if the sources also state
 # the value in some other place; and that of a calculation which corrects a claim.
-_POSSIBLE, _LIKELY, _SUGGESTED = 0.02, 0.3, 0.5
+_POSSIBLE, _LIKELY, _SUGGESTED = 0.012, 0.3, 0.5
 
 
 class _Unstated(NamedTuple):

@@ -106,7 +106,8 @@ class Term(NamedTuple):
         if step in _DIVIDING:
             return f"{a._factor} ÷ {b._divisor}"
         left = a._factor if step in (Step.PLUS_PERCENT, Step.MINUS_PERCENT) else a.expression
-        return f"{left} − {b._factor}" if step in _SUBTRACTING else f"{left} + {b.expression}"
+        is_plain = step not in _SUBTRACTING and not {*b.steps} & {Step.PLUS_PERCENT, Step.MINUS_PERCENT}
+        return f"{left} {'−' if step in _SUBTRACTING else '+'} {b.expression if is_plain else b._factor}"
 
     @property
     def _factor(self) -> str:
@@ -291,7 +292,7 @@ def _results(a: Term, b: Term) -> Iterator[Draft]:
         elif y.measure not in _UNITS_OF_TIME:
             # A bare number, as in "I have used 11", may have the other's unit.
             bare = [own for own in (x, y) if own.measure == COUNT and not own.steps]
-            if x.measure == y.measure or (bare and not {x.measure, y.measure} & {MONEY, PERCENT}):
+            if x.measure == y.measure or (bare and PERCENT not in (x.measure, y.measure)):
                 yield from _sums(x, y, is_first)
             yield from _products(x, y)
 

@@ -30,10 +30,14 @@ class Operand:
     statement: int | None = None
     relevance: float = 0
     shared: int = 0
+    in_cell: bool = False
+    in_name: bool = False
 
     @property
     def cost(self) -> float:
         """A rough guide to how unlikely it is."""
+        if self.in_name:
+            return 0.9
         if self.is_asked or self.in_claim or self.in_answer:
             return 0 if self.is_asked or self.in_claim else 0.15
         if self.statement is None:
@@ -43,8 +47,14 @@ class Operand:
 
 def _is_operand(value: Value) -> bool:
     if value.kind is ValueKind.AMOUNT:
-        return bool(value.amount) and (not value.loose or bool(value.units) or value.amount == 0.5)
+        return bool(value.amount) and (not value.loose or bool(value.units) or value.amount in (0.5, 2))
     return value.kind not in (ValueKind.LABEL, ValueKind.RATE)
+
+
+def _is_in_name(text: str, value: Value) -> bool:
+    """As the 14 of "the Forge 14"."""
+    follows_name = re.search(r"[\w:,] [A-Z]\w+ $", text[max(value.start - 20, 0) : value.start])
+    return bool(follows_name) and value.text.isdecimal() and not value.is_year
 
 
 def _near(text: str, value: Value) -> str:
@@ -67,7 +77,7 @@ def _in_sources(claim: Claim, sources: Sources) -> Iterator[Operand]:
             if statement.cells:
                 near = statement.words[: value.start].rpartition(". ")[2]
             shared = len(sources.content_words(near or "?") & wanted)
-            yield Operand(value, near, statement=at, relevance=overlaps[at] / best, shared=shared)
+            yield Operand(value, near, statement=at, relevance=overlaps[at] / best, shared=shared, in_cell=bool(statement.cells), in_name=_is_in_name(statement.words, value))
 
 
 def _implied(claim: Claim) -> Iterator[Operand]:
@@ -85,9 +95,8 @@ def _is_repeat(new: Operand, old: Operand) -> bool:
     a, b = new.value, old.value
     is_same = a.amount == b.amount and a.kind is b.kind and states(a, b)
     # The user's 3 nights are not the source's 3%, nor are their two 5s one.
-    is_apart = old.is_asked and (
-        new.is_asked or (bool(a.units) != bool(b.units) and not new.in_answer)
-    )
+    is_other = not (a.units and b.units) and not new.in_answer
+    is_apart = old.is_asked and (new.is_asked or is_other)
     return is_same and not (is_apart and a.kind is ValueKind.AMOUNT)
 
 
@@ -110,9 +119,9 @@ def operands_of(
     claim: Claim, known: Sequence[tuple[Claim, Value]], sources: Sources
 ) -> list[Operand]:
     """The likeliest first. `known` has the values of the answer that are already accounted for."""
-    offered = [Operand(own, _near(claim.question, own), is_asked=True) for own in claim.asked]
+    offered = [Operand(own, _near(claim.question, own), is_asked=True, in_name=_is_in_name(claim.question, own)) for own in claim.asked]
     offered += [
-        Operand(own, _near(where.words, own), in_claim=where is claim, in_answer=True)
+        Operand(own, _near(where.words, own), in_claim=where is claim, in_answer=True, in_name=_is_in_name(where.words, own))
         for where, own in known
     ]
     found: list[Operand] = []

@@ -1,20 +1,21 @@
 """The calculation behind a value that nobody states.
 
 A search over all numbers explains almost any wrong one. So boosted trees give each calculation a
-probability of being the one that the question asks for, without a look at the claim's digits. The
-probabilities sum to 1, and so only a few results can be likely.
+probability of being the one that the question asks for, and of the claim's value only its rough
+size counts. The probabilities sum to 1, and so only a few results can be likely.
 """
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit, softmax
+from scipy.special import softmax
 
 from pairlens.checking.derivation import arithmetic
 from pairlens.checking.derivation.arithmetic import COUNT, DATE, TIME, WEEKDAY, YEAR, Step, Term
@@ -28,7 +29,9 @@ from pairlens.text.values.units import DURATION, MONEY, PERCENT
 from pairlens.text.values.value import Value, ValueKind, rounds_to, states
 
 PART = "calculations.txt"
-_MOST_OPERANDS = 8
+_MOST_OPERANDS, _OPERAND_CUES = 8, 5
+# The prior of a value that no calculation gives.
+_NO_CALCULATION = 0.03
 _COMMON_YEAR = 2025
 _MEASURES = (COUNT, MONEY, PERCENT, DURATION, YEAR, DATE, TIME, WEEKDAY)
 
@@ -55,7 +58,7 @@ class Candidates:
     """The calculations whose result measures what the `target` does."""
 
     def __init__(self, target: Value, claim: Claim, operands: Sequence[Operand], steps: int) -> None:
-        self._target, self._claim = target, claim
+        self._target, self._claim, self.steps = target, claim, steps
         values = [target, *(own.value for own in operands)]
         measures = {m for own in values if len(own.measures) == 1 for m in own.measures}
         dated = (own.readings[0][0] for own in values if own.kind is ValueKind.DATE)
@@ -63,16 +66,28 @@ class Candidates:
         self._wanted = arithmetic.term_of(target, measures, year) or Term(0, "")
         terms = ((own, arithmetic.term_of(own.value, measures, year)) for own in operands)
         usable = [(own, term) for own, term in terms if term and self._may_help(term)]
-        self._operands = [own for own, _ in usable[:_MOST_OPERANDS]]
-        self._starts = [
-            term._replace(used=1 << n, cost=own.cost)
-            for n, (own, term) in enumerate(usable[:_MOST_OPERANDS])
+        alone = {TIME, DATE} - {m for m, n in Counter(t.measure for _, t in usable).items() if n > 1}
+        priced = [
+            (own, term._replace(cost=own.cost + self._misfit(own, term)))
+            for own, term in usable
+            if term.measure not in alone or self._wanted.measure in (term.measure, DURATION, YEAR, COUNT)
         ]
+        priced = sorted(priced, key=lambda own: own[1].cost)[:_MOST_OPERANDS]
+        self._operands = [own for own, _ in priced]
+        self._starts = [term._replace(used=1 << n) for n, (_, term) in enumerate(priced)]
         self._with_units = sum(bool(own.unit) << n for n, own in enumerate(self._starts))
         found = ((term, self._result(term)) for term in arithmetic.calculations(self._starts, steps, self._wanted))
         fitting = [(term, result) for term, result in found if result is not None]
         self.terms = [term for term, _ in fitting]
         self.results = np.array([result for _, result in fitting], float)
+
+    def _misfit(self, operand: Operand, term: Term) -> float:
+        """A further cost for a source's value that is unlike the target."""
+        wanted = self._wanted
+        if operand.is_asked or operand.is_implied or term.measure in (wanted.measure, PERCENT):
+            return 0
+        is_alike = operand.in_cell and not term.unit and 0.15 < term.amount / (wanted.amount or 1) < 12
+        return 0 if is_alike else 0.5 if term.measure in (TIME, DATE, YEAR) else 0.25
 
     def _may_help(self, term: Term) -> bool:
         wanted = self._wanted.measure
@@ -119,6 +134,13 @@ class Candidates:
                 found[at] |= rounds_to(self.results[at], positive)
         return found
 
+    def nearness(self) -> Array:
+        """From 0 to 1. Even a wrong value is mostly of about the right size."""
+        if self._wanted.measure in (DATE, TIME, WEEKDAY, YEAR):
+            return np.ones(len(self.results))
+        ratio = np.log((np.abs(self.results) + 1e-9) / (abs(self._wanted.amount) + 1e-9))
+        return np.asarray(1 / (1 + (ratio / 0.5) ** 4))
+
     def features(self) -> Array:
         """A row for each calculation. Of the claim's value they know only what it measures."""
         claim, target, terms = self._claim, self._target, self.terms
@@ -143,13 +165,18 @@ class Candidates:
                     term.measure == PERCENT,
                     own.relevance * bool(own.shared),
                     own.is_asked and bool(term.unit),
+ own.is_asked and not own.in_name and term.measure in (COUNT, self._wanted.measure),
+ own.in_answer and term.measure == self._wanted.measure,
+ own.in_name,
+ own.value.loose,
+
                     *_cues(own.near, claim)[:_OPERAND_CUES],
                 ]
                 for own, term in zip(self._operands, self._starts, strict=True)
             ],
             float,
         )
-        costs = np.array([own.cost for own in self._operands])
+        costs = np.array([own.cost for own in self._starts])
         places = np.array(
             [-1 if own.statement is None else own.statement for own in self._operands]
         )
@@ -207,8 +234,6 @@ class Candidates:
         return Calculation(result, term.expression, chance, tuple(n for n in used if n is not None))
 
 
-_OPERAND_CUES = 5
-
 
 class Calculator:
     def __init__(self, folder: Folder) -> None:
@@ -218,21 +243,19 @@ class Calculator:
         """The likeliest calculation that gives the claim's value, and that of any likelier result."""
         if not candidates.terms:
             return None, None
-        odds = logit(np.clip(self._trees.predict(candidates.features()), 1e-12, 1 - 1e-9))
-        # The last share is for a value that no calculation gives.
-        chances, ours = softmax([*odds, _NONE])[:-1], candidates.give_target()
+        prior = softmax(self._trees.predict(candidates.features())) * candidates.nearness()
+        chances, ours = prior / (prior.sum() + _NO_CALCULATION), candidates.give_target()
         _, result = np.unique(candidates.results.round(6), return_inverse=True)
         totals = np.bincount(result, chances * ~ours)
         found = likelier = None
         if ours.any():
-            found = candidates.calculation(int(np.argmax(chances * ours)), chances @ ours, True)
+            found = candidates.calculation(int(np.argmax(chances * ours)), float(chances @ ours), True)
         if totals.max() > chances @ ours:
             at = int(np.argmax(chances * (result == totals.argmax())))
-            likelier = candidates.calculation(at, totals.max(), False)
+            likelier = candidates.calculation(at, float(totals.max()), False)
         return found, likelier
 
 
-_NONE = -4.0
 
 
 def _written(amount: float, target: Value) -> str:

@@ -119,12 +119,12 @@ class _Parser:
         value = Value(start, end, written, amount=amount, precision=_precision(written, amount))
         value = self._with_unit(value)
         is_article = written.lower() in self._language.INDEFINITE_ARTICLES
-        if is_article and (not value.units or value.text.lower() in English.NOT_DURATIONS):
+        if is_article and (not value.units or value.text.lower() in English.NOT_DURATIONS or not value.text[-1].isalpha()):
             return None
         is_word = not any(map(str.isdigit, written))
         is_loose = is_word and (
             (amount == 1 and (is_article or not value.units))
-            or written.lower() in (*English.ORDINALS, "half")
+            or written.lower() in (*English.ORDINALS, "half", "twice")
         )
         if half := value.units and self._around.and_a_half.match(text, value.end):
             value = replace(value, amount=value.amount + 0.5, precision=0.1)

@@ -1,0 +1,132 @@
+"""Stage: what code can work out about each claim, from its sources and its question."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import pyarrow as pa
+from cachetools import LRUCache
+
+from pairlens.cancelling import stop_if_cancelled
+from pairlens.checking.cases import plain_question
+from pairlens.checking.claims import Kind
+from pairlens.checking.derivation import sums
+from pairlens.checking.derivation.derive import derivations
+from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcome, Sources
+from pairlens.checking.evidence import as_sentences
+from pairlens.stages import document, embed
+from pairlens.stages.embed import lexicon_of
+from pairlens.stages.evidence import PASSAGE, input_rows
+from pairlens.stages.stage import INDEX, PAIRS, SPANS, Shard, Stage
+
+# For each method: whether it bears a part of the claim out, and whether it doubts one.
+FEATURES = [
+    f"{method}_{outcome}"
+    for method in (Method.VALUE, Method.ARITHMETIC, Method.TABLE, Method.LITERAL)
+    for outcome in (Outcome.AGREES, Outcome.DOUBTS)
+]
+# A row for each row of `evidence`. `outcome` is "proves" or "refutes" if that is exact. `at_fault`
+# has spans of the claim's text. The judge also reads `statements`, and `uses` is further evidence.
+SCHEMA = pa.schema(
+    {
+        "row": INDEX,
+        "outcome": pa.string(),
+        "derivation": pa.string(),
+        "correction": pa.string(),
+        "at_fault": SPANS,
+        "statements": pa.string(),
+        "uses": pa.list_(PASSAGE),
+        "unlikely_calculation": pa.float32(),
+        **dict.fromkeys(FEATURES, pa.float32()),
+    }
+)
+Row = dict[str, Any]
+_READ = "row check alternative kind text span words lead_in evidence premise".split()
+# So many words of the sources may be added to a premise.
+_ADDED_WORDS = 60
+
+
+def _claims(rows: Sequence[Row], question: str, sources: Sources) -> list[Claim]:
+    words = ["", *(row["words"] or "" for row in rows), ""]
+    language = sources.lexicon.language_of(" ".join(words))
+    return [
+        Claim(
+            row["text"] or "",
+            # The words of a yes or a no are those of the question.
+            words[at + 1] if row["kind"] in (Kind.STATEMENT, Kind.SHORT_ANSWER) else "",
+            row["lead_in"] or "",
+            question,
+            language,
+            tuple(n for own in row["evidence"] or () for n in sources.statements_at(own["index"], own["span"])),
+            words[at],
+            words[at + 2],
+        )
+        for at, row in enumerate(rows)
+    ]
+
+
+def _places(words: str, row: Row) -> Iterator[list[int]]:
+    """Where these words stand in the claim as it is written, perhaps with markup among them."""
+    pattern = r"[\s*_`]*".join(map(re.escape, re.findall(r"\w+|\S", words)))
+    whole = rf"(?<![\dA-Za-z]){pattern}(?![\dA-Za-z])"
+    if found := re.search(whole, row["text"], re.IGNORECASE) or re.search(pattern, row["text"]):
+        yield [row["span"][0] + found.start(), row["span"][0] + found.end()]
+
+
+def _row(row: Row, found: Sequence[Derivation], sources: Sources) -> Row:
+    if row["kind"] == Kind.SHORT_ANSWER:
+        # "1989" meets the reference "4 March 1989", so only another value refutes a short one.
+        has_values = any(not own.value.loose for own in sources.stated)
+        found = [own for own in found if own.outcome is not Outcome.REFUTES or (has_values and own.about == (row["words"].rstrip("."),))]
+    refuting = [own for own in found if own.outcome is Outcome.REFUTES]
+    doubting = refuting or [own for own in found if own.outcome is Outcome.DOUBTS]
+    is_proved = not doubting and any(own.outcome is Outcome.PROVES for own in found)
+    # A clause that cites is read against its cited sources alone.
+    used = dict.fromkeys(at for own in found for at in own.uses if row["check"] != "citation")
+    unread, room = [], _ADDED_WORDS
+    for words in (sources.statements[at].words for at in used):
+        if words.casefold() not in row["premise"].casefold() and len(words.split()) <= room:
+            unread.append(words)
+            room -= len(words.split())
+    chances = [own.chance for own in found if own.outcome is Outcome.AGREES]
+    return {
+        "row": row["row"],
+        "outcome": Outcome.REFUTES if refuting else Outcome.PROVES if is_proved else None,
+        "derivation": "; ".join(dict.fromkeys(own.shown for own in refuting or found if own.shown)) or None,
+        "correction": "; ".join(dict.fromkeys(own.shown for own in doubting if own.shown)) or None,
+        "at_fault": [place for own in doubting for words in own.about for place in _places(words, row)],
+        "statements": as_sentences(*unread, *dict.fromkeys(own.statement for own in found)),
+        "uses": [sources.passage(at) for at in used],
+        "unlikely_calculation": 1 - min(chances, default=1),
+        **{f"{own.method}_{own.outcome}": 1.0 for own in found},
+    }
+
+
+def derive(shard: Shard) -> pa.Table:
+    """Accounts for each claim's values and literals, and compares the user's case with the rules."""
+    parsed, lexicon = document.by_text(shard), shard.model.load(lexicon_of)
+    calculator, pairs_of = shard.model.load(sums.Calculator), {own[0]["row"]: own for own in input_rows(shard)}
+    prepared: LRUCache[tuple[str, ...], Sources] = LRUCache(4)
+    found = []
+    claims = shard.table("evidence").select(_READ).to_pylist()
+    for (number, check, _), group in groupby(claims, itemgetter("row", "check", "alternative")):
+        stop_if_cancelled()
+        rows, pairs = list(group), pairs_of[number]
+        texts = tuple(own["b"] or "" for own in pairs if own["against"] == "source")
+        if check in ("reference", "points"):
+            texts = (pairs[0]["a"],)
+        if texts not in prepared:
+            prepared[texts] = Sources(texts, parsed, lexicon)
+        sources, question = prepared[texts], plain_question(pairs[0]["question"] or "")
+        each = derivations(_claims(rows, question, sources), sources, calculator)
+        found += [_row(row, own if row["premise"] else [], sources) for row, own in zip(rows, each, strict=True)]
+    return pa.Table.from_pylist([dict.fromkeys(FEATURES, 0.0) | own for own in found], SCHEMA)
+
+
+STAGE = Stage(
+    "derive", 1, derive, (PAIRS, "document", "evidence"), (*embed.STAGE.parts, sums.PART), schema=SCHEMA
+)
