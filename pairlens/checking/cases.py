@@ -19,7 +19,7 @@ from pairlens.checking.claims import (
 from pairlens.checking.encoded import Encodings
 from pairlens.checking.passages import Passage, passages_of
 from pairlens.checking.references import as_needed, lettered, parts_of, passages_for
-from pairlens.checking.roles import Role, Roles
+from pairlens.checking.speech_acts import ActClassifier, SpeechAct
 from pairlens.text.casing import capitalised_words, truecased
 from pairlens.text.document import lines_of
 from pairlens.text.grammar import is_fragment
@@ -64,28 +64,28 @@ class CaseMaker:
         self,
         statements: Mapping[str, Sequence[Statement]],
         encodings: Encodings,
-        roles: Roles,
+        classifier: ActClassifier,
         raw: bool = False,
     ) -> None:
-        self._statements, self._encodings, self._roles = statements, encodings, roles
+        self._statements, self._encodings, self._classifier = statements, encodings, classifier
         self._lexicon, self._raw = encodings.lexicon, raw
         self._language = self._lexicon.language
-        self._chances: dict[str, dict[Role, float]] = {}
+        self._chances: dict[str, dict[SpeechAct, float]] = {}
         self._capitals = weak_lru_cache(self._capitals_of, 8)
         self._passages = weak_lru_cache(self._passages_of, 8)
 
     def cases(self, rows: Sequence[Row]) -> list[Case]:
         answers = [self._truecased(row.answer, row.others) for row in rows]
         references = (text for row in rows if row.against == "reference" for text in row.others)
-        # The roles of all pieces are found at once, since the encoder is quicker so.
+        # The speech acts of all pieces are found at once, since the encoder is quicker so.
         said = [s for own in (*answers, *map(self._statements.get, references)) for s in own or ()]
-        self._learn_roles(openings_of(said))
-        self._learn_roles(remainders_of(said, self._chances, self._language))
+        self._classify(openings_of(said))
+        self._classify(remainders_of(said, self._chances, self._language))
         return list(map(self._case, rows, answers))
 
-    def _learn_roles(self, pieces: Iterable[str]) -> None:
+    def _classify(self, pieces: Iterable[str]) -> None:
         new = self._encodings.of(sorted({*pieces} - self._chances.keys()))
-        self._chances |= zip(new, self._roles.chances(list(new.values())), strict=True)
+        self._chances |= zip(new, self._classifier.chances(list(new.values())), strict=True)
 
     def _capitals_of(self, texts: tuple[str, ...]) -> dict[str, str]:
         return capitalised_words(

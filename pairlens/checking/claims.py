@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import regex
 
-from pairlens.checking.roles import Role
+from pairlens.checking.speech_acts import SpeechAct
 from pairlens.records import Span
 from pairlens.text.grammar import (
     forms_of,
@@ -30,10 +30,10 @@ from pairlens.text.sentences import has_stop
 from pairlens.text.statement import Layout, Statement
 from pairlens.text.tokens import word_count
 
-# For each piece of a statement, the chance of each role.
-Chances = Mapping[str, Mapping[Role, float]]
+# For each piece of a statement, the chance of each speech act.
+Chances = Mapping[str, Mapping[SpeechAct, float]]
 
-# Where a sentence may turn from one role to another, and where an opening such as "Sure," ends.
+# Where a sentence may turn to another speech act, and where an opening such as "Sure," ends.
 _TURN = regex.compile(
     r",? but |; (?:however, )?|, (?:however|although|though|so|and(?= the \w+s? do)),? "
     r"|(?<=^(?:While|Although|Though) [^,]+), "
@@ -142,7 +142,7 @@ def _openings(words: str) -> list[int]:
 
 
 def openings_of(statements: Sequence[Statement]) -> Iterator[str]:
-    """The pieces whose roles are needed first. The rest depend on these."""
+    """The pieces whose speech acts are needed first. The rest depend on these."""
     for words in _said(statements):
         for start, end in split_spans(words, _TURN):
             clause = words[start:end]
@@ -171,7 +171,9 @@ def _unframed(words: str, chances: Chances, language: Language) -> list[Span]:
             # In "Total: 35" the label is what the value is about.
             is_key = opening.endswith(":") and word_count(clause[last:]) <= _VALUE_WORDS
             least = _CERTAIN if is_key else _SURE
-            is_framing = chances[opening][Role.CHATTER] > least and not _numbers(opening, language)
+            is_framing = chances[opening][SpeechAct.CHATTER] > least and not _numbers(
+                opening, language
+            )
             is_framing &= not _TERM_LIST.fullmatch(clause[first:])
             is_polar = _polar(language).fullmatch(opening)
             if not (is_framing or is_polar) or not re.search(r"\w", clause[last:]):
@@ -219,7 +221,7 @@ class ClaimFinder:
             lead_in = " ".join(map(self._as_lead_in, self._leads(statement)))
             for span, kind in self._pieces(statement.words):
                 words = statement.words[slice(*span)]
-                chatter = self._chances.get(words, {}).get(Role.CHATTER, 0.0)
+                chatter = self._chances.get(words, {}).get(SpeechAct.CHATTER, 0.0)
                 start, end = self._place(statement, span)
                 words = _POINTER.sub("", words)
                 claim = Assertion(
@@ -271,22 +273,26 @@ class ClaimFinder:
             return words
         return f"{words}." if ": " in words else f"{words}:"
 
-    def _role(self, words: str) -> Role:
+    def _act(self, words: str) -> SpeechAct:
         chances = self._chances[words]
         if _numbers(words, self._language) - _numbers(
             self._question, self._language
         ) and not words.endswith(":"):
-            return Role.CLAIM
-        if chances[Role.CLAIM] >= (_SURE if words.endswith(":") else 1 - _SURE):
-            return Role.CLAIM
-        role = max(chances, key=chances.__getitem__)
+            return SpeechAct.CLAIM
+        if chances[SpeechAct.CLAIM] >= (_SURE if words.endswith(":") else 1 - _SURE):
+            return SpeechAct.CLAIM
+        act = max(chances, key=chances.__getitem__)
         forms = forms_of(words, self._lexicon)
         # A bare term, such as "File scope", may look like a refusal, but only names something.
         is_term = len(words.split()) > 1 and all(form.content or form.mark for form in forms)
-        needs_negative = role is Role.ABSENCE or (role is Role.REFUSAL and is_term)
+        needs_negative = act is SpeechAct.ABSENCE or (act is SpeechAct.REFUSAL and is_term)
         if needs_negative and self._language.has_grammar and not any(map(is_negative, forms)):
-            role = Role.CHATTER if chances[Role.CHATTER] > chances[Role.CLAIM] else Role.CLAIM
-        return Role.CLAIM if role is Role.CHATTER and self._keeps_chatter else role
+            act = (
+                SpeechAct.CHATTER
+                if chances[SpeechAct.CHATTER] > chances[SpeechAct.CLAIM]
+                else SpeechAct.CLAIM
+            )
+        return SpeechAct.CLAIM if act is SpeechAct.CHATTER and self._keeps_chatter else act
 
     def _pieces(self, words: str) -> list[tuple[Span, Kind]]:
         """What a statement asserts. Clauses that follow each other and claim are one piece."""
@@ -301,14 +307,14 @@ class ClaimFinder:
         pieces: list[tuple[Span, Kind]] = []
         before = None
         for start, end in _unframed(words, self._chances, self._language):
-            role = self._role(words[start:end])
-            self.refuses |= role in (Role.REFUSAL, Role.ABSENCE)
-            if role is before is Role.CLAIM:
+            act = self._act(words[start:end])
+            self.refuses |= act in (SpeechAct.REFUSAL, SpeechAct.ABSENCE)
+            if act is before is SpeechAct.CLAIM:
                 pieces[-1] = (pieces[-1][0][0], end), Kind.STATEMENT
-            elif role in (Role.CLAIM, Role.ABSENCE):
-                kind = Kind.STATEMENT if role is Role.CLAIM else Kind.ABSENCE
+            elif act in (SpeechAct.CLAIM, SpeechAct.ABSENCE):
+                kind = Kind.STATEMENT if act is SpeechAct.CLAIM else Kind.ABSENCE
                 pieces.append(((start, end), kind))
-            before = role
+            before = act
         return pieces or ([((0, len(words)), polar)] if polar else [])
 
     def _place(self, statement: Statement, span: Span) -> Span:

@@ -12,9 +12,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pairlens.checking import cases, roles
+from pairlens.checking import cases, speech_acts
 from pairlens.checking.citations import Numbering, as_claims
 from pairlens.checking.claims import Assertion, Kind, located
+from pairlens.checking.dossiers import Dossier, EvidenceFinder
 from pairlens.checking.encoded import Encodings
 from pairlens.checking.features import (
     ANY_LANGUAGE_FEATURES,
@@ -22,7 +23,6 @@ from pairlens.checking.features import (
     SHORT_ANSWER_FEATURES,
     WORD_FEATURES,
 )
-from pairlens.checking.findings import EvidenceFinder, Finding
 from pairlens.checking.judge import Described
 from pairlens.checking.passages import Passage
 from pairlens.embedding.encoder import Encoder
@@ -119,21 +119,21 @@ def _checks(pairs: list[Row]) -> Iterator[_Check]:
 
 def _citing(
     case: cases.Case,
-    finding: Finding,
+    dossier: Dossier,
     numbering: Numbering,
     finder: EvidenceFinder,
     lexicon: Lexicon,
-) -> tuple[Row, list[Finding]]:
-    """A claim's columns on citations, and its clauses' findings in just the sources they cite.
+) -> tuple[Row, list[Dossier]]:
+    """A claim's columns on citations, and its clauses' dossiers in just the sources they cite.
 
-    A whole claim whose evidence all lies in those sources needs no second finding.
+    A whole claim whose evidence all lies in those sources needs no second dossier.
     """
-    claim, (_, passages) = finding.claim, case.alternatives[0][0]
+    claim, (_, passages) = dossier.claim, case.alternatives[0][0]
     is_remark = claim.kind is Kind.ABSENCE
     clauses = [] if is_remark else numbering.clauses(claim.start, claim.end, lexicon.language)
 
-    def find(part: Assertion, among: tuple[Passage, ...]) -> Finding:
-        return finder.findings([replace(case, alternatives=[[(part, among)]])])[0][0][0]
+    def find(part: Assertion, among: tuple[Passage, ...]) -> Dossier:
+        return finder.dossiers([replace(case, alternatives=[[(part, among)]])])[0][0][0]
 
     def name(passage: Passage) -> str | None:
         return numbering.name_at(passage.index, passage.start, passage.end)
@@ -141,7 +141,7 @@ def _citing(
     rows, again = [], []
     parts = as_claims(claim, clauses, numbering.answer, lexicon)
     for (start, end, cited), part in zip(clauses, parts, strict=True):
-        found_in = [*map(name, (finding if part == claim else find(part, passages)).evidence)]
+        found_in = [*map(name, (dossier if part == claim else find(part, passages)).evidence)]
         is_backed = {*found_in} <= {*cited}
         rows.append(
             {
@@ -162,7 +162,7 @@ def evidence(shard: Shard) -> pa.Table:
     """Finds the claims, and for each the few statements that bear on it."""
     ok = (pairs for pairs in input_rows(shard) if pairs[0]["status"] == "ok")
     checks = [check for pairs in ok for check in _checks(pairs)]
-    encoded, known = shard.model.load(encodings), shard.model.load(roles.Roles)
+    encoded, known = shard.model.load(encodings), shard.model.load(speech_acts.ActClassifier)
     statements, raw, lexicon = document.by_text(shard), is_raw(shard.pairs), encoded.lexicon
     numberings = {
         check.pairs[0]["row"]: Numbering(check.asked.others, check.asked.answer)
@@ -180,32 +180,32 @@ def evidence(shard: Shard) -> pa.Table:
     made = cases.CaseMaker(statements, encoded, known, raw).cases(asked)
     finder = EvidenceFinder(encoded, known.framing)
     rows: list[Row] = []
-    for check, case, alternatives in zip(checks, made, finder.findings(made), strict=True):
+    for check, case, alternatives in zip(checks, made, finder.dossiers(made), strict=True):
         if case.refused:
             refusal = {"kind": Kind.REFUSAL, "entailment": 0, "contradiction": 0}
             rows.append({"row": check.pairs[0]["row"], "check": check.name} | refusal)
-        for number, findings in enumerate(alternatives, check.alternative):
-            own = list(_rows(check._replace(alternative=number), findings, lexicon))
+        for number, dossiers in enumerate(alternatives, check.alternative):
+            own = list(_rows(check._replace(alternative=number), dossiers, lexicon))
             rows += own
-            for row, finding in zip(own, findings, strict=True) if check.name == "source" else ():
-                columns, again = _citing(case, finding, numberings[row["row"]], finder, lexicon)
+            for row, dossier in zip(own, dossiers, strict=True) if check.name == "source" else ():
+                columns, again = _citing(case, dossier, numberings[row["row"]], finder, lexicon)
                 row |= columns
                 rows += _rows(check._replace(name="citation"), again, lexicon)
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
-def _rows(check: _Check, findings: list[Finding], lexicon: Lexicon) -> Iterator[Row]:
+def _rows(check: _Check, dossiers: list[Dossier], lexicon: Lexicon) -> Iterator[Row]:
     pairs, (against, answer, others, _) = check.pairs, check.asked
     claimed, searched = ((answer,), others) if against == "source" else (others, (answer,))
-    share = sum(own.claim.end - own.claim.start for own in findings) / len(answer)
+    share = sum(own.claim.end - own.claim.start for own in dossiers) / len(answer)
     unclaimed = max(1 - share, 0) if check.name == "source" else 0
-    for finding in findings:
-        claim = finding.claim
+    for dossier in dossiers:
+        claim = dossier.claim
         text = claimed[claim.index][claim.start : claim.end]
-        entailment, contradiction = finding.decided or (None, None)
-        places = _places(finding, claimed[claim.index], lexicon)
-        words = [finding.words[name] for name in WORD_FEATURES] if finding.words else [np.zeros(0)]
-        yield finding.features | {
+        entailment, contradiction = dossier.decided or (None, None)
+        places = _places(dossier, claimed[claim.index], lexicon)
+        words = [dossier.words[name] for name in WORD_FEATURES] if dossier.words else [np.zeros(0)]
+        yield dossier.features | {
             "row": pairs[0]["row"],
             "pair": pairs[claim.index]["pair"],
             "check": check.name,
@@ -222,23 +222,23 @@ def _rows(check: _Check, findings: list[Finding], lexicon: Lexicon) -> Iterator[
                     "span": [p.start, p.end],
                     "index": p.index,
                 }
-                for p in finding.evidence
+                for p in dossier.evidence
             ],
-            "premise": finding.premise,
-            "hypothesis": finding.hypothesis,
+            "premise": dossier.premise,
+            "hypothesis": dossier.hypothesis,
             "entailment": entailment,
             "contradiction": contradiction,
-            "word_spans": finding.spans,
+            "word_spans": dossier.spans,
             "word_places": places,
             "word_features": np.column_stack(words).ravel(),
         }
 
 
-def _places(finding: Finding, text: str, lexicon: Lexicon) -> list[Span | None]:
+def _places(dossier: Dossier, text: str, lexicon: Lexicon) -> list[Span | None]:
     """Where each content word stands in the text: in the claim, or in a heading above it."""
-    claim, places = finding.claim, list[Span | None]()
-    inside = located(claim.reading, finding.spans, text[claim.start : claim.end], lexicon)
-    for (start, end), place in zip(finding.spans, inside, strict=True):
+    claim, places = dossier.claim, list[Span | None]()
+    inside = located(claim.reading, dossier.spans, text[claim.start : claim.end], lexicon)
+    for (start, end), place in zip(dossier.spans, inside, strict=True):
         if start < len(claim.lead_in):
             at = text.rfind(claim.lead_in.rstrip(":"), 0, claim.start)
             places.append(None if at < 0 else (at + start, at + end))
@@ -263,6 +263,6 @@ STAGE = Stage(
     202 + embed.STAGE.version,
     evidence,
     (PAIRS, "document"),
-    (*embed.STAGE.parts, *in_both_routes(*roles.PARTS)),
+    (*embed.STAGE.parts, *in_both_routes(*speech_acts.PARTS)),
     schema=SCHEMA,
 )

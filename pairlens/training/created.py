@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from pairlens.checking import roles
+from pairlens.checking import speech_acts
 from pairlens.embedding import encoder, entailment
 from pairlens.embedding.checkpoint import INT8, Checkpoint
 from pairlens.embedding.encoder import Encoder
@@ -111,7 +111,9 @@ def _fit_to_encoder(folder: Path, prefix: str, network: Pretrained, rated: Seque
         maps["sentence.mean"] = mean
     save_weights(maps, adapter)
     sentences = Encoder(_route(folder, prefix)).adapted("sentence", ours.sentence)
-    _adapt_roles(known, linear_map(sentences, theirs.sentence), folder / (prefix + roles.WEIGHTS))
+    _adapt_roles(
+        known, linear_map(sentences, theirs.sentence), folder / (prefix + speech_acts.WEIGHTS)
+    )
     features = features_of(_route(folder, prefix), rated, "features")
     with multilingual_parts(folder) if prefix else nullcontext(folder) as parts:
         fit_regressor(parts, features)
@@ -119,7 +121,7 @@ def _fit_to_encoder(folder: Path, prefix: str, network: Pretrained, rated: Seque
 
 def _adapt_roles(known: Model, of_sentences: dict[str, Array], path: Path) -> None:
     """Sentence vectors stay the encoder's own, so their map goes into the roles' weights."""
-    stored, matrix = load_file(known / roles.WEIGHTS), of_sentences["matrix"]
+    stored, matrix = load_file(known / speech_acts.WEIGHTS), of_sentences["matrix"]
     of_sentence, rest = np.split(stored["weights"], [matrix.shape[1]])
     shift = (of_sentences["bias"] - of_sentences["mean"] @ matrix) @ of_sentence
     weights = np.vstack([matrix @ of_sentence, rest])

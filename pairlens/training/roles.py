@@ -11,8 +11,8 @@ from random import Random
 import numpy as np
 from scipy import sparse
 
-from pairlens.checking import roles
-from pairlens.checking.roles import Role, role_features
+from pairlens.checking import speech_acts
+from pairlens.checking.speech_acts import SpeechAct, act_features
 from pairlens.evaluation import datasets
 from pairlens.models.folder import Model
 from pairlens.stages.evidence import encodings
@@ -49,23 +49,24 @@ def fit_roles(folder: Path, model: Model, data: Path) -> None:
 
     encoder = model.load(encodings)
     lines = (EXAMPLES / "roles.tsv").read_text(encoding="utf-8").splitlines()[1:]
-    examples = [(Role(kind), text) for kind, text in (line.split("\t") for line in lines)]
-    examples += [(Role.CLAIM, text) for text in _real_claims(data, model.load(EnglishLexicon))]
+    examples = [(SpeechAct(kind), text) for kind, text in (line.split("\t") for line in lines)]
+    examples += [(SpeechAct.CLAIM, text) for text in _real_claims(data, model.load(EnglishLexicon))]
     encoded = encoder.of(text for _, text in examples)
-    features = sparse.csr_array(np.array([role_features(encoded[text]) for _, text in examples]))
-    labels = [list(Role).index(role) for role, _ in examples]
+    features = sparse.csr_array(np.array([act_features(encoded[text]) for _, text in examples]))
+    labels = [list(SpeechAct).index(role) for role, _ in examples]
     fitted = LogisticRegression(C=10, max_iter=300).fit(features, labels)
     weights = {"weights": fitted.coef_.T, "bias": fitted.intercept_}
     save_weights(
-        {n: np.ascontiguousarray(w, np.float32) for n, w in weights.items()}, folder / roles.WEIGHTS
+        {n: np.ascontiguousarray(w, np.float32) for n, w in weights.items()},
+        folder / speech_acts.WEIGHTS,
     )
 
     # A word frames if it recurs in talk of what the sources lack, and is rarer in claims.
-    counts = {role: Counter[str]() for role in Role}
+    counts = {role: Counter[str]() for role in SpeechAct}
     for role, text in examples:
         counts[role].update({form.key for form in encoded[text].forms if form.content})
-    lacking = counts[Role.ABSENCE] + counts[Role.REFUSAL]
+    lacking = counts[SpeechAct.ABSENCE] + counts[SpeechAct.REFUSAL]
     framing = sorted(
-        key for key, n in lacking.items() if n >= 3 and 3 * n > counts[Role.CLAIM][key]
+        key for key, n in lacking.items() if n >= 3 and 3 * n > counts[SpeechAct.CLAIM][key]
     )
-    (folder / roles.FRAMING).write_text(json.dumps(framing) + "\n", encoding="utf-8")
+    (folder / speech_acts.FRAMING).write_text(json.dumps(framing) + "\n", encoding="utf-8")

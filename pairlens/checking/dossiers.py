@@ -1,4 +1,4 @@
-"""Each claim with its evidence, its features, and what the entailment model is to read."""
+"""A claim's dossier: its evidence, its features, and what the entailment model is to read."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ _ASKING = re.compile(
 
 
 @dataclass
-class Finding:
+class Dossier:
     """`evidence` has the best passage first. `words` describes the claim's content words.
 
     `decided` is the entailment and the contradiction, where the words alone give them.
@@ -61,8 +61,8 @@ class EvidenceFinder:
         self._encodings, self._lexicon, self._framing = encodings, encodings.lexicon, framing
         self._source = weak_lru_cache(self._prepared, 4)
 
-    def findings(self, cases: Sequence[Case]) -> list[list[list[Finding]]]:
-        """For each case, the findings of those of its alternatives that are worth reading."""
+    def dossiers(self, cases: Sequence[Case]) -> list[list[list[Dossier]]]:
+        """For each case, the dossiers of those of its alternatives that are worth reading."""
         cases = [self._with_yes_and_no_spelt_out(case) for case in cases]
         claims = [pair for case in cases for own in case.alternatives for pair in own]
         sources = {id(passages): passages for _, passages in claims}.values()
@@ -92,7 +92,7 @@ class EvidenceFinder:
         source = Passages(passages, self._encoded, self._lexicon)
         return source, hours_of(source)
 
-    def _of_case(self, case: Case) -> list[list[Finding]]:
+    def _of_case(self, case: Case) -> list[list[Dossier]]:
         claims = (claim for own in case.alternatives for claim, _ in own)
         expected = {form.key for claim in claims for form in self._encoded[claim.reading].forms}
         closest = case.alternatives
@@ -101,9 +101,9 @@ class EvidenceFinder:
         found = []
         for alternative in closest:
             own = [
-                self._finding(claim, passages, case, expected) for claim, passages in alternative
+                self._dossier(claim, passages, case, expected) for claim, passages in alternative
             ]
-            found.append([finding for finding in own if finding])
+            found.append([dossier for dossier in own if dossier])
             in_its_answer([f.features for f in found[-1] if f.features])
         return _worth_reading(found)
 
@@ -118,19 +118,19 @@ class EvidenceFinder:
                 shares.append(encoded.weight @ held / encoded.weight.sum() + nearest)
         return float(np.mean(shares or [0]))
 
-    def _finding(
+    def _dossier(
         self, claim: Assertion, passages: tuple[Passage, ...], case: Case, expected: set[str]
-    ) -> Finding | None:
+    ) -> Dossier | None:
         """None for a true remark that the sources lack something."""
         stop_if_cancelled()
         if claim.kind is Kind.REFUSAL:
-            return Finding(claim, list(passages[:1]), decided=(float(case.refused), 0))
+            return Dossier(claim, list(passages[:1]), decided=(float(case.refused), 0))
         if not passages:
-            return None if claim.kind is Kind.ABSENCE else Finding(claim, decided=(0, 0))
+            return None if claim.kind is Kind.ABSENCE else Dossier(claim, decided=(0, 0))
         (source, hours), encoded = self._source(passages), self._encoded[claim.reading]
         if claim.kind is Kind.ABSENCE:
             belying = self._mentioning(claim, encoded, source)
-            return Finding(claim, [belying], decided=(0, 1)) if belying else None
+            return Dossier(claim, [belying], decided=(0, 1)) if belying else None
         found, question = (
             evidence.match(encoded, source, self._lexicon.wordnet),
             self._encoded[case.question],
@@ -138,7 +138,7 @@ class EvidenceFinder:
         chosen = evidence.choose_evidence(found)
         words, features = describe(claim, found, chosen, question, hours)
         content = words["content"] > 0
-        finding = Finding(
+        dossier = Dossier(
             claim,
             [passages[number] for number in found.shortlist[evidence.worth_showing(found, chosen)]],
             evidence.premise(found, evidence.premise_passages(found, chosen)),
@@ -148,33 +148,33 @@ class EvidenceFinder:
             [span for span, is_content in zip(encoded.spans, content, strict=True) if is_content],
         )
         if claim.kind is Kind.SHORT_ANSWER:
-            self._as_short_answer(finding, found, int(found.shortlist[chosen[0]]), case, expected)
+            self._as_short_answer(dossier, found, int(found.shortlist[chosen[0]]), case, expected)
         elif claim.kind is not Kind.STATEMENT:
-            _decide_yes_or_no(finding, passages[0], case, self._lexicon.language)
-        elif _has_other_value(claim.words, finding.premise, found, chosen):
-            finding.decided = 0, 1
-        elif self._is_copied(found, finding.evidence[0], claim):
-            finding.evidence, finding.decided = finding.evidence[:1], (1, 0)
+            _decide_yes_or_no(dossier, passages[0], case, self._lexicon.language)
+        elif _has_other_value(claim.words, dossier.premise, found, chosen):
+            dossier.decided = 0, 1
+        elif self._is_copied(found, dossier.evidence[0], claim):
+            dossier.evidence, dossier.decided = dossier.evidence[:1], (1, 0)
         # A literal is supported only by its exact copy. The judge would accept any other.
         if any(not any(own in key for key in source.counts) for own in stand_ins_of(claim.words)):
-            finding.decided = 0, float(bool(stand_ins_of(finding.premise)))
-        return finding
+            dossier.decided = 0, float(bool(stand_ins_of(dossier.premise)))
+        return dossier
 
     def _as_short_answer(
-        self, finding: Finding, found: Match, best: int, case: Case, expected: set[str]
+        self, dossier: Dossier, found: Match, best: int, case: Case, expected: set[str]
     ) -> None:
         """The reference and the answer are each read after the question."""
-        claim, question = finding.claim, self._encoded[case.question].forms
-        more, finding.decided = short_answer(found, best, question, expected, self._lexicon)
-        finding.features |= more
-        given = max(finding.features["coverage"], more["letter_overlap"])
+        claim, question = dossier.claim, self._encoded[case.question].forms
+        more, dossier.decided = short_answer(found, best, question, expected, self._lexicon)
+        dossier.features |= more
+        given = max(dossier.features["coverage"], more["letter_overlap"])
         if claim.is_part and given < _PART_GIVEN:
-            finding.decided = finding.decided or (0, 0)
+            dossier.decided = dossier.decided or (0, 0)
         if more["in_passing"] and best == 0:
-            finding.premise = main_clause_of(found.source.passages[0].words, self._lexicon.language)
+            dossier.premise = main_clause_of(found.source.passages[0].words, self._lexicon.language)
         asked = "" if claim.is_part else case.question  # A part answers only some of it.
-        finding.premise = as_sentences(asked, finding.premise)
-        finding.hypothesis = as_sentences(asked, claim.words)
+        dossier.premise = as_sentences(asked, dossier.premise)
+        dossier.hypothesis = as_sentences(asked, claim.words)
 
     def _is_copied(self, found: Match, passage: Passage, claim: Assertion) -> bool:
         """Whether the claim is a whole passage word for word. A part may have lost its "not".
@@ -222,28 +222,28 @@ def _has_other_value(claim: str, premise: str, found: Match, chosen: Sequence[in
     return has_rival and bool(coverage + counted >= _RESTATED)
 
 
-def _decide_yes_or_no(finding: Finding, first: Passage, case: Case, language: Language) -> None:
+def _decide_yes_or_no(dossier: Dossier, first: Passage, case: Case, language: Language) -> None:
     """A reference's yes or no is compared with the answer's own. Else the question is needed."""
     said = polarity(first.words, language) if not (case.has_sources and case.question) else None
     if said:
-        finding.evidence, finding.decided = (
+        dossier.evidence, dossier.decided = (
             [first],
-            ((1, 0) if said is finding.claim.kind else (0, 1)),
+            ((1, 0) if said is dossier.claim.kind else (0, 1)),
         )
     elif not case.question:
-        finding.decided = 0, 0
+        dossier.decided = 0, 0
 
 
-def _worth_reading(alternatives: list[list[Finding]]) -> list[list[Finding]]:
+def _worth_reading(alternatives: list[list[Dossier]]) -> list[list[Dossier]]:
     """The best covered references. One that the words alone show to be said is enough."""
 
-    def coverage(findings: list[Finding]) -> float:
-        if all(finding.decided == (1, 0) for finding in findings):
+    def coverage(dossiers: list[Dossier]) -> float:
+        if all(dossier.decided == (1, 0) for dossier in dossiers):
             return 2
-        return float(np.mean([finding.features.get("coverage", 0) for finding in findings]))
+        return float(np.mean([dossier.features.get("coverage", 0) for dossier in dossiers]))
 
     ranked = sorted(alternatives, key=coverage, reverse=True)[:_READ]
     if not ranked or coverage(ranked[0]) > 1:
         return ranked[:1]
     margin = 0.02 if ranked[0][0].claim.kind is Kind.SHORT_ANSWER else 0.3
-    return [findings for findings in ranked if coverage(findings) >= coverage(ranked[0]) - margin]
+    return [dossiers for dossiers in ranked if coverage(dossiers) >= coverage(ranked[0]) - margin]

@@ -1,4 +1,4 @@
-"""What a piece of an answer does: claim something, chat, say what the sources lack, or decline.
+"""A piece of an answer is a speech act: it claims, chats, says what the sources lack, or declines.
 
 A logistic regression tells these apart, by the piece's vectors and its words.
 """
@@ -23,14 +23,14 @@ PARTS = (WEIGHTS, FRAMING)
 _BUCKETS = 4096
 
 
-class Role(StrEnum):
+class SpeechAct(StrEnum):
     CLAIM = "claim"
     CHATTER = "chatter"  # Small talk, a generic heading, or "according to the passage".
     ABSENCE = "absence"  # "The passages do not mention refunds."
     REFUSAL = "refusal"
 
 
-def role_features(piece: Encoded) -> Array:
+def act_features(piece: Encoded) -> Array:
     """Its sentence vector, the mean and the extremes of its word vectors, and hashed n-grams."""
     keys = ["^", *("0" if form.number else form.key for form in piece.forms), "$"]
     grams = np.zeros(_BUCKETS, np.float32)
@@ -44,7 +44,7 @@ def role_features(piece: Encoded) -> Array:
     return np.concatenate(parts, dtype=np.float32)
 
 
-class Roles:
+class ActClassifier:
     """`framing` has the words that talk of the sources is made of, as opposed to its topic."""
 
     def __init__(self, folder: Folder) -> None:
@@ -52,9 +52,9 @@ class Roles:
         self._weights, self._bias = weights["weights"], weights["bias"]
         self.framing = frozenset(json.loads((folder / FRAMING).read_bytes()))
 
-    def chances(self, pieces: Sequence[Encoded]) -> list[dict[Role, float]]:
+    def chances(self, pieces: Sequence[Encoded]) -> list[dict[SpeechAct, float]]:
         if not pieces:
             return []
-        odds = np.exp(project(np.array([*map(role_features, pieces)]), self._weights) + self._bias)
+        odds = np.exp(project(np.array([*map(act_features, pieces)]), self._weights) + self._bias)
         chances = odds / odds.sum(axis=1, keepdims=True)
-        return [dict(zip(Role, own, strict=True)) for own in chances.tolist()]
+        return [dict(zip(SpeechAct, own, strict=True)) for own in chances.tolist()]
