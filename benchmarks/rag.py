@@ -20,7 +20,7 @@ from pairlens.evaluation.datasets import Judged
 from pairlens.evaluation.measures import yes_or_no
 from pairlens.models.folder import find_model
 from pairlens.stages.evidence import encodings
-from pairlens.text.document import parse
+from pairlens.text.outline import parse
 from pairlens.training.relevance import with_other_answers
 
 _CITED = re.compile(r"(?i)(?<=passage )[123]\b")

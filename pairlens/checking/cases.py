@@ -21,9 +21,9 @@ from pairlens.checking.passages import Passage, passages_of
 from pairlens.checking.references import as_needed, lettered, parts_of, passages_for
 from pairlens.checking.speech_acts import ActClassifier, SpeechAct
 from pairlens.text.casing import capitalised_words, truecased
-from pairlens.text.document import lines_of
 from pairlens.text.grammar import is_fragment
 from pairlens.text.markup import clean
+from pairlens.text.outline import lines_of
 from pairlens.text.statement import Statement
 
 _MAX_QUESTION_WORDS = 80

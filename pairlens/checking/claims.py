@@ -18,14 +18,14 @@ from pairlens.text.grammar import (
     forms_of,
     has_finite_verb,
     is_fragment,
-    is_negative,
     refers_back,
     with_antecedent,
 )
 from pairlens.text.language import Language, any_of
 from pairlens.text.lexicon import Lexicon
-from pairlens.text.literals import with_short_literals
+from pairlens.text.long_words import with_stand_ins
 from pairlens.text.markup import Cleaned
+from pairlens.text.negation import is_negative
 from pairlens.text.sentences import has_stop
 from pairlens.text.statement import Layout, Statement
 from pairlens.text.tokens import word_count
@@ -119,7 +119,7 @@ def named_sources(words: str, language: Language) -> set[int]:
 
 def located(words: str, spans: Sequence[Span], written: str, lexicon: Lexicon) -> list[Span | None]:
     """Where each of these spans of the plain words stands in the text as it was written."""
-    short = with_short_literals(Cleaned.unchanged(written))
+    short = with_stand_ins(Cleaned.unchanged(written))
     theirs = lexicon.spans(short.text)
     ours = [words[start:end].casefold() for start, end in spans]
     others = [short.text[start:end].casefold().replace("’", "'") for start, end in theirs]

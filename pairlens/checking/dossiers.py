@@ -22,7 +22,7 @@ from pairlens.checking.references import main_clause_of, short_answer
 from pairlens.records import Span
 from pairlens.text.grammar import as_statement
 from pairlens.text.language import Language
-from pairlens.text.literals import stand_ins_of
+from pairlens.text.long_words import stand_ins_of
 from pairlens.text.values.parser import find_values
 from pairlens.text.values.value import states
 
@@ -145,7 +145,11 @@ class EvidenceFinder:
             as_sentences(claim.reading),
             features,
             {name: values[content] for name, values in words.items()},
-            [span for span, is_content in zip(encoded.spans, content, strict=True) if is_content],
+            [
+                span
+                for span, is_content in zip(encoded.doc.spans, content, strict=True)
+                if is_content
+            ],
         )
         if claim.kind is Kind.SHORT_ANSWER:
             self._as_short_answer(dossier, found, int(found.shortlist[chosen[0]]), case, expected)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from threading import Lock
@@ -12,7 +12,7 @@ from cachetools import LRUCache
 
 from pairlens.embedding.encoder import Encoder
 from pairlens.ragged import Array
-from pairlens.records import Span
+from pairlens.text.doc import Doc
 from pairlens.text.lexicon import Form, Lexicon
 from pairlens.text.words import read_words
 
@@ -26,12 +26,15 @@ _LEAST_WORDS = 4_000
 class Encoded:
     """`table` and `top` are each word's vectors without and with its context."""
 
-    forms: list[Form]
-    spans: list[Span]
+    doc: Doc
     weight: Array
     table: Array
     top: Array
     sentence: Array
+
+    @property
+    def forms(self) -> Sequence[Form]:
+        return self.doc.forms
 
 
 class Encodings:
@@ -65,14 +68,12 @@ class Encodings:
     def _encode(self, texts: list[str]) -> Iterable[Encoded]:
         words = read_words([text or "?" for text in texts], self.lexicon)
         vectors = self._encoder.encode(words)
-        spans = list(zip(words.start.tolist(), words.end.tolist(), strict=True))
         # The encoder gives one vector to all words outside its vocabulary.
         known = ~vectors.unknown[:, None]
         for number, (start, end) in enumerate(pairwise(words.of_text.offsets.tolist())):
             own = slice(start, end)
             yield Encoded(
-                words.listed[own],
-                spans[own],
+                Doc.among(words, own),
                 vectors.weight[own].copy(),
                 (vectors.table[own] * known[own]).astype(np.float16),
                 (vectors.top[own] * known[own]).astype(np.float16),

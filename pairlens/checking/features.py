@@ -12,9 +12,8 @@ from pairlens.checking.claims import Assertion, source_number
 from pairlens.checking.encoded import Encoded
 from pairlens.checking.evidence import Match
 from pairlens.checking.hours import wrong_hours
-from pairlens.checking.passages import Value, is_name, letter_grams
+from pairlens.checking.passages import Value, letter_grams
 from pairlens.ragged import Array
-from pairlens.text.grammar import since_negator
 from pairlens.text.statement import Layout
 
 Columns = dict[str, Array]
@@ -66,19 +65,20 @@ def _shifted(values: Array, by: int, fill: float) -> Array:
 
 def _own_words(claim: Assertion, encoded: Encoded, question: Encoded) -> Columns:
     """What needs no source."""
-    forms, starts = encoded.forms, np.array([start for start, _ in encoded.spans])
+    doc, forms = encoded.doc, encoded.forms
+    starts = np.array([start for start, _ in doc.spans])
     pointer, language = np.zeros(len(forms), bool), forms[0].language
     for found in source_number(language).finditer(claim.reading):
         pointer |= (found.start() <= starts) & (starts < found.end())
-    negated, asked = np.array(since_negator(forms)), {form.key for form in question.forms}
-    negator = np.array([form.normal in language.NEGATORS for form in forms])
+    negated, asked = np.array(doc.negated), {form.key for form in question.forms}
+    negator = np.array([at in doc.negation for at in range(len(forms))])
     # "Parking is not available" denies what stands before its negator.
     later = np.max([_shifted(negator, by, 0) for by in (1, 2, 3, 4)], axis=0)
     before = [form.normal for form in forms[:-1]]
     return {
         "content": np.array([form.content for form in forms]) & ~pointer,
         "number": np.array([form.number for form in forms]) & ~pointer,
-        "name": np.array([is_name(form) for form in forms]),
+        "name": np.array([at in doc.names for at in range(len(forms))]),
         "capital": np.array([form.text[0].isupper() for form in forms]),
         "tag": np.array([form.penn for form in forms]),
         "rarity": np.where(pointer, 0.01, encoded.weight),

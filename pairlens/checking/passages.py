@@ -14,7 +14,7 @@ import numpy as np
 
 from pairlens.checking.encoded import Encoded
 from pairlens.ragged import Ragged, offsets_of
-from pairlens.text.grammar import calls_false, refers_back, since_negator
+from pairlens.text.grammar import calls_false, refers_back
 from pairlens.text.lexicon import Form, Lexicon
 from pairlens.text.statement import Layout, Statement
 from pairlens.text.tokens import word_count
@@ -112,7 +112,7 @@ class Passages:
             for depth in ("table", "top")
         )
         self.sentences = np.array([unit.sentence for unit in units[: len(passages)]])
-        self.negated = np.array([n for unit in units for n in since_negator(unit.forms)])
+        self.negated = np.array([n for unit in units for n in unit.doc.negated])
         structured = [own.layout in (Layout.ROW, Layout.FIELD) for own in passages]
         self.structured_share = float(np.mean(structured))
         self.value = np.zeros(len(self.forms), int)
@@ -124,7 +124,7 @@ class Passages:
         # "Take out" is also "takeout".
         self.joined = np.array([self._number(word) for word in joined_with_next(self.forms)])
         self.number = np.array([form.number for form in self.forms])
-        self.name = np.array([is_name(form) for form in self.forms])
+        self.name = np.array([at in own.doc.names for own in units for at in range(len(own.forms))])
         worded = [[form.key for form in unit.forms if not form.mark] for unit in units]
         self.bigrams = {gram for keys in worded for gram in pairwise(keys)}
         self.trigrams = {tuple(keys[n : n + 3]) for keys in worded for n in range(len(keys))}
@@ -165,11 +165,6 @@ def _grams(word: str) -> list[str]:
 def letter_grams(forms: Sequence[Form]) -> set[str]:
     """The runs of letters in the words. They are shared in spite of endings and compounds."""
     return {gram for form in forms if not form.mark for gram in _grams(form.key)} or {""}
-
-
-def is_name(form: Form) -> bool:
-    is_unknown = form.language.has_grammar and not form.bases
-    return form.content and form.text[0].isupper() and (form.name or is_unknown)
 
 
 def joined_with_next(forms: Sequence[Form]) -> list[str]:

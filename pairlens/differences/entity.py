@@ -6,45 +6,14 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from pairlens.differences.sides import AKIN, Finding, Side
-from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
-
-
-def is_name(side: Side, at: int) -> bool:
-    form = side.forms[at]
-    if form.mark or form.number or form.key in side.language.TITLES or form.text == "I":
-        return False
-    capital, inside = form.text[0].isupper(), at > side.sentences[at].start
-    if form.function:
-        return capital and inside and form.text in side.language.MODALS_AS_NAMES
-    if form.key in side.language.DAYS_AND_SEASONS or (form.name and (capital or len(form.key) > 3)):
-        return True
-    if not form.key.isalpha() and any(letter.isdigit() for letter in form.key):
-        return True
-    if form.text[0].islower() and form.text[1:2].isupper():  # Such as iOS.
-        return True
-    if side.key(at + 1) == "@":
-        return True
-    named = side.tags[at] == Tag.NAME
-    if form.key in side.language.MONTHS:
-        return named or side.tags[at] == Tag.NOUN
-    return (capital and inside and side.key(at - 1) not in "\"':") or (named and capital)
-
-
-def _whole_name(side: Side, at: int) -> range:
-    start, end = at, at + 1
-    while start and at - start < 4 and is_name(side, start - 1):
-        start -= 1
-    while side.key(end) and end - at < 5 and is_name(side, end):
-        end += 1
-    return range(start, end)
 
 
 def _abbreviates(side: Side, at: int, there: int) -> bool:
     short, other = side.forms[at].normal.replace(".", ""), side.other
     if not short.isalpha():
         return False
-    initials = "".join(other.forms[n].normal[0] for n in _whole_name(other, there))
+    initials = "".join(other.forms[n].normal[0] for n in other.names[there])
     if 1 < len(short) <= 5 and len(initials) > 1 and short.startswith(initials[: len(short)]):
         return True
     if len(short) == 1 and side.key(at + 1) == "." and side.key(at + 2):
@@ -93,7 +62,7 @@ def _kind(side: Side, at: int) -> str:
 
 
 def _is_new_name(side: Side, at: int) -> bool:
-    return is_name(side, at) and not (
+    return at in side.names and not (
         side.restated(at) and side.keys[at] not in side.language.DAYS_AND_SEASONS
     )
 
@@ -110,7 +79,7 @@ def entities(side: Side) -> Iterator[Finding]:
                 continue
             if _kind(side, at) != _kind(other, there):
                 continue
-            ours, theirs = _whole_name(side, at), _whole_name(other, there)
+            ours, theirs = side.names[at], other.names[there]
             changed = ((x, y) for x in ours for y in theirs if side.keys[x] != other.keys[y])
             if not any(_is_alias(side, x, y) for x, y in changed):
                 yield Finding("entity", ours, theirs)

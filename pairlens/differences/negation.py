@@ -4,49 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pairlens.differences.sides import AGREED, VERBS, Finding, Side, word
-from pairlens.text.tagger import Tag
+from pairlens.differences.sides import AGREED, Finding, Side, word
+from pairlens.text.negation import is_negative
+from pairlens.text.tagger import VERBS, Tag
 from pairlens.text.wordnet import Relation
 
 _QUALIFYING = (Tag.NOUN, Tag.NAME, Tag.ADJECTIVE)
 
 
-def _negates(side: Side, at: int) -> bool:
-    key, before, after = side.keys[at], side.key(at - 1), side.key(at + 1)
-    if key in side.language.NEGATING_BEFORE_TO:
-        return after == "to"
-    if key == "nor":
-        return not side.language.NEGATORS.intersection(side.keys[side.clauses[at].start : at])
-    if key == "no" and after in (",", ".", "!", ":", ""):
-        return False
-    if key == "not" and before in ("or", "why") and after in ("", "?", ".", ",", "to"):
-        return False
-    if key == "not" and side.key(at - 2) == "whether":
-        return False
-    # A tag question: "..., isn't it?"
-    if side.key(at - 2) == "," and side.key(at + 2) == "?":
-        return False
-    return after not in side.language.NEGATION_IDIOMS.get(key, ())
-
-
 def negators(side: Side) -> dict[range, int]:
     """The negated clauses, each with its first negator. Two negators in a clause cancel."""
     found: dict[range, list[int]] = {}
-    if not side.language.NEGATION_CUES.isdisjoint(side.keys):
-        for at, key in enumerate(side.keys):
-            if key in side.language.NEGATION_CUES and _negates(side, at):
-                found.setdefault(side.clauses[at], []).append(at)
+    for at in side.negation:
+        found.setdefault(side.clauses[at], []).append(at)
     return {
         clause: next((at for at in ats if at in side.changed_set), ats[0])
         for clause, ats in found.items()
         if len(ats) % 2
     }
-
-
-def _implies_not(side: Side, at: int) -> bool:
-    normal = side.forms[at].normal
-    marked = normal.startswith(("un", "non")) and not normal.startswith(("uni", "under", "until"))
-    return side.keys[at] in side.language.IMPLICIT_NEGATORS or marked or normal.endswith("less")
 
 
 def denied(
@@ -55,7 +30,7 @@ def denied(
     """What this side negates and the other affirms. "Not open" is no denial of "closed"."""
     other = side.other
     for clause, at in own.items():
-        scope = [n for n in range(at + 1, clause.stop) if side.forms[n].content]
+        scope = [n for n in side.negation[at] if side.forms[n].content]
         scope = scope or [n for n in reversed(clause) if n != at and side.partner[n] >= 0]
         matched = [n for n in scope[:2] if _has_match(side, n)]
         if not matched or opposed.intersection(scope[:3]):
@@ -70,8 +45,10 @@ def denied(
             yield from _equivalent_negations(side, at, theirs.get(other_clause, there))
             continue
         leading = range(other_clause.start, min(there + 3, other_clause.stop))
-        if implied := [n for n in leading if n in other.changed_set and _implies_not(other, n)]:
-            if other.keys[implied[0]] in side.language.STRONG_IMPLICIT_NEGATORS:
+        if implied := [
+            n for n in leading if n in other.changed_set and is_negative(other.forms[n])
+        ]:
+            if other.keys[implied[0]] in side.language.SYNONYMS_OF_NOT:
                 yield Finding(AGREED, word(at), word(implied[0]))
             continue
         start = at - 1 if side.forms[at].text.lower() in ("n't", "n’t", "nt") and at else at
@@ -87,7 +64,8 @@ def _equivalent_negations(side: Side, at: int, there: int) -> Iterator[Finding]:
     """Both sides deny: "cannot" is "unable to", and "did not" is "failed to"."""
     if (
         side.keys[at] == "not"
-        and side.other.keys[there : there + 2] in side.language.PARAPHRASES_OF_NOT
+        and side.other.keys[there] in side.language.SYNONYMS_OF_NOT
+        and there in side.other.negation
     ):
         modal = side.key(at - 1) in ("can", "could")
         yield Finding(AGREED, range(at - modal, at + 1), range(there, there + 2))

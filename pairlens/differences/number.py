@@ -32,7 +32,7 @@ def _placed(side: Side) -> list[_Placed]:
     """
     found = [
         _Placed(words, value)
-        for words, value in side.doc.values.items()
+        for words, value in side.values.items()
         if not side.language.has_grammar
         or value.kind in (ValueKind.AMOUNT, ValueKind.RATE)
         or any(side.forms[at].number for at in words)

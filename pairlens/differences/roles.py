@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pairlens.differences.sides import VERBS, Side
-from pairlens.text.tagger import Tag
+from pairlens.differences.sides import Side
+from pairlens.text.tagger import VERBS, Tag
 
 Role = tuple[str, ...]
 AGENT, PATIENT = "agent", "patient"

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from pairlens.ragged import Array
 from pairlens.text.doc import Doc
-from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
-VERBS = frozenset({Tag.VERB, Tag.PARTICIPLE, Tag.AUXILIARY})
 AKIN = Relation.SAME | Relation.SYNONYM | Relation.KIN
-STOPS = frozenset(".!?;")
 _FEW_WORDS = 36
 
 # Findings that raise no flag: words that differ and say the same, and a pair that only rewords.
@@ -38,24 +33,26 @@ def word(at: int) -> range:
     return range(at, at + 1)
 
 
-@dataclass
-class Side:
-    """`partner` is a word of `other`, or -1. `relation` has a row for each word of this side."""
+class Side(Doc):
+    """A text with its links to the `other` text.
 
-    doc: Doc
-    tags: list[int]
-    weights: list[float]
-    partner: list[int]
-    strength: list[float]
-    relation: Array
-    other: Side = field(init=False, repr=False)
+    Each word has a `partner` there, or -1, with the link's `strength`, and a row of `relation`.
+    """
 
-    def __post_init__(self) -> None:
-        self.forms, self.keys, self.language = self.doc.forms, self.doc.keys, self.doc.language
+    other: Side
+
+    def __init__(
+        self,
+        doc: Doc,
+        weights: list[float],
+        partner: list[int],
+        strength: list[float],
+        relation: Array,
+    ) -> None:
+        vars(self).update(vars(doc))  # With the annotations that it has found so far.
+        self.weights, self.partner, self.strength = weights, partner, strength
+        self.relation = relation
         self._counterparts: dict[int, list[int]] = {}
-
-    def key(self, at: int) -> str:
-        return self.keys[at] if 0 <= at < len(self.keys) else ""
 
     def related(self, at: int, there: int, bits: int) -> bool:
         return there >= 0 and bool(self.relation.item(at, there) & bits)
@@ -99,34 +96,6 @@ class Side:
     def changed_set(self) -> frozenset[int]:
         return frozenset(self.changed)
 
-    @cached_property
-    def sentences(self) -> list[range]:
-        """The sentence of each word."""
-        stops = [at + 1 for at, key in enumerate(self.keys[:-1]) if key in STOPS]
-        return _span_of_each_word([0, *stops, len(self.keys)])
-
-    @cached_property
-    def clauses(self) -> list[range]:
-        """The clause of each word. A stretch without a verb is no clause of its own."""
-        keys = self.keys
-        openers = [
-            n
-            for n in range(1, len(keys))
-            if keys[n] in self.language.CLAUSE_OPENERS or keys[n - 1] in STOPS
-        ]
-        bounds, had_verb = [0], False
-        for start, end in zip([0, *openers], [*openers, len(keys)], strict=True):
-            has_verb = not VERBS.isdisjoint(self.tags[start:end])
-            stands = has_verb or (
-                keys[start] in self.language.CLAUSE_OPENERS
-                and self.key(start + 1) in self.language.NEGATORS
-            )
-            if start and (keys[start - 1] in STOPS or (had_verb and stands)):
-                bounds.append(start)
-                had_verb = False
-            had_verb |= has_verb
-        return _span_of_each_word([*bounds, len(keys)])
-
     def coverage(self, within: range, excluded: set[int]) -> float:
         """The share of these words, by weight, that the other side also says."""
         weights, said = self._weights_and_shares
@@ -144,8 +113,3 @@ class Side:
         weights = [0 if f.mark else w for f, w in zip(self.forms, self.weights, strict=True)]
         shares = (0 if s < 0.35 else 1 if s > 0.7 else s / 0.35 - 1 for s in self.strength)
         return weights, [weight * share for weight, share in zip(weights, shares, strict=True)]
-
-
-def _span_of_each_word(bounds: list[int]) -> list[range]:
-    spans = (range(start, end) for start, end in pairwise(bounds))
-    return [span for span in spans for _ in span]

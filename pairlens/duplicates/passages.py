@@ -8,8 +8,8 @@ from collections import Counter
 from difflib import SequenceMatcher
 
 from pairlens.text.casing import acronyms
-from pairlens.text.document import after_markers
 from pairlens.text.markup import clean
+from pairlens.text.outline import after_markers
 from pairlens.text.sentences import LINE, sentence_spans, tidy
 from pairlens.text.tokens import word_count
 from pairlens.text.values.english_numbers import CASED_UNIT

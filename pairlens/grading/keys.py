@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from pairlens.text.document import after_markers
+from pairlens.text.language import GENERIC
+from pairlens.text.lists import bare_items, split_spans, without_markers
 from pairlens.text.tokens import word_count
 
 # Moodle writes a question with gaps as "part 1: four; part 2: body", and one to match with "->".
 _GAP = re.compile(r"\s*(\w+ \d+:|[^;]+? ->)\s*([^;]*?)\s*(?:;|$)")
 _POINTS = re.compile(r"\s*[;\n；]\s*")
 _FIRST_MARKER, _MARKED_POINTS = re.compile(r"\(?[a1]\) "), re.compile(r"\s+(?=\(?[b-h2-9]\) )")
-_ITEMS = re.compile(r"\s*(?:[;\n；、，]|,(?!\d))\s*(?:(?:and|und) )?| (?:and|und|et|y|och|og|и|&) ")
-# A key, or each item of a key that is a list, is terse up to so many words.
-_TERSE_WORDS, _ITEM_WORDS = 2, 3
+# A key is terse up to so many words.
+_TERSE_WORDS = 2
 
 
 class Part(NamedTuple):
@@ -31,16 +31,9 @@ def _gaps(text: str) -> dict[str, str]:
     return {gap[1].casefold(): gap[2] for gap in found} if is_whole else {}
 
 
-def _pieces(text: str, separator: re.Pattern[str]) -> list[str]:
-    pieces = (piece[after_markers(piece, 0, len(piece)) :] for piece in separator.split(text))
-    return [piece.strip() for piece in pieces if re.search(r"\w", piece)]
-
-
 def items_of(text: str) -> list[str]:
-    """Those of a bare list. Any other text is one item."""
-    items = _pieces(text, _ITEMS)
-    is_list = len(items) > 1 and all(word_count(item) <= _ITEM_WORDS for item in items)
-    return items if is_list else [text]
+    """A key may be in any language."""
+    return bare_items(text, GENERIC)
 
 
 def surplus_of(part: Part) -> int:
@@ -79,7 +72,8 @@ def parts_of(answer: str, key: str) -> list[Part]:
         # "Paris, France" is one thing, which the check knows.
         items = items_of(key)
         return [Part(answer, "; ".join(items) if len(items) > 2 or "," not in key else key, True)]
-    points = _pieces(key, _MARKED_POINTS if _FIRST_MARKER.match(key) else _POINTS)
+    separator = _MARKED_POINTS if _FIRST_MARKER.match(key) else _POINTS
+    points = without_markers(key, split_spans(key, separator))
     if len(points) < 2:
         return [Part(answer, key, False)]
     return [Part(answer, point, word_count(point) <= _TERSE_WORDS) for point in points]

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from pairlens.stages.pairs import is_raw
 from pairlens.stages.stage import INDEX, STRINGS, Shard, Stage
-from pairlens.text.document import parse
+from pairlens.text.outline import parse
 from pairlens.text.statement import Layout, Statement
 
 SCHEMA = pa.schema(

@@ -33,8 +33,8 @@ from pairlens.stages import document, embed
 from pairlens.stages.embed import lexicon_of
 from pairlens.stages.pairs import is_raw
 from pairlens.stages.stage import INDEX, PAIRS, SPANS, STRINGS, Shard, Stage
-from pairlens.text.document import parse
 from pairlens.text.lexicon import Lexicon
+from pairlens.text.outline import parse
 
 SPAN = pa.list_(INDEX)
 PASSAGE = pa.struct({"text": pa.string(), "span": SPAN, "index": INDEX})

@@ -40,7 +40,7 @@ class English(Language):
         "if because unless although though while whereas when whenever where whether so then but "
         "how why however therefore"
     )
-    NEGATORS = _words("not no never without none nobody nothing nowhere neither")
+    AND_WORDS, OR_WORDS = _words("and &"), _words("or")
     FUNCTION_WORDS = (
         AUXILIARIES
         | DETERMINERS
@@ -51,7 +51,7 @@ class English(Language):
         | _words("not no also just very too please")
     )
 
-    DENIALS = NEGATORS - {"without"}
+    DENIALS = _words("not no never none nobody nothing nowhere neither")
     NEVER_AFTER_ARTICLE = FUNCTION_WORDS - _words("very can will inside outside")
     # These prepositions cannot stand without an object.
     BINDING = _words("of with from into at than")
@@ -343,25 +343,36 @@ class English(Language):
 
     # --- Negation ---
 
-    # These negate an infinitive: "failed to open".
-    NEGATING_BEFORE_TO = frozenset({"fail", "refuse", "unable", "decline", "neglect", "forget"})
-    NEGATION_CUES = NEGATORS | NEGATING_BEFORE_TO | {"nor", "lack", "hardly", "scarcely", "noone"}
-    # These can match a negation in the other text, but raise no flag themselves.
-    IMPLICIT_NEGATORS = NEGATING_BEFORE_TO | _words(
-        "absent absence avoid ban bar barely block cease deny doubt except exclude forbid "
-        "free few instead little miss off only out prevent prohibit quit rarely rather "
-        "refrain reject seldom stop unless yet 0 false impossible dislike disagree oppose"
+    NEGATORS = _words(
+        "not no never without none nobody noone nothing nowhere neither nor hardly scarcely"
     )
-    # These say just what "not" says.
-    STRONG_IMPLICIT_NEGATORS = _words("absent absence free off out forbid prohibit impossible 0")
-    PARAPHRASES_OF_NOT = (["unable", "to"], ["fail", "to"])
+    # Words that negate too, each with the word that must follow it, if any: "failed to open".
+    NEGATING_BEFORE = dict.fromkeys(_words("fail refuse unable decline neglect forget"), "to") | {
+        "instead": "of",
+        "rather": "than",
+        "unlike": None,
+        "lack": None,
+    }
+    # These have no scope, but say just what "not" says in the other text.
+    SYNONYMS_OF_NOT = _words("absent absence fail forbid free impossible off out prohibit unable 0")
+    # These may stand for a negation in the other text, or say that information is lacking.
+    IMPLICIT_NEGATORS = SYNONYMS_OF_NOT | _words(
+        "avoid ban bar barely block cease deny difficult disagree dislike doubt except exclude "
+        "false few hard insufficient leave little miss omit only oppose prevent quit rarely "
+        "refrain reject seldom silent stop unless yet"
+    )
     # A negator does not negate when one of these words follows it.
     NEGATION_IDIOMS = {
         "not": {"only", "just", "until"},
         "no": {"matter", "doubt", "wonder", "problem"},
+        "none": {"other"},
         "nothing": {"but"},
         "without": {"doubt", "fail", "delay"},
     }
+    # What follows one of these is outside the scope of an earlier negator.
+    SCOPE_ENDS = _words(
+        "but however although though while whereas because so yet which until till except ; . : ( )"
+    )
 
     # --- Opposites. More are listed in opposites.txt ---
 
@@ -485,12 +496,6 @@ class English(Language):
     # These deny the answer that follows them, unless one of the second kind stands between.
     DENYING = _words("not never neither nor rather instead unlike")
     NOT_DENYING = _words("but only just until till before because other")
-    # What follows one of these is outside the scope of an earlier negator.
-    SCOPE_ENDS = _words("but however although though while whereas because so yet which ; . : ( )")
-    # Beside the negators, these can say that information is lacking.
-    LACKING_WORDS = _words(
-        "silent unclear unknown unavailable difficult hard insufficient omit cannot leave"
-    )
     # These open a clause that adds a remark to the main one.
     ASIDE_OPENERS = (
         r", (?:which|who|whose|where|although|though|while|whereas|unlike|near|but"

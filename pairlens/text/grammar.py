@@ -1,4 +1,4 @@
-"""The little grammar that a check needs: verbs, subjects, questions and negation."""
+"""The little grammar that a check needs: verbs, subjects, and questions."""
 
 from __future__ import annotations
 
@@ -108,28 +108,6 @@ def as_statement(question: str, lexicon: Lexicon) -> str:
         has_noun &= tags[end][:2] not in ("NN", "?") and rest[end] not in ("of", "and")
         end += not has_noun
     return " ".join([*rest[:end], verb.lower(), *rest[end:]]) + "."
-
-
-def is_negative(form: Form) -> bool:
-    language = form.language
-    negative = language.NEGATION_CUES | language.IMPLICIT_NEGATORS | language.LACKING_WORDS
-    return not negative.isdisjoint((form.key, *form.lemmas)) or form.normal.startswith("un")
-
-
-def since_negator(forms: Sequence[Form]) -> list[int]:
-    """For each word, how many words ago its clause was negated; 0 if it was not."""
-    found, last = [], None
-    for at, form in enumerate(forms):
-        language = form.language
-        following = forms[at + 1].normal if at + 1 < len(forms) else ""
-        new_clause = form.normal == "and" and following in language.PRONOUNS | language.AUXILIARIES
-        if form.normal in language.SCOPE_ENDS or new_clause:
-            last = None
-        found.append(0 if last is None else at - last)
-        is_negator = form.key in language.NEGATION_CUES or form.normal in language.NEGATORS
-        if is_negator and following not in language.NEGATION_IDIOMS.get(form.normal, ()):
-            last = at
-    return found
 
 
 def calls_false(words: str, lexicon: Lexicon) -> bool:

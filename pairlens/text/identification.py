@@ -20,7 +20,7 @@ import regex
 
 from pairlens.errors import PairlensError
 from pairlens.text.english import English
-from pairlens.text.literals import short_literals
+from pairlens.text.long_words import shortened
 from pairlens.text.tokens import normal_form
 
 # Those that the multilingual encoder was trained on.
@@ -198,7 +198,7 @@ def identify(text: str, beside_english: bool = False) -> str | None:
 
     Beside an English text, a few foreign words may well be a name or a loan, so more is asked.
     """
-    return _identify(short_literals(text)[:_SAMPLE], beside_english)
+    return _identify(shortened(text)[:_SAMPLE], beside_english)
 
 
 def is_rather_english(text: str, code: str) -> bool:

@@ -40,6 +40,7 @@ class Language:
     has_grammar: ClassVar[bool] = False
 
     # Closed word classes.
+    AND_WORDS: ClassVar[frozenset[str]] = frozenset("and und et y och og и &".split())
     ARTICLES: ClassVar[frozenset[str]] = _NONE
     AUXILIARIES: ClassVar[frozenset[str]] = _NONE
     BE: ClassVar[frozenset[str]] = _NONE
@@ -48,6 +49,7 @@ class Language:
     DETERMINERS: ClassVar[frozenset[str]] = _NONE
     FUNCTION_WORDS: ClassVar[frozenset[str]] = _NONE
     NEVER_AFTER_ARTICLE: ClassVar[frozenset[str]] = _NONE
+    OR_WORDS: ClassVar[frozenset[str]] = frozenset({"or"})
     POSSESSIVE_DETERMINERS: ClassVar[frozenset[str]] = _NONE
     PREPOSITIONS: ClassVar[frozenset[str]] = _NONE
     PRONOUNS: ClassVar[frozenset[str]] = _NONE
@@ -94,18 +96,15 @@ class Language:
     DENIALS: ClassVar[frozenset[str]] = _NONE
     DENYING: ClassVar[frozenset[str]] = _NONE
     IMPLICIT_NEGATORS: ClassVar[frozenset[str]] = _NONE
-    LACKING_WORDS: ClassVar[frozenset[str]] = _NONE
-    NEGATING_BEFORE_TO: ClassVar[frozenset[str]] = _NONE
-    NEGATION_CUES: ClassVar[frozenset[str]] = _NONE
+    NEGATING_BEFORE: ClassVar[Mapping[str, str | None]] = {}
     NEGATORS: ClassVar[frozenset[str]] = _NONE
     NOT_DENYING: ClassVar[frozenset[str]] = _NONE
     SCOPE_ENDS: ClassVar[frozenset[str]] = _NONE
-    STRONG_IMPLICIT_NEGATORS: ClassVar[frozenset[str]] = _NONE
+    SYNONYMS_OF_NOT: ClassVar[frozenset[str]] = _NONE
     SWITCHING_VERBS: ClassVar[frozenset[str]] = _NONE
     NEGATING_PREFIXES: ClassVar[tuple[str, ...]] = ()
     NEGATION_IDIOMS: ClassVar[Mapping[str, Collection[str]]] = {}
     OPPOSED_PREFIXES: ClassVar[Sequence[tuple[str, str]]] = ()
-    PARAPHRASES_OF_NOT: ClassVar[Sequence[list[str]]] = ()
 
     # Clauses, roles and rewording.
     CLAUSE_OPENERS: ClassVar[frozenset[str]] = _NONE

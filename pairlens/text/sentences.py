@@ -46,11 +46,15 @@ def has_stop(words: str) -> bool:
     return words.endswith((".", *WIDE_STOPS))
 
 
-def sentence_spans(text: str, start: int, end: int) -> Iterator[Span]:
-    """The sentences of this part of the text, which is one line."""
+def sentence_ends(text: str, start: int, end: int) -> list[int]:
+    """The place after each stop that ends a sentence, in this part of one line."""
     cased = not text[start:end].islower()
-    stops = [stop.end() for stop in _STOP.finditer(text, start, end) if _ends(text, stop, cased)]
-    for first, last in pairwise([start, *stops, end]):
+    return [stop.end() for stop in _STOP.finditer(text, start, end) if _ends(text, stop, cased)]
+
+
+def sentence_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    """The sentences of this part of one line. A very long one comes in parts."""
+    for first, last in pairwise([start, *sentence_ends(text, start, end), end]):
         yield from short_spans(text, first, last)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from pairlens.records import Span
 from pairlens.text.english import English
-from pairlens.text.literals import with_short_literals
+from pairlens.text.long_words import with_stand_ins
 from pairlens.text.markup import Cleaned
 from pairlens.text.sentences import LINE, MAX_WORDS, sentence_spans, tidy
 from pairlens.text.statement import Layout, Statement
@@ -171,7 +171,7 @@ def _prose(text: str, start: int, end: int, context: tuple[str, ...]) -> Iterato
 
     written = Cleaned(text[start:end], range(start, end), range(start + 1, end + 1))
     plain = written.edited((*e.span(), unescaped(e[0])) for e in _ESCAPE.finditer(written.text))
-    plain = with_short_literals(plain)
+    plain = with_stand_ins(plain)
     for line in LINE.finditer(plain.text):
         for span in sentence_spans(plain.text, *line.span()):
             yield Statement(*plain.given(*span), tidy(plain.text[slice(*span)]), context)

@@ -9,7 +9,7 @@ from safetensors.numpy import load_file
 
 from pairlens.ragged import Array, Ragged, project
 from pairlens.records import Folder
-from pairlens.text.lexicon import PENN_TAGS
+from pairlens.text.lexicon import PENN_TAGS, Form
 from pairlens.text.words import Words
 
 PART = "tagger.safetensors"
@@ -32,8 +32,35 @@ class Tag(IntEnum):
     MARK = 13
 
 
+VERBS = frozenset({Tag.VERB, Tag.PARTICIPLE, Tag.AUXILIARY})
 TAG_NAMES = [tag.name.lower() for tag in Tag]
 CLUES = 3 * len(PENN_TAGS) + 8
+TAG_OF_PENN = {
+    penn: tag
+    for tag, listed in {
+        Tag.NOUN: "NN NNS FW SYM $ #",
+        Tag.NAME: "NNP NNPS",
+        Tag.VERB: "VB VBD VBG VBP VBZ",
+        Tag.PARTICIPLE: "VBN",
+        Tag.ADJECTIVE: "JJ JJR JJS",
+        Tag.ADVERB: "RB RBR RBS RP UH",
+        Tag.NUMBER: "CD",
+        Tag.PRONOUN: "PRP WP WDT EX",
+        Tag.DETERMINER: "DT PDT PRP$ WP$",
+        Tag.PREPOSITION: "IN TO",
+        Tag.CONJUNCTION: "CC WRB",
+        Tag.AUXILIARY: "MD",
+        Tag.POSSESSIVE: "POS",
+    }.items()
+    for penn in listed.split()
+}
+
+
+def usual_tag(form: Form) -> Tag:
+    """The lexicon's tag, whatever the context. A capitalised word that it lacks is a name."""
+    if form.content and form.text[0].isupper() and (form.name or not form.bases):
+        return Tag.NUMBER if form.number else Tag.NAME
+    return Tag.MARK if form.mark else TAG_OF_PENN.get(PENN_TAGS[form.penn], Tag.NOUN)
 
 
 def clues(words: Words) -> Ragged:

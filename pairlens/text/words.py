@@ -10,10 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from pairlens.ragged import Array, Ragged
-from pairlens.text.doc import Doc
 from pairlens.text.language import GENERIC
 from pairlens.text.lexicon import Form, Lexicon
-from pairlens.text.literals import with_short_literals
+from pairlens.text.long_words import with_stand_ins
 from pairlens.text.markup import Cleaned, clean
 
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
@@ -75,11 +74,6 @@ class Words:
                 found[bounds[number] + at[at < len(starts)]] = True
         return found
 
-    def doc(self, own: slice) -> Doc:
-        """These words, which are of one text."""
-        spans = list(zip(self.start[own].tolist(), self.end[own].tolist(), strict=True))
-        return Doc(self.texts[self.of_text.owner[own.start]], spans, self.listed[own])
-
     def shifted(self, values: Array, by: int, fill: float = -1) -> Array:
         """For each word, the value of the word `by` positions later, or `fill` outside its text."""
         target = self.of_text.position + by
@@ -95,7 +89,7 @@ def read_words(texts: Sequence[str], lexicon: Lexicon, raw: bool = False) -> Wor
     spans, form, counts = [], [], []
     for text in texts:
         cleaned = None if raw else clean(text)
-        plain = with_short_literals(
+        plain = with_stand_ins(
             cleaned if cleaned and cleaned.text.strip() else Cleaned.unchanged(text)
         )
         found, words = lexicon.read(plain.text, raw)

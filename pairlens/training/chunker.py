@@ -19,30 +19,11 @@ from pairlens.stages.ists import given_openings, ists_shard, line_of
 from pairlens.text import chunker, tagger
 from pairlens.text.english import English
 from pairlens.text.english_lexicon import EnglishLexicon
-from pairlens.text.tagger import Tag, Tagger
+from pairlens.text.tagger import TAG_OF_PENN, Tag, Tagger
 from pairlens.text.words import Words, read_words
 from pairlens.training.fitting import boost, out_of_fold, ridge, save_trees, save_weights
 
 _SENTENCES = 6000
-_TAGS = {
-    penn: tag
-    for tag, listed in {
-        Tag.NOUN: "NN NNS FW SYM $ #",
-        Tag.NAME: "NNP NNPS",
-        Tag.VERB: "VB VBD VBG VBP VBZ",
-        Tag.PARTICIPLE: "VBN",
-        Tag.ADJECTIVE: "JJ JJR JJS",
-        Tag.ADVERB: "RB RBR RBS RP UH",
-        Tag.NUMBER: "CD",
-        Tag.PRONOUN: "PRP WP WDT EX",
-        Tag.DETERMINER: "DT PDT PRP$ WP$",
-        Tag.PREPOSITION: "IN TO",
-        Tag.CONJUNCTION: "CC WRB",
-        Tag.AUXILIARY: "MD",
-        Tag.POSSESSIVE: "POS",
-    }.items()
-    for penn in listed.split()
-}
 
 Token = tuple[str, str, str]
 
@@ -50,7 +31,9 @@ Token = tuple[str, str, str]
 def _tag(word: str, penn: str, chunk: str) -> Tag:
     if penn.startswith("VB") and (word.lower() in English.AUXILIARIES or word[0] == "'"):
         return Tag.AUXILIARY
-    return Tag.CONJUNCTION if chunk == "B-SBAR" and penn == "IN" else _TAGS.get(penn, Tag.MARK)
+    return (
+        Tag.CONJUNCTION if chunk == "B-SBAR" and penn == "IN" else TAG_OF_PENN.get(penn, Tag.MARK)
+    )
 
 
 def _opens(before: Token, token: Token) -> bool:

@@ -15,7 +15,7 @@ from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
 from pairlens.models.folder import Model
 from pairlens.stages.evidence import encodings
-from pairlens.text.document import parse
+from pairlens.text.outline import parse
 from pairlens.training.judge import written_answers
 
 # Little shows that a terse answer is off topic, so such a one gets the benefit of the doubt.

@@ -16,9 +16,9 @@ from pairlens.checking.speech_acts import SpeechAct, act_features
 from pairlens.evaluation import datasets
 from pairlens.models.folder import Model
 from pairlens.stages.evidence import encodings
-from pairlens.text.document import parse
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.lexicon import Lexicon
+from pairlens.text.outline import parse
 from pairlens.training.fitting import SEED, save_weights
 
 # Written and labelled by a language model.

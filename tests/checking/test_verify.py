@@ -9,8 +9,8 @@ import pytest
 import pairlens
 from pairlens.models.folder import find_model
 from pairlens.text.casing import capitalised_words, truecased
-from pairlens.text.document import parse
 from pairlens.text.english_lexicon import EnglishLexicon
+from pairlens.text.outline import parse
 
 ARTICLE = (
     "The Harbour Bridge opened in 1932. Its chief engineer was John Bradfield. He was born in "

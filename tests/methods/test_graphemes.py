@@ -5,8 +5,8 @@ import regex
 
 import pairlens
 from pairlens.similarity.alignment.explanation import quoted
-from pairlens.text.document import parse
 from pairlens.text.graphemes import head, tail
+from pairlens.text.outline import parse
 from pairlens.text.tokens import word_spans
 
 SCOTLAND = "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"

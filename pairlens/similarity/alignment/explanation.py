@@ -11,7 +11,7 @@ import regex
 from pairlens.records import NOT_ENGLISH
 from pairlens.text.graphemes import head, without_presentation
 from pairlens.text.language import Language
-from pairlens.text.literals import short_literals
+from pairlens.text.long_words import shortened
 from pairlens.text.markup import clean
 
 Row = Mapping[str, Any]
@@ -122,7 +122,7 @@ def explain(
 def _agreement(
     a: str, b: str, links: Sequence[Row], language: Language, reworded_pair: bool
 ) -> str:
-    ours, theirs = (_SIGN.findall(short_literals(clean(text).text)) for text in (a, b))
+    ours, theirs = (_SIGN.findall(shortened(clean(text).text)) for text in (a, b))
     only = {"only A": _unmatched(ours, theirs), "only B": _unmatched(theirs, ours)}
     if not reworded_pair and any(only.values()):
         return "; ".join(f"{k}: {listed([*map(quoted, own)])}" for k, own in only.items() if own)
@@ -154,7 +154,7 @@ def _unmatched(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
 
 
 def _words(phrase: str) -> list[str]:
-    plain = short_literals(clean(phrase).text).casefold().replace("’", "'")
+    plain = shortened(clean(phrase).text).casefold().replace("’", "'")
     return list(map(without_presentation, _WORD.findall(plain)))
 
 

@@ -14,14 +14,14 @@ import numpy as np
 from rapidfuzz.distance import JaroWinkler
 from safetensors.numpy import load_file
 
-from pairlens.differences.sides import AKIN, VERBS, Finding, Side
+from pairlens.differences.sides import AKIN, Finding, Side
 from pairlens.models import migration
 from pairlens.models.gmm import stacked
 from pairlens.models.trees import Trees
 from pairlens.ragged import Array, project
 from pairlens.records import FLAGS, Folder
 from pairlens.similarity.alignment.grid import WordGrid
-from pairlens.text.tagger import Tag
+from pairlens.text.tagger import VERBS, Tag
 from pairlens.text.wordnet import Relation, WordNet
 
 TREES, PROBE = "flags.txt", "flags.safetensors"
@@ -86,7 +86,7 @@ def _of_side(side: Side, finding: Finding, head: int, proposed: set[int]) -> lis
         side.weights[head],
         bool((side.relation[head] & AKIN).any()),
         side.strength[head],
-        not side.language.NEGATION_CUES.isdisjoint(side.keys[clause.start : span.start]),
+        any(clause.start <= at < span.start for at in side.negation),
         not side.language.LIST_SEPARATORS.isdisjoint(around - {"."}),
         not side.language.BOUNDS.isdisjoint(before),
         # "Not by Ann" does not deny "by Bo": what follows a negator must be said on both sides.

@@ -20,6 +20,7 @@ from pairlens.ragged import Array
 from pairlens.records import FLAGS
 from pairlens.similarity.alignment.phrases import AlignedWords
 from pairlens.similarity.flags.decision import Decision, FlagModel, Proposal, describe
+from pairlens.text.doc import Doc
 from pairlens.text.wordnet import WordNet
 
 _UNRELATED_COSINE = 0.2
@@ -120,7 +121,9 @@ def linked_pairs(aligned: AlignedWords, are_related: Array) -> Iterator[tuple[in
         ):
             own, at = slice(first[pair], first[pair] + len(rows)), slice(*bounds[pair : pair + 2])
             both.append(
-                Side(words.doc(own), tags[own], weights[own], partner[at], strength[at], rows)
+                Side(
+                    Doc.among(words, own, tags[own]), weights[own], partner[at], strength[at], rows
+                )
             )
         a, b = both
         a.other, b.other = b, a

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pairlens.text.document import parse
+from pairlens.text.outline import parse
 
 
 def said(text):

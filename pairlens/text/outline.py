@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from pairlens.records import Span
-from pairlens.text.literals import short_literals, with_short_literals
+from pairlens.text.long_words import shortened, with_stand_ins
 from pairlens.text.markup import Cleaned, clean
 from pairlens.text.sentences import LINE, sentence_spans, short_spans, tidy
 from pairlens.text.statement import Layout, Statement
@@ -64,13 +64,13 @@ def parse(given: str, raw: bool = False) -> list[Statement]:
         at = bisect_left(starts, start)
         context = _under(statements[at - 1]) if at else ()
         for field in own:
-            words, *keys = map(short_literals, (field.words, *field.context))
+            words, *keys = map(shortened, (field.words, *field.context))
             fields.append(field._replace(words=words, context=(*context, *keys)))
     return sorted(statements + fields, key=lambda statement: statement.start)
 
 
 def _readable(text: str, raw: bool) -> Cleaned:
-    return with_short_literals(Cleaned.unchanged(text) if raw else clean(text, keep_layout=True))
+    return with_stand_ins(Cleaned.unchanged(text) if raw else clean(text, keep_layout=True))
 
 
 def _with_whole_markup(statement: Statement, given: str) -> Statement:

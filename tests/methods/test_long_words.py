@@ -7,8 +7,8 @@ from random import Random
 import pytest
 
 import pairlens
-from pairlens.text.document import parse
-from pairlens.text.literals import short_literals
+from pairlens.text.long_words import shortened
+from pairlens.text.outline import parse
 
 
 def blob(seed, size=3000):
@@ -81,5 +81,5 @@ def test_the_same_literal_matches():
     ids=["Chinese", "Thai", "address", "list"],
 )
 def test_words_without_spaces_are_no_literal(text):
-    assert short_literals(text) == text
+    assert shortened(text) == text
     assert "".join(own.words for own in parse(text)) == text

@@ -1,4 +1,4 @@
-"""Literals: words too long to be of any language, such as a key, a hash or base64.
+"""Words too long to be of any language, such as a key, a hash or base64.
 
 All that matters of one is whether the other text has exactly the same. So it is read as a short
 number made from its hash. That is quick, and any change makes it another number altogether.
@@ -23,7 +23,7 @@ _CANDIDATE = regex.compile(rf"(?V1)[[\w+/%\-]--[{UNSPACED}\p{{Hangul}}]]+={{0,2}
 _SEPARATOR = re.compile(r"[_+/%-]")
 
 
-def _is_literal(word: str) -> bool:
+def _is_too_long(word: str) -> bool:
     if len(word) < _SHORTEST or not any(map(str.isalnum, word)):
         return False
     separators = len(_SEPARATOR.findall(word))
@@ -34,20 +34,20 @@ def _stand_ins(text: str) -> Iterator[Edit]:
     least = 10 ** (_DIGITS - 1)
     for run in _LONG_RUN.finditer(text):
         for word in _CANDIDATE.finditer(text, *run.span()):
-            if _is_literal(word[0]):
+            if _is_too_long(word[0]):
                 digest = int.from_bytes(hashlib.sha256(word[0].encode()).digest())
                 yield word.start(), word.end(), str(least + digest % (9 * least))
 
 
-def with_short_literals(cleaned: Cleaned) -> Cleaned:
-    """Each literal is replaced by its number, which keeps its place in the given text."""
+def with_stand_ins(cleaned: Cleaned) -> Cleaned:
+    """Each long word is replaced by its number, which keeps its place in the given text."""
     return cleaned.edited(_stand_ins(cleaned.text))
 
 
 def stand_ins_of(words: str) -> set[str]:
-    """The literals' numbers in a text that has been shortened."""
+    """The long words' numbers in a text that has been shortened."""
     return set(re.findall(rf"(?<!\d)\d{{{_DIGITS}}}(?!\d)", words))
 
 
-def short_literals(text: str) -> str:
-    return with_short_literals(Cleaned.unchanged(text)).text
+def shortened(text: str) -> str:
+    return with_stand_ins(Cleaned.unchanged(text)).text
