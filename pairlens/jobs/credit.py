@@ -17,12 +17,13 @@ from pairlens.grading.quiz import Question
 from pairlens.jobs.runner import Runner
 from pairlens.similarity.alignment.explanation import listed, quoted
 from pairlens.stages import implication
-from pairlens.stages.answers import answers_of
+from pairlens.stages.answers import answers_of, unpadded_stages
 from pairlens.stages.pairs import number_checks, number_pairs, shard_cuts
 from pairlens.stages.predict import feature_stages, feedback_of
 from pairlens.stages.recipes import CHECK, FAST, router_of
 
 _STAGES = (*FAST.stages, implication.STAGE)
+_STAGES += unpadded_stages(_STAGES)
 # Of the points, an answer that contradicts its key earns at most this share.
 _IF_CONTRADICTING = 0.1
 # So much is taken off the estimate for an answer that lacks the term of a terse key.

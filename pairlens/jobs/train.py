@@ -13,7 +13,7 @@ from pairlens.jobs.train_check import learn_check
 from pairlens.options import Training
 from pairlens.ragged import Array
 from pairlens.stages import implication
-from pairlens.stages.answers import answers_of, joined_answers
+from pairlens.stages.answers import answers_of, joined_answers, unpadded_stages
 from pairlens.stages.predict import feature_stages
 from pairlens.stages.recipes import recipe_of
 from pairlens.stages.stage import Shard, Stage
@@ -47,7 +47,7 @@ def train(sources: Sequence[Source], runner: Runner, options: Training) -> dict[
     asked = any(source.layout.question for source in sources)
     if asked if options.entailment is None else options.entailment:
         stages.append(implication.STAGE)
-    results = runner.results(sources, stages)
+    results = runner.results(sources, [*stages, *unpadded_stages(stages)])
     return runner.step("learn", lambda: _learn(given, results, stages, options))
 
 

@@ -13,10 +13,11 @@ from pairlens.grading.memory import padded
 from pairlens.grading.padding import without_padding
 from pairlens.grading.question import FEATURES, LinkedText, question_features
 from pairlens.ragged import Array, Ragged
+from pairlens.stages.derived import derived_shard, derived_stages
 from pairlens.stages.embed import lexicon_of, sentence_vectors, words
 from pairlens.stages.languages import fixed_router
 from pairlens.stages.pairs import is_raw, number_pairs
-from pairlens.stages.stage import Shard
+from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
 from pairlens.text.screening import MAX_CHARACTERS
 from pairlens.text.words import read_words
 
@@ -68,11 +69,18 @@ def _linked(shard: Shard, pairs: Sequence[dict[str, int]]) -> list[list[LinkedTe
 
 
 def answers_of(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]:
-    """The rows that are ok, and for them the features of these stages and a grader's columns."""
+    """The rows that are ok, and for them the features of these stages and a grader's columns.
+
+    A padded answer gets those that it has without its padding. The shard needs `unpadded_stages`.
+    """
     if shard.routes:
         return _joined([(whole["row"], *answers_of(own, stages)) for own, whole in shard.routes])
     rows, found = _read(shard, stages)
-    _unpadded(shard, stages, rows, found)
+    if plain := derived_shard(shard, _UNPADDED.name):
+        usable, own = _read(plain, stages)
+        at = np.searchsorted(rows, plain.pairs["padded_row"].to_numpy()[usable])
+        for name in found.keys() - {"text", "reference"}:
+            found[name][at] = own[name]
     return rows, found
 
 
@@ -111,18 +119,27 @@ def _read(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]
     return rows, found
 
 
-def _unpadded(shard: Shard, stages: Sequence[str], rows: Array, found: dict[str, Array]) -> None:
-    """Gives each padded answer the columns that it has without its padding."""
-    pairs = shard.pairs.take(shard.table("score")["pair"].take(rows)).to_pylist()
-    plain = [without_padding(pair["a"], pair.get("question") or "") for pair in pairs]
-    padded = [at for at, pair in enumerate(pairs) if plain[at] != pair["a"]]
-    if padded:
-        b, questions = ([pairs[at].get(name) for at in padded] for name in ("b", "question"))
-        a, raw = [plain[at] for at in padded], is_raw(shard.pairs)
-        again = number_pairs(a, b, fixed_router(shard.model), raw=raw, questions=questions)
-        usable, own = _read(Shard(shard.model, again, shard.stages.values()), stages)
-        for name in found.keys() - {"text", "reference"}:
-            found[name][np.array(padded)[usable]] = own[name]
+def unpadded(shard: Shard) -> pa.Table:
+    """Pairs each padded answer, without its padding, with its best reference."""
+    scores = shard.table("score")
+    best = scores["pair"].filter(~np.isnan(scores["similarity"].to_numpy()))
+    found = [
+        pair | {"a": plain}
+        for pair in shard.pairs.take(best).to_pylist()
+        if (plain := without_padding(pair["a"], pair.get("question") or "")) != pair["a"]
+    ]
+    a, b, questions = ([pair.get(name) for pair in found] for name in ("a", "b", "question"))
+    router, raw = fixed_router(shard.model), is_raw(shard.pairs)
+    pairs = number_pairs(a, b, router, raw=raw, questions=questions)
+    return pairs.append_column("padded_row", pa.array([pair["row"] for pair in found], INDEX))
+
+
+_UNPADDED = Stage("unpadded", 1, unpadded, (PAIRS, "score"))
+
+
+def unpadded_stages(stages: Sequence[Stage]) -> tuple[Stage, ...]:
+    """These stages once more, for the padded answers without their padding."""
+    return derived_stages(_UNPADDED, stages)
 
 
 def _joined(

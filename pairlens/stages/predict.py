@@ -105,7 +105,7 @@ def feature_stages(stages: Iterable[Stage]) -> list[str]:
 def after(stages: Sequence[Stage], model: Model) -> tuple[Stage, ...]:
     """The stages that a trained model adds. The last reads every feature of those before it."""
     learnt = model.card["labels"]
-    added = (implication.STAGE,) if learnt["entailment"] else ()
+    added: tuple[Stage, ...] = (implication.STAGE,) if learnt["entailment"] else ()
     names, yes_or_no = feature_stages([*stages, *added]), learnt["threshold"] is not None
     label = pa.array(learnt["scale"]).type if yes_or_no or learnt["classes"] else pa.float64()
     columns = {"predicted_label": label} | ({"probability": pa.float64()} if yes_or_no else {})
@@ -115,6 +115,8 @@ def after(stages: Sequence[Stage], model: Model) -> tuple[Stage, ...]:
         run, needs, parts = _grade, [PAIRS, *answers.NEEDS, "align_chunks"], [grader.PART]
         columns |= {"confidence": pa.float64(), "feedback": pa.string()}
         parts += in_both_routes(credit.PART) if added else ()
+        added += answers.unpadded_stages([*stages, *added])
+        needs += [stage.name for stage in added]
         if learnt["remembers"]:
             columns |= {"nearest_answer": pa.string(), "nearest_label": label}
             parts.append(memory.PART)

@@ -20,6 +20,7 @@ from pairlens.stages import (
     align_chunks,
     align_words,
     chunk,
+    disputed,
     document,
     embed,
     entail,
@@ -77,7 +78,15 @@ ACCURATE = Recipe(
     (*EXPLAINED, gmm.STAGE, accurate.CROSS, accurate.SCORE), reasons=reasons.of_accurate
 )
 CHECK = Recipe(
-    (document.STAGE, evidence.STAGE, screen.STAGE, entail.STAGE, relevance.STAGE, verdict.STAGE),
+    (
+        document.STAGE,
+        evidence.STAGE,
+        screen.STAGE,
+        entail.STAGE,
+        relevance.STAGE,
+        *disputed.STAGES,
+        verdict.STAGE,
+    ),
     measure="support",
     job="pairlens.jobs.check",
     page_function="pairlens.pages.checks:checks_page",

@@ -53,7 +53,7 @@ def merged(tables: Sequence[pa.Table], numbers: Sequence[Numbers]) -> pa.Table:
         for name in _numbering(table):
             table = _with(table, name, pa.array(own[name]).take(table[name]))
         parts.append(table)
-    return pa.concat_tables(parts).sort_by(_numbering(parts[0])[0])
+    return pa.concat_tables(parts, promote_options="default").sort_by(_numbering(parts[0])[0])
 
 
 def slices_of(pairs: pa.Table) -> list[slice]:

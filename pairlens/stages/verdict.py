@@ -9,15 +9,11 @@ import pyarrow as pa
 
 from pairlens.checking import diagnosis
 from pairlens.checking import verdict as method
-from pairlens.checking.claims import Kind
-from pairlens.checking.evidence import as_sentences
 from pairlens.checking.features import MATCHED
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
-from pairlens.stages import flags
+from pairlens.stages import disputed
 from pairlens.stages.evidence import PASSAGE, SPAN, described, input_rows
-from pairlens.stages.languages import fixed_router
-from pairlens.stages.pairs import number_pairs
 from pairlens.stages.stage import INDEX, PAIRS, SPANS, STRINGS, Shard, Stage
 
 CLAIM = pa.struct(
@@ -104,12 +100,12 @@ def verdict(shard: Shard) -> pa.Table:
     """Gives each claim its support, and each row that of its claims, or of its best reference."""
     supports = shard.model.load(method.Support).of_claims(claim_columns(shard)).round(3).tolist()
     features, read = described(shard.table("evidence")), shard.table("entail").to_pylist()
-    texts = shard.pairs.to_pylist()
+    texts, flags = shard.pairs.to_pylist(), disputed.flags_by_claim(shard)
     by_row: dict[int, dict[str, Alternatives]] = defaultdict(lambda: defaultdict(dict))
     for at, claim in enumerate(shard.table("evidence").drop_columns("word_features").to_pylist()):
         matches = features.words["match"][slice(*features.of_claim.offsets[at : at + 2])]
         claim |= read[at] | {"support": supports[at], "matches": matches, "against": claim["check"]}
-        claim["wrong_citations"] = []
+        claim |= {"wrong_citations": [], "flags": flags.get(at, [])}
         claim["whole"] = texts[claim["pair"] or 0]["a" if claim["check"] == "source" else "b"]
         by_row[claim["row"]][claim["check"]].setdefault(claim["alternative"], []).append(claim)
     relevances = shard.table("relevance")["relevance"].to_pylist()
@@ -117,7 +113,6 @@ def verdict(shard: Shard) -> pa.Table:
         _result(shard.model, pairs, by_row[pairs[0]["row"]], relevance)
         for pairs, relevance in zip(input_rows(shard), relevances, strict=True)
     ]
-    _add_flags(shard, [c for row in rows for c in row["claims"]])
     for row in rows:
         if row["status"] == "ok":
             own = row["deciding"]
@@ -216,35 +211,19 @@ def _judge(claim: Row, is_supported: bool) -> None:
     if is_supported:
         return
     claim["verdict"] = method.failed_verdict(claim["entailment"] or 0, claim["contradiction"] or 0)
+    claim["differences"] = claim["flags"] if claim["verdict"] == "contradicted" else []
     claim["unsupported"] = method.words_at_fault(claim, claim["word_risks"])
     words = zip(claim["word_places"], claim["matches"], strict=True)
     lacking = (place for place, match in words if place and match < MATCHED)
     claim["missing"] = [*dict.fromkeys(claim["whole"][start:end] for start, end in lacking)]
 
 
-def _add_flags(shard: Shard, claims: list[Row]) -> None:
-    """Each claim and its evidence go, as a pair, through the stages that raise flags."""
-    named = (Kind.STATEMENT, Kind.SHORT_ANSWER)
-    claims = [
-        c for c in claims if c["evidence"] and c["kind"] in named and c["verdict"] == "contradicted"
-    ]
-    if not claims:
-        return
-    passages = [as_sentences(*(own["text"] for own in claim["evidence"][:2])) for claim in claims]
-    pairs = number_pairs([claim["text"] for claim in claims], passages, fixed_router(shard.model))
-    for found in flags.raised(
-        Shard(shard.model, pairs, flags.FLAG_STAGES).table("flags")
-    ).to_pylist():
-        difference = {"flag": found["flag"], "claim": found["a"], "evidence": found["b"]}
-        claims[found["pair"]]["differences"].append(difference)
-
-
 STAGE = Stage(
     "verdict",
-    5 + sum(stage.version for stage in flags.FLAG_STAGES),
+    6,
     verdict,
-    (PAIRS, "evidence", "entail", "relevance"),
-    (method.PART, *(part for stage in flags.FLAG_STAGES for part in stage.parts)),
+    (PAIRS, "evidence", "entail", "relevance", *disputed.NEEDS),
+    (method.PART,),
     "results",
     SCHEMA,
     sql_only=("word_overlap", "claim_details"),

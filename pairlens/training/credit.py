@@ -14,7 +14,7 @@ from pairlens.grading import credit
 from pairlens.models.folder import Model, open_model
 from pairlens.models.regressor import linear
 from pairlens.stages import implication
-from pairlens.stages.answers import answers_of, joined_answers
+from pairlens.stages.answers import answers_of, joined_answers, unpadded_stages
 from pairlens.stages.languages import fixed_router
 from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.stages.predict import feature_stages
@@ -40,6 +40,7 @@ def has_data(data: Path) -> bool:
 
 def _features(model: Model, rows: Sequence[Marked]) -> Columns:
     stages, parts = (*FAST.stages, implication.STAGE), []
+    stages += unpadded_stages(stages)
     questions, a, b, shares = zip(*rows, strict=True)
     for at in shard_cuts(a, b):
         pairs = number_pairs(a[at], b[at], fixed_router(model), questions=questions[at])
