@@ -13,8 +13,8 @@ import pairlens
 from benchmarks.corpus import semeval_pairs, write_pairs
 from benchmarks.processes import PAIRLENS, measure
 from pairlens.models.folder import find_model
+from pairlens.recipes import router_of, shard_of, stages_of
 from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.recipes import router_of, shard_of, stages_of
 
 
 def main() -> None:

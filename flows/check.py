@@ -7,8 +7,10 @@ from typing import Any
 from pairlens.flows.runtime.progress import notify
 from pairlens.flows.runtime.records import job_flow
 from pairlens.flows.runtime.rows import run_file
+from pairlens.jobs import check
 from pairlens.jobs.runner import model_for
 from pairlens.options import CheckFile, takes
+from pairlens.pages.checks import checks_page
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.workspace import Workspace
 
@@ -20,6 +22,6 @@ def check_file(options: CheckFile) -> dict[str, Any]:
     workspace = Workspace.locate(options.workspace)
     model = model_for(options)
     source = InputFile(options.path, read_options(options), model)
-    summary = run_file(source, model, workspace, options)
+    summary = run_file(source, model, workspace, options, check.summary, checks_page)
     notify(f"Checked {summary['rows']:,} rows of {summary['file']}: {summary['passed']:,} pass.")
     return summary

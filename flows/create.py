@@ -10,7 +10,7 @@ from prefect import flow
 from pairlens.evaluation.measures import Figure
 from pairlens.flows.runtime.progress import report
 from pairlens.models.folder import SIX_LAYERS, find_model
-from pairlens.stages.recipes import CHECK, FAST
+from pairlens.recipes import CHECK, FAST
 from pairlens.storage.workspace import writing_to
 from pairlens.tasks.stage import run_step
 from pairlens.training import created

@@ -160,9 +160,9 @@ def _rule_out_other_causes(box: Inbox, receipt: Receipt, options: Watching) -> N
 
 
 def _score_a_pair(options: Watching) -> None:
+    from pairlens.recipes import shard_of
     from pairlens.stages.languages import ALL_ENGLISH
     from pairlens.stages.pairs import number_checks, number_pairs
-    from pairlens.stages.recipes import shard_of
 
     get_client(sync_client=True).hello()
     found = model_for(options)

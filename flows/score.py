@@ -8,9 +8,11 @@ from typing import Any
 from pairlens.flows.runtime.progress import notify
 from pairlens.flows.runtime.records import job_flow
 from pairlens.flows.runtime.rows import run_file
+from pairlens.jobs import score
 from pairlens.jobs.review import check_review, write_review
 from pairlens.jobs.runner import model_for
 from pairlens.options import ScoreFile, takes
+from pairlens.pages.scores import scores_page
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.workspace import Workspace
 
@@ -24,6 +26,6 @@ def score_file(options: ScoreFile) -> dict[str, Any]:
     source = InputFile(options.path, read_options(options), model)
     check_review(source, model, options)
     review = partial(write_review, options=options) if options.review else None
-    summary = run_file(source, model, workspace, options, review)
+    summary = run_file(source, model, workspace, options, score.summary, scores_page, review)
     notify(f"Scored {summary['rows']:,} rows of {summary['file']}.")
     return summary

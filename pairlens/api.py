@@ -48,10 +48,10 @@ def compare(
     """Scores and explains one pair. If `b` is a list, the result is the best reference's."""
     from pairlens.jobs.runner import model_for
     from pairlens.jobs.score import reasons_of, scored_rows
+    from pairlens.recipes import recipe_of, result_schema, router_of, stages_of
     from pairlens.result import Result
     from pairlens.stages.failures import computed_shard
     from pairlens.stages.pairs import number_pairs
-    from pairlens.stages.recipes import recipe_of, result_schema, router_of
 
     for text in [a, question, *b] if isinstance(b, list | tuple) else [a, question, b]:
         check_text(text)
@@ -60,7 +60,7 @@ def compare(
     pairs = number_pairs(
         [a], [b], router_of(model), raw=options.raw_text, questions=asked, short=short
     )
-    shard = computed_shard(model, pairs)
+    shard = computed_shard(model, pairs, stages_of(model))
     (row,), (reasons,) = scored_rows(shard, [0]), reasons_of(shard, [0])
     return Result.from_row(
         {name: row[name] for name in (*"ab", *result_schema(model).names)}, reasons
@@ -88,10 +88,10 @@ def verify(
     """
     from pairlens.jobs.check import checked_rows
     from pairlens.jobs.runner import model_for
+    from pairlens.recipes import router_of, stages_of
     from pairlens.result import CheckResult
     from pairlens.stages.failures import computed_shard
     from pairlens.stages.pairs import number_checks
-    from pairlens.stages.recipes import router_of
     from pairlens.storage.cells import source_texts
     from pairlens.storage.reading.conversation import conversation
 
@@ -119,7 +119,7 @@ def verify(
     pairs = number_checks(
         [answer], [texts], router_of(model), against, [question], None, options.raw_text, references
     )
-    (row,) = checked_rows(computed_shard(model, pairs), [0])
+    (row,) = checked_rows(computed_shard(model, pairs, stages_of(model)), [0])
     return CheckResult.from_row(row)
 
 

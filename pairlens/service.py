@@ -28,8 +28,8 @@ from pairlens.cores import cores
 from pairlens.errors import InputError
 from pairlens.models.folder import find_model
 from pairlens.options import WithModel
+from pairlens.recipes import CHECK, recipe_of
 from pairlens.result import CheckResult, Result
-from pairlens.stages.recipes import CHECK, recipe_of
 from pairlens.storage.workspace import Workspace
 
 MOST_BYTES, MOST_DEPTH, MOST_REQUESTS = 2_000_000, 32, 64

@@ -13,8 +13,8 @@ from prefect.states import Completed
 
 from pairlens.errors import TransientError, cause_in_row
 from pairlens.models.folder import Model
+from pairlens.recipes import stages_of
 from pairlens.stages.failures import with_failures_marked
-from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import PAIRS, Shard, Stage
 from pairlens.storage.workspace.store import Keys, StageStore, key_with_errors, stage_keys
 

@@ -9,10 +9,10 @@ from prefect import flow
 
 from pairlens.evaluation.measures import Figure
 from pairlens.flows.runtime.progress import report
-from pairlens.papers.dt_team import training
 from pairlens.papers.dt_team.networks import NETWORKS
 from pairlens.papers.dt_team.ppdb import PAIR_LIST
 from pairlens.tasks.stage import run_step
+from pairlens.training.dt_team import training
 
 
 @flow(name="reproduce-dt-team", persist_result=False)

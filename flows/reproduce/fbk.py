@@ -12,12 +12,12 @@ from pairlens.evaluation.measures import Figure
 from pairlens.flows.ists import stage_lines
 from pairlens.flows.runtime.progress import report
 from pairlens.models.folder import FORMAT, open_model
-from pairlens.papers.fbk import resources
 from pairlens.papers.fbk.features import GROUPS
 from pairlens.papers.fbk.lines import Lines
 from pairlens.storage.workspace import Workspace
 from pairlens.tasks.stage import run_step
 from pairlens.training.cards import update_card
+from pairlens.training.fbk import resources
 from pairlens.training.gold_links import lines
 
 STUDIED = "fbk-run1"
@@ -33,8 +33,8 @@ def reproduce(
     train = datasets.without(datasets.ists(data, "train"), test)
     place = Workspace.locate(workspace).create()
     # These import torch.
-    from pairlens.papers.fbk.learner import LONGER, PAPER, RUNS
-    from pairlens.papers.fbk.study import Study
+    from pairlens.training.fbk.learner import LONGER, PAPER, RUNS
+    from pairlens.training.fbk.study import Study
 
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".fbk-", dir=out) as scratch:

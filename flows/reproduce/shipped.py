@@ -11,8 +11,8 @@ from prefect import flow
 from pairlens.evaluation.measures import Figure
 from pairlens.flows.runtime.progress import report
 from pairlens.models.folder import CARD, SHIPPED, SIX_LAYERS, open_model
+from pairlens.recipes import CHECK, FAST
 from pairlens.stages.flags import FLAG_STAGES
-from pairlens.stages.recipes import CHECK, FAST
 from pairlens.tasks.stage import run_step
 from pairlens.training import accurate, check, credit, fast, multilingual, shipped
 from pairlens.training.cards import (

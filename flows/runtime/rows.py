@@ -11,7 +11,6 @@ from pairlens.flows.runtime.workers import Workers
 from pairlens.jobs.runner import Results
 from pairlens.models.folder import Model
 from pairlens.options import RowByRow
-from pairlens.stages.recipes import recipe_of
 from pairlens.storage.locations import Location, locate
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace import Workspace
@@ -25,6 +24,8 @@ def run_file(
     model: Model,
     workspace: Workspace,
     options: RowByRow,
+    summarise: Callable[[Results], dict[str, Any]],
+    page: Callable[[Results, str], str],
     write_more: Callable[[Results], dict[str, Any]] | None = None,
 ) -> dict[str, Any]:
     """Returns the run's summary, with what `write_more` adds to it."""
@@ -35,24 +36,30 @@ def run_file(
     with task_runner(model, workspace, workers, options.shard_rows) as runner:
         (results,), (run,) = runner.results([source]), runner.runs
         summary = {"run_id": run.run_id, "file": run.file, "out": str(out) if out else None}
-        figures = {"model": model.name, "rows": run.rows} | recipe_of(model).summary(results)
+        figures = {"model": model.name, "rows": run.rows} | summarise(results)
         cached = len(run.shards) * len(run.tables) - runner.computed
         counts = {"computed": runner.computed, "cached": cached}
         with withdrawn_if_changed(workspace, run, source):
             if out or write_more:
                 report("Writing", run.rows, run.rows)
             if out:
-                runner.step("write_output", lambda: _write(out, source, results, options))
+                runner.step("write_output", lambda: _write(out, source, results, options, page))
             if write_more:
                 figures |= runner.step("write_review", lambda: write_more(results))
     show_run(summary | figures | counts)
     return summary | figures | counts
 
 
-def _write(out: Location, source: InputFile, results: Results, options: RowByRow) -> None:
+def _write(
+    out: Location,
+    source: InputFile,
+    results: Results,
+    options: RowByRow,
+    page: Callable[[Results, str], str],
+) -> None:
     if is_page(out):
-        page = recipe_of(results.model).page(results, source.path.name)
+        html = page(results, source.path.name)
         source.check_unchanged()
-        write_page(out, page)
+        write_page(out, html)
     else:
         write_results(out, results.tables(), guard_formulas=options.guard_formulas)

@@ -18,8 +18,8 @@ from pairlens.jobs.runner import Results, pairs_to_score, with_further
 from pairlens.jobs.stored import stored_results, stored_shard
 from pairlens.models.folder import Model
 from pairlens.options import SHARD_ROWS
+from pairlens.recipes import stages_of
 from pairlens.stages.pairs import VERSION
-from pairlens.stages.recipes import stages_of
 from pairlens.stages.stage import PAIRS, Shard, Stage
 from pairlens.storage.reading import Batch
 from pairlens.storage.reading.input_file import InputFile

@@ -15,11 +15,11 @@ import numpy as np
 from safetensors.numpy import load_file
 from scipy.special import erf, expit, logit
 
-from pairlens.embedding.backends import Reading
+from pairlens.embedding.protocols import EntailmentOutput
 from pairlens.models.regressor import linear
-from pairlens.models.trees import Trees
 from pairlens.ragged import Array, Ragged
 from pairlens.records import Folder
+from pairlens.trees import Trees
 
 WORD_TREES, CLAIM_TREES, HEAD = "screen-words.txt", "screen-claims.txt", "head.safetensors"
 LINEAR = "judge.json"
@@ -83,7 +83,7 @@ class Screen:
 
 
 def head_inputs(
-    reading: Reading, claim: Array, words: Array, risk: float, word_risks: Array
+    reading: EntailmentOutput, claim: Array, words: Array, risk: float, word_risks: Array
 ) -> dict[str, Array]:
     """For one claim. The first features of the claim and of each word are the screen's log odds."""
     read = entailment_features(reading.probabilities[None])[0]

@@ -17,7 +17,6 @@ from pairlens.errors import PairlensError
 from pairlens.flows.runtime.progress import listening
 from pairlens.flows.runtime.session import prefect_session
 from pairlens.models.folder import find_model
-from pairlens.models.trees import lightgbm_library
 from pairlens.options import WithModel
 from pairlens.report.console import console
 from pairlens.report.run import shortest
@@ -25,6 +24,7 @@ from pairlens.report.terminal import say
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace import Workspace
 from pairlens.text.english_lexicon import EnglishLexicon
+from pairlens.trees import lightgbm_library
 
 
 def say_columns(sources: Iterable[InputFile]) -> None:

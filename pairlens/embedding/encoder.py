@@ -44,7 +44,7 @@ class Vectors:
 
 
 class Encoder:
-    """Pools the token vectors of any `backends.EncoderNetwork` into words and sentences."""
+    """Pools the token vectors of any `protocols.EncoderNetwork` into words and sentences."""
 
     def __init__(self, folder: Folder, checkpoint: Checkpoint | None = None) -> None:
         checkpoint = checkpoint or Checkpoint.read(folder / PIN)

@@ -9,7 +9,7 @@ from threading import Lock
 
 import numpy as np
 
-from pairlens.embedding import backends
+from pairlens.embedding import backends, protocols
 from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.ragged import Array, Ragged
 from pairlens.records import Folder
@@ -30,14 +30,14 @@ class Entailment:
     def __init__(self, folder: Folder) -> None:
         self._folder, self.checkpoint = folder, Checkpoint.read(folder / PIN)
         self._tokenizer = self.checkpoint.tokenizer()
-        self._opening, self._between, self._closing = backends.pair_template(self._tokenizer)
+        self._opening, self._between, self._closing = protocols.pair_template(self._tokenizer)
         self._loading = Lock()
 
     def token_ids(self, pairs: Sequence[tuple[str, str]]) -> Ragged:
         """All the sequences that the network reads for these pairs."""
-        return Ragged.of([ids for pair in pairs for part in self._readings(*pair) for ids in part])
+        return Ragged.of([ids for pair in pairs for part in self._sequences(*pair) for ids in part])
 
-    def _readings(self, premise: str, hypothesis: str) -> list[list[Tokens]]:
+    def _sequences(self, premise: str, hypothesis: str) -> list[list[Tokens]]:
         """For each part of the hypothesis, its sequence with each window of the premise."""
         given, claimed = (
             self._tokenizer.encode(text, add_special_tokens=False).ids
@@ -60,46 +60,50 @@ class Entailment:
         Where a pair is read in parts, each part of the hypothesis takes the window of the premise
         that has most to say about it, and the least entailed part decides.
         """
-        readings = [self._readings(*pair) for pair in pairs]
-        read = self._read([ids for parts in readings for part in parts for ids in part])
+        sequences = [self._sequences(*pair) for pair in pairs]
+        read = self._read([ids for parts in sequences for part in parts for ids in part])
 
         def of_part(windows: list[Tokens]) -> tuple[float, float]:
             entailing = max(read[ids] for ids in windows)
             return entailing if entailing[0] > 0.5 else max((read[ids] for ids in windows), key=sum)
 
-        return np.array([min(map(of_part, parts)) for parts in readings]).reshape(-1, 2)
+        return np.array([min(map(of_part, parts)) for parts in sequences]).reshape(-1, 2)
 
     def _read(self, sequences: list[Tokens]) -> dict[Tokens, tuple[float, float]]:
         distinct, found = list(dict.fromkeys(sequences)), {}
 
-        def keep(number: int, reading: backends.Reading) -> None:
-            found[distinct[number]] = tuple(reading.probabilities.tolist())
+        def keep(number: int, output: protocols.EntailmentOutput) -> None:
+            found[distinct[number]] = tuple(output.probabilities.tolist())
 
         self._run(distinct, keep)
         return found
 
-    def states(self, pairs: Sequence[tuple[str, str, Array]]) -> list[backends.Reading | None]:
-        """The reading of each premise and hypothesis, or None if they are too long to read at once.
+    def states(
+        self, pairs: Sequence[tuple[str, str, Array]]
+    ) -> list[protocols.EntailmentOutput | None]:
+        """The output for each premise and hypothesis, or None if they are too long to read at once.
 
         Each pair comes with spans of its hypothesis. `tokens` then has the mean state of each span.
         """
         encoded = [self._tokenizer.encode(premise, hypothesis) for premise, hypothesis, _ in pairs]
         short = [at for at, own in enumerate(encoded) if len(own) <= MAX_TOKENS]
-        found: list[backends.Reading | None] = [None] * len(pairs)
+        found: list[protocols.EntailmentOutput | None] = [None] * len(pairs)
 
-        def keep(number: int, reading: backends.Reading) -> None:
+        def keep(number: int, output: protocols.EntailmentOutput) -> None:
             tokens, spans = encoded[short[number]], pairs[short[number]][2]
             starts, ends = np.array(tokens.offsets).T
             inside = (starts < spans[:, 1:]) & (ends > spans[:, :1])
             inside &= np.array([side == 1 for side in tokens.sequence_ids])
             shares = (inside / np.maximum(inside.sum(axis=1, keepdims=True), 1)).astype(np.float32)
-            found[short[number]] = reading._replace(tokens=shares @ reading.tokens)
+            found[short[number]] = output._replace(tokens=shares @ output.tokens)
 
         self._run([encoded[at].ids for at in short], keep)
         return found
 
     def _run(
-        self, sequences: Sequence[Sequence[int]], keep: Callable[[int, backends.Reading], None]
+        self,
+        sequences: Sequence[Sequence[int]],
+        keep: Callable[[int, protocols.EntailmentOutput], None],
     ) -> None:
         if sequences:
             with self._loading:
@@ -107,7 +111,7 @@ class Entailment:
             network.run(Ragged.of(sequences), keep)
 
     @cached_property
-    def _network(self) -> backends.EntailmentNetwork:
+    def _network(self) -> protocols.EntailmentNetwork:
         return backends.load_network(backends.ENTAILMENT_MODELS, self.checkpoint, self._folder)
 
 

@@ -12,7 +12,7 @@ from transformers.utils import logging
 
 from pairlens.cancelling import stop_if_cancelled
 from pairlens.cores import cores
-from pairlens.embedding import backends
+from pairlens.embedding import protocols
 from pairlens.embedding.checkpoint import WEIGHTS, Checkpoint
 from pairlens.embedding.network import batches
 from pairlens.ragged import Array, Ragged
@@ -40,7 +40,7 @@ def _loaded(
     # transformers has filled these with random numbers.
     unfit = [*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])]
     if needed := [name for name in unfit if not name.startswith(unused)]:
-        raise backends.unfit_weights(checkpoint, min(needed))
+        raise protocols.unfit_weights(checkpoint, min(needed))
     return model.to(device).eval()
 
 
@@ -70,14 +70,16 @@ class TorchEncoder:
 
 class TorchEntailment:
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self._labels = backends.entailment_labels(checkpoint)
+        self._labels = protocols.entailment_labels(checkpoint)
         self._model = _loaded(AutoModelForSequenceClassification, checkpoint)
-        between = backends.pair_template(checkpoint.tokenizer())[1]
+        between = protocols.pair_template(checkpoint.tokenizer())[1]
         has_segments = getattr(self._model.config, "type_vocab_size", 0) > 1
         self._separator = between[-1] if has_segments and between else None
 
     @torch.inference_mode()
-    def run(self, sequences: Ragged, keep: Callable[[int, backends.Reading], None]) -> None:
+    def run(
+        self, sequences: Ragged, keep: Callable[[int, protocols.EntailmentOutput], None]
+    ) -> None:
         for number, tokens in _one_by_one(sequences):
             segments = {}
             if self._separator is not None:
@@ -85,8 +87,8 @@ class TorchEntailment:
                 segments["token_type_ids"] = (ends.cumsum(1) - ends).clamp(max=1)
             logits = self._model(tokens, **segments).logits[0].numpy()
             stateless = np.zeros((tokens.shape[1], 0))
-            chances = backends.probabilities(logits, self._labels)
-            keep(number, backends.Reading(chances, stateless[0], stateless))
+            chances = protocols.probabilities(logits, self._labels)
+            keep(number, protocols.EntailmentOutput(chances, stateless[0], stateless))
 
 
 class TorchNetwork:

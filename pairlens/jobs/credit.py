@@ -15,12 +15,12 @@ from pairlens.grading.keys import Part, allows_rewording, items_of, parts_of, su
 from pairlens.grading.padding import without_padding
 from pairlens.grading.quiz import Question
 from pairlens.jobs.runner import Runner
+from pairlens.recipes import CHECK, FAST, router_of
 from pairlens.similarity.alignment.explanation import listed, quoted
 from pairlens.stages import implication
 from pairlens.stages.answers import answers_of, unpadded_stages
 from pairlens.stages.pairs import number_checks, number_pairs, shard_cuts
 from pairlens.stages.predict import feature_stages, feedback_of
-from pairlens.stages.recipes import CHECK, FAST, router_of
 
 _STAGES = (*FAST.stages, implication.STAGE)
 _STAGES += unpadded_stages(_STAGES)

@@ -13,10 +13,10 @@ from pairlens.duplicates.merging import clusters, merges
 from pairlens.duplicates.passages import differing_passages, hidden_marks
 from pairlens.jobs.pairing import Scored, ScoredPairs
 from pairlens.options import DUPLICATE_SIMILARITY
+from pairlens.recipes import router_of
 from pairlens.similarity.alignment.explanation import quoted
 from pairlens.stages import confirm
 from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.recipes import router_of
 from pairlens.storage.writing import with_results
 
 # Each text must follow from the other with this chance, or with the lower one if their duplicate

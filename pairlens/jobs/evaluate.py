@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 from pairlens.errors import InputError
 from pairlens.evaluation import measures
 from pairlens.evaluation.judgement import Judgement
+from pairlens.jobs import check, score
 from pairlens.jobs.runner import Runner, Source
 from pairlens.ragged import Array
+from pairlens.recipes import CHECK, recipe_of
 from pairlens.stages.answers import row_features
-from pairlens.stages.recipes import recipe_of
 from pairlens.stages.stage import Shard
 from pairlens.stages.verdict import threshold_of
 from pairlens.storage.reading.input_file import InputFile
@@ -63,7 +64,8 @@ class Evaluation:
 
     def worst_rows(self) -> list[dict[str, Any]]:
         """With their texts, results and labels."""
-        rows = recipe_of(self._model).detailed_rows(self._results, self.worst)
+        detailed = check.detailed_rows if recipe_of(self._model) is CHECK else score.detailed_rows
+        rows = detailed(self._results, self.worst)
         return [row | {"label": self.label(row["row_no"] - 1)} for row in rows]
 
     def _own_threshold(self) -> float | None:

@@ -20,9 +20,9 @@ from pairlens.jobs.runner import Runner, public_columns
 from pairlens.models.folder import Model
 from pairlens.options import Matching
 from pairlens.ragged import Array
+from pairlens.recipes import result_schema, router_of
 from pairlens.stages import embed
 from pairlens.stages.pairs import number_texts, shard_cuts
-from pairlens.stages.recipes import result_schema, router_of
 from pairlens.storage.reading.text_list import TextList
 from pairlens.storage.writing import with_results
 from pairlens.text.english_lexicon import EnglishLexicon

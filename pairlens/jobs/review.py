@@ -12,7 +12,7 @@ from pairlens.errors import InputError
 from pairlens.jobs.runner import Results
 from pairlens.models.folder import Model
 from pairlens.options import ScoreFile
-from pairlens.stages.recipes import result_schema
+from pairlens.recipes import result_schema
 from pairlens.storage.locations import Location, locate
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.writing import check_output, hand_edits, is_page, write_results

@@ -12,10 +12,10 @@ import pyarrow as pa
 
 from pairlens.models.folder import SIX_LAYERS, Model
 from pairlens.options import SHARD_ROWS, WithModel
+from pairlens.recipes import find_checker, find_scorer, result_schema, router_of, stages_of
 from pairlens.records import DIAGNOSIS
 from pairlens.stages.failures import computed_shard
 from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.recipes import find_checker, find_scorer, result_schema, router_of, stages_of
 from pairlens.stages.stage import Shard, Stage
 from pairlens.storage.reading import Batch, Layout, PairFile
 from pairlens.storage.reading.input_file import InputFile
@@ -170,7 +170,7 @@ class InMemory:
 
     def score(self, table: pa.Table, raw: bool) -> list[pa.Table]:
         def results(pairs: pa.Table) -> pa.Table:
-            return computed_shard(self.model, pairs).results()
+            return computed_shard(self.model, pairs, stages_of(self.model)).results()
 
         return list(_in_threads(results, pairs_to_score(table, raw, self.model)))
 

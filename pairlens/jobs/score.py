@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from pairlens.jobs.runner import Results
+from pairlens.recipes import recipe_of, result_schema
 from pairlens.records import FLAGS, STATUSES
 from pairlens.stages.answers import row_features
 from pairlens.stages.predict import feature_stages
-from pairlens.stages.recipes import recipe_of, result_schema
 from pairlens.stages.stage import Shard
 from pairlens.storage.workspace.store import INPUT
 

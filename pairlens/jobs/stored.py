@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pairlens.jobs.runner import Part, Results, Source
 from pairlens.models.folder import Model
-from pairlens.stages.recipes import stages_of
+from pairlens.recipes import stages_of
 from pairlens.stages.stage import PAIRS, Shard, Stage
 from pairlens.storage.workspace.manifest import Run
 from pairlens.storage.workspace.store import StageStore

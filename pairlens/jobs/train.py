@@ -12,10 +12,10 @@ from pairlens.jobs.runner import Results, Runner, Source
 from pairlens.jobs.train_check import learn_check
 from pairlens.options import Training
 from pairlens.ragged import Array
+from pairlens.recipes import recipe_of
 from pairlens.stages import implication
 from pairlens.stages.answers import answers_of, joined_answers, unpadded_stages
 from pairlens.stages.predict import feature_stages
-from pairlens.stages.recipes import recipe_of
 from pairlens.stages.stage import Shard, Stage
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.reading.labelled import Labelled

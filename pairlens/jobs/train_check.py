@@ -12,8 +12,8 @@ from pairlens.checking import verdict
 from pairlens.evaluation.measures import pass_or_fail
 from pairlens.jobs.runner import Results
 from pairlens.options import Training
+from pairlens.recipes import CHECK
 from pairlens.records import AGAINST
-from pairlens.stages.recipes import CHECK
 from pairlens.stages.stage import Shard
 from pairlens.stages.verdict import claim_columns
 from pairlens.storage.reading.input_file import InputFile

@@ -12,9 +12,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from pairlens.models.gmm import stacked
-from pairlens.models.trees import Trees
 from pairlens.ragged import Array
 from pairlens.records import Folder
+from pairlens.trees import Trees
 
 LINEAR, TREES, ORDER = "regressor.json", "regressor.txt", "order.json"
 # The features' means in training, from which contributions are counted.

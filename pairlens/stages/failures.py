@@ -9,14 +9,12 @@ import pyarrow as pa
 
 from pairlens.errors import cause_in_row
 from pairlens.models.folder import Model
-from pairlens.stages.recipes import stages_of
 from pairlens.stages.slices import renumbered, selected
 from pairlens.stages.stage import Shard, Stage
 
 
-def computed_shard(model: Model, pairs: pa.Table, stages: Sequence[Stage] = ()) -> Shard:
-    """A shard with all its tables, in memory. By default the stages are the model's."""
-    stages = stages or stages_of(model)
+def computed_shard(model: Model, pairs: pa.Table, stages: Sequence[Stage]) -> Shard:
+    """A shard with all its tables, in memory."""
     try:
         return _computed(model, pairs, stages)
     except Exception as error:

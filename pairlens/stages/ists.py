@@ -12,11 +12,11 @@ import pyarrow as pa
 from pairlens.evaluation.wa import WaLink, WaPair
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
+from pairlens.recipes import shard_of
 from pairlens.stages.chunk import chunk_table
 from pairlens.stages.embed import vectors, words
 from pairlens.stages.languages import ALL_ENGLISH
 from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.recipes import shard_of
 from pairlens.stages.stage import Shard
 from pairlens.text.chunker import Chunks
 from pairlens.text.tagger import Tagger

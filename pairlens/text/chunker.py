@@ -8,13 +8,13 @@ from functools import cached_property
 import numpy as np
 from safetensors.numpy import load_file
 
-from pairlens.models.trees import Trees
 from pairlens.ragged import Array, Ragged, project
 from pairlens.records import Folder
 from pairlens.text import tagger
 from pairlens.text.english import English
 from pairlens.text.tagger import Tag
 from pairlens.text.words import Words
+from pairlens.trees import Trees
 
 TREES = "chunker.txt"
 PROBE = "chunker.safetensors"

@@ -1,5 +1,5 @@
 """Fits the parts of a model, and writes them to its folder. Internal."""
 
-from pairlens.models.trees import lightgbm_library
+from pairlens.trees import lightgbm_library
 
 lightgbm_library()  # Before the modules here import it, so that a failure names its remedy.

@@ -20,7 +20,7 @@ from pairlens.models.folder import Model, open_model
 from pairlens.models.gmm import stacked
 from pairlens.models.regressor import logistic
 from pairlens.ragged import Array
-from pairlens.stages.recipes import router_of
+from pairlens.recipes import router_of
 from pairlens.stages.verdict import claim_columns
 from pairlens.training import judge
 from pairlens.training.adaptation import Grouping

@@ -13,12 +13,12 @@ from pairlens.evaluation.datasets import Marked
 from pairlens.grading import credit
 from pairlens.models.folder import Model, open_model
 from pairlens.models.regressor import linear
+from pairlens.recipes import FAST
 from pairlens.stages import implication
 from pairlens.stages.answers import answers_of, joined_answers, unpadded_stages
 from pairlens.stages.languages import fixed_router
 from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.stages.predict import feature_stages
-from pairlens.stages.recipes import FAST
 from pairlens.stages.stage import Shard
 from pairlens.training.cards import multilingual_parts
 from pairlens.training.fitting import Columns, signed_logistic

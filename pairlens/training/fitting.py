@@ -16,10 +16,10 @@ from pairlens.evaluation.datasets import Rated
 from pairlens.models.folder import Model
 from pairlens.models.gmm import stacked
 from pairlens.ragged import Array
+from pairlens.recipes import shard_of
 from pairlens.stages.canonical import canonical_pairs, feature_columns
 from pairlens.stages.languages import Router, fixed_router
 from pairlens.stages.pairs import number_pairs, shard_cuts
-from pairlens.stages.recipes import shard_of
 from pairlens.stages.stage import Shard
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.words import read_words

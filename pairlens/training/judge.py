@@ -23,11 +23,11 @@ from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
 from pairlens.models.folder import Model, open_model
 from pairlens.ragged import Array, Ragged
+from pairlens.recipes import shard_of
 from pairlens.stages import entail, screen
 from pairlens.stages.evidence import described
 from pairlens.stages.languages import Router, fixed_router
 from pairlens.stages.pairs import number_checks, shard_cuts
-from pairlens.stages.recipes import shard_of
 from pairlens.stages.stage import Shard
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.training.edits import edited

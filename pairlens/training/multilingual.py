@@ -13,8 +13,8 @@ from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged, Rated
 from pairlens.evaluation.measures import Figure, graded, yes_or_no
 from pairlens.models.folder import MULTILINGUAL, Model, open_model
+from pairlens.recipes import router_of
 from pairlens.stages.embed import lexicon_of
-from pairlens.stages.recipes import router_of
 from pairlens.text.words import read_words
 from pairlens.training import shipped
 from pairlens.training.cards import multilingual_parts

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pairlens.embedding import backends
+from pairlens.embedding import backends, protocols
 from pairlens.embedding.checkpoint import INT8, TORCH, WEIGHTS, Checkpoint, sha256
 from pairlens.embedding.downloading import download_bar
 from pairlens.embedding.entailment import MAX_TOKENS
@@ -93,11 +93,11 @@ class _Place:
         pin["backend"] = INT8 if has_graph(self.config, classifies) else TORCH
         described = Checkpoint(self.name, self._revision or "", files, self.folder or Path(" "))
         if classifies:
-            backends.entailment_labels(described)
+            protocols.entailment_labels(described)
         if self.config.get("max_position_embeddings", 512) < MAX_TOKENS + 2:
             raise InputError(f"{self.name} reads fewer than {MAX_TOKENS} tokens. Choose another.")
         if pin["backend"] == TORCH:
-            backends.torch_networks(described)
+            backends.require_torch(described)
         checksums = {}
         for file in files:
             if not (path := self.find(file)):
@@ -130,15 +130,15 @@ def misfit_named(network: str) -> Iterator[None]:
 def _check_weights(checkpoint: Checkpoint, classifies: bool) -> None:
     """Loads the network once, so that a weight which it lacks is named before any work."""
     if checkpoint.backend == TORCH:
-        networks = backends.torch_networks(checkpoint)
-        (networks.TorchEntailment if classifies else networks.TorchEncoder)(checkpoint)
+        load = backends.torch_entailment if classifies else backends.torch_encoder
+        load(checkpoint, checkpoint.folder)
         return
     try:
         graph = graph_of(checkpoint, {})
         if classifies:
             graph.logits()
     except KeyError as error:
-        raise backends.unfit_weights(checkpoint, error.args[0]) from error
+        raise protocols.unfit_weights(checkpoint, error.args[0]) from error
 
 
 def _pooling(name: str, config: dict[str, Any]) -> str:

@@ -117,8 +117,8 @@ def result_positions(headers: Sequence[str]) -> set[int]:
     checked = {"verdict", "support", "claims_total"} <= present
     if not ({"status", "explanation"} <= present and (checked or "similarity" in present)):
         return set()
+    from pairlens.recipes import result_names
     from pairlens.stages.predict import FURTHER
-    from pairlens.stages.recipes import result_names
 
     names = result_names("check") if checked else set()
     if not present.issuperset(DIAGNOSIS):

@@ -9,8 +9,8 @@ from functools import partial
 import duckdb
 import pyarrow as pa
 
+from pairlens.recipes import RECIPES
 from pairlens.stages import pairs, score, verdict
-from pairlens.stages.recipes import RECIPES
 from pairlens.stages.stage import INDEX, PAIRS
 from pairlens.storage.cells import well_formed
 from pairlens.storage.views.templates import (

@@ -10,7 +10,7 @@ from typing import Any
 
 from pairlens.errors import InputError
 from pairlens.models.folder import Model
-from pairlens.stages.recipes import stages_of
+from pairlens.recipes import stages_of
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.atomic import replacing
 from pairlens.storage.locations import shown

@@ -13,9 +13,9 @@ import pyarrow as pa
 
 from pairlens.cores import cores
 from pairlens.models.folder import Model
+from pairlens.recipes import recipe_of, router_of
 from pairlens.stages.languages import ENGLISH_ONLY
 from pairlens.stages.pairs import VERSION, ShardBudget, number_checks, number_pairs
-from pairlens.stages.recipes import recipe_of, router_of
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.reading import Batch
 from pairlens.storage.workspace.store import INPUT, key_of

@@ -9,8 +9,8 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 
+from pairlens.recipes import result_names
 from pairlens.records import DIAGNOSIS
-from pairlens.stages.recipes import result_names
 from pairlens.storage.cells import WHOLE_AS_INTEGER, as_json, as_text, guard, python_values
 
 _ROWS_AT_ONCE = 1000

@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from pairlens.stages.recipes import FAST
+from pairlens.recipes import FAST
 
 # Runs the command, and notes in which task each stage is computed and the encoder is run.
 WATCHED = """

@@ -20,8 +20,8 @@ from pairlens.models.folder import find_model, open_model
 from pairlens.models.gmm import Mixture
 from pairlens.papers.dt_team import formulas, networks, ppdb, runs
 from pairlens.papers.fbk import features, lexical, lines, network, spaces
+from pairlens.recipes import EXPLAINED, FAST, PAPERS, RECIPES, router_of, shard_of
 from pairlens.stages import pairs
-from pairlens.stages.recipes import EXPLAINED, FAST, PAPERS, RECIPES, router_of, shard_of
 from pairlens.storage.workspace.store import stage_keys
 from pairlens.training.cards import copy_parts, update_card
 

@@ -7,8 +7,8 @@ from pairlens.embedding import word_vectors
 from pairlens.embedding.word_vectors import WordVectors, load_vectors
 from pairlens.errors import InputError
 from pairlens.evaluation.datasets import Rated
-from pairlens.papers.dt_team.data import sentences_of, unseen
 from pairlens.papers.dt_team.ppdb import read_ppdb
+from pairlens.training.dt_team.data import sentences_of, unseen
 
 GLOVE = "café 1 0.5\nParis -2 0\n".encode()
 BINARY = b"2 2\n%s %s\nParis %s\n" % (

@@ -12,11 +12,12 @@ from pairlens.errors import InputError
 from pairlens.evaluation.datasets import Rated
 from pairlens.flows.reproduce.dt_team import reproduce
 from pairlens.models.folder import find_model, open_model
-from pairlens.papers.dt_team import networks, regressors, runs, training
-from pairlens.papers.dt_team.data import Splits
+from pairlens.papers.dt_team import networks, runs
 from pairlens.ragged import Ragged
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.words import read_words
+from pairlens.training.dt_team import regressors, training
+from pairlens.training.dt_team.data import Splits
 from pairlens.training.fitting import similarities, teacher_vectors
 
 pytest.importorskip("torch")
@@ -84,7 +85,7 @@ def test_the_flow_writes_three_models_that_score_as_reported(server, tmp_path, m
 @pytest.mark.parametrize("name", networks.NETWORKS)
 @pytest.mark.slow
 def test_a_network_learns_its_teacher_and_runs_alike_without_torch(name, tmp_path, monkeypatch):
-    from pairlens.papers.dt_team import distil
+    from pairlens.training.dt_team import distil
 
     monkeypatch.setitem(distil.EPOCHS, name, 40)
     texts, fast = ["dog", "dog bites man", "man bites dog", "stocks fell today"], find_model("fast")

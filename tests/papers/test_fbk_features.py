@@ -10,14 +10,15 @@ from pairlens.embedding.word_vectors import WordVectors
 from pairlens.evaluation.nltk_data import has_nltk
 from pairlens.evaluation.wa import chunks_of
 from pairlens.models.folder import FORMAT, open_model
-from pairlens.papers.fbk import features, lexical, links, recipe, resources
+from pairlens.papers.fbk import features, lexical, links, recipe
 from pairlens.papers.fbk.features import GROUPS, NAMES
 from pairlens.papers.fbk.lines import pair_table
 from pairlens.papers.fbk.network import Odds
+from pairlens.recipes import shard_of
 from pairlens.records import RELATIONS
 from pairlens.stages.ists import line_of
-from pairlens.stages.recipes import shard_of
 from pairlens.training.cards import update_card
+from pairlens.training.fbk import resources
 
 
 @pytest.fixture(scope="module")

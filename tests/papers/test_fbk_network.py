@@ -8,9 +8,9 @@ from pytest import approx
 torch = pytest.importorskip("torch")
 
 from pairlens.papers.fbk import network
-from pairlens.papers.fbk.examples import Examples, epoch
 from pairlens.papers.fbk.features import GROUPS, NAMES
-from pairlens.papers.fbk.learner import (
+from pairlens.training.fbk.examples import Examples, epoch
+from pairlens.training.fbk.learner import (
     CYCLES,
     LONGER,
     PAPER,

@@ -9,8 +9,9 @@ from pairlens.evaluation.datasets import DOMAINS, Aligned
 from pairlens.evaluation.ists import ists_scores
 from pairlens.evaluation.wa import WaLink, WaPair, read_wa
 from pairlens.flows.reproduce.fbk import reproduce
-from pairlens.papers.fbk import resources, spaces
+from pairlens.papers.fbk import spaces
 from pairlens.papers.fbk.features import GROUPS, NAMES
+from pairlens.training.fbk import resources
 
 pytestmark = pytest.mark.slow
 
@@ -34,7 +35,7 @@ def made_pair(rng, domain):
 @pytest.fixture(scope="module")
 def trained(server, tmp_path_factory, write_taxonomy):
     """The workspace, the figures, and the test pairs of one domain."""
-    from pairlens.papers.fbk import study
+    from pairlens.training.fbk import study
 
     folder, rng = tmp_path_factory.mktemp("fbk"), random.Random(0)
     splits = {

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pairlens.models.folder import find_model
-from pairlens.stages.recipes import stages_of
+from pairlens.recipes import stages_of
 from pairlens.stages.stage import Stage
 from pairlens.storage.workspace.store import StageStore, stage_keys
 

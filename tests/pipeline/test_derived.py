@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from pairlens.models.folder import find_model
+from pairlens.recipes import CHECK, FAST, router_of, shard_of
 from pairlens.stages import disputed, flags, implication
 from pairlens.stages.answers import answers_of, unpadded_stages
 from pairlens.stages.derived import derived_stages
 from pairlens.stages.pairs import number_checks, number_pairs
-from pairlens.stages.recipes import CHECK, FAST, router_of, shard_of
 from pairlens.stages.stage import Shard, Stage
 from pairlens.storage.workspace.store import StageStore, stage_keys
 

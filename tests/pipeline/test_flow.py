@@ -19,7 +19,7 @@ import pairlens
 from pairlens.errors import PairlensError
 from pairlens.flows.runtime.session import prefect_session
 from pairlens.models.folder import find_model
-from pairlens.stages.recipes import FAST, RECIPES, stages_of
+from pairlens.recipes import FAST, RECIPES, stages_of
 from pairlens.stages.stage import INDEX, Stage
 from pairlens.storage.reading import Batch, ReadOptions
 from pairlens.storage.reading.input_file import InputFile

@@ -8,8 +8,8 @@ import pytest
 
 import pairlens
 from pairlens.errors import PairlensError, TransientError
+from pairlens.recipes import FAST, RECIPES
 from pairlens.stages.flags import with_equivalents
-from pairlens.stages.recipes import FAST, RECIPES
 from pairlens.stages.stage import INDEX, Stage
 
 SCHEMA = pa.schema({"row": INDEX, "links": pa.int64()})

@@ -16,7 +16,6 @@ from pairlens.records import Folder
 from pairlens.stages.canonical import canonical_pairs, feature_columns, feature_table
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words
-from pairlens.stages.recipes import EXPLAINED
 from pairlens.stages.score import score_stage, score_table
 from pairlens.stages.stage import PAIRS, Shard, Stage
 from pairlens.text.english_lexicon import EnglishLexicon
@@ -99,8 +98,8 @@ _SUPERVISED = (
     Stage("dt_gmm", 1, dt_gmm, (PAIRS, *_MIXED_FROM), (gmm.PART,), "features"),
 )
 _OWN = tuple(stage.name for stage in UNSUPERVISED + _SUPERVISED)
+# They follow the stages that explain a pair.
 STAGES = (
-    *EXPLAINED,
     *UNSUPERVISED,
     *_SUPERVISED,
     score_stage(1, score, _OWN, (runs.PART,)),

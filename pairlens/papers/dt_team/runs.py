@@ -9,10 +9,10 @@ import numpy as np
 
 from pairlens.models.gmm import stacked
 from pairlens.models.regressor import linear
-from pairlens.models.trees import Trees
 from pairlens.papers.dt_team.lexical import CLASSES, COUNTED
 from pairlens.ragged import Array
 from pairlens.records import Folder
+from pairlens.trees import Trees
 
 PART = "run.txt"
 _R2 = "dssm cdssm gmm res_vec encoder_lr sim_vec align noun_wa".split()

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from safetensors.numpy import load_file
 
-from pairlens.models.trees import Trees
 from pairlens.ragged import Array, Ragged, project, ratio
 from pairlens.records import RELATIONS, Folder
 from pairlens.similarity.alignment.candidates import Candidates, find_candidates
 from pairlens.similarity.alignment.phrases import AlignedWords, Columns, as_rows, phrase_features
 from pairlens.similarity.alignment.words import match
 from pairlens.text.wordnet import Relation
+from pairlens.trees import Trees
 
 LINK, RELATION, STRENGTH = "link.txt", "relation.txt", "strength.txt"
 PROBE = "relation.safetensors"

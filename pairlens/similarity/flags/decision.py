@@ -17,12 +17,12 @@ from safetensors.numpy import load_file
 from pairlens.differences.sides import AKIN, Finding, Side
 from pairlens.models import migration
 from pairlens.models.gmm import stacked
-from pairlens.models.trees import Trees
 from pairlens.ragged import Array, project
 from pairlens.records import FLAGS, Folder
 from pairlens.similarity.alignment.grid import WordGrid
 from pairlens.text.tagger import VERBS, Tag
 from pairlens.text.wordnet import Relation, WordNet
+from pairlens.trees import Trees
 
 TREES, PROBE = "flags.txt", "flags.safetensors"
 PARTS = (TREES, PROBE)

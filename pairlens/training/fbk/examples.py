@@ -14,8 +14,8 @@ from pairlens.papers.fbk.lines import chunk_pairs, pair_table
 from pairlens.papers.fbk.links import alignable
 from pairlens.papers.fbk.recipe import features
 from pairlens.ragged import Array
+from pairlens.recipes import shard_of
 from pairlens.records import RELATIONS
-from pairlens.stages.recipes import shard_of
 from pairlens.training.gold_links import gold_links, lines
 
 

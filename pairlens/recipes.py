@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
 
 import pyarrow as pa
 
@@ -51,18 +49,6 @@ class Recipe:
     reasons: Callable[[Model, Mapping[str, Array]], list[dict[str, float]]] | None = None
     short_texts: bool = False
     english_only: bool = False
-    # These modules build on the stages, so they are named here and imported when they are needed.
-    job: str = "pairlens.jobs.score"
-    page_function: str = "pairlens.pages.scores:scores_page"
-
-    def summary(self, results: Any) -> dict[str, Any]:
-        return dict(resolve_name(self.job).summary(results))
-
-    def detailed_rows(self, results: Any, wanted: list[int]) -> list[dict[str, Any]]:
-        return list(resolve_name(self.job).detailed_rows(results, wanted))
-
-    def page(self, results: Any, title: str) -> str:
-        return str(resolve_name(self.page_function)(results, title))
 
 
 EXPLAINED = (
@@ -88,12 +74,24 @@ CHECK = Recipe(
         verdict.STAGE,
     ),
     measure="support",
-    job="pairlens.jobs.check",
-    page_function="pairlens.pages.checks:checks_page",
 )
 RECIPES = {"fast": FAST, "accurate": ACCURATE, "check": CHECK}
-# The papers build on this module, and are imported only for their own models.
-PAPERS = {"dt-team": "pairlens.papers.dt_team.recipe", "fbk": "pairlens.papers.fbk.recipe"}
+
+
+def _dt_team() -> Recipe:
+    from pairlens.papers.dt_team.recipe import STAGES
+
+    return Recipe((*EXPLAINED, *STAGES), short_texts=True, english_only=True)
+
+
+def _fbk() -> Recipe:
+    from pairlens.papers.fbk.recipe import STAGES
+
+    return Recipe(STAGES, measure=None, short_texts=True, english_only=True)
+
+
+# These are slow to import, so each is made when a model follows it.
+PAPERS = {"dt-team": _dt_team, "fbk": _fbk}
 
 
 def recipe_of(model: Model) -> Recipe:
@@ -104,11 +102,7 @@ def recipe_of(model: Model) -> Recipe:
             f"The model in {model.path} follows the recipe '{model.recipe}', which this pairlens "
             "does not know. Upgrade pairlens."
         )
-    stages = tuple(resolve_name(PAPERS[model.recipe]).STAGES)
-    scores = any(stage.name == score.STAGE.name for stage in stages)
-    return Recipe(
-        stages, measure=FAST.measure if scores else None, short_texts=True, english_only=True
-    )
+    return PAPERS[model.recipe]()
 
 
 def stages_of(model: Model) -> tuple[Stage, ...]:

@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from pairlens.papers.fbk.examples import Examples, epoch, joined
 from pairlens.papers.fbk.features import GROUPS, NAMES
 from pairlens.papers.fbk.network import CLASSES, PATHS, SHARED, WIDTH, Networks, Weights
 from pairlens.ragged import Array, ratio
+from pairlens.training.fbk.examples import Examples, epoch, joined
 from pairlens.training.fitting import SEED
 
 RATES = {"alignment": 0.00006, "relation": 0.00004, "strength": 0.00004}

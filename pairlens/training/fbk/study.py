@@ -16,16 +16,16 @@ from pairlens.evaluation.measures import Figure
 from pairlens.evaluation.wa import WaPair
 from pairlens.models.folder import Model
 from pairlens.papers.fbk import network
-from pairlens.papers.fbk.examples import examples_of
-from pairlens.papers.fbk.learner import LONGER, RUNS, Schedule, train_run
 from pairlens.papers.fbk.lines import pair_table
 from pairlens.papers.fbk.links import baseline_links
 from pairlens.papers.fbk.network import SHARED, Weights
 from pairlens.papers.fbk.recipe import BORROWED, FEATURES, LINKS, links_by
+from pairlens.recipes import shard_of
 from pairlens.stages.ists import wa_pairs
-from pairlens.stages.recipes import shard_of
 from pairlens.stages.stage import Shard
 from pairlens.training.cards import copy_parts, new_model, record_figures
+from pairlens.training.fbk.examples import examples_of
+from pairlens.training.fbk.learner import LONGER, RUNS, Schedule, train_run
 from pairlens.training.fitting import SEED, save_weights
 from pairlens.training.gold_links import ists_figures
 

@@ -15,17 +15,18 @@ from pairlens.evaluation.datasets import Rated, data_file
 from pairlens.evaluation.measures import Figure
 from pairlens.evaluation.nltk_data import require_nltk
 from pairlens.models.folder import FORMAT, SIX_LAYERS, find_model, open_model
-from pairlens.papers.dt_team import ppdb, recipe, regressors
-from pairlens.papers.dt_team.data import Splits, distillation_text
+from pairlens.papers.dt_team import ppdb, recipe
 from pairlens.papers.dt_team.networks import Hasher
-from pairlens.papers.dt_team.regressors import correlation
 from pairlens.papers.dt_team.runs import RUNS
 from pairlens.ragged import Array
+from pairlens.recipes import EXPLAINED
 from pairlens.stages.canonical import feature_columns
-from pairlens.stages.recipes import EXPLAINED
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.words import read_words
 from pairlens.training.cards import copy_parts, new_model, record_figures, update_card
+from pairlens.training.dt_team import regressors
+from pairlens.training.dt_team.data import Splits, distillation_text
+from pairlens.training.dt_team.regressors import correlation
 from pairlens.training.fitting import SEED, Columns, joined, rows_of, shards_of, teacher_vectors
 
 DATA = {
@@ -76,7 +77,7 @@ def teach(draft: Path, splits: Splits) -> tuple[list[str], Array]:
 
 
 def fit_network(draft: Path, name: str, texts: Sequence[str], teacher: Array) -> None:
-    from pairlens.papers.dt_team.distil import distil
+    from pairlens.training.dt_team.distil import distil
 
     words = read_words(texts, EnglishLexicon(draft))
     hasher = Hasher.fit(words)

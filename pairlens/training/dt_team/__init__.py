@@ -1,0 +1,1 @@
+"""How the models of DT_Team's paper are fitted."""

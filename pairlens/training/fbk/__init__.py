@@ -1,0 +1,1 @@
+"""How the networks of FBK's paper are fitted."""
