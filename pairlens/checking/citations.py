@@ -28,6 +28,7 @@ from pairlens.text.markup import (
     clean,
 )
 from pairlens.text.sentences import tidy
+from pairlens.text.tokens import plain_words
 
 _BEFORE_NAME = re.compile(rf"^(?:see |from )?{SOURCE_NAMING}", re.IGNORECASE)
 _BETWEEN_NAMES = re.compile(r" ?[,;&] ?(?:and )?| and |: ")
@@ -259,7 +260,7 @@ class Numbering:
         marks = self._marks(start, end, language)
         for mark, following in zip(marks, [*marks[1:], None], strict=False):
             cited += mark.cited
-            words = re.findall(r"\w+", answer[start : mark.start].lower())
+            words = plain_words(answer[start : mark.start].lower())
             # "According to [1], ..." comes before what it is cited for.
             leads = not words or words[-1] in BEFORE_MARKS
             limit = following.start if following else end

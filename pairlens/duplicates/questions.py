@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from pairlens.text.language import Language, any_of
 from pairlens.text.lexicon import Form
+from pairlens.text.tokens import plain_words
 
 
 def asked_for(forms: Sequence[Form]) -> set[str] | None:
@@ -26,7 +27,7 @@ def as_how_to(text: str, language: Language) -> str:
     if not (found := re.match(pattern, text, re.IGNORECASE)):
         return text
     rest = text[found.end() :]
-    said, later = (set(re.findall(r"\w+", part.lower())) for part in (found[0], rest))
+    said, later = (set(plain_words(part.lower())) for part in (found[0], rest))
     first_person = language.AS_ANSWERED
     if not said.isdisjoint(first_person):
         return opening + rest

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pairlens.text.language import GENERIC
 from pairlens.text.lists import bare_items, split_spans, without_markers
-from pairlens.text.tokens import word_count
+from pairlens.text.tokens import plain_words, word_count
 
 # Moodle writes a question with gaps as "part 1: four; part 2: body", and one to match with "->".
 _GAP = re.compile(r"\s*(\w+ \d+:|[^;]+? ->)\s*([^;]*?)\s*(?:;|$)")
@@ -53,12 +53,12 @@ def allows_rewording(part: Part) -> bool:
     A name or a number may not. Nor may any key by a term or a list that names something else,
     or by an answer that has the key's words and yet does not give it, as a hedge does.
     """
-    words = re.findall(r"\w+", part.key)
+    words = plain_words(part.key)
     is_exact = any(map(str.isdigit, part.key)) or (
         len(words) > 1 and all(word[0].isupper() for word in words if len(word) > 3)
     )
     longest = max(map(word_count, items_of(part.answer)))
-    has_the_words = {*map(str.casefold, words)} <= {*re.findall(r"\w+", part.answer.casefold())}
+    has_the_words = {*map(str.casefold, words)} <= {*plain_words(part.answer.casefold())}
     return not (is_exact or has_the_words) and longest > min(_TERSE_WORDS, len(words))
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from pairlens.text.sentences import sentence_spans
+from pairlens.text.tokens import plain_words
 
 # The longest run of words that is looked for again, and the fewest that make a question's copy.
 _LONGEST_RUN, _COPIED_WORDS = 40, 4
@@ -39,7 +40,7 @@ def _without_repeated_runs(text: str) -> str:
 def without_padding(answer: str, question: str) -> str:
     """The answer itself if it has none, or nothing else."""
     if len(question.split()) >= _COPIED_WORDS:
-        copy = r"\W+".join(map(re.escape, re.findall(r"\w+", question))) + r"[?.!]*"
+        copy = r"\W+".join(map(re.escape, plain_words(question))) + r"[?.!]*"
         rest = re.sub(rf"(?<!\w){copy}(?!\w)", "", answer, flags=re.IGNORECASE)
         answer = rest.strip() if rest != answer and re.search(r"\w", rest) else answer
     answer = _without_repeated_runs(answer)

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pairlens.text.english import English
 from pairlens.text.language import Language
 from pairlens.text.lexicon import PENN_TAGS, Form, Lexicon
-from pairlens.text.sentences import has_stop
-from pairlens.text.tokens import word_count, word_spans
+from pairlens.text.sentences import has_stop, sentence_ends
+from pairlens.text.tokens import plain_words, word_count, word_spans
 
 _FINITE_VERBS = {PENN_TAGS.index(tag) for tag in ("MD", "VBD", "VBP", "VBZ")}
 # A text of so few words is a fragment, and so is a somewhat longer one without a finite verb.
@@ -45,12 +45,12 @@ def has_finite_verb(words: str, lexicon: Lexicon) -> bool:
     """In a language without a tagger, this is a guess by length."""
     if not lexicon.language.has_grammar:
         return word_count(words) >= (_SENTENCE_WORDS if has_stop(words) else _CLAUSE_WORDS)
-    return _verb_at(forms_of(words, lexicon), lexicon) is not None
+    return _verb_at(lexicon.forms(words), lexicon) is not None
 
 
 def subject_of(words: str, lexicon: Lexicon) -> str:
     """What stands before the first finite verb, without adverbs such as "never" at its end."""
-    forms = forms_of(words, lexicon)
+    forms = lexicon.forms(words)
     tags = [PENN_TAGS[form.penn] for form in forms]
     # After a plural, the verb has its base form.
     bare = (at for at, tag in enumerate(tags) if tag == "VB" and "NNS" in tags[:at])
@@ -74,7 +74,7 @@ def refers_back(words: str, language: Language) -> bool:
 def with_antecedent(words: str, before: str, lexicon: Lexicon) -> str:
     """An opening "It" or "They" is replaced by the subject of the sentence before, if that fits."""
     pronoun, _, rest = words.partition(" ")
-    forms = forms_of(before, lexicon)
+    forms = lexicon.forms(before)
     verb = _verb_at(forms, lexicon)
     if pronoun not in ("It", "They") or not verb or verb > _SUBJECT_WORDS:
         return words
@@ -91,7 +91,8 @@ def with_antecedent(words: str, before: str, lexicon: Lexicon) -> str:
 
 def as_statement(question: str, lexicon: Lexicon) -> str:
     """What a yes affirms: "Is parking free?" becomes "parking is free." Else the question."""
-    verb, *rest = re.split(r"(?<=[.!?]) ", question)[-1].rstrip("? ").split() or [""]
+    asked = question.rstrip("? ")
+    verb, *rest = asked[max([0, *sentence_ends(asked, 0, len(asked))]) :].split() or [""]
     language = lexicon.language
     if not language.has_grammar:
         return re.sub(r"^¿|[吗嗎]?[ ?？؟]+$", "", question) + "."
@@ -114,7 +115,7 @@ def calls_false(words: str, lexicon: Lexicon) -> bool:
     """Whether this only says that something else is false, as "The following is a myth" does."""
     if word_count(words) > _SHORT_WITHOUT_VERB:
         return False
-    forms, language = forms_of(words, lexicon), lexicon.language
+    forms, language = lexicon.forms(words), lexicon.language
     content = {form.key for form in forms if form.content}
     negated = any(form.normal == "not" for form in forms)
     affirming = content & {"true", "correct", "case"}
@@ -126,5 +127,5 @@ def calls_false(words: str, lexicon: Lexicon) -> bool:
 
 def is_substantial(text: str) -> bool:
     """Whether it has two words beyond a greeting and English function words."""
-    words = re.findall(r"\w+", _GREETING.sub("", text.casefold()))
+    words = plain_words(_GREETING.sub("", text.casefold()))
     return word_count(" ".join(word for word in words if word not in English.FUNCTION_WORDS)) > 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pairlens.text.lexicon import Form
+from pairlens.text.tagger import VERBS
 
 if TYPE_CHECKING:
     from pairlens.text.doc import Doc
@@ -34,15 +35,28 @@ def _negates(doc: Doc, at: int) -> bool:
 
 
 def _scope(doc: Doc, negator: int) -> range:
-    """The rest of the clause, up to a word such as "but", a dash, or a comma outside a list."""
-    rest, language = range(negator + 1, doc.clauses[negator].stop), doc.language
-    joined = max((at for at in rest if doc.keys[at] in language.COORDINATORS), default=0)
-    for at in rest:
-        key, (start, end) = doc.keys[at], doc.spans[at]
-        is_dash = key == "-" and (doc.given[start:end] == "—" or doc.given[start - 1].isspace())
-        if key in language.SCOPE_ENDS or is_dash or (key == "," and at > joined):
-            return range(rest.start, at)
-    return rest
+    """Up to the next clause, a word such as "but", a dash, or a comma outside a list."""
+    rest = range(negator + 1, doc.sentences[negator].stop)
+    return range(rest.start, next((at for at in rest if _ends_scope(doc, at)), rest.stop))
+
+
+def _ends_scope(doc: Doc, at: int) -> bool:
+    key, (start, end) = doc.keys[at], doc.spans[at]
+    if key == ",":
+        return not _is_in_list(doc, at)
+    is_dash = key == "-" and (doc.given[start:end] == "—" or doc.given[start - 1].isspace())
+    return is_dash or key in doc.language.SCOPE_ENDS or at == doc.clauses[at].start
+
+
+def _is_in_list(doc: Doc, comma: int) -> bool:
+    """Whether only items stand before the next conjunction. Verbs need "or": "sell, rent or"."""
+    language = doc.language
+    for at in range(comma + 1, doc.sentences[comma].stop):
+        if doc.keys[at] in language.COORDINATORS:
+            return doc.keys[at] in language.OR_WORDS or VERBS.isdisjoint(doc.tags[comma:at])
+        if doc.keys[at] in language.AUXILIARIES:
+            break
+    return False
 
 
 def is_negative(form: Form) -> bool:

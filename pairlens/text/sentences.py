@@ -24,8 +24,6 @@ _STOP = re.compile(
     r"""(?<![.!?])[.!?]{1,5}["'”’)\]»]{0,3}(?=\s|[A-Z][a-z]|["“][A-Z])"""
     rf"""|[{WIDE_STOPS}]+["”’)」』）]*"""
 )
-# The full stop of "J. Smith" or "Dr. Smith" ends no sentence.
-NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in ("[a-z]", *sorted(English.ABBREVIATIONS)))
 # Outside English: an ordinal such as "3.", or a short word without a vowel such as "bzw.".
 _MAY_BE_SHORT = re.compile(r"\d{1,2}|[b-df-hj-np-tv-xz]{2,4}|ca|inkl|[бв-джзк-нп-тф-щ]{1,3}")
 _LAST_WORD = re.compile(r"(?:\w['’])?[\w.]*$")

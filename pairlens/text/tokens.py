@@ -1,4 +1,7 @@
-"""Tokenization: the spans of a text's words, and their normal forms."""
+"""Tokenization: the spans of a text's words, and their normal forms.
+
+Methods get their words from a `Doc`. `plain_words` is for those that have no lexicon.
+"""
 
 from __future__ import annotations
 
@@ -39,6 +42,11 @@ _UNSPACED = regex.compile(f"[{UNSPACED}]")
 def word_count(text: str) -> int:
     """By spaces. In a script without them, two letters count as a word."""
     return len(text.split()) + (0 if text.isascii() else len(_UNSPACED.findall(text)) // 2)
+
+
+def plain_words(text: str) -> list[str]:
+    """The runs of letters and digits, as they are written."""
+    return re.findall(r"\w+", text)
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:

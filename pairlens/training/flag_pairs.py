@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -12,6 +11,7 @@ from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Rated
 from pairlens.text.english import English
 from pairlens.text.sentences import sentence_spans
+from pairlens.text.tokens import plain_words
 from pairlens.training.fitting import SEED
 from pairlens.training.word_edits import word_edits
 
@@ -59,7 +59,7 @@ def _sentences(text: str) -> dict[str, set[str]]:
     """Each with its content words."""
     found = (line[a:b] for line in text.splitlines() for a, b in sentence_spans(line, 0, len(line)))
     return {
-        own: set(re.findall(r"\w+", own.lower())) - English.FUNCTION_WORDS
+        own: set(plain_words(own.lower())) - English.FUNCTION_WORDS
         for own in found
         if len(own.split()) <= _MOST_WORDS
     }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections import Counter
 from pathlib import Path
 from random import Random
@@ -19,6 +18,7 @@ from pairlens.stages.evidence import encodings
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.outline import parse
+from pairlens.text.tokens import plain_words
 from pairlens.training.fitting import SEED, save_weights
 
 # Written and labelled by a language model.
@@ -31,10 +31,10 @@ def _real_claims(data: Path, lexicon: Lexicon) -> list[str]:
     found = []
     for row in datasets.grounded(data, "ragtruth/train")[::2]:
         source, asked = (
-            set(re.findall(r"\w+", t.lower())) for t in (" ".join(row.against), row.question or "")
+            set(plain_words(t.lower())) for t in (" ".join(row.against), row.question or "")
         )
         for statement in parse(row.answer):
-            words = re.findall(r"\w+", statement.words.lower())
+            words = plain_words(statement.words.lower())
             held = [
                 word in source for word in words if lexicon.form(word).content and word not in asked
             ]
