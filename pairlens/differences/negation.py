@@ -16,7 +16,9 @@ def negators(side: Side) -> dict[range, int]:
     """The negated clauses, each with its first negator. Two negators in a clause cancel."""
     found: dict[range, list[int]] = {}
     for at in side.negation:
-        found.setdefault(side.clauses[at], []).append(at)
+        # "Instead of" and "unlike" deny a phrase, and leave its clause affirmed.
+        if side.keys[at] not in side.language.CONTRAST_WORDS:
+            found.setdefault(side.clauses[at], []).append(at)
     return {
         clause: next((at for at in ats if at in side.changed_set), ats[0])
         for clause, ats in found.items()
