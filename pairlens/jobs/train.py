@@ -10,6 +10,7 @@ import numpy as np
 from pairlens.errors import InputError
 from pairlens.jobs.runner import Results, Runner, Source
 from pairlens.jobs.train_check import learn_check
+from pairlens.jobs.train_target import model_target, origin, whereabouts
 from pairlens.options import Training
 from pairlens.ragged import Array
 from pairlens.recipes import recipe_of
@@ -17,9 +18,8 @@ from pairlens.stages import implication
 from pairlens.stages.answers import answers_of, joined_answers, unpadded_stages
 from pairlens.stages.predict import feature_stages
 from pairlens.stages.stage import Shard, Stage
-from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.reading.labelled import Labelled
-from pairlens.storage.workspace import Workspace, writing_to
+from pairlens.storage.workspace import Workspace
 from pairlens.training.cards import check_name, save_model
 from pairlens.training.fitting import Columns, rows_of
 from pairlens.training.labels import LEAST_ROWS, Labels, check_rows, learn
@@ -78,12 +78,9 @@ def _learn(
     if learnt.duplicates:
         card["labels"]["duplicates"] = learnt.duplicates
     card |= {"figures": figures, "helped": learnt.helped, "columns": given.files[0].headers()}
-    card["contents"] = [own.source.content for own in results if isinstance(own.source, InputFile)]
-    place = Workspace.locate(options.workspace).create()
-    target = place.models / str(options.name)
-    check_name(target.name, place.models, options.replace)  # Another run may have taken it.
-    with writing_to(place.root):
-        save_model(target, base, grader, stages, **card)
+    with model_target(options) as target:
+        save_model(target, base, grader, stages, **card, **origin(results))
     outcome = {"helped": learnt.helped, "notes": notes, "in_use": learnt.in_use}
-    where = {"name": target.name, "folder": str(target), "base": base.name}
-    return where | data | kind | figures | outcome | {"review": learnt.review}
+    return (
+        whereabouts(target, results) | data | kind | figures | outcome | {"review": learnt.review}
+    )

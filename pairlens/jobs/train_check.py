@@ -11,16 +11,15 @@ import numpy as np
 from pairlens.checking import verdict
 from pairlens.evaluation.measures import pass_or_fail
 from pairlens.jobs.runner import Results
+from pairlens.jobs.train_target import model_target, origin, whereabouts
 from pairlens.options import Training
 from pairlens.recipes import CHECK
 from pairlens.records import AGAINST
 from pairlens.stages.stage import Shard
 from pairlens.stages.verdict import claim_columns
-from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.reading.labelled import Labelled
-from pairlens.storage.workspace import Workspace, writing_to
 from pairlens.training.adaptation import Grouping, adapt
-from pairlens.training.cards import check_name, copy_networks, copy_parts, new_model
+from pairlens.training.cards import copy_networks, copy_parts, new_model
 from pairlens.training.fitting import Columns, joined, rows_of
 from pairlens.training.labels import LEAST_ROWS, check_rows
 
@@ -53,16 +52,11 @@ def learn_check(given: Labelled, results: Sequence[Results], options: Training) 
     figures["word_overlap"] = pass_or_fail(found["word_overlap"][rows], gold, verdict.THRESHOLD)
     data = {"files": given.names, "rows": len(rows), "group": given.group}
     card: dict[str, Any] = {"data": data, "figures": figures, "helped": learnt.helped}
-    card["base"] = {"name": base.name, "version": base.version}
-    card["contents"] = [own.source.content for own in results if isinstance(own.source, InputFile)]
-    place = Workspace.locate(options.workspace).create()
-    target = place.models / str(options.name)
-    check_name(target.name, place.models, options.replace)  # Another run may have taken it.
-    with writing_to(place.root), new_model(target, base.recipe, **card) as folder:
+    card |= origin(results)
+    with model_target(options) as target, new_model(target, base.recipe, **card) as folder:
         copy_parts(base, CHECK.stages, folder)
         copy_networks(base, folder)
         stored = json.loads((folder / verdict.PART).read_bytes()) | learnt.stored
         (folder / verdict.PART).write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
-    where = {"name": target.name, "folder": str(target), "base": base.name}
     outcome = {"helped": learnt.helped, "notes": notes, "threshold": learnt.stored["threshold"]}
-    return where | data | figures | outcome
+    return whereabouts(target, results) | data | figures | outcome

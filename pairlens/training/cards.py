@@ -128,8 +128,7 @@ def save_model(
     target: Path, base: Model, learnt: grader.Grader, stages: Sequence[Stage], **facts: Any
 ) -> None:
     """Saves `learnt` with a copy of `base`, and with every part that `stages` read."""
-    origin = {"name": base.name, "version": base.version}
-    with new_model(target, base.recipe, base=origin, **facts) as folder:
+    with new_model(target, base.recipe, **facts) as folder:
         for name, path in base.parts.items():
             if name not in (CARD, migration.LABELLER, grader.PART, memory.PART):
                 shutil.copyfile(path, folder / name)
