@@ -7,6 +7,7 @@ import json
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from pairlens.cli import options
 from pairlens.errors import InputError
@@ -37,6 +38,11 @@ def declare(commands: options.Commands) -> None:
         metavar="FILE",
         help="dt-team: PPDB, or a list of word pairs (default: the one in --data)",
     )
+    parser.add_argument(
+        "--only",
+        choices=("identification", "six-layers", "accurate", "fast", "check"),
+        help="shipped: make just this one, on the packaged others",
+    )
     options.add_json(parser, "the figures")
     options.add_workspace(parser)
 
@@ -54,13 +60,19 @@ def run(args: argparse.Namespace) -> int:
             f"There is no folder {data}. Fill one with `pairlens datasets fetch --data {data}`."
         )
     workspace = Workspace.locate(args.workspace)
-    extra = {n: Path(v).resolve() for n in ("vectors", "glove", "ppdb") if (v := getattr(args, n))}
+    extra: dict[str, Any] = {
+        n: Path(v).resolve() for n in ("vectors", "glove", "ppdb") if (v := getattr(args, n))
+    }
     if unused := extra.keys() - _RESOURCES[args.what]:
         raise InputError(f"`reproduce {args.what}` takes no --{min(unused)}. Leave it out.")
     for name, path in extra.items():
         if not path.is_file():
             raise InputError(f"There is no file {path}. Mend --{name}, or leave it out.")
-    if args.what != "shipped":
+    if args.what == "shipped":
+        extra["only"] = args.only
+    elif args.only:
+        raise InputError(f"`reproduce {args.what}` takes no --only. Leave it out.")
+    else:
         extra["workspace"] = workspace.root
     if args.out:
         out = Path(args.out).resolve()

@@ -15,6 +15,7 @@ from pairlens.training import shipped
 from pairlens.training.encoder import measure_ranges, write_pin
 from pairlens.training.fitting import features_of, rows_of
 from pairlens.training.regressor import fit_linear, symmetric
+from pairlens.training.steps import writes
 
 ROBERTA = {
     "repository": "cross-encoder/stsb-roberta-base",
@@ -27,6 +28,7 @@ DATA = {
 }
 
 
+@writes(*cross_encoder.PARTS)
 def cross_encoder_step(folder: Path, data: Path) -> None:
     write_pin(folder / cross_encoder.PIN, ROBERTA)
     pairs = [pair[:2] for pair in shipped.unreported(data, datasets.stsb(data, "train"))[::16]]
@@ -36,6 +38,7 @@ def cross_encoder_step(folder: Path, data: Path) -> None:
     measure_ranges(network.checkpoint, network.token_ids(pairs), folder / cross_encoder.RANGES)
 
 
+@writes(regressor.STACK)
 def stack_step(folder: Path, data: Path) -> None:
     rated = datasets.without(datasets.stsb(data, "dev"), datasets.stsb(data, "test"))
     columns = features_of(open_model(folder), rated, "features", "cross")

@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from pairlens.checking import verdict
+from pairlens.checking import relevance, speech_acts, verdict
 from pairlens.checking.claims import Kind
+from pairlens.checking.judge import CLAIM_TREES, HEAD, WORD_TREES
 from pairlens.embedding import entailment
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
@@ -29,6 +30,7 @@ from pairlens.training.fitting import SEED, Columns, joined
 from pairlens.training.judge import check_shards
 from pairlens.training.relevance import fit_relevance
 from pairlens.training.roles import fit_roles
+from pairlens.training.steps import writes
 
 DEBERTA = {
     "repository": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
@@ -65,10 +67,12 @@ def short_answers(data: Path) -> list[Judged]:
     return found
 
 
+@writes(*speech_acts.PARTS)
 def roles_step(folder: Path, data: Path) -> None:
     fit_roles(folder, open_model(folder), data)
 
 
+@writes(*entailment.PARTS)
 def entailment_step(folder: Path, data: Path) -> None:
     write_pin(folder / entailment.PIN, DEBERTA)
     summaries = datasets.frank(data, "valid") + datasets.summedits(data, "evaluation")
@@ -83,6 +87,7 @@ def entailment_step(folder: Path, data: Path) -> None:
     measure_ranges(network.checkpoint, network.token_ids(pairs), folder / entailment.RANGES)
 
 
+@writes(WORD_TREES, CLAIM_TREES, HEAD, verdict.PART)
 def judge_step(folder: Path, data: Path) -> None:
     _store(folder, {"power": judge.fit_judge(folder, judge.examples(open_model(folder), data))})
 
@@ -93,6 +98,7 @@ def _store(folder: Path, learnt: dict[str, object]) -> None:
     path.write_text(json.dumps(known | learnt, indent=1) + "\n", encoding="utf-8")
 
 
+@writes(verdict.PART)
 def short_answer_step(folder: Path, data: Path) -> None:
     """A logistic regression of claims, learnt from labels of rows. Each weight keeps its sign."""
     rows = short_answers(data)[::2]
@@ -122,6 +128,7 @@ def short_answer_step(folder: Path, data: Path) -> None:
     _store(folder, {"short answer": dict(zip(signs, fitted.tolist(), strict=True))})
 
 
+@writes(relevance.PART)
 def relevance_step(folder: Path, data: Path) -> None:
     fit_relevance(folder, open_model(folder), data)
 

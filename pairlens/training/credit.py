@@ -11,7 +11,7 @@ import numpy as np
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Marked
 from pairlens.grading import credit
-from pairlens.models.folder import Model, open_model
+from pairlens.models.folder import MULTILINGUAL, Model, open_model
 from pairlens.models.regressor import linear
 from pairlens.recipes import FAST
 from pairlens.stages import implication
@@ -22,6 +22,7 @@ from pairlens.stages.predict import feature_stages
 from pairlens.stages.stage import Shard
 from pairlens.training.cards import multilingual_parts
 from pairlens.training.fitting import Columns, signed_logistic
+from pairlens.training.steps import writes
 
 # None grows with an answer's mere length.
 _SIGNS = dict.fromkeys(
@@ -60,11 +61,18 @@ def fit_credit(folder: Path, answers: Columns) -> None:
     (folder / credit.PART).write_text(json.dumps(stretched, indent=1) + "\n", encoding="utf-8")
 
 
-def credit_step(folder: Path, data: Path) -> None:
+def _marked(data: Path) -> list[Marked]:
     rows = datasets.semeval2013(data, "scientsbank-train")[::2]
-    rows += datasets.semeval2013(data, "beetle-train")[::7]
-    fit_credit(folder, _features(open_model(folder), rows))
-    if (data / "saf-de").is_dir():
-        with multilingual_parts(folder) as parts:
-            rows = rows[::6] + datasets.saf(data, "train")[::3]
-            fit_credit(parts, _features(open_model(folder).multilingual, rows))
+    return rows + datasets.semeval2013(data, "beetle-train")[::7]
+
+
+@writes(credit.PART)
+def credit_step(folder: Path, data: Path) -> None:
+    fit_credit(folder, _features(open_model(folder), _marked(data)))
+
+
+@writes(credit.PART, prefix=MULTILINGUAL)
+def multilingual_credit_step(folder: Path, data: Path) -> None:
+    rows = _marked(data)[::6] + datasets.saf(data, "train")[::3]
+    with multilingual_parts(folder) as parts:
+        fit_credit(parts, _features(open_model(folder).multilingual, rows))

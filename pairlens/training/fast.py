@@ -6,9 +6,11 @@ import shutil
 from pathlib import Path
 
 from pairlens.embedding import encoder
-from pairlens.models.folder import SHIPPED, open_model
+from pairlens.embedding.backends import STUDENT_RANGES
+from pairlens.models.folder import SHIPPED, Model
 from pairlens.training import shipped, student_pairs, student_texts
 from pairlens.training.encoder import MINILM
+from pairlens.training.steps import Step, files_of, writes
 
 DATA = shipped.DATA | {
     "encoder": "three layers, distilled from all-MiniLM-L6-v2 on the text of all training splits, "
@@ -17,36 +19,37 @@ DATA = shipped.DATA | {
 }
 
 
-def student_step(folder: Path, data: Path) -> None:
-    """Its teacher is the `accurate` beside `folder`."""
-    if student_texts.has_data(data):
-        from pairlens.training.student import distil
+def steps(teacher: Model) -> tuple[Step, ...]:
+    """`teacher` is a finished `accurate`."""
 
-        teacher = open_model(folder.with_name("accurate"))
-        texts = student_texts.sentences(data) + student_texts.prose(data)
-        pairs = student_pairs.mined(teacher, data) + student_pairs.edited(teacher, data)
-        distil(teacher, texts, pairs, folder / encoder.STUDENT)
-    else:
-        shutil.copy(SHIPPED / "fast" / encoder.STUDENT, folder)
+    @writes(encoder.STUDENT)
+    def student_step(folder: Path, data: Path) -> None:
+        if student_texts.has_data(data):
+            from pairlens.training.student import distil
 
+            texts = student_texts.sentences(data) + student_texts.prose(data)
+            pairs = student_pairs.mined(teacher, data) + student_pairs.edited(teacher, data)
+            distil(teacher, texts, pairs, folder / encoder.STUDENT)
+        else:
+            shutil.copy(SHIPPED / "fast" / encoder.STUDENT, folder)
 
-def encoder_step(folder: Path, data: Path) -> None:
-    shipped.encoder_step(folder, data, MINILM | {"student": encoder.STUDENT})
+    @writes(encoder.PIN, STUDENT_RANGES)
+    def encoder_step(folder: Path, data: Path) -> None:
+        shipped.encoder_step(folder, data, MINILM | {"student": encoder.STUDENT})
 
+    @writes(*files_of(shipped.regressor_step))
+    def regressor_step(folder: Path, data: Path) -> None:
+        has_data = student_texts.has_data(data)
+        further = student_pairs.rated_elsewhere(teacher, data) if has_data else []
+        shipped.regressor_step(folder, data, further)
 
-def regressor_step(folder: Path, data: Path) -> None:
-    teacher = open_model(folder.with_name("accurate"))
-    further = student_pairs.rated_elsewhere(teacher, data) if student_texts.has_data(data) else []
-    shipped.regressor_step(folder, data, further)
-
-
-STEPS = (
-    student_step,
-    encoder_step,
-    shipped.tagger_step,
-    shipped.chunker_step,
-    shipped.flags_step,
-    shipped.aligner_step,
-    regressor_step,
-    shipped.order_step,
-)
+    return (
+        student_step,
+        encoder_step,
+        shipped.tagger_step,
+        shipped.chunker_step,
+        shipped.flags_step,
+        shipped.aligner_step,
+        regressor_step,
+        shipped.order_step,
+    )

@@ -10,15 +10,17 @@ from random import Random
 from pairlens.evaluation import datasets
 from pairlens.text import identification
 from pairlens.training.fitting import SEED
+from pairlens.training.steps import writes
 
 # English that is taken for foreign loses its flags, so that mistake weighs more.
 _ENGLISH_WEIGHT = 4
+_TICKETS = "gitbugs/hadoop_bugs.csv"
 _LENGTHS = (1, 2, 2, 3, 3, 4, 6, 100)
 
 
 def _english(data: Path, draw: Random) -> list[str]:
     """News, Wikipedia, bug reports, names, and pupils' answers with more typos than they made."""
-    with (data / "gitbugs/hadoop_bugs.csv").open(encoding="utf-8", newline="") as file:
+    with (data / _TICKETS).open(encoding="utf-8", newline="") as file:
         csv.field_size_limit(2**30)
         texts = [row["Summary"] for row in csv.DictReader(file)] * 2
     texts += [pair.a for pair in (*datasets.stsb(data, "train"), *datasets.paws(data, "train"))] * 2
@@ -34,7 +36,12 @@ def _english(data: Path, draw: Random) -> list[str]:
     ]
 
 
-def fit_identification(data: Path, path: Path = identification.WEIGHTS) -> None:
+def has_data(data: Path) -> bool:
+    return all((data / name).exists() for name in (_TICKETS, datasets.PAWS, "evouna", "stsb-multi"))
+
+
+@writes(identification.WEIGHTS.name)
+def identification_step(folder: Path, data: Path) -> None:
     from sklearn.linear_model import LogisticRegression
 
     draw, translated = Random(SEED), datasets.in_languages(data, "stsb-multi/train")
@@ -56,4 +63,5 @@ def fit_identification(data: Path, path: Path = identification.WEIGHTS) -> None:
     )
     fitted.fit([[*row.values()] for row in rows], gold)
     weights = dict(zip(rows[0], fitted.coef_[0].round(3).tolist(), strict=True))
+    path = folder / identification.WEIGHTS.name
     path.write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")

@@ -7,11 +7,13 @@ from pathlib import Path
 from random import Random
 from zlib import crc32
 
+from pairlens.checking import judge, relevance, speech_acts
 from pairlens.embedding import encoder, entailment
 from pairlens.embedding.checkpoint import Checkpoint
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged, Rated
 from pairlens.evaluation.measures import Figure, graded, yes_or_no
+from pairlens.models import gmm, regressor
 from pairlens.models.folder import MULTILINGUAL, Model, open_model
 from pairlens.recipes import router_of
 from pairlens.stages.embed import lexicon_of
@@ -25,6 +27,7 @@ from pairlens.training.judge import Example, fit_linear_judge, written_answers
 from pairlens.training.regressor import fit_order, fit_regressor
 from pairlens.training.relevance import fit_relevance
 from pairlens.training.roles import fit_roles
+from pairlens.training.steps import writes
 
 _FILES = ["config.json", "model.safetensors", "tokenizer.json"]
 ENCODER = {
@@ -84,11 +87,13 @@ def prepare_encoder(folder: Path, texts: Sequence[str]) -> None:
     save_weights(centring(vectors), adapter)
 
 
+@writes(*encoder.PARTS, prefix=MULTILINGUAL)
 def multilingual_encoder_step(folder: Path, data: Path) -> None:
     write_pin(folder / (MULTILINGUAL + encoder.PIN), ENCODER)
     prepare_encoder(folder, [pair.a for pair in drawn(translated(data, "train")[::6], True)])
 
 
+@writes(gmm.PART, *regressor.PARTS, prefix=MULTILINGUAL)
 def multilingual_regressor_step(folder: Path, data: Path) -> None:
     model, pairs = open_model(folder).multilingual, translated(data, "train")
     rated = [*drawn(pairs, False), *drawn(pairs, False, SEED + 1), *drawn(pairs, True, SEED + 2)]
@@ -97,6 +102,7 @@ def multilingual_regressor_step(folder: Path, data: Path) -> None:
         fit_order(parts, features_of(model, datasets.paws(data, "train")[::4], "features"))
 
 
+@writes(*speech_acts.PARTS, relevance.PART, prefix=MULTILINGUAL)
 def multilingual_roles_step(folder: Path, data: Path) -> None:
     """From English examples. The encoder carries what they teach to other languages."""
     model = open_model(folder).multilingual
@@ -127,6 +133,7 @@ def judged(data: Path) -> list[Example]:
     return sorted(found, key=lambda example: example.row.against)
 
 
+@writes(*entailment.PARTS, prefix=MULTILINGUAL)
 def multilingual_entailment_step(folder: Path, data: Path) -> None:
     write_pin(folder / (MULTILINGUAL + entailment.PIN), ENTAILMENT)
     pairs = drawn(translated(data, "train")[::12], True)
@@ -139,6 +146,7 @@ def multilingual_entailment_step(folder: Path, data: Path) -> None:
         measure_ranges(network.checkpoint, network.token_ids(asked), parts / entailment.RANGES)
 
 
+@writes(judge.LINEAR, prefix=MULTILINGUAL)
 def multilingual_judge_step(folder: Path, data: Path) -> None:
     with multilingual_parts(folder) as parts:
         fit_linear_judge(parts, open_model(folder).multilingual, judged(data), _SHIFT, _SHARPNESS)

@@ -14,11 +14,12 @@ from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Aligned, Pair, Rated
 from pairlens.evaluation.measures import Figure, graded, yes_or_no
 from pairlens.evaluation.nltk_data import has_nltk
+from pairlens.models import gmm, regressor
 from pairlens.models.folder import SHIPPED, SIX_LAYERS, Model, open_model
-from pairlens.models.regressor import ORDER
+from pairlens.similarity.alignment import chunks as aligner
 from pairlens.similarity.flags import decision
 from pairlens.stages.ists import align_lines
-from pairlens.text import tagger, wordnet
+from pairlens.text import chunker, english_lexicon, tagger, wordnet
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.training import flag_pairs, flags, lexicon
 from pairlens.training.aligner import fit_aligner
@@ -27,6 +28,7 @@ from pairlens.training.encoder import MINILM, calibrate_encoder, write_pin
 from pairlens.training.fitting import features_of, similarities
 from pairlens.training.gold_links import ists_figures
 from pairlens.training.regressor import fit_order, fit_regressor
+from pairlens.training.steps import writes
 
 DATA = {
     "tagger": "CoNLL-2000",
@@ -71,6 +73,7 @@ def check_data(data: Path) -> None:
     datasets.stsb(data, "train")
 
 
+@writes(*english_lexicon.PARTS)
 def lexicon_step(folder: Path, data: Path) -> None:
     lexicon.compile_tags(folder)
     if has_nltk("corpora/wordnet"):
@@ -79,6 +82,7 @@ def lexicon_step(folder: Path, data: Path) -> None:
         shutil.copy(SHIPPED / "fast" / wordnet.PART, folder)
 
 
+@writes(encoder.PIN, encoder.RANGES)
 def encoder_step(folder: Path, data: Path, pin: Mapping[str, Any] = MINILM) -> None:
     texts, checkpoint = (
         [pair.a for pair in _aligned(data)[::2]],
@@ -89,6 +93,7 @@ def encoder_step(folder: Path, data: Path, pin: Mapping[str, Any] = MINILM) -> N
     )
 
 
+@writes(tagger.PART)
 def tagger_step(folder: Path, data: Path) -> None:
     if has_nltk("corpora/conll2000"):
         fit_tagger(folder)
@@ -96,10 +101,12 @@ def tagger_step(folder: Path, data: Path) -> None:
         shutil.copy(_packaged(folder) / tagger.PART, folder)
 
 
+@writes(chunker.TREES, chunker.PROBE)
 def chunker_step(folder: Path, data: Path) -> None:
     fit_chunker(folder, _aligned(data))
 
 
+@writes(*decision.PARTS)
 def flags_step(folder: Path, data: Path) -> None:
     if not flag_pairs.has_data(data):
         for part in decision.PARTS:
@@ -110,20 +117,23 @@ def flags_step(folder: Path, data: Path) -> None:
     flags.fit_flags(folder, {n: flags.proposals_of(model, own) for n, own in sources.items()})
 
 
+@writes(*aligner.PARTS)
 def aligner_step(folder: Path, data: Path) -> None:
     fit_aligner(folder, _aligned(data))
 
 
+@writes(gmm.PART, regressor.LINEAR, regressor.TREES, regressor.TYPICAL)
 def regressor_step(folder: Path, data: Path, further: Sequence[Rated] = ()) -> None:
     rated = unreported(data, [*datasets.stsb(data, "train"), *further])
     fit_regressor(folder, features_of(open_model(folder), rated, "features"), large=bool(further))
 
 
+@writes(regressor.ORDER)
 def order_step(folder: Path, data: Path) -> None:
     if (data / datasets.PAWS).is_file():
         fit_order(folder, features_of(open_model(folder), datasets.paws(data, "train"), "features"))
     else:
-        shutil.copy(_packaged(folder) / ORDER, folder)
+        shutil.copy(_packaged(folder) / regressor.ORDER, folder)
 
 
 STEPS = (
