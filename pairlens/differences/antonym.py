@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pairlens.differences.sides import Finding, Side, word
+from pairlens.differences.difference import Difference, Kind, word
+from pairlens.differences.sides import Side
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
@@ -55,7 +56,7 @@ def _opposed(side: Side, at: int, there: int) -> bool:
     )
 
 
-def antonyms(side: Side) -> Iterator[Finding]:
+def antonyms(side: Side) -> Iterator[Difference]:
     used: set[int] = set()
     ours, never_opposed = range(0), side.language.NEGATORS - {"no"}
     for at in side.changed:
@@ -65,17 +66,17 @@ def antonyms(side: Side) -> Iterator[Finding]:
             if there not in used and _opposed(side, at, there):
                 ours, theirs = _switching(side, at), _switching(side.other, there)
                 used.update(theirs)
-                yield Finding("antonym", ours, theirs)
+                yield Difference(Kind.ANTONYM, ours, theirs)
                 break
 
 
-def is_prefixed(side: Side, found: Finding) -> bool:
+def is_prefixed(side: Side, found: Difference) -> bool:
     """Whether the opposite is the same word negated: "unavailable", "harmless"."""
     a, b = side.forms[found.a.start], side.other.forms[found.b.start]
     return _by_prefix(a.normal, b.normal, side.language.NEGATING_PREFIXES)
 
 
-def is_converse(side: Side, found: Finding) -> bool:
+def is_converse(side: Side, found: Difference) -> bool:
     """Whether the parties change places too: "A is above B" says "B is below A"."""
     at, there = found.a.start, found.b.start
     if (side.tags[at] == Tag.PARTICIPLE) != (side.other.tags[there] == Tag.PARTICIPLE):

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import Levenshtein
 
-from pairlens.differences.sides import AKIN, Finding, Side, word
+from pairlens.differences.difference import Difference, Kind, word
+from pairlens.differences.sides import AKIN, Side
 from pairlens.text.tagger import Tag
 from pairlens.text.wordnet import Relation
 
@@ -34,11 +35,11 @@ def _one_name(side: Side, at: int, there: int) -> bool:
     return not (a.known and b.known) and Levenshtein.distance(a.text, b.text) * 6 < len(a.text)
 
 
-def conflicts(side: Side, found: list[Finding]) -> Iterator[Finding]:
-    """Among the words that are in no finding yet. A synonym or a more general word is none."""
+def conflicts(side: Side, found: list[Difference]) -> Iterator[Difference]:
+    """Among the words that are in no difference yet. A synonym or a more general word is none."""
     other = side.other
-    ours = _new_words(side, {at for finding in found for at in finding.a})
-    theirs = set(_new_words(other, {at for finding in found for at in finding.b}))
+    ours = _new_words(side, {at for difference in found for at in difference.a})
+    theirs = set(_new_words(other, {at for difference in found for at in difference.b}))
     for at in ours if theirs else ():
         for there in (n for n in side.counterparts(at) if n in theirs):
             new = (
@@ -55,5 +56,5 @@ def conflicts(side: Side, found: list[Finding]) -> Iterator[Finding]:
                 continue
             if same_class or side.partner[at] == there or max(new) == 1:
                 theirs.remove(there)
-                yield Finding("conflict", word(at), word(there))
+                yield Difference(Kind.CONFLICT, word(at), word(there))
                 break

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from pairlens.differences.sides import AKIN, Finding, Side
+from pairlens.differences.difference import Difference, Kind
+from pairlens.differences.sides import AKIN, Side
 from pairlens.text.wordnet import Relation
 
 
@@ -67,7 +68,7 @@ def _is_new_name(side: Side, at: int) -> bool:
     )
 
 
-def entities(side: Side) -> Iterator[Finding]:
+def entities(side: Side) -> Iterator[Difference]:
     other, done, used = side.other, 0, set[int]()
     for at in side.changed:
         if at < done or not _is_new_name(side, at):
@@ -82,7 +83,7 @@ def entities(side: Side) -> Iterator[Finding]:
             ours, theirs = side.names[at], other.names[there]
             changed = ((x, y) for x in ours for y in theirs if side.keys[x] != other.keys[y])
             if not any(_is_alias(side, x, y) for x, y in changed):
-                yield Finding("entity", ours, theirs)
+                yield Difference(Kind.ENTITY, ours, theirs)
             done = ours.stop
             used.update(theirs)
             break

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pairlens.differences.sides import AGREED, Finding, Side, word
+from pairlens.differences.difference import Difference, Kind, word
+from pairlens.differences.sides import Side
 from pairlens.text.negation import is_negative
 from pairlens.text.tagger import VERBS, Tag
 from pairlens.text.wordnet import Relation
@@ -28,7 +29,7 @@ def negators(side: Side) -> dict[range, int]:
 
 def denied(
     side: Side, own: dict[range, int], theirs: dict[range, int], opposed: set[int]
-) -> Iterator[Finding]:
+) -> Iterator[Difference]:
     """What this side negates and the other affirms. "Not open" is no denial of "closed"."""
     other = side.other
     for clause, at in own.items():
@@ -51,7 +52,7 @@ def denied(
             n for n in leading if n in other.changed_set and is_negative(other.forms[n])
         ]:
             if other.keys[implied[0]] in side.language.SYNONYMS_OF_NOT:
-                yield Finding(AGREED, word(at), word(implied[0]))
+                yield Difference(Kind.AGREED, word(at), word(implied[0]))
             continue
         start = at - 1 if side.forms[at].text.lower() in ("n't", "n’t", "nt") and at else at
         start -= side.key(at - 1) == "can" and start == at
@@ -59,10 +60,10 @@ def denied(
         said = [side.partner[n] for n in span if side.partner[n] in range(there - 3, there + 1)]
         affirmed = range(min(n for n in said if n >= 0), there + 1)
         if side.language.NEGATORS.isdisjoint(other.keys[max(affirmed.start - 1, 0) : there]):
-            yield Finding("negation", span, affirmed)
+            yield Difference(Kind.NEGATION, span, affirmed)
 
 
-def _equivalent_negations(side: Side, at: int, there: int) -> Iterator[Finding]:
+def _equivalent_negations(side: Side, at: int, there: int) -> Iterator[Difference]:
     """Both sides deny: "cannot" is "unable to", and "did not" is "failed to"."""
     if (
         side.keys[at] == "not"
@@ -70,12 +71,12 @@ def _equivalent_negations(side: Side, at: int, there: int) -> Iterator[Finding]:
         and there in side.other.negation
     ):
         modal = side.key(at - 1) in ("can", "could")
-        yield Finding(AGREED, range(at - modal, at + 1), range(there, there + 2))
+        yield Difference(Kind.AGREED, range(at - modal, at + 1), range(there, there + 2))
     elif (
         side.keys[at] < side.other.keys[there]
         and {side.keys[at], side.other.keys[there]} <= side.language.NEGATORS
     ):
-        yield Finding(AGREED, word(at), word(there))
+        yield Difference(Kind.AGREED, word(at), word(there))
 
 
 def _has_match(side: Side, at: int) -> bool:
@@ -84,18 +85,22 @@ def _has_match(side: Side, at: int) -> bool:
     return side.restated(at) or close or side.strength[at] >= 0.66
 
 
-def without_denied_others(a: Side, found: list[Finding]) -> list[Finding]:
+def without_denied_others(a: Side, found: list[Difference]) -> list[Difference]:
     """ "Not from Lima" and "from Oslo" agree, so a negation and a replacement after it cancel."""
-    replaced = [finding for finding in found if finding.flag in ("entity", "conflict")]
+    replaced = [
+        difference for difference in found if difference.kind in (Kind.ENTITY, Kind.CONFLICT)
+    ]
     ours, theirs = (negators(a), negators(a.other)) if replaced else ({}, {})
-    dropped: set[Finding] = set()
-    for finding in replaced if ours or theirs else ():
-        here, there = finding.a.start, finding.b.start
+    dropped: set[Difference] = set()
+    for difference in replaced if ours or theirs else ():
+        here, there = difference.a.start, difference.b.start
         clauses = a.clauses[here], a.other.clauses[there]
         if (ours.get(clauses[0], here) < here) == (theirs.get(clauses[1], there) < there):
             continue
-        dropped.add(finding)
-        if a.partner[finding.a[-1]] in finding.b or (here and a.partner[here - 1] == there - 1):
-            denials = (f for f in found if f.flag == "negation" and f.a.start in clauses[0])
+        dropped.add(difference)
+        if a.partner[difference.a[-1]] in difference.b or (
+            here and a.partner[here - 1] == there - 1
+        ):
+            denials = (f for f in found if f.kind == Kind.NEGATION and f.a.start in clauses[0])
             dropped.update(f for f in denials if f.a.stop <= here and f.b.stop <= there)
-    return [finding for finding in found if finding not in dropped]
+    return [difference for difference in found if difference not in dropped]

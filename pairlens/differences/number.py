@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from pairlens.differences.sides import AGREED, Finding, Side
+from pairlens.differences.difference import Difference, Kind
+from pairlens.differences.sides import Side
 from pairlens.text.values.parser import singular
 from pairlens.text.values.value import Value, ValueKind, agree, meets, states
 
@@ -63,7 +64,7 @@ def _is_linked(side: Side, a: _Placed, b: _Placed) -> bool:
     return any(side.partner[at] in b.words for at in a.words)
 
 
-def _respelt(side: Side, a: _Placed, b: _Placed) -> Iterator[Finding]:
+def _respelt(side: Side, a: _Placed, b: _Placed) -> Iterator[Difference]:
     """Equal values in other words, and the "to" and the dash of equal ranges."""
     ours, theirs = (
         one.keys[own.words.start : own.words.stop] for one, own in ((side, a), (side.other, b))
@@ -73,7 +74,7 @@ def _respelt(side: Side, a: _Placed, b: _Placed) -> Iterator[Finding]:
     )
     adds_unit = bool(a.value.units) != bool(b.value.units) and a.value.amount == b.value.amount
     if ours != theirs and is_whole and not adds_unit:
-        yield Finding(AGREED, a.words, b.words)
+        yield Difference(Kind.AGREED, a.words, b.words)
     here, there = a.words.start - 1, b.words.start - 1
     are_ends = all(v.in_range and not v.phrase.startswith(v.text) for v in (a.value, b.value))
     if (
@@ -81,7 +82,7 @@ def _respelt(side: Side, a: _Placed, b: _Placed) -> Iterator[Finding]:
         and side.key(here) != side.other.key(there)
         and side.key(here - 1) == side.other.key(there - 1)
     ):
-        yield Finding(AGREED, range(here, here + 1), range(there, there + 1))
+        yield Difference(Kind.AGREED, range(here, here + 1), range(there, there + 1))
 
 
 def _fit(side: Side, a: _Placed, b: _Placed, are_alone: bool) -> float:
@@ -121,7 +122,7 @@ def _is_within_bound(side: Side, a: _Placed, b: _Placed) -> bool:
     return False
 
 
-def numbers(side: Side) -> Iterator[Finding]:
+def numbers(side: Side) -> Iterator[Difference]:
     if not (_may_have_values(side) or _may_have_values(side.other)):
         return
     ours, theirs = _placed(side), _placed(side.other)
@@ -140,6 +141,6 @@ def numbers(side: Side) -> Iterator[Finding]:
             ours.remove(a)
             theirs.remove(b)
             if not _is_within_bound(side, a, b):
-                yield Finding("number", a.words, b.words)
+                yield Difference(Kind.NUMBER, a.words, b.words)
                 if side.language.has_grammar and a.value.kind is b.value.kind is ValueKind.DATE:
-                    yield Finding("entity", a.words, b.words)
+                    yield Difference(Kind.ENTITY, a.words, b.words)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Sequence
 
+from pairlens.differences.difference import Difference
 from pairlens.differences.roles import roles
-from pairlens.differences.sides import Finding, Side
-from pairlens.differences.swap import shared_names
+from pairlens.differences.sides import Side
+from pairlens.differences.swap import shared_terms
 from pairlens.text.tagger import Tag
 
 
@@ -42,7 +43,7 @@ def _is_same_verb(side: Side, at: int) -> bool:
     return not {*side.forms[at].bases}.isdisjoint(other.forms[there].bases)
 
 
-def is_reworded(side: Side, agreed: Sequence[Finding], has_converse: bool) -> bool:
+def is_reworded(side: Side, agreed: Sequence[Difference], has_converse: bool) -> bool:
     """Whether the same words stand in the same order or the same roles, or around a converse."""
     other = side.other
     ignored = (
@@ -53,7 +54,7 @@ def is_reworded(side: Side, agreed: Sequence[Finding], has_converse: bool) -> bo
         changed = (n for n in one.changed_set - own if not _is_same_verb(one, n))
         if any(one.forms[n].content and one.keys[n].isalnum() for n in changed):
             return False
-    names = shared_names(side)
+    names = shared_terms(side)
     a, b = _compared_words(side, names[0], ignored[0]), _compared_words(other, names[1], ignored[1])
     if _without_emoji(a) == a or _without_emoji(b) == b:
         a, b = _without_emoji(a), _without_emoji(b)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pairlens.differences.sides import Side
 from pairlens.text.tagger import VERBS, Tag
 
-Role = tuple[str, ...]
+SemanticRole = tuple[str, ...]
 AGENT, PATIENT = "agent", "patient"
 
 _HEADS = frozenset({Tag.NOUN, Tag.NAME, Tag.NUMBER, Tag.PRONOUN})
@@ -57,10 +57,10 @@ def _is_passive(side: Side, verb: int, clause: range) -> bool:
     return (has_auxiliary and past) or (side.key(verb + 1) == "by" and "have" not in before)
 
 
-def roles(side: Side, names: list[str]) -> Iterator[tuple[int, Role]]:
+def roles(side: Side, terms: list[str]) -> Iterator[tuple[int, SemanticRole]]:
     """Words with their roles. A passive gives the roles of its active; listed items share one.
 
-    `names` says what to call each word, so that both sides use the same terms.
+    `terms` says what to call each word, so that both sides use the same terms.
     """
     for clause in dict.fromkeys(side.clauses):
         opening = side.language.ORDERING_CONJUNCTIONS.intersection(
@@ -68,37 +68,37 @@ def roles(side: Side, names: list[str]) -> Iterator[tuple[int, Role]]:
         )
         marker = ("clause", min(opening, default=""))
         yield from ((at, marker) for at in clause if side.forms[at].content)
-        role: Role = ()
+        role: SemanticRole = ()
         last, head = clause.start, -1
         phrases = list(_phrases(side, clause))
         for number, phrase in enumerate(phrases):
             between = side.keys[last : phrase.start]
             if not (role and between and set(between) <= side.language.COORDINATORS | {","}):
                 followed = number + 1 < len(phrases) and phrases[number + 1].start == phrase.stop
-                role = _role(side, clause, phrase, names, head, followed)
+                role = _role(side, clause, phrase, terms, head, followed)
             last, head = phrase.stop, phrase.stop - 1
-            while head > phrase.start and side.tags[head] not in _HEADS and len(names[head]) > 1:
+            while head > phrase.start and side.tags[head] not in _HEADS and len(terms[head]) > 1:
                 head -= 1
             yield head, role
             for at in range(phrase.start, head):
                 if side.key(at + 1) == "'s":
-                    yield at, ("of", names[head])
+                    yield at, ("of", terms[head])
                 elif side.forms[at].content:
-                    yield at, ("modifies", names[head], *role)
+                    yield at, ("modifies", terms[head], *role)
 
 
 def _role(
-    side: Side, clause: range, phrase: range, names: list[str], previous: int, followed: bool
-) -> Role:
+    side: Side, clause: range, phrase: range, terms: list[str], previous: int, followed: bool
+) -> SemanticRole:
     before = phrase.start - 1
     marker = side.key(before) if before >= 0 and side.tags[before] == Tag.PREPOSITION else ""
     if marker == "of" and previous >= 0:
-        return "of", names[previous]
+        return "of", terms[previous]
     if not (found := _verb(side, clause, phrase)):
         return (side.language.PREPOSITION_VARIANTS.get(marker, marker),)
     verb, leads = found
     passive = _is_passive(side, verb, clause)
-    name = "be" if side.keys[verb] in side.language.BE else names[verb]
+    name = "be" if side.keys[verb] in side.language.BE else terms[verb]
     if marker == "by" and passive:
         return AGENT, name
     if marker and not (leads and marker in side.language.ORDERING_CONJUNCTIONS):

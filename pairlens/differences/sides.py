@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import NamedTuple
 
 from pairlens.ragged import Array
 from pairlens.text.doc import Doc
@@ -11,26 +10,6 @@ from pairlens.text.wordnet import Relation
 
 AKIN = Relation.SAME | Relation.SYNONYM | Relation.KIN
 _FEW_WORDS = 36
-
-# Findings that raise no flag: words that differ and say the same, and a pair that only rewords.
-AGREED, REWORDED = "agreed", "reworded"
-# A pair's likeliest proposal. It raises no flag, but its probability is a feature of the score.
-LIKELIEST = "likeliest"
-
-
-class Finding(NamedTuple):
-    """A flag, and the words of each side that raise it."""
-
-    flag: str
-    a: range
-    b: range
-
-    def mirrored(self) -> Finding:
-        return Finding(self.flag, self.b, self.a)
-
-
-def word(at: int) -> range:
-    return range(at, at + 1)
 
 
 class Side(Doc):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pairlens.differences.sides import Finding, Side, word
+from pairlens.differences.difference import Difference, Kind, word
+from pairlens.differences.sides import Side
 
 # Marks that are signs where the other text has a sign in their place.
 _MAYBE_SIGNS = {"-": "−", "--": "−−", "/": "÷", "x": "×", "#": "#", "%": "%", "&": "&"}
@@ -31,7 +32,7 @@ def _place(side: Side, at: int) -> tuple[str, str]:
     return before, after
 
 
-def changed_signs(side: Side) -> Iterator[Finding]:
+def changed_signs(side: Side) -> Iterator[Difference]:
     ours = list(_signs(side))
     theirs = list(_signs(side.other)) if ours else []
     placed = {(sign, *_place(side.other, at)) for at, sign, _ in theirs}
@@ -52,5 +53,5 @@ def changed_signs(side: Side) -> Iterator[Finding]:
             if fits and not mirrored:
                 free.remove((there, other_sign, other_sure))
                 if sign != other_sign:
-                    yield Finding("conflict", word(at), word(there))
+                    yield Difference(Kind.CONFLICT, word(at), word(there))
                 break

@@ -1,22 +1,27 @@
-"""Two arguments that exchange semantic roles: who did what to whom, from and to."""
+"""Two parties that exchange their roles: who did what to whom, from and to.
+
+Either they trade places while all else stays, or the grammar shows that each has the other's role.
+`swap_unspaced.py` does the first for scripts without spaces.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 
-from pairlens.differences.roles import AGENT, PATIENT, Role, roles
-from pairlens.differences.sides import Finding, Side, word
+from pairlens.differences.difference import Difference, Kind, word
+from pairlens.differences.roles import AGENT, PATIENT, SemanticRole, roles
+from pairlens.differences.sides import Side
+from pairlens.text.language import Language
 from pairlens.text.tagger import Tag
 
+# The position of one party's main word in each of the two texts.
+Party = tuple[int, int]
 _LONGEST_PARTY = 3
-# Roles are slow to read, and say little where neither text is much like the other.
-_LEAST_COVERAGE = 0.6
-# Where a sentence is also reworded, its parties move for other reasons than a swap.
-_SAME_SENTENCE = 0.85
 
 
-def shared_names(side: Side) -> tuple[list[str], list[str]]:
-    """What to call each side's words: a restated word takes the name of its partner."""
+def shared_terms(side: Side) -> tuple[list[str], list[str]]:
+    """What to call each side's words: a restated word takes the key of its partner."""
     ours = [side.language.SUBJECT_PRONOUNS.get(key, key) for key in side.keys]
     other = side.other
     theirs = [side.language.SUBJECT_PRONOUNS.get(key, key) for key in other.keys]
@@ -27,7 +32,59 @@ def shared_names(side: Side) -> tuple[list[str], list[str]]:
     return ours, theirs
 
 
-def _is_symmetric(side: Side, x: int, y: int, exchanged: set[Role]) -> bool:
+def _exchanged_spans(a: list[str], b: list[str]) -> tuple[range, range] | None:
+    """The two spans of `a` that `b` has in each other's places. Some word stands between them."""
+    moved = [at for at, (x, y) in enumerate(zip(a, b, strict=True)) if x != y]
+    if len(moved) < 2:
+        return None
+    start, end = moved[0], moved[-1] + 1
+    for first, second in product(range(1, _LONGEST_PARTY + 1), repeat=2):
+        inner, outer = start + first, end - second
+        if inner < outer and b[start:end] == a[outer:end] + a[inner:outer] + a[start:inner]:
+            return range(start, inner), range(outer, end)
+    # Two words may also trade places wherever they stand.
+    words = {a[at] for at in moved}
+    if len(moved) > 2 and len(words) == 2 and words == {b[at] for at in moved}:
+        return word(start), word(next(at for at in moved if a[at] != a[start]))
+    return None
+
+
+def trades_places(
+    a: Sequence[str], b: Sequence[str], language: Language
+) -> tuple[Party, Party] | None:
+    """The two parties, if two texts' keys are the same but for these, and their order matters."""
+    if len(a) != len(b) or not (spans := _exchanged_spans([*a], [*b])):
+        return None
+    x, y = spans
+    between = [key for key in a[x.stop : y.start] if key not in language.ARTICLES]
+    if not between:
+        return None
+    is_listed = not language.LIST_SEPARATORS.isdisjoint((between[0], between[-1]))
+    is_adverbial = {a[x.start], a[y.start]} & (language.PREPOSITIONS | language.SUBORDINATORS)
+    is_equation = {*between} <= language.BE and language.QUANTIFIERS.isdisjoint(a[: x.start])
+    is_mutual = {*between} & (language.SYMMETRIC_RELATIONS | {"with", "say"})
+    if is_listed or is_adverbial or is_equation or is_mutual:
+        return None
+    return (x[-1], y[-1]), (y[-1], x.start + len(y) - 1)
+
+
+def _by_order(side: Side, ours: list[str], theirs: list[str]) -> tuple[Party, Party] | None:
+    """Articles are left out, since they may stay where they were."""
+    here, there = (
+        [at for at, form in enumerate(one.forms) if form.key != "the" and form.text != "a"]
+        for one in (side, side.other)
+    )
+    found = trades_places([ours[n] for n in here], [theirs[n] for n in there], side.language)
+    if not found:
+        return None
+    x, y = ((here[n], there[m]) for n, m in found)
+    are_parties = side.tags[y[0]] < Tag.DETERMINER
+    are_parties &= Tag.ADVERB not in (side.tags[x[0]], side.tags[y[0]])
+    return (x, y) if are_parties else None
+
+
+def _is_mutual(side: Side, x: int, y: int, exchanged: set[SemanticRole]) -> bool:
+    """Whether each party has both roles anyway: "Ann met Bo", "Ann talked with Bo"."""
     between = side.keys[min(x, y) + 1 : max(x, y)]
     if exchanged == {(AGENT, "be"), (PATIENT, "be")}:
         return True
@@ -37,90 +94,43 @@ def _is_symmetric(side: Side, x: int, y: int, exchanged: set[Role]) -> bool:
     return linked or (has_agent and ("with",) in exchanged)
 
 
-def _by_role(side: Side, ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    word_roles: list[dict[str, dict[Role, int]]] = [{}, {}]
-    for parts, one, names in zip(word_roles, (side, side.other), (ours, theirs), strict=True):
-        for at, role in roles(one, names):
-            parts.setdefault(names[at], {})[role] = at
-    moves: dict[tuple[Role, Role], tuple[int, int]] = {}
-    for name, was in word_roles[0].items():
-        now = word_roles[1].get(name, {})
+def _by_role(side: Side, ours: list[str], theirs: list[str]) -> Iterator[tuple[Party, Party]]:
+    word_roles: list[dict[str, dict[SemanticRole, int]]] = [{}, {}]
+    for parts, one, terms in zip(word_roles, (side, side.other), (ours, theirs), strict=True):
+        for at, role in roles(one, terms):
+            parts.setdefault(terms[at], {})[role] = at
+    moves: dict[tuple[SemanticRole, SemanticRole], Party] = {}
+    for term, was in word_roles[0].items():
+        now = word_roles[1].get(term, {})
         for old in (role for role in was if role not in now):
             for new in (role for role in now if role not in was):
-                here, there = moves[old, new] = was[old], now[new]
+                party = moves[old, new] = was[old], now[new]
                 back = moves.get((new, old))
-                if back and not _is_symmetric(side, here, back[0], {old, new}):
-                    yield here, there, *back
-
-
-def _by_order(
-    side: Side, ours: list[str], theirs: list[str]
-) -> Iterator[tuple[int, int, int, int]]:
-    """Finds two spans that are exchanged in texts whose words are otherwise the same."""
-    kept = [
-        [at for at, form in enumerate(one.forms) if form.key != "the" and form.text != "a"]
-        for one in (side, side.other)
-    ]
-    a, b = [ours[at] for at in kept[0]], [theirs[at] for at in kept[1]]
-    differing = [at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y]
-    if len(a) != len(b) or len(differing) < 2:
-        return
-    start, end = differing[0], differing[-1] + 1
-    for first in range(1, _LONGEST_PARTY + 1):
-        for second in range(1, _LONGEST_PARTY + 1):
-            x, y = a[start : start + first], a[end - second : end]
-            between = a[start + first : end - second]
-            if not between or b[start:end] != y + between + x:
-                continue
-            ends = [kept[0][at] for at in (start + first - 1, end - 1)]
-            free = {x[0], y[0]} & (side.language.PREPOSITIONS | side.language.SUBORDINATORS) or {
-                between[0],
-                between[-1],
-            } & side.language.LIST_SEPARATORS
-            equated = set(
-                between
-            ) <= side.language.BE and not side.language.QUANTIFIERS.intersection(a[:start])
-            symmetric = (
-                set(between) & (side.language.SYMMETRIC_RELATIONS | {"with", "say"}) or equated
-            )
-            parties = side.tags[ends[1]] < Tag.DETERMINER and all(
-                side.tags[at] != Tag.ADVERB for at in ends
-            )
-            if parties and not (free or symmetric):
-                yield ends[0], kept[1][end - 1], ends[1], kept[1][start + second - 1]
-            return
-
-
-def swaps(side: Side) -> Iterator[Finding]:
-    """Findings come in twos: each party, where it stands on the two sides."""
-    ours, theirs = shared_names(side)
-    shared = set(ours) & set(theirs)
-    if len(shared) < 2:
-        return
-    same_order = [n for n in ours if n in shared] == [n for n in theirs if n in shared]
-    if same_order and ("by" in ours) == ("by" in theirs):
-        return
-    if (
-        max(one.coverage(range(len(one.keys)), set()) for one in (side, side.other))
-        < _LEAST_COVERAGE
-    ):
-        return
-    found = next(_by_order(side, ours, theirs), None)
-    found = found or min(_by_role(side, ours, theirs), key=lambda f: _rank(side, f), default=None)
-    if not found or ours[found[0]] == ours[found[2]]:
-        return
-    if _are_listed(side, found[0], found[2]) and _are_listed(side.other, found[1], found[3]):
-        return
-    parties = (side, found[0]), (side.other, found[1])
-    if all(one.coverage(one.sentences[at], set()) >= _SAME_SENTENCE for one, at in parties):
-        for here, there in sorted([found[:2], found[2:]]):
-            yield Finding("swap", word(here), word(there))
+                if back and not _is_mutual(side, party[0], back[0], {old, new}):
+                    yield party, back
 
 
 def _are_listed(side: Side, x: int, y: int) -> bool:
     return abs(x - y) == 2 and side.keys[(x + y) // 2] in side.language.COORDINATORS
 
 
-def _rank(side: Side, found: tuple[int, ...]) -> int:
-    """Nouns name a swap better than the words around them."""
-    return sum(side.tags[at] not in (Tag.NOUN, Tag.NAME) for at in found[::2])
+def swaps(side: Side) -> Iterator[Difference]:
+    """At most one swap, as two differences: each party, where it stands on the two sides."""
+    ours, theirs = shared_terms(side)
+    shared = set(ours) & set(theirs)
+    same_order = [n for n in ours if n in shared] == [n for n in theirs if n in shared]
+    if len(shared) < 2 or (same_order and ("by" in ours) == ("by" in theirs)):
+        return
+
+    def other_than_nouns(parties: tuple[Party, Party]) -> int:
+        """Nouns name a swap better than the words around them."""
+        return sum(side.tags[here] not in (Tag.NOUN, Tag.NAME) for here, _ in parties)
+
+    found = _by_order(side, ours, theirs)
+    found = found or min(_by_role(side, ours, theirs), key=other_than_nouns, default=None)
+    if not found or ours[found[0][0]] == ours[found[1][0]]:
+        return
+    x, y = found
+    if _are_listed(side, x[0], y[0]) and _are_listed(side.other, x[1], y[1]):
+        return
+    yield from (Difference(Kind.SWAP, word(here), word(there)) for here, there in sorted(found))

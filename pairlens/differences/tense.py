@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pairlens.differences.difference import Difference, Kind, spanning
+from pairlens.differences.sides import Side
 from pairlens.text.lexicon import PENN_TAGS, Form
 from pairlens.text.tagger import Tag
 
@@ -154,16 +156,14 @@ def _unmatched(
             yield verb.words, rivals[0].words if rivals else []
 
 
-def changed_tense(
-    ours: Sequence[Form], our_tags: Sequence[int], theirs: Sequence[Form], their_tags: Sequence[int]
-) -> tuple[list[int], list[int]] | None:
-    """The places of a verb in each text whose tenses differ. A text without a verb has none.
+def tenses(side: Side) -> Iterator[Difference]:
+    """A verb in each text whose tenses differ. A text without a verb has none to show.
 
     A verb is held against the same verb of the other text, or else against all of them. A text
     without a tense, such as "Server down", is in the present.
     """
-    a, b = list(verbs(ours, our_tags)), list(verbs(theirs, their_tags))
-    if found := next(_unmatched(ours, a, theirs, b), None):
-        return found
-    found = next(_unmatched(theirs, b, ours, a), None)
-    return (found[1], found[0]) if found else None
+    a, b = ((one.forms, list(verbs(one.forms, one.tags))) for one in (side, side.other))
+    for here, there in _unmatched(*a, *b):
+        yield Difference(Kind.TENSE, spanning(here), spanning(there))
+    for there, here in _unmatched(*b, *a):
+        yield Difference(Kind.TENSE, spanning(here), spanning(there))

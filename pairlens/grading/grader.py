@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pairlens.grading import memory as remembering
-from pairlens.grading.guards import Guard, Reading
+from pairlens.grading.guards import Guard, Stance
 from pairlens.grading.mark_ranges import ranges_of
 from pairlens.grading.memory import Memory, Recalled
 from pairlens.grading.right_answers import right_answers
@@ -21,7 +21,7 @@ from pairlens.records import Folder
 
 PART = "grader.json"
 # The columns of an answer that are not features.
-DESCRIPTIVE = ("text", "words", "vector", "question", "reference", "guard", "reading", "language")
+DESCRIPTIVE = ("text", "words", "vector", "question", "reference", "guard", "stance", "language")
 # A negated or swapped answer gets at most this share of a scale.
 _GUARDED_SHARE = 0.3
 # An answer that is this near to a graded one is on the topic, whatever the reference says.
@@ -162,8 +162,8 @@ class Grader:
             elif guard[at] in (Guard.NONE, Guard.NEGATED) and answers["language"][at].has_grammar:
                 right = theirs[self.is_best(gold, worth[at])]
                 accepted = right_answers(answers["language"][at], answers["reference"][at], *right)
-                reading = Reading(answers["reading"][at])
-                guard[at] = accepted.guard(words.split(), Guard(guard[at]), reading)
+                stance = Stance(answers["stance"][at])
+                guard[at] = accepted.guard(words.split(), Guard(guard[at]), stance)
             elif guard[at] == Guard.UNRELATED and nearness[at] > _RELATED_NEARNESS:
                 guard[at] = Guard.NONE
         return guard, graded

@@ -6,13 +6,16 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
+from pairlens.differences.swap import trades_places
 from pairlens.grading.question import LinkedText
 from pairlens.ragged import Array
+from pairlens.text.doc import Doc
 from pairlens.text.language import Language
+from pairlens.text.lexicon import Form
 
 # What a spreadsheet leaves of an answer that it took for a formula. That is not the pupil's fault.
 _LOST_TEXT = re.compile(r"#(?:NAME\?|REF!|VALUE!|ERROR!)")
@@ -34,7 +37,7 @@ class Guard(IntEnum):
     SWAPPED = 6
 
 
-class Reading(IntEnum):
+class Stance(IntEnum):
     """What the entailment model makes of an answer and its reference."""
 
     UNREAD = 0
@@ -44,14 +47,14 @@ class Reading(IntEnum):
     CONTRADICTS = 4
 
 
-def readings_of(columns: Mapping[str, Array]) -> Array:
+def stances_of(columns: Mapping[str, Array]) -> Array:
     """A contradiction is sure only if it is found in both directions."""
     if "a_entails" not in columns:
-        return np.full(len(columns["similarity"]), Reading.UNREAD)
+        return np.full(len(columns["similarity"]), Stance.UNREAD)
     contradicts = columns["a_contradicts"], columns["b_contradicts"]
     found = [np.minimum(*contradicts) > _SURE, contradicts[0] > _LIKELY, columns["a_entails"] > 0.5]
     return np.select(
-        found, [Reading.CONTRADICTS, Reading.MAY_CONTRADICT, Reading.ENTAILS], Reading.NEUTRAL
+        found, [Stance.CONTRADICTS, Stance.MAY_CONTRADICT, Stance.ENTAILS], Stance.NEUTRAL
     )
 
 
@@ -61,7 +64,7 @@ def guard(
     reference: LinkedText,
     question: Sequence[str],
     flags: Collection[str],
-    reading: Reading,
+    stance: Stance,
     cosine: float,
 ) -> Guard:
     """`question` has its words' keys."""
@@ -84,17 +87,18 @@ def guard(
     if (
         cosine < _UNRELATED
         and len(reference.keys) > 3
-        and not (linked or reading == Reading.ENTAILS or said & asked)
+        and not (linked or stance == Stance.ENTAILS or said & asked)
     ):
         return Guard.UNRELATED
     if language.has_grammar and _is_word_list(answer, reference, asked, text.count(",")):
         return Guard.WORD_LIST
-    if reading == Reading.CONTRADICTS and _restates(answer, reference):
+    if stance == Stance.CONTRADICTS and _restates(answer, reference):
         is_swap = "swap" in flags or trades_places(answer.keys, reference.keys, language)
         return Guard.SWAPPED if is_swap else Guard.NEGATED
     # The reference with one such change leaves little doubt. Entailment misses many swaps.
     if language.has_grammar:
-        if reading != Reading.ENTAILS and is_negation_of(answer.keys, reference.keys, language):
+        docs = doc_of(answer.keys, language), doc_of(reference.keys, language)
+        if stance != Stance.ENTAILS and is_negation_of(*docs):
             return Guard.NEGATED
         if trades_places(answer.keys, reference.keys, language):
             return Guard.SWAPPED
@@ -157,23 +161,19 @@ def _restates(answer: LinkedText, reference: LinkedText) -> bool:
     return said >= max(0.75 * len(answer.content), 0.4 * len(reference.content))
 
 
-def is_negation_of(keys: Sequence[str], known: Sequence[str], language: Language) -> bool:
+def doc_of(keys: Sequence[str], language: Language) -> Doc:
+    """A grader remembers only an answer's keys, so guards read every answer as such a text."""
+    listed = language.FUNCTION_WORDS
+    forms = [Form(language, key, key, key, function=key in listed) for key in keys or ["?"]]
+    ends = accumulate(len(form.key) + 1 for form in forms)
+    spans = [(end - len(form.key) - 1, end - 1) for form, end in zip(forms, ends, strict=True)]
+    return Doc(" ".join(form.key for form in forms), spans, forms)
+
+
+def is_negation_of(a: Doc, b: Doc) -> bool:
     """Whether two answers have the same words, but for one negator."""
-    ours, theirs = Counter(keys), Counter(known)
+    ours, theirs = Counter(a.keys), Counter(b.keys)
     differing = [key for key in ((ours - theirs) + (theirs - ours)).elements() if key != "do"]
-    return len(differing) == 1 and differing[0] in language.DENIALS
-
-
-def trades_places(keys: Sequence[str], known: Sequence[str], language: Language) -> bool:
-    """Whether two content words have changed places, other than in a list or the like."""
-    if len(keys) != len(known):
-        return False
-    moved = [at for at, (x, y) in enumerate(zip(keys, known, strict=True)) if x != y]
-    exchanged = {keys[at] for at in moved}
-    if len(exchanged) != 2 or exchanged != {known[at] for at in moved}:
-        return False
-    between = set(keys[moved[0] + 1 : moved[-1]]) - language.ARTICLES
-    symmetric = (len(between) < 3 and between & language.SYMMETRIC_RELATIONS) or (
-        len(between) < 3 and between & language.COORDINATORS
+    return len(differing) == 1 and any(
+        doc.keys[at] == differing[0] for doc in (a, b) for at in doc.negation
     )
-    return bool(between) and not (symmetric or exchanged & language.FUNCTION_WORDS)

@@ -12,7 +12,9 @@ from functools import lru_cache
 from itertools import combinations, pairwise
 from math import log, log1p
 
-from pairlens.grading.guards import Guard, Reading, is_negation_of, trades_places
+from pairlens.differences.swap import trades_places
+from pairlens.grading.guards import Guard, Stance, doc_of, is_negation_of
+from pairlens.text.doc import Doc
 from pairlens.text.language import Language
 
 Keys = Sequence[str]
@@ -20,6 +22,7 @@ Keys = Sequence[str]
 # For the first two content words after a negator: the weights of the log counts of right answers
 # that affirm the word, and that deny it.
 _SCOPE_WEIGHTS = ((0.4, 1.2), (0.35, 0.45))
+_SCOPE_REACH = 5
 # From these scores on, about 3 right answers in 100 seem negated, and 1 in 100 swapped.
 _NEGATED_FROM, _SWAPPED_FROM = 2.3, 4.2
 # Unless the entailment model finds a contradiction, more is asked: about 5 in 1,000 then seem so.
@@ -28,23 +31,18 @@ _STRICTER = 1.7
 _SWAP_REACH = 25
 
 
-def _negators(keys: Keys, language: Language) -> list[int]:
-    """Without those of "or not", "not only" and an opening "No"."""
-    return [
-        at
-        for at, key in enumerate(keys)
-        if key in language.DENIALS
-        and "or" not in keys[max(at - 2, 0) : at]
-        and {"only", "just"}.isdisjoint(keys[at + 1 : at + 2])
-        and (at or key != "no")
-    ]
+def _denials(answer: Doc) -> dict[int, list[int]]:
+    """Each negator, with the first content words of its scope.
 
-
-def _scope(keys: Keys, negator: int, language: Language) -> list[int]:
-    following = range(negator + 1, min(negator + 6, len(keys)))
-    return [at for at in following if keys[at] not in language.FUNCTION_WORDS][
-        : len(_SCOPE_WEIGHTS)
-    ]
+    An opening "No" is a reply, though the comma that shows it is not remembered.
+    """
+    return {
+        negator: [at for at in scope[:_SCOPE_REACH] if answer.forms[at].content][
+            : len(_SCOPE_WEIGHTS)
+        ]
+        for negator, scope in answer.negation.items()
+        if negator or answer.keys[0] != "no"
+    }
 
 
 def _contexts(keys: Keys, at: int, language: Language) -> Iterator[tuple[str, ...]]:
@@ -61,17 +59,13 @@ class RightAnswers:
     """Each counter holds the number of answers that have a thing."""
 
     def __init__(self, answers: Sequence[Keys], language: Language) -> None:
-        self._answers, self._language = answers, language
+        self._answers, self._language = [doc_of(keys, language) for keys in answers], language
         self._affirmed, self._denied = Counter[str](), Counter[str]()
         self._bigrams = Counter[tuple[str, str]]()
         self._contexts = Counter[tuple[str, tuple[str, ...]]]()
         denying = 0
-        for keys in answers:
-            denied = {
-                at
-                for negator in _negators(keys, language)
-                for at in _scope(keys, negator, language)
-            }
+        for answer in self._answers:
+            keys, denied = answer.keys, {at for scope in _denials(answer).values() for at in scope}
             denying += bool(denied)
             self._denied.update({keys[at] for at in denied})
             self._affirmed.update({key for at, key in enumerate(keys) if at not in denied})
@@ -82,27 +76,27 @@ class RightAnswers:
             )
         self._denial_surprise = -log((denying + 0.5) / (len(answers) + 2))
 
-    def guard(self, keys: Keys, by_reference: Guard, reading: Reading) -> Guard:
+    def guard(self, keys: Keys, by_reference: Guard, stance: Stance) -> Guard:
         """The answer's guard. A negation that right answers have too overrules `by_reference`."""
-        negators, language = _negators(keys, self._language), self._language
-        margin = _STRICTER * (reading < Reading.MAY_CONTRADICT)
-        if reading != Reading.ENTAILS and (
-            any(is_negation_of(keys, own, language) for own in self._answers)
-            or any(self._denial_score(keys, at) >= _NEGATED_FROM + margin for at in negators)
+        answer, language = doc_of(keys, self._language), self._language
+        denials = {at: [keys[n] for n in scope] for at, scope in _denials(answer).items()}
+        margin = _STRICTER * (stance < Stance.MAY_CONTRADICT)
+        if stance != Stance.ENTAILS and (
+            any(is_negation_of(answer, own) for own in self._answers)
+            or any(
+                self._denial_score(keys, *own) >= _NEGATED_FROM + margin for own in denials.items()
+            )
         ):
             return Guard.NEGATED
-        if any(trades_places(keys, own, language) for own in self._answers) or any(
+        if any(trades_places(keys, own.keys, language) for own in self._answers) or any(
             score >= _SWAPPED_FROM + margin for score in self._swap_scores(keys)
         ):
             return Guard.SWAPPED
-        denied = [
-            keys[at] for negator in negators for at in _scope(keys, negator, self._language)[:1]
-        ]
+        denied = [scope[0] for scope in denials.values() if scope]
         return Guard.NONE if denied and all(self._denied[key] for key in denied) else by_reference
 
-    def _denial_score(self, keys: Keys, negator: int) -> float:
+    def _denial_score(self, keys: Keys, negator: int, scope: Keys) -> float:
         """High if right answers seldom deny anything, and often say this without the negator."""
-        scope = [keys[at] for at in _scope(keys, negator, self._language)]
         around = keys[negator - 1] if negator else "", "".join(keys[negator + 1 : negator + 2])
         if not (self._bigrams[around] or any(self._affirmed[key] for key in scope)):
             return 0

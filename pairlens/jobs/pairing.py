@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from pairlens.differences.respelling import Spellings, compare_spellings
 from pairlens.duplicates.candidates import Pair, Search, duplicate_scores
 from pairlens.duplicates.items import Items, encoded, item_key, prepare, scored_text
 from pairlens.duplicates.passages import without_question_marks
-from pairlens.duplicates.spellings import Spellings, compare_spellings
 from pairlens.duplicates.templates import find_templates, templates_in
 from pairlens.jobs.runner import Runner, public_columns
 from pairlens.models.folder import Model

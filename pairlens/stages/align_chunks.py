@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pairlens.differences.sides import AGREED, LIKELIEST, REWORDED
+from pairlens.differences.difference import Kind
 from pairlens.ragged import Ragged
 from pairlens.similarity.alignment import chunks as method
 from pairlens.similarity.alignment.links import Link, obey, reconcile, typed, with_leftovers
@@ -55,12 +55,12 @@ def _links(shard: Shard) -> list[list[Link]]:
         at = row["pair"]
         ours, theirs = firsts[0][at] + row["a_words"], firsts[1][at] + row["b_words"]
         involved = set(chunk_of[ours].tolist()), set(chunk_of[theirs].tolist())
-        if row["flag"] == REWORDED:
+        if row["flag"] == Kind.REWORDED:
             for link in links[at]:
                 link.relation, link.strength = "EQUI", 5
-        elif row["flag"] == AGREED:
+        elif row["flag"] == Kind.AGREED:
             reconcile(links[at], *involved)
-        elif row["flag"] != LIKELIEST:
+        elif row["flag"] != Kind.LIKELIEST:
             obey(links[at], row["flag"], *involved)
     of_pairs = Ragged.groups(windows.pair, 0).lists()
     return [[link for window in own for link in links[window]] for own in of_pairs]

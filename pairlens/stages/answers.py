@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from pairlens.grading import credit
-from pairlens.grading.guards import guard, readings_of
+from pairlens.grading.guards import guard, stances_of
 from pairlens.grading.memory import padded
 from pairlens.grading.padding import without_padding
 from pairlens.grading.question import FEATURES, LinkedText, question_features
@@ -95,10 +95,10 @@ def _read(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]
     keys, linked = word_keys(questions + references, shard), _linked(shard, pairs)
     flags = scores["flags"].take(rows).to_pylist()
     unasked, guards, cosine = [], [], columns["cosine"][rows]
-    readings = readings_of(columns)[rows]
+    stances = stances_of(columns)[rows]
     for n, (pair, (a, b), question) in enumerate(zip(pairs, linked, questions, strict=True)):
         unasked.append(question_features(a, b, set(keys[question])))
-        guards.append(guard(pair["a"], a, b, keys[question], flags[n], readings[n], cosine[n]))
+        guards.append(guard(pair["a"], a, b, keys[question], flags[n], stances[n], cosine[n]))
     texts = {
         "text": [pair["a"] for pair in pairs],
         "words": [" ".join(a.keys) for a, _ in linked],
@@ -112,7 +112,7 @@ def _read(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]
         **{name: np.array(values, object) for name, values in texts.items()},
         "vector": sentence_vectors(shard)[[pair["pair"] for pair in pairs]],
         "guard": np.array(guards, int),
-        "reading": readings,
+        "stance": stances,
     }
     if "a_entails" in found:
         found["credit"] = shard.model.load(credit.Credit).of(found)

@@ -7,15 +7,14 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pairlens.differences.exchange import compare_roles
-from pairlens.differences.sides import AGREED, Finding
+from pairlens.differences.difference import Difference, Kind
 from pairlens.models.folder import Model
 from pairlens.ragged import Ragged
 from pairlens.records import FLAGS
 from pairlens.similarity.alignment.phrases import AlignedWords
 from pairlens.similarity.flags import decision
 from pairlens.similarity.flags.decision import Decision
-from pairlens.similarity.flags.find import differing_values, find_flags
+from pairlens.similarity.flags.find import find_flags, flags_outside_english
 from pairlens.stages import align_words, chunk, embed
 from pairlens.stages.align_words import aligned_words, grid, word_numbers
 from pairlens.stages.canonical import as_computed, as_stored
@@ -38,14 +37,11 @@ SCHEMA = pa.schema(
 )
 
 
-def _findings(model: Model, known: AlignedWords) -> Iterator[tuple[int, Finding, Decision | None]]:
+def _differences(
+    model: Model, known: AlignedWords
+) -> Iterator[tuple[int, Difference, Decision | None]]:
     if model.is_multilingual:
-        numbers = list(differing_values(known))
-        # "3月5日" against "5月3日" is told as two other numbers, and not as a swap too.
-        told = {window for window, finding in numbers if finding.flag != AGREED}
-        swaps = [own for own in compare_roles(known.grid) if own[0] not in told]
-        found = sorted([*numbers, *swaps], key=lambda own: own[0])
-        return ((window, finding, None) for window, finding in found)
+        return ((window, found, None) for window, found in flags_outside_english(known))
     return find_flags(known, model.load(EnglishLexicon).wordnet, model.load(decision.FlagModel))
 
 
@@ -54,10 +50,10 @@ def flags(shard: Shard) -> pa.Table:
     known = shard.get(aligned_words)
     words, cells = known.grid.words, known.grid.cells
     firsts, rows = (cells.a.first, cells.b.first), []
-    for window, finding, decided in _findings(shard.model, known):
-        row = {"pair": known.grid.windows.pair[window], "flag": finding.flag}
+    for window, difference, decided in _differences(shard.model, known):
+        row = {"pair": known.grid.windows.pair[window], "flag": difference.kind}
         row |= {"chance": decided and decided.chance, "sure": not decided or decided.sure}
-        for side, span, first in zip("ab", (finding.a, finding.b), firsts, strict=True):
+        for side, span, first in zip("ab", (difference.a, difference.b), firsts, strict=True):
             start, last = first[window] + span.start, first[window] + span.stop - 1
             row[side] = words.texts[words.of_text.owner[start]][
                 words.start[start] : words.end[last]
@@ -92,7 +88,7 @@ def findings_by_window(shard: Shard) -> pa.Table:
 def with_equivalents(shard: Shard) -> AlignedWords:
     """The evidence, once it knows that "not open" is "closed" and "an hour" is "60 minutes"."""
     known, table = shard.get(aligned_words), shard.get(findings_by_window)
-    agreed = table.filter(pc.equal(table["flag"], AGREED))
+    agreed = table.filter(pc.equal(table["flag"], Kind.AGREED))
     pair, sides = agreed["pair"].to_numpy(), []
     for side, texts in zip("ab", (known.grid.cells.a, known.grid.cells.b), strict=True):
         own = Ragged.of(agreed[f"{side}_words"].to_pylist())
@@ -101,7 +97,7 @@ def with_equivalents(shard: Shard) -> AlignedWords:
 
 
 STAGE = Stage(
-    "flags", 12, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
+    "flags", 13, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
 )
 # With the stages that it needs.
 FLAG_STAGES = (embed.STAGE, chunk.STAGE, align_words.STAGE, STAGE)

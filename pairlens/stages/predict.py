@@ -12,7 +12,7 @@ import pyarrow as pa
 from pairlens.grading import credit, grader, memory
 from pairlens.grading.feedback import feedback
 from pairlens.grading.grader import Grader
-from pairlens.grading.guards import Guard, Reading
+from pairlens.grading.guards import Guard, Stance
 from pairlens.models import migration
 from pairlens.models.folder import Model, in_both_routes
 from pairlens.ragged import Array
@@ -30,7 +30,7 @@ def _as_labels(scale: Sequence[Any], classes: bool, values: Array) -> pa.Array:
 
 
 def feedback_of(shard: Shard, rows: Array, answers: Mapping[str, Array], best: Array) -> list[str]:
-    """For these rows. `answers` has their `guard` and `reading`."""
+    """For these rows. `answers` has their `guard` and `stance`."""
     scores = shard.table("score").take(rows)
     links = shard.table("align_chunks").select(["pair", "flags"]).to_pylist()
     flags: dict[int, list[list[str]]] = {}
@@ -47,8 +47,8 @@ def feedback_of(shard: Shard, rows: Array, answers: Mapping[str, Array], best: A
     found = []
     pairs, aligned = shard.pairs.take(scores["pair"]).to_pylist(), scores["alignments"].to_pylist()
     # Beside a guard's own evidence of a negation, one direction of entailment is enough.
-    least = np.where(answers["guard"] == Guard.NEGATED, Reading.MAY_CONTRADICT, Reading.CONTRADICTS)
-    judged = answers["guard"], best, answers["reading"] >= least
+    least = np.where(answers["guard"] == Guard.NEGATED, Stance.MAY_CONTRADICT, Stance.CONTRADICTS)
+    judged = answers["guard"], best, answers["stance"] >= least
     for pair, own, guard, is_best, contradicts in zip(pairs, aligned, *judged, strict=True):
         own = [x | {"flags": f} for x, f in zip(own, flags.get(pair["pair"], ()), strict=True)]
         # Words of the question earn no points, unless the reference has no other words.
@@ -122,4 +122,4 @@ def after(stages: Sequence[Stage], model: Model) -> tuple[Stage, ...]:
             parts.append(memory.PART)
     schema = pa.schema({"row": INDEX, **columns, "predicted_number": pa.float64()})
     declared = partial(run, names), (*needs, *names), tuple(parts)
-    return *added, Stage("predict", 6, *declared, "results", schema, ("predicted_number",))
+    return *added, Stage("predict", 7, *declared, "results", schema, ("predicted_number",))

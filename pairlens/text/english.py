@@ -51,7 +51,6 @@ class English(Language):
         | _words("not no also just very too please")
     )
 
-    DENIALS = _words("not no never none nobody nothing nowhere neither")
     NEVER_AFTER_ARTICLE = FUNCTION_WORDS - _words("very can will inside outside")
     # These prepositions cannot stand without an object.
     BINDING = _words("of with from into at than")

@@ -93,7 +93,6 @@ class Language:
 
     # Negation and opposites.
     CONVERSE_VERBS: ClassVar[frozenset[str]] = _NONE
-    DENIALS: ClassVar[frozenset[str]] = _NONE
     DENYING: ClassVar[frozenset[str]] = _NONE
     IMPLICIT_NEGATORS: ClassVar[frozenset[str]] = _NONE
     NEGATING_BEFORE: ClassVar[Mapping[str, str | None]] = {}

@@ -16,7 +16,7 @@ from pairlens.models.folder import Model, open_model
 from pairlens.ragged import Array, Ragged
 from pairlens.records import FLAGS
 from pairlens.similarity.flags import decision
-from pairlens.similarity.flags.find import read_pairs
+from pairlens.similarity.flags.find import propose
 from pairlens.stages.align_words import aligned_words
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.flags import raised
@@ -47,8 +47,8 @@ def proposals_of(model: Model, pairs: Sequence[Rated]) -> Columns:
     parts, first = [], 0
     for shard, gold in shards_of(model, pairs):
         aligned = shard.get(aligned_words)
-        readings = read_pairs(aligned, model.load(EnglishLexicon).wordnet)
-        proposals = [proposal for reading in readings for proposal in reading.proposals]
+        proposed = propose(aligned, model.load(EnglishLexicon).wordnet)
+        proposals = [proposal for own in proposed for proposal in own.proposals]
         rows, vectors = decision.feature_rows(aligned.grid, proposals)
         pair, cells = np.array([p.pair for p in proposals], int), aligned.grid.cells
         firsts = np.column_stack([cells.a.first[pair], cells.b.first[pair]])

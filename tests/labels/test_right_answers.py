@@ -2,7 +2,7 @@
 
 import pytest
 
-from pairlens.grading.guards import Guard, Reading
+from pairlens.grading.guards import Guard, Stance
 from pairlens.grading.right_answers import right_answers
 from pairlens.text.english import ENGLISH
 
@@ -30,17 +30,17 @@ RIGHT = right_answers(
     ],
 )
 def test_an_answer_in_its_own_words_is_read_against_the_right_ones(answer, guard):
-    assert RIGHT.guard(answer.split(), Guard.NONE, Reading.MAY_CONTRADICT) == guard
+    assert RIGHT.guard(answer.split(), Guard.NONE, Stance.MAY_CONTRADICT) == guard
 
 
 def test_a_negation_that_a_right_answer_has_overrules_the_reference():
-    assert RIGHT.guard("light do not pass it".split(), Guard.NEGATED, Reading.NEUTRAL) == Guard.NONE
-    assert RIGHT.guard("it be never wet".split(), Guard.NEGATED, Reading.NEUTRAL) == Guard.NEGATED
+    assert RIGHT.guard("light do not pass it".split(), Guard.NEGATED, Stance.NEUTRAL) == Guard.NONE
+    assert RIGHT.guard("it be never wet".split(), Guard.NEGATED, Stance.NEUTRAL) == Guard.NEGATED
 
 
 def test_a_right_answer_turned_round_is_caught_though_entailment_misses_it():
     negated = "because the tree do not block the light".split()
     swapped = "because the light block the tree".split()
-    assert RIGHT.guard(negated, Guard.NONE, Reading.NEUTRAL) == Guard.NEGATED
-    assert RIGHT.guard(negated, Guard.NONE, Reading.ENTAILS) == Guard.NONE
-    assert RIGHT.guard(swapped, Guard.NONE, Reading.ENTAILS) == Guard.SWAPPED
+    assert RIGHT.guard(negated, Guard.NONE, Stance.NEUTRAL) == Guard.NEGATED
+    assert RIGHT.guard(negated, Guard.NONE, Stance.ENTAILS) == Guard.NONE
+    assert RIGHT.guard(swapped, Guard.NONE, Stance.ENTAILS) == Guard.SWAPPED

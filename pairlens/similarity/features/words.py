@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pairlens.differences.sides import LIKELIEST, REWORDED
+from pairlens.differences.difference import Kind
 from pairlens.ragged import Array, Ragged, ratio, unit
 from pairlens.similarity.alignment.phrases import AlignedWords, Columns, PhraseComparison
 from pairlens.similarity.alignment.words import match
@@ -143,8 +143,8 @@ def same_texts(words: Words, a: Array, b: Array) -> Array:
 
 
 def finding_features(findings: pa.Table, count: int) -> Columns:
-    reworded = findings.filter(pc.equal(findings["flag"], REWORDED))["pair"].to_numpy()
-    proposed = findings.filter(pc.equal(findings["flag"], LIKELIEST))
+    reworded = findings.filter(pc.equal(findings["flag"], Kind.REWORDED))["pair"].to_numpy()
+    proposed = findings.filter(pc.equal(findings["flag"], Kind.LIKELIEST))
     chances = proposed["pair"].to_numpy(), proposed["chance"].to_numpy()
     return {
         "conflict_chance": np.bincount(*chances, minlength=count),

@@ -14,7 +14,8 @@ import numpy as np
 from rapidfuzz.distance import JaroWinkler
 from safetensors.numpy import load_file
 
-from pairlens.differences.sides import AKIN, Finding, Side
+from pairlens.differences.difference import Difference, Kind, words_of
+from pairlens.differences.sides import AKIN, Side
 from pairlens.models import migration
 from pairlens.models.gmm import stacked
 from pairlens.ragged import Array, project
@@ -45,7 +46,7 @@ class Proposal:
     """`heads` are the positions of the two phrases' main words, each within its text."""
 
     pair: int
-    finding: Finding
+    difference: Difference
     heads: tuple[int, int]
     features: list[float]
 
@@ -63,9 +64,9 @@ def _head(side: Side, span: range) -> int:
     return max(changed, key=lambda at: (side.forms[at].number, side.weights[at], at))
 
 
-def _of_side(side: Side, finding: Finding, head: int, proposed: set[int]) -> list[float]:
-    flag, span, theirs = finding
-    swap = flag == "swap"
+def _of_side(side: Side, difference: Difference, head: int, proposed: set[int]) -> list[float]:
+    flag, span, theirs = difference
+    swap = flag == Kind.SWAP
     sentence, clause, form = side.sentences[head], side.clauses[head], side.forms[head]
     own = set() if swap else set(span)
     new = [n for n in sentence if n in side.changed_set and side.forms[n].content and n not in own]
@@ -108,10 +109,10 @@ def _neighbour(side: Side, span: range, step: int, content: bool) -> int:
     return -1
 
 
-def _anchored(side: Side, finding: Finding, step: int, content: bool) -> float:
+def _anchored(side: Side, difference: Difference, step: int, content: bool) -> float:
     """1 if the phrases' neighbours are linked, and 0.5 if neither has one."""
-    here = _neighbour(side, finding.a, step, content)
-    there = _neighbour(side.other, finding.b, step, content)
+    here = _neighbour(side, difference.a, step, content)
+    there = _neighbour(side.other, difference.b, step, content)
     if min(here, there) < 0:
         return 0.5 if here == there else 0.25
     return float(side.partner[here] == there or side.related(here, there, AKIN))
@@ -135,16 +136,18 @@ def _number_ratio(a: str, b: str) -> float:
         return -1
 
 
-def describe(pair: int, a: Side, findings: Sequence[Finding], wordnet: WordNet) -> list[Proposal]:
+def describe(
+    pair: int, a: Side, differences: Sequence[Difference], wordnet: WordNet
+) -> list[Proposal]:
     b, found = a.other, []
-    proposed = {n for f in findings for n in f.a}, {n for f in findings for n in f.b}
-    for finding in findings:
-        here, there = _head(a, finding.a), _head(b, finding.b)
+    proposed = words_of(differences)
+    for difference in differences:
+        here, there = _head(a, difference.a), _head(b, difference.b)
         # The better covered sentence comes first: a claim, where the other is its evidence.
         near, far = sorted(
             (
-                _of_side(a, finding, here, proposed[0]),
-                _of_side(b, finding.mirrored(), there, proposed[1]),
+                _of_side(a, difference, here, proposed[0]),
+                _of_side(b, difference.mirrored(), there, proposed[1]),
             ),
             reverse=True,
         )
@@ -153,21 +156,22 @@ def describe(pair: int, a: Side, findings: Sequence[Finding], wordnet: WordNet) 
         kinds = wordnet.kinds(ours.bases), wordnet.kinds(theirs.bases)
         shared = len(kinds[0] & kinds[1])
         both = [
-            FLAGS.index(finding.flag),
-            len(findings),
-            a.partner[here] in finding.b,
-            *(_anchored(a, finding, step, far) for far in (False, True) for step in (-1, 1)),
+            FLAGS.index(difference.kind),
+            len(differences),
+            a.partner[here] in difference.b,
+            *(_anchored(a, difference, step, far) for far in (False, True) for step in (-1, 1)),
             sum(n in b.sentences[there] for n in linked) / len(linked) if linked else 1,
             ours.number and theirs.number and len(ours.key) == len(theirs.key),
             _number_ratio(ours.key, theirs.key) if ours.number and theirs.number else -1,
             JaroWinkler.similarity(ours.normal, theirs.normal),
             shared,
             shared / max(len(kinds[0] | kinds[1]), 1),
-            finding.flag == "conflict" and not (ours.key[0].isalnum() and theirs.key[0].isalnum()),
+            difference.kind == Kind.CONFLICT
+            and not (ours.key[0].isalnum() and theirs.key[0].isalnum()),
             _follows_verb(a, here) == _follows_verb(b, there),
             _same_order(a, here, there),
         ]
-        found.append(Proposal(pair, finding, (here, there), [*near, *far, *both]))
+        found.append(Proposal(pair, difference, (here, there), [*near, *far, *both]))
     return found
 
 

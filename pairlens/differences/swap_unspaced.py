@@ -1,4 +1,4 @@
-"""The `swap` flag in scripts without spaces: two parties trade places, and all else stays.
+"""A swap in scripts without spaces: two parties trade places, and all else stays.
 
 There is no tagger for these, and their words are cut unsurely. So letters are compared: one side
 reads "x between y", and the other "y between x". A phrase that only moves has nothing between.
@@ -6,18 +6,17 @@ reads "x between y", and the other "y between x". A phrase that only moves has n
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
 import regex
 from rapidfuzz.distance import Postfix, Prefix
 
-from pairlens.differences.sides import Finding
-from pairlens.similarity.alignment.grid import WordGrid
+from pairlens.differences.difference import Difference, Kind
 from pairlens.text import unspaced
+from pairlens.text.doc import Doc
 from pairlens.text.tokens import UNSPACED
-from pairlens.text.words import Words
 
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _SENTENCE, _CLAUSE = regex.compile(r"[^。!?]+"), regex.compile(r"[^。!?,;:]+")
@@ -62,15 +61,14 @@ class _Exchange(NamedTuple):
     y: int
 
 
-def _letters(words: Words, numbers: Sequence[int]) -> _Letters:
+def _letters(doc: Doc) -> _Letters:
     """A space is kept only in Thai, where it parts the items of a list."""
     text, owners = "", list[int]()
-    for position, at in enumerate(numbers):
-        normal = words.listed[at].normal
-        is_spaced = position > 0 and words.start[at] > words.end[at - 1]
-        normal = " " * bool(is_spaced and "ก" <= normal[0] <= "๛") + normal
+    for at, form in enumerate(doc.forms):
+        is_spaced = at > 0 and doc.spans[at][0] > doc.spans[at - 1][1]
+        normal = " " * (is_spaced and "ก" <= form.normal[0] <= "๛") + form.normal
         text += normal.replace("ํา", "ำ")  # The normal form has this Thai vowel in two parts.
-        owners += [position] * (len(text) - len(owners))
+        owners += [at] * (len(text) - len(owners))
     return _Letters(text, owners)
 
 
@@ -98,7 +96,7 @@ def _is_harmless(text: str, exchange: _Exchange) -> bool:
     )
 
 
-def _exchanged(a: _Letters, b: _Letters) -> list[Finding]:
+def _exchanged(a: _Letters, b: _Letters) -> list[Difference]:
     found = list(_exchanges(a.text, b.text))
     if not found or any(_is_harmless(a.text, exchange) for exchange in found):
         return []
@@ -117,12 +115,12 @@ def _exchanged(a: _Letters, b: _Letters) -> list[Finding]:
     if max(x, y) > _LONGEST_PARTY or "," in a.text[start : start + x] + a.text[end - y : end]:
         return []
     return [
-        Finding("swap", a.span(start, start + x), b.span(end - x, end)),
-        Finding("swap", a.span(end - y, end), b.span(start, start + y)),
+        Difference(Kind.SWAP, a.span(start, start + x), b.span(end - x, end)),
+        Difference(Kind.SWAP, a.span(end - y, end), b.span(start, start + y)),
     ]
 
 
-def _made_passive(a: _Letters, b: _Letters) -> list[Finding]:
+def _made_passive(a: _Letters, b: _Letters) -> list[Difference]:
     """B is passive and has the same subject, whose role thus changes: 狗咬了人, 狗被人咬了."""
     marker = unspaced.PASSIVE.search(b.text)
     if not marker or not (at := marker.start()) or a.text[:at] != b.text[:at]:
@@ -132,21 +130,21 @@ def _made_passive(a: _Letters, b: _Letters) -> list[Finding]:
         if ours == theirs[size:] + theirs[:size]:
             agent = b.span(marker.end(), marker.end() + size)
             return [
-                Finding("swap", a.span(0, at), b.span(0, at)),
-                Finding("swap", a.span(len(a.text) - size, len(a.text)), agent),
+                Difference(Kind.SWAP, a.span(0, at), b.span(0, at)),
+                Difference(Kind.SWAP, a.span(len(a.text) - size, len(a.text)), agent),
             ]
     return []
 
 
-def _swap(a: _Letters, b: _Letters) -> list[Finding]:
+def _swap(a: _Letters, b: _Letters) -> list[Difference]:
     if a.text == b.text:
         return []
     if len(a.text) == len(b.text):
         return _exchanged(a, b)
-    return _made_passive(a, b) or [finding.mirrored() for finding in _made_passive(b, a)]
+    return _made_passive(a, b) or [difference.mirrored() for difference in _made_passive(b, a)]
 
 
-def _first_swap(a: _Letters, b: _Letters) -> list[Finding]:
+def _first_swap(a: _Letters, b: _Letters) -> list[Difference]:
     """Among the sentences, or else the clauses, that have the same letters on both sides."""
 
     def letters(part: _Letters) -> str:
@@ -168,12 +166,8 @@ def _first_swap(a: _Letters, b: _Letters) -> list[Finding]:
     return []
 
 
-def compare_roles(grid: WordGrid) -> Iterator[tuple[int, Finding]]:
-    """Each finding with its pair. They come in twos, one for each party."""
-    words, (a, b) = grid.words, (grid.cells.a, grid.cells.b)
-    is_unspaced = words.each(lambda form: bool(_UNSPACED.search(form.text)))
-    has_both = (a.sum(is_unspaced[a.values]) > 0) & (b.sum(is_unspaced[b.values]) > 0)
-    for pair, (ours, theirs) in enumerate(zip(a.lists(), b.lists(), strict=True)):
-        if has_both[pair]:
-            found = _first_swap(_letters(words, ours), _letters(words, theirs))
-            yield from ((pair, finding) for finding in found)
+def unspaced_swaps(a: Doc, b: Doc) -> list[Difference]:
+    """At most one swap, as two differences: one for each party."""
+    if not all(any(_UNSPACED.search(form.text) for form in doc.forms) for doc in (a, b)):
+        return []
+    return _first_swap(_letters(a), _letters(b))

@@ -1,14 +1,11 @@
-"""Words that two texts share, and to which their order gives other roles."""
+"""A modifier and its head that trade places: "oil lamp" and "lamp oil"."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby, pairwise
 
-import numpy as np
-
-from pairlens.differences.roles import Role, roles
+from pairlens.differences.difference import Difference, Kind, spanning
 from pairlens.differences.sides import Side
 from pairlens.text.lexicon import Form
 from pairlens.text.tagger import Tag
@@ -56,42 +53,8 @@ def _modifiers(forms: Sequence[Form], tags: Sequence[int]) -> _Couples:
     return found
 
 
-def _roles(forms: Sequence[Form], tags: Sequence[int]) -> dict[str, dict[Role, int]]:
-    side = Side([*forms], [*tags], [], [], [], np.zeros(0))
-    names = [side.language.SUBJECT_PRONOUNS.get(key, key) for key in side.keys]
-    found: dict[str, dict[Role, int]] = defaultdict(dict)
-    for at, role in roles(side, names):
-        if role[0] not in ("clause", "modifies") and role[1:] != ("be",):
-            found[names[at]][role] = at
-    return found
-
-
-def _is_symmetric(forms: Sequence[Form], places: Sequence[int]) -> bool:
-    between = {form.key for form in forms[min(places) + 1 : max(places)]}
-    return not between.isdisjoint(forms[0].language.SYMMETRIC_RELATIONS)
-
-
-def changed_roles(
-    ours: Sequence[Form], our_tags: Sequence[int], theirs: Sequence[Form], their_tags: Sequence[int]
-) -> tuple[list[int], list[int]] | None:
-    """The places in each text of two words that exchange their roles.
-
-    They are a modifier and its head, or two arguments. A passive, a moved adverbial and a list
-    in another order exchange none.
-    """
-    a, b = _modifiers(ours, our_tags), _modifiers(theirs, their_tags)
+def compounds(side: Side) -> Iterator[Difference]:
+    a, b = (_modifiers(one.forms, one.tags) for one in (side, side.other))
     for (x, y), here in a.items():
         if (y, x) in b and (x, y) not in b and (y, x) not in a:
-            return here, b[y, x]
-    before, after = _roles(ours, our_tags), _roles(theirs, their_tags)
-    moves: dict[tuple[Role, Role], tuple[int, int]] = {}
-    for name, was in before.items():
-        now = after.get(name, {})
-        for old in (role for role in was if role not in now):
-            for new in (role for role in now if role not in was):
-                moves[old, new] = was[old], now[new]
-                if back := moves.get((new, old)):
-                    here, there = sorted((was[old], back[0])), sorted((now[new], back[1]))
-                    if here[0] != here[1] and not _is_symmetric(ours, here):
-                        return here, there
-    return None
+            yield Difference(Kind.COMPOUND, spanning(here), spanning(b[y, x]))
