@@ -18,6 +18,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pairlens.linear import kernel_ridge
 from pairlens.ragged import Array, Ragged
 
 PART = "graded.parquet"
@@ -90,9 +91,7 @@ class Memory:
         for question in memory._questions.values():
             rows = question.rows
             kernel = np.array([question.kernel(kept["words"][n], kept["vector"][n]) for n in rows])
-            inverse = np.linalg.inv(kernel + ridge * np.eye(len(rows)))
-            weights[rows] = inverse @ residuals[rows]
-            correction[rows] = residuals[rows] - weights[rows] / inverse.diagonal()[:, None]
+            weights[rows], correction[rows] = kernel_ridge(kernel, residuals[rows], ridge)
             if len(rows) > 1:
                 np.fill_diagonal(kernel, 0)
                 nearest[rows], nearness[rows] = rows[kernel.argmax(axis=1)], kernel.max(axis=1)

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from scipy.special import expit, logit, ndtr
 
 from pairlens.grading.memory import Memory
+from pairlens.linear import logistic, ridge
 from pairlens.ragged import Array
 
 # The shipped grader counts as much as so many marks: for its leniency, and for its errors.
@@ -51,8 +51,8 @@ def corrected(answers: Mapping[str, Array], taught: Array) -> tuple[Array, Array
     # Past the ends of the scale, a credit only says how sure it is.
     share = np.clip(credit, 0, 1) + 0.2 * np.clip(credit - np.clip(credit, 0, 1), -1, 1)
     ways, gold = _lenient(share), taught[known]
-    inverse = np.linalg.inv(ways[known].T @ ways[known] + _PRIOR_MARKS * np.eye(ways.shape[1]))
-    share = share + ways @ inverse @ ways[known].T @ (gold - share[known])
+    leniency = ridge(ways[known], gold - share[known], _PRIOR_MARKS, intercept=False)
+    share = share + leniency.predict(ways)
     texts = {**answers, "reference": answers["question"], "text": answers["words"]}
     marked = {name: values[known] for name, values in texts.items()}
     memory, left_out = Memory.fit(marked, gold, (gold - share[known])[:, None], _RIDGE)
@@ -64,9 +64,6 @@ def corrected(answers: Mapping[str, Array], taught: Array) -> tuple[Array, Array
     rounded = np.round(np.clip(unseen, 0, 1) / step[known]) * step[known]
     is_right = np.abs(rounded - gold) <= np.maximum(step[known] / 2, 0.1) + 1e-9
     odds = logit(_chance_right(unseen, step[known], spread))
-
-    def loss(shift: float) -> float:
-        return float(np.sum(np.logaddexp(0, odds + shift) - is_right * (odds + shift)) + shift**2)
-
-    shift = minimize_scalar(loss, bounds=(-3, 3), method="bounded").x
+    fit = logistic(np.ones((len(odds), 1)), is_right, 1, offset=odds, intercept=False)
+    shift = np.clip(fit.weights[0], -3, 3)
     return share, np.minimum(expit(logit(_chance_right(share, step, spread)) + shift), 0.94)

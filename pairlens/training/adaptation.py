@@ -6,21 +6,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from pairlens.checking import verdict
 from pairlens.checking.judge import log_odds
 from pairlens.evaluation.measures import Figures, pass_or_fail
+from pairlens.linear import Scaling, minimise, out_of_fold
 from pairlens.models.gmm import stacked
 from pairlens.ragged import Array
-from pairlens.training.fitting import SEED, Columns
+from pairlens.training.fitting import Columns
 
 # Penalties on a weight's square, for features with a spread of 1. Cross-validation picks one.
 _RIDGES, _BIAS_RIDGE = (10, 3, 1), 0.5
 # The threshold moves from the default as if so many rows had spoken for that.
 _PRIOR_ROWS = 30
-_FOLDS = 5
 # The chance of a label that is simply a slip. It bounds the pull of any one row.
 _SLIPS = 0.002
 
@@ -71,41 +70,31 @@ def adapt(claims: Columns, grouping: Grouping, rows: Array, gold: Array, groups:
     """`claims` has their shipped `support` and their features. `gold` has the labels of `rows`."""
     named = verdict.adaptation_features(claims, claims["support"])
     raw = stacked(named, list(named)).astype(float)
-    mean, spread = raw.mean(axis=0), raw.std(axis=0) + 0.05
-    features, base = (
-        np.column_stack([np.ones(len(raw)), (raw - mean) / spread]),
-        log_odds(claims["support"]),
-    )
-    zero = np.zeros(features.shape[1])
+    scaling, base = Scaling(raw.mean(axis=0), raw.std(axis=0) + 0.05), log_odds(claims["support"])
+    features = np.column_stack([np.ones(len(raw)), scaling.apply(raw)])
 
     def supports(weights: Array) -> Array:
         return np.asarray(grouping.rows(expit(base + features @ weights))[rows])
 
     def fit(used: Array, ridge: float) -> tuple[Array, float]:
         penalty = np.array([_BIAS_RIDGE, *[ridge] * len(named)])
-
-        def loss(weights: Array) -> float:
-            return _loss(supports(weights)[used], gold[used]) + float(penalty @ weights**2)
-
+        weights = minimise(lambda own: _loss(supports(own)[used], gold[used]), penalty)
         # With calibrated chances, the share of yes is the threshold that weighs both labels alike.
         threshold = (gold[used].sum() + _PRIOR_ROWS * verdict.THRESHOLD) / (
             used.sum() + _PRIOR_ROWS
         )
-        return minimize(loss, zero, method="L-BFGS-B").x, round(float(threshold), 3)
+        return weights, round(float(threshold), 3)
 
-    distinct, numbers = np.unique(groups, return_inverse=True)
-    fold = np.random.default_rng(SEED).permutation(len(distinct))[numbers] % _FOLDS
+    def cross_validated(ridge: float) -> tuple[Array, Array, float]:
+        def judged(fitted: Array, held: Array) -> Array:
+            weights, threshold = fit(fitted, ridge)
+            return np.column_stack([own := supports(weights)[held], own >= threshold])
 
-    def out_of_fold(ridge: float) -> tuple[Array, Array, float]:
-        unseen, passes = np.zeros(len(rows)), np.zeros(len(rows))
-        for number in np.unique(fold):
-            (weights, threshold), own = fit(fold != number, ridge), fold == number
-            unseen[own] = supports(weights)[own]
-            passes[own] = unseen[own] >= threshold
+        unseen, passes = out_of_fold(groups, judged).T
         return unseen, passes, ridge
 
-    unseen, passes, ridge = min(map(out_of_fold, _RIDGES), key=lambda own: _loss(own[0], gold))
-    shipped = supports(zero)
+    unseen, passes, ridge = min(map(cross_validated, _RIDGES), key=lambda own: _loss(own[0], gold))
+    shipped = supports(np.zeros(features.shape[1]))
     untrained = pass_or_fail(shipped, gold, verdict.THRESHOLD)
     trained = pass_or_fail(passes, gold, 0.5) | {"auc": pass_or_fail(unseen, gold, 0.5)["auc"]}
     is_closer = _loss(unseen, gold) < _loss(shipped, gold)
@@ -114,7 +103,6 @@ def adapt(claims: Columns, grouping: Grouping, rows: Array, gold: Array, groups:
             {"adaptation": {}, "threshold": verdict.THRESHOLD}, trained, untrained, False
         )
     weights, threshold = fit(np.ones(len(rows), bool), ridge)
-    slopes = weights[1:] / spread
-    stored = dict(zip(["1", *named], [weights[0] - slopes @ mean, *slopes], strict=True))
-    rounded = {name: round(float(weight), 4) for name, weight in stored.items()}
+    stored = scaling.undo(weights[1:], weights[0]).named(named)
+    rounded = {name: round(weight, 4) for name, weight in stored.items()}
     return Adapted({"adaptation": rounded, "threshold": threshold}, trained, untrained, True)

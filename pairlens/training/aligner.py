@@ -10,6 +10,7 @@ import lightgbm
 import numpy as np
 
 from pairlens.evaluation.datasets import Aligned
+from pairlens.linear import out_of_fold
 from pairlens.models.folder import open_model
 from pairlens.ragged import Array, Ragged
 from pairlens.records import RELATIONS
@@ -20,7 +21,7 @@ from pairlens.stages.align_words import aligned_words
 from pairlens.stages.chunk import chunks
 from pairlens.stages.embed import words
 from pairlens.stages.stage import Shard
-from pairlens.training.fitting import boost, out_of_fold, ridge, save_trees, save_weights
+from pairlens.training.fitting import boost, fit_probe, save_trees, save_weights
 from pairlens.training.gold_links import GoldLink, gold_links, shard_as_given, turned
 from pairlens.training.made_links import made_links
 
@@ -86,7 +87,7 @@ def fit_aligner(folder: Path, pairs: Sequence[Aligned]) -> None:
     targets -= targets.mean(axis=0)
 
     def probe(fitted: Array | slice) -> Array:
-        return ridge(seen.differences[fitted], targets[fitted], _PROBE_RIDGE)
+        return fit_probe(seen.differences[fitted], targets[fitted], _PROBE_RIDGE)
 
     probed = out_of_fold(seen.source, lambda fitted, held: seen.differences[held] @ probe(fitted))
     rows = np.hstack([seen.groups, probed])

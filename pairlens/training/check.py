@@ -8,7 +8,6 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
 
 from pairlens.checking import relevance, speech_acts, verdict
 from pairlens.checking.claims import Kind
@@ -17,6 +16,7 @@ from pairlens.embedding import entailment
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
 from pairlens.evaluation.measures import Figure, pass_or_fail
+from pairlens.linear import minimise
 from pairlens.models.folder import Model, open_model
 from pairlens.models.gmm import stacked
 from pairlens.models.regressor import logistic
@@ -119,12 +119,9 @@ def short_answer_step(folder: Path, data: Path) -> None:
     def loss(weights: Array) -> float:
         supports = np.where(learnt, logistic(features @ weights), others)
         found = np.clip(grouping.rows(supports), 0.01, 0.99)
-        likelihood = np.log(np.where(passed, found, 1 - found)).sum()
-        return float(_RIDGE * np.sum((weights * spread) ** 2) - likelihood)
+        return float(-np.log(np.where(passed, found, 1 - found)).sum())
 
-    start = np.array([*signs.values()])
-    bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in start]
-    fitted = minimize(loss, start / 10, method="L-BFGS-B", bounds=bounds).x.round(4)
+    fitted = minimise(loss, _RIDGE * spread**2, [*signs.values()]).round(4)
     _store(folder, {"short answer": dict(zip(signs, fitted.tolist(), strict=True))})
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import lightgbm
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from pairlens.embedding.encoder import Encoder
 from pairlens.evaluation.datasets import Aligned
+from pairlens.linear import multinomial, out_of_fold
 from pairlens.models.folder import open_model
 from pairlens.ragged import Array
 from pairlens.stages import chunk, embed
@@ -21,7 +21,7 @@ from pairlens.text.english import English
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.tagger import TAG_OF_PENN, Tag, Tagger
 from pairlens.text.words import Words, read_words
-from pairlens.training.fitting import boost, out_of_fold, ridge, save_trees, save_weights
+from pairlens.training.fitting import boost, fit_probe, save_trees, save_weights
 
 _SENTENCES = 6000
 
@@ -67,9 +67,10 @@ def fit_tagger(folder: Path) -> None:
     clues = tagger.clues(words).matrix(tagger.CLUES).toarray()
     # Clues are damped, or the probe would trust the lexicon wherever news text lets it.
     rows = np.hstack([4 * vectors, 0.4 * clues])
-    fit = LogisticRegression(C=0.5, fit_intercept=False, max_iter=120, tol=1e-3).fit(rows, tags)
-    weights = np.ascontiguousarray(fit.coef_.T, np.float32)
-    opening = fit_opening(opening_rows(words, vectors, fit.predict(rows)), np.array(opens))
+    fit = multinomial(rows, np.array(tags), 1, intercept=False, steps=120, tolerance=1e-3)
+    weights = np.ascontiguousarray(fit.weights, np.float32)
+    tagged = fit.predict(rows).argmax(axis=1)
+    opening = fit_opening(opening_rows(words, vectors, tagged), np.array(opens))
     probe = {"vector": 4 * weights[: -tagger.CLUES], "clues": 0.4 * weights[-tagger.CLUES :]}
     save_weights(probe | opening, folder / tagger.PART)
 
@@ -83,7 +84,7 @@ def opening_rows(words: Words, vectors: Array, tags: Array) -> Array:
 
 
 def fit_opening(rows: Array, opens: Array) -> dict[str, Array]:
-    weights = ridge(rows, opens.astype(np.float32), 1.0)
+    weights = fit_probe(rows, opens.astype(np.float32), 1.0)
     return {
         "opening": np.ascontiguousarray(weights[: -(len(Tag) ** 2)].reshape(2, -1).T),
         "opening_tags": weights[-(len(Tag) ** 2) :].reshape(len(Tag), len(Tag)),

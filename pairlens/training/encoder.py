@@ -17,7 +17,7 @@ from pairlens.embedding.word_tokens import WordTokenizer
 from pairlens.ragged import Array, Ragged
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.words import read_words
-from pairlens.training.fitting import ridge, save_weights
+from pairlens.training.fitting import fit_probe, save_weights
 
 MINILM = {
     "repository": "sentence-transformers/all-MiniLM-L6-v2",
@@ -62,6 +62,6 @@ def centring(vectors: Vectors) -> dict[str, Array]:
 def linear_map(given: Array, wanted: Array) -> dict[str, Array]:
     """By ridge regression. It keeps the spread of `wanted`, which a regression would shrink."""
     mean, bias = given.mean(axis=0), wanted.mean(axis=0)
-    matrix = ridge(given - mean, wanted - bias, 1e-2 * len(given) * given.var(axis=0).mean())
+    matrix = fit_probe(given - mean, wanted - bias, 1e-2 * len(given) * given.var(axis=0).mean())
     matrix *= (wanted - bias).std() / ((given - mean) @ matrix).std()
     return {"mean": mean, "matrix": matrix, "bias": bias}

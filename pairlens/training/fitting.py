@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import lightgbm
 import numpy as np
 from safetensors.numpy import save
-from scipy.optimize import minimize
 
 from pairlens.embedding.encoder import Encoder
 from pairlens.evaluation.datasets import Rated
+from pairlens.linear import logistic, ridge
 from pairlens.models.folder import Model
 from pairlens.models.gmm import stacked
 from pairlens.ragged import Array
@@ -72,7 +72,6 @@ def similarities(model: Model, pairs: Sequence[Rated], router: Router | None = N
 
 
 SEED = 2017
-FOLDS = 5
 
 
 def boost(data: lightgbm.Dataset, rounds: int, **settings: Any) -> lightgbm.Booster:
@@ -90,9 +89,9 @@ def save_weights(weights: dict[str, Array], path: Path) -> None:
     path.write_bytes(save(weights))
 
 
-def ridge(rows: Array, targets: Array, strength: float | Array) -> Array:
-    gram = (rows.T @ rows).astype(np.float64) + strength * np.eye(rows.shape[1])
-    return np.ascontiguousarray(np.linalg.solve(gram, rows.T @ targets), np.float32)
+def fit_probe(rows: Array, targets: Array, penalty: float) -> Array:
+    """The weights of a ridge regression on vectors, with no intercept, as models store them."""
+    return np.ascontiguousarray(ridge(rows, targets, penalty, intercept=False).weights, np.float32)
 
 
 def signed_logistic(
@@ -102,32 +101,7 @@ def signed_logistic(
     penalty: float,
     weight: Array | None = None,
 ) -> dict[str, float]:
-    """Logistic regression on standardised features, as weights for `regressor.linear`.
-
-    A weight keeps its feature's sign, unless that is 0. `gold` is from 0 to 1.
-    """
-    rows, counted = (
-        stacked(columns, list(signs)).astype(float),
-        np.ones(len(gold)) if weight is None else weight,
-    )
-    mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 1e-6)
-    rows = (rows - mean) / spread
-
-    def loss(weights: Array) -> float:
-        odds = rows @ weights[1:] + weights[0]
-        return float(
-            counted @ (np.logaddexp(0, odds) - gold * odds) + penalty * weights[1:] @ weights[1:]
-        )
-
-    bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in (0, *signs.values())]
-    fitted = minimize(loss, np.zeros(len(bounds)), method="L-BFGS-B", bounds=bounds).x
-    slopes = fitted[1:] / spread
-    return dict(zip(signs, slopes.tolist(), strict=True)) | {"1": float(fitted[0] - slopes @ mean)}
-
-
-def out_of_fold(groups: Array, fit_and_predict: Callable[[Array, Array], Array]) -> Array:
-    """Each row's prediction from a fit that saw no row of its group."""
-    _, number = np.unique(groups, return_inverse=True)
-    fold = np.random.default_rng(SEED).permutation(number.max() + 1)[number] % FOLDS
-    parts = [fit_and_predict(fold != n, fold == n) for n in range(fold.max() + 1)]
-    return np.asarray(np.concatenate(parts)[np.argsort(np.argsort(fold, kind="stable"))])
+    """Logistic regression on the features that `signs` names, standardised."""
+    rows, own = stacked(columns, list(signs)), [*signs.values()]
+    fit = logistic(rows, gold, penalty, signs=own, row_weights=weight, least_spread=1e-6)
+    return fit.named(signs)

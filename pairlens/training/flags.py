@@ -12,6 +12,7 @@ import numpy as np
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Rated
 from pairlens.evaluation.measures import Figure
+from pairlens.linear import out_of_fold
 from pairlens.models.folder import Model, open_model
 from pairlens.ragged import Array, Ragged
 from pairlens.records import FLAGS
@@ -25,9 +26,8 @@ from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.training.fitting import (
     Columns,
     boost,
+    fit_probe,
     joined,
-    out_of_fold,
-    ridge,
     save_trees,
     save_weights,
     shards_of,
@@ -86,7 +86,7 @@ def fit_flags(folder: Path, sources: dict[str, Columns]) -> None:
 
     def probe(fitted: Array) -> Array:
         rows = fitted & lexical
-        return ridge(found["vectors"][rows], gold[rows, None] - 0.5, _PROBE_STRENGTH)
+        return fit_probe(found["vectors"][rows], gold[rows, None] - 0.5, _PROBE_STRENGTH)
 
     probed = out_of_fold(
         found["words"], lambda fitted, held: found["vectors"][held] @ probe(fitted)

@@ -7,7 +7,10 @@ import json
 from pathlib import Path
 from random import Random
 
+import numpy as np
+
 from pairlens.evaluation import datasets
+from pairlens.linear import logistic
 from pairlens.text import identification
 from pairlens.training.fitting import SEED
 from pairlens.training.steps import writes
@@ -42,8 +45,6 @@ def has_data(data: Path) -> bool:
 
 @writes(identification.WEIGHTS.name)
 def identification_step(folder: Path, data: Path) -> None:
-    from sklearn.linear_model import LogisticRegression
-
     draw, translated = Random(SEED), datasets.in_languages(data, "stsb-multi/train")
     foreign = [pair.a for code in "de es fr it nl pl pt".split() for pair in translated[code][::3]]
     rows, gold = [], []
@@ -58,10 +59,9 @@ def identification_step(folder: Path, data: Path) -> None:
             if identification.is_in_doubt(prose := identification.prose_of(piece)):
                 rows.append(identification.clues(prose))
                 gold.append(is_foreign)
-    fitted = LogisticRegression(
-        fit_intercept=False, class_weight={0: _ENGLISH_WEIGHT}, max_iter=500
-    )
-    fitted.fit([[*row.values()] for row in rows], gold)
-    weights = dict(zip(rows[0], fitted.coef_[0].round(3).tolist(), strict=True))
+    features, labels = np.array([[*row.values()] for row in rows], float), np.array(gold)
+    counted = np.where(labels, 1, _ENGLISH_WEIGHT)
+    fitted = logistic(features, labels, 0.5, row_weights=counted, intercept=False)
+    weights = dict(zip(rows[0], fitted.weights.round(3).tolist(), strict=True))
     path = folder / identification.WEIGHTS.name
     path.write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")

@@ -21,10 +21,11 @@ from pairlens.evaluation.measures import (
 from pairlens.grading.grader import DESCRIPTIVE, Grader, nothing_recalled
 from pairlens.grading.mark_ranges import seen_ranges
 from pairlens.grading.memory import Memory, Recalled
+from pairlens.linear import multinomial, out_of_fold
 from pairlens.ragged import Array
 from pairlens.records import FLAGS
-from pairlens.training.fitting import Columns, out_of_fold, rows_of
-from pairlens.training.ridge import CONTRADICTING, Ridge
+from pairlens.training.fitting import Columns, rows_of
+from pairlens.training.general import CONTRADICTING, GeneralModel
 
 LEAST_ROWS, LEAST_GROUPS, LEAST_OF_EACH = 20, 3, 3
 LEAST_GAIN = 0.005
@@ -74,13 +75,10 @@ def check_rows(gold: Array, groups: Array, classes: bool) -> None:
 
 def _softmax_weights(inputs: Array, gold: Array, count: int) -> list[list[float]]:
     """Multinomial logistic regression. A class that these rows lack gets almost no chance."""
-    from sklearn.linear_model import LogisticRegression
-
     weights, present = np.zeros((inputs.shape[1] + 1, count)), np.unique(gold).astype(int)
     weights[-1] = np.where(np.isin(np.arange(count), present), 0, -6)
     if len(present) > 1:
-        odds = LogisticRegression(C=20, max_iter=500).fit(inputs, gold)
-        weights[:, present[-len(odds.coef_) :]] = np.vstack([odds.coef_.T, odds.intercept_])
+        weights[:, present] = np.vstack(multinomial(inputs, gold, 0.025))
     return list(weights.tolist())
 
 
@@ -101,9 +99,9 @@ def fit(answers: Columns, gold: Array, groups: Array, labels: Labels, names: lis
     if not words:  # Full marks for any question are learnt as the best of the scale.
         targets = worst + (targets - worst) / np.maximum(grader.worth(answers), 1e-9)[:, None]
     by_question = len(set(answers["question"])) >= _LEAST_QUESTIONS
-    ridge = Ridge(answers, names, targets)
-    unseen, weights = ridge.tuned(answers["question"].astype(str) if by_question else groups)
-    grader = replace(grader, ranges=ridge.ranges(), weights=weights.tolist())
+    model = GeneralModel(answers, names, targets)
+    unseen, weights = model.tuned(answers["question"].astype(str) if by_question else groups)
+    grader = replace(grader, ranges=model.ranges(), weights=weights.tolist())
 
     def calibration(general: Array, recalled: Recalled) -> list[list[float]]:
         outcome = gold
@@ -115,7 +113,7 @@ def fit(answers: Columns, gold: Array, groups: Array, labels: Labels, names: lis
     general, recalled = unseen, nothing_recalled(unseen)
     new = known = calibration(general, recalled)
     if any(answers["question"]) and not {"a_echo", "credit"}.isdisjoint(names):
-        general = ridge.tuned(groups)[0]
+        general = model.tuned(groups)[0]
         memory, recalled = Memory.fit(answers, gold, targets - general)
         grader, known = replace(grader, memory=memory), calibration(general, recalled)
     grader = replace(grader, calibration={"new": new, "known": known})

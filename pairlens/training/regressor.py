@@ -7,12 +7,12 @@ from pathlib import Path
 
 import lightgbm
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
+from pairlens.linear import logistic, out_of_fold, ridge
 from pairlens.models import regressor
 from pairlens.models.gmm import Mixture, stacked
 from pairlens.ragged import Array
-from pairlens.training.fitting import Columns, boost, out_of_fold, ridge, rows_of, save_trees
+from pairlens.training.fitting import Columns, boost, rows_of, save_trees
 
 MIXED = ("cosine matching_lexical matching_top interpretable cover_noun_min cover_verb_min").split()
 MIXED += ["length_ratio", "missing_max"]
@@ -29,12 +29,7 @@ def fit_linear(
     columns: Columns, names: list[str], strength: float | Array, target: str = "gold"
 ) -> dict[str, float]:
     """Ridge regression on standardised features, as weights for `regressor.linear`."""
-    rows, gold = stacked(columns, names), columns[target]
-    mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 1e-3)
-    weights = ridge((rows - mean) / spread, gold - gold.mean(), strength) / spread
-    return dict(zip(names, weights.tolist(), strict=True)) | {
-        "1": float(gold.mean() - mean @ weights)
-    }
+    return ridge(stacked(columns, names), columns[target], strength, least_spread=1e-3).named(names)
 
 
 def with_mixture(columns: Columns, features: list[str], folder: Path) -> Columns:
@@ -56,9 +51,7 @@ def symmetric(columns: Columns) -> list[str]:
 
 def fit_order(folder: Path, reordered: Columns) -> None:
     """The log odds that a new word order has changed the sense. `gold` is 1 where it has not."""
-    odds = LogisticRegression(C=10, max_iter=1000)
-    odds.fit(stacked(reordered, ORDERED), 1 - reordered["gold"])
-    weights = dict(zip([*ORDERED, "1"], [*odds.coef_[0], *odds.intercept_], strict=True))
+    weights = logistic(stacked(reordered, ORDERED), 1 - reordered["gold"], 0.05).named(ORDERED)
     (folder / regressor.ORDER).write_text(json.dumps(weights, indent=1), encoding="utf-8")
 
 

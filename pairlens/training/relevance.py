@@ -13,6 +13,7 @@ from pairlens.checking import relevance
 from pairlens.checking.encoded import Encodings
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
+from pairlens.linear import logistic
 from pairlens.models.folder import Model
 from pairlens.stages.evidence import encodings
 from pairlens.text.outline import parse
@@ -37,8 +38,6 @@ def with_other_answers(
 
 
 def fit_relevance(folder: Path, model: Model, data: Path) -> None:
-    from sklearn.linear_model import LogisticRegression
-
     encoder = model.load(encodings)
     written = (row for row in written_answers() if row.question)
     groups = [
@@ -58,9 +57,7 @@ def fit_relevance(folder: Path, model: Model, data: Path) -> None:
     shares = [
         _TERSE_OFF_TOPIC if f["terse"] and not g else 1 for f, g in zip(features, gold, strict=True)
     ]
-    fitted = LogisticRegression(C=3, max_iter=1000).fit(
-        [[*f.values()] for f in features], gold, shares
-    )
-    weights = np.round([*fitted.intercept_, *fitted.coef_[0]], 4).tolist()
-    named = dict(zip(["1", *features[0]], weights, strict=True))
+    rows = np.array([[*own.values()] for own in features], float)
+    fitted = logistic(rows, np.array(gold), 1 / 6, row_weights=np.array(shares))
+    named = {name: round(weight, 4) for name, weight in fitted.named(features[0]).items()}
     (folder / relevance.PART).write_text(json.dumps(named, indent=1) + "\n", encoding="utf-8")

@@ -13,6 +13,7 @@ from scipy import sparse
 from pairlens.checking import speech_acts
 from pairlens.checking.speech_acts import SpeechAct, act_features
 from pairlens.evaluation import datasets
+from pairlens.linear import multinomial
 from pairlens.models.folder import Model
 from pairlens.stages.evidence import encodings
 from pairlens.text.english_lexicon import EnglishLexicon
@@ -45,8 +46,6 @@ def _real_claims(data: Path, lexicon: Lexicon) -> list[str]:
 
 
 def fit_roles(folder: Path, model: Model, data: Path) -> None:
-    from sklearn.linear_model import LogisticRegression
-
     encoder = model.load(encodings)
     lines = (EXAMPLES / "roles.tsv").read_text(encoding="utf-8").splitlines()[1:]
     examples = [(SpeechAct(kind), text) for kind, text in (line.split("\t") for line in lines)]
@@ -54,8 +53,8 @@ def fit_roles(folder: Path, model: Model, data: Path) -> None:
     encoded = encoder.of(text for _, text in examples)
     features = sparse.csr_array(np.array([act_features(encoded[text]) for _, text in examples]))
     labels = [list(SpeechAct).index(role) for role, _ in examples]
-    fitted = LogisticRegression(C=10, max_iter=300).fit(features, labels)
-    weights = {"weights": fitted.coef_.T, "bias": fitted.intercept_}
+    fitted = multinomial(features, np.array(labels), 0.05, steps=300)
+    weights = {"weights": fitted.weights, "bias": fitted.intercept}
     save_weights(
         {n: np.ascontiguousarray(w, np.float32) for n, w in weights.items()},
         folder / speech_acts.WEIGHTS,

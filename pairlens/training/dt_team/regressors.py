@@ -10,10 +10,11 @@ import numpy as np
 from scipy.stats import pearsonr
 from sklearn.svm import LinearSVR
 
+from pairlens.linear import out_of_fold
 from pairlens.models.gmm import Mixture, stacked
 from pairlens.papers.dt_team import formulas, runs
 from pairlens.ragged import Array
-from pairlens.training.fitting import SEED, Columns, boost, out_of_fold, save_trees, save_weights
+from pairlens.training.fitting import SEED, Columns, boost, save_trees, save_weights
 from pairlens.training.regressor import fit_linear, with_mixture
 
 _STRENGTHS = (0.03, 0.1, 0.3, 1.0)

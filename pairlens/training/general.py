@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from pairlens.linear import Linear, out_of_fold, ridge_path
 from pairlens.models.gmm import stacked
 from pairlens.ragged import Array
-from pairlens.training.fitting import Columns, out_of_fold
+from pairlens.training.fitting import Columns
 
 # With the last strength only the leading feature is learnt from.
 _STRENGTHS = (3, 30, 100, 300, 1000, 1e12)
@@ -17,7 +18,7 @@ CONTRADICTING = ("flag_negation", "flag_antonym", "flag_number", "flag_swap", "f
 _COST = 0.3
 
 
-class Ridge:
+class GeneralModel:
     """On standardised features, with one left free. `targets` has a column each.
 
     That leading feature is the shipped grader's `credit` if there is one, and else the similarity.
@@ -38,34 +39,27 @@ class Ridge:
     def ranges(self) -> dict[str, list[float]]:
         return dict(zip(self._names, np.stack(self._ends(self._rows), 1).tolist(), strict=True))
 
-    def _fits(self, fitted: Array) -> Array:
-        """For each strength: a row of weights for each feature, and a last one of intercepts."""
+    def _fits(self, fitted: Array) -> list[Linear]:
+        """One for each strength."""
         rows, targets = self._rows[fitted], self._targets[fitted]
         prior = np.zeros((len(self._names), targets.shape[1]))
         if targets.shape[1] == 1 and not self._has_credit:
             similarity = self._similarity[fitted]
             rising = np.sign((similarity - similarity.mean()) @ targets)
             prior[self._flags] = -_COST * np.ptp(targets) * rising
-        targets = targets - rows @ prior
-        mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 0.05)
-        rows = (rows - mean) / spread
-        gram, moment, fits = rows.T @ rows, rows.T @ (targets - targets.mean(axis=0)), []
-        for strength in _STRENGTHS:
-            weights = np.linalg.solve(gram + np.diag(strength * self._penalty + 1e-3), moment)
-            weights /= spread[:, None]
-            fits.append(np.vstack([weights + prior, targets.mean(axis=0) - mean @ weights]))
-        return np.array(fits)
+        penalties = (strength * self._penalty + 1e-3 for strength in _STRENGTHS)
+        return ridge_path(rows, targets, penalties, prior=prior, least_spread=0.05)
 
     def tuned(self, groups: Array) -> tuple[Array, Array]:
-        """The out-of-fold predictions at the best strength, and its weights on all rows."""
+        """The out-of-fold predictions at the best strength, and its weights on all rows.
+
+        The weights have a row for each feature, and a last one of intercepts.
+        """
 
         def predictions(fitted: Array, held: Array) -> Array:
             fitted = fitted if fitted.any() else held
-            fits, rows = (
-                self._fits(fitted),
-                np.clip(self._rows[held], *self._ends(self._rows[fitted])),
-            )
-            return np.asarray((rows @ fits[:, :-1] + fits[:, -1:]).swapaxes(0, 1))
+            rows = np.clip(self._rows[held], *self._ends(self._rows[fitted]))
+            return np.stack([fit.predict(rows) for fit in self._fits(fitted)], axis=1)
 
         found = out_of_fold(groups, predictions)
         errors = ((found - self._targets[:, None]) ** 2).mean(axis=2)
@@ -75,4 +69,4 @@ class Ridge:
             best = int(
                 np.flatnonzero(gains.mean(axis=0) <= gains.std(axis=0) / len(gains) ** 0.5)[-1]
             )
-        return found[:, best], self._fits(np.ones(len(groups), bool))[best]
+        return found[:, best], np.vstack(self._fits(np.ones(len(groups), bool))[best])
