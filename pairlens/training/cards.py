@@ -125,7 +125,7 @@ def check_name(name: str, models: Path, replace: bool) -> None:
 
 
 def save_model(
-    target: Path, base: Model, learnt: grader.Grader, stages: Sequence[Stage], **facts: Any
+    target: Path, base: Model, learnt: grader.Grader, stages: Sequence[Stage], /, **facts: Any
 ) -> None:
     """Saves `learnt` with a copy of `base`, and with every part that `stages` read."""
     with new_model(target, base.recipe, **facts) as folder:
