@@ -67,9 +67,9 @@ def _as_a_run(
 
 def align(args: argparse.Namespace) -> int:
     from pairlens.evaluation.wa import format_wa
+    from pairlens.ists import align_lines
     from pairlens.models.folder import find_model
     from pairlens.recipes import recipe_of
-    from pairlens.stages.ists import align_lines
     from pairlens.storage.atomic import replacing
     from pairlens.storage.workspace import Workspace
 

@@ -1,4 +1,4 @@
-"""SemEval's tokenised lines through the stages, and the chunk links back as token numbers."""
+"""SemEval's tokenised lines as texts with given chunks, and the chunk links back as token numbers."""
 
 from __future__ import annotations
 
@@ -10,13 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from pairlens.evaluation.wa import WaLink, WaPair
-from pairlens.models.folder import Model
 from pairlens.ragged import Array
-from pairlens.recipes import shard_of
 from pairlens.stages.chunk import chunk_table
 from pairlens.stages.embed import vectors, words
-from pairlens.stages.languages import ALL_ENGLISH
-from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.stages.stage import Shard
 from pairlens.text.chunker import Chunks
 from pairlens.text.tagger import Tagger
@@ -43,14 +39,6 @@ def given_chunks(shard: Shard) -> pa.Table:
     read = shard.get(words)
     tags = shard.model.load(Tagger).tag(read, shard.get(vectors).middle)
     return chunk_table(shard, Chunks.starting_at(given_openings(shard), tags, read))
-
-
-def ists_shard(model: Model, a: Sequence[str], b: Sequence[str], chunked: bool) -> Shard:
-    """With `chunked`, the lines come from `line_of` and stand in for the chunker."""
-    shard = shard_of(model, number_pairs(a, b, ALL_ENGLISH, raw=True, short=True))
-    if chunked:
-        shard.tables["chunk"] = given_chunks(shard)
-    return shard
 
 
 def token_chunks(shard: Shard) -> list[list[int]]:
@@ -100,10 +88,3 @@ def _unlinked(chunk_of: list[int], linked: set[int]) -> list[tuple[int, ...]]:
         if token not in linked:
             chunks[chunk] = (*chunks.get(chunk, ()), token)
     return list(chunks.values())
-
-
-def align_lines(model: Model, a: Sequence[str], b: Sequence[str], chunked: bool) -> list[WaPair]:
-    found: list[WaPair] = []
-    for rows in shard_cuts(a, b):
-        found += wa_pairs(ists_shard(model, a[rows], b[rows], chunked), rows.start + 1)
-    return found

@@ -11,11 +11,12 @@ import numpy as np
 
 from pairlens.embedding.encoder import Encoder
 from pairlens.evaluation.datasets import Aligned
+from pairlens.ists import ists_shard
 from pairlens.linear import multinomial, out_of_fold
 from pairlens.models.folder import open_model
 from pairlens.ragged import Array
 from pairlens.stages import chunk, embed
-from pairlens.stages.ists import given_openings, ists_shard, line_of
+from pairlens.stages.ists import given_openings, line_of
 from pairlens.text import chunker, tagger
 from pairlens.text.english import English
 from pairlens.text.english_lexicon import EnglishLexicon

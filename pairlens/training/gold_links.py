@@ -13,11 +13,12 @@ from pairlens.evaluation.datasets import Aligned
 from pairlens.evaluation.ists import METRICS, ists_scores
 from pairlens.evaluation.measures import Figure
 from pairlens.evaluation.wa import WaLink, WaPair
+from pairlens.ists import ists_shard
 from pairlens.models.folder import Model
 from pairlens.records import RELATIONS
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.chunk import chunks
-from pairlens.stages.ists import ists_shard, line_of, token_chunks
+from pairlens.stages.ists import line_of, token_chunks
 from pairlens.stages.stage import Shard
 
 _MIRRORED = {"SPE1": "SPE2", "SPE2": "SPE1"}

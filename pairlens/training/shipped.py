@@ -14,11 +14,11 @@ from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Aligned, Pair, Rated
 from pairlens.evaluation.measures import Figure, graded, yes_or_no
 from pairlens.evaluation.nltk_data import has_nltk
+from pairlens.ists import align_lines
 from pairlens.models import gmm, regressor
 from pairlens.models.folder import SHIPPED, SIX_LAYERS, Model, open_model
 from pairlens.similarity.alignment import chunks as aligner
 from pairlens.similarity.flags import decision
-from pairlens.stages.ists import align_lines
 from pairlens.text import chunker, english_lexicon, tagger, wordnet
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.training import flag_pairs, flags, lexicon
