@@ -8,16 +8,20 @@ from threading import Event
 from typing import TypeVar
 
 T = TypeVar("T")
-_CANCEL: ContextVar[Event | None] = ContextVar("cancel", default=None)
+_CANCEL: ContextVar[tuple[Event, Callable[[], bool]] | None] = ContextVar("cancel", default=None)
+_PAUSE_SECONDS = 0.1
 
 
 class Cancelled(BaseException):
     """It is no `Exception`, so that it is not taken for the failure of a row."""
 
 
-def run_cancellable(work: Callable[[], T], cancel: Event) -> T:
-    """Once `cancel` is set, the work raises `Cancelled` at its next `stop_if_cancelled`."""
-    token = _CANCEL.set(cancel)
+def run_cancellable(work: Callable[[], T], cancel: Event, gives_way: Callable[[], bool]) -> T:
+    """Once `cancel` is set, the work raises `Cancelled` at its next `stop_if_cancelled`.
+
+    While `gives_way`, it pauses there for a moment, so that more urgent work gets the processor.
+    """
+    token = _CANCEL.set((cancel, gives_way))
     try:
         stop_if_cancelled()
         return work()
@@ -27,5 +31,7 @@ def run_cancellable(work: Callable[[], T], cancel: Event) -> T:
 
 def stop_if_cancelled() -> None:
     """Long loops call this between their steps."""
-    if (cancel := _CANCEL.get()) and cancel.is_set():
-        raise Cancelled
+    if watched := _CANCEL.get():
+        cancel, gives_way = watched
+        if cancel.wait(_PAUSE_SECONDS if gives_way() else 0):
+            raise Cancelled

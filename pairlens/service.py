@@ -101,7 +101,9 @@ async def _bounded(request: Request) -> Request:
     return Request(request.scope, receive)
 
 
-async def _while_connected(request: Request, work: Callable[[], T], workers: CapacityLimiter) -> T:
+async def _while_connected(
+    request: Request, work: Callable[[], T], workers: CapacityLimiter, gives_way: Callable[[], bool]
+) -> T:
     """Does the work in a thread. If the client hangs up, it leaves the queue or is stopped."""
     hung_up = Event()
 
@@ -115,7 +117,9 @@ async def _while_connected(request: Request, work: Callable[[], T], workers: Cap
         group.start_soon(watch)
         try:
             with suppress(Cancelled):
-                return await to_thread.run_sync(run_cancellable, work, hung_up, limiter=workers)
+                return await to_thread.run_sync(
+                    run_cancellable, work, hung_up, gives_way, limiter=workers
+                )
         except Exception as error:  # The task group would wrap it in an ExceptionGroup.
             failure = error
         finally:
@@ -173,7 +177,10 @@ def create_app(options: WithModel, token: str | None, host: str) -> FastAPI:
         function: Callable[..., Result | CheckResult], body: Body, request: Request
     ) -> Response:
         workers = large if len(await request.body()) > _LARGE else small
-        result = await _while_connected(request, partial(function, **vars(body)), workers)
+        work = partial(function, **vars(body))
+        result = await _while_connected(
+            request, work, workers, lambda: workers is large and small.borrowed_tokens > 0
+        )
         return JSONResponse(result.to_dict())
 
     @posts.post("/verify")
