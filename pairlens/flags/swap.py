@@ -68,6 +68,8 @@ def _by_order(
     start, end = differing[0], differing[-1] + 1
     for first in range(1, _LONGEST_PARTY + 1):
         for second in range(1, _LONGEST_PARTY + 1):
+            if start + first > end - second:
+                continue
             x, y = a[start : start + first], a[end - second : end]
             between = a[start + first : end - second]
             if not between or b[start:end] != y + between + x:

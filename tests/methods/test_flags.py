@@ -70,6 +70,13 @@ def test_a_flag_leads_the_explanation_and_sets_the_relation(a, b, explanation, r
     assert [link.relation for link in result.alignments] == relations.split()
 
 
+@pytest.mark.parametrize("frame", ["{} blanket", "A {} blanket", "She bought a {} blanket today"])
+def test_neighbours_that_trade_places_are_no_swap(frame):
+    a, b = (frame.format(words).capitalize() for words in ("soft blue", "blue soft"))
+    result = pairlens.compare(a, b)
+    assert (result.status, result.flags) == ("ok", [])
+
+
 def test_a_negated_opposite_is_no_opposition():
     result = pairlens.compare("The shop is not open today", "The shop is closed")
     assert result.flags == []
