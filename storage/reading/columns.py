@@ -23,6 +23,7 @@ from pairlens.storage.reading.table import Fit, Table
 
 _WORD = re.compile(r"[^\W\d_]{2}")
 _CODE = re.compile(r"\S*[\d@/_]\S*|(?i:true|false|yes|no|na|nan|null)|[\d\s:./-]+[AP]M")
+_EMPTY_LISTS: tuple[object, ...] = ([], "[]")
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Column:
     values: list[Any]
 
     def _share(self, *, words: int) -> float:
-        texts = [v[0] if isinstance(v, list) and v else v for v in self.values]
+        texts = [v[0] if isinstance(v, list) else v for v in self.values if v not in _EMPTY_LISTS]
         starts = [text[:200].strip() for text in texts if isinstance(text, str)]
         worded = [text for text in starts if _WORD.search(text) and not _CODE.fullmatch(text)]
         return sum(len(text.split()) >= words for text in worded) / max(len(texts), 1)
@@ -47,6 +48,10 @@ class Column:
     @property
     def holds_phrases(self) -> bool:
         return self._share(words=2) >= 0.2
+
+    @property
+    def holds_empty_lists(self) -> bool:
+        return bool(self.values) and all(value in _EMPTY_LISTS for value in self.values)
 
     @property
     def holds_objects(self) -> bool:
@@ -164,10 +169,13 @@ def choose_against(table: Table, columns: Sequence[Column]) -> dict[str, int]:
     """The column of each kind that a check's answers are checked against, by its usual name."""
     usual = {"source": names.SOURCES, "reference": names.REFERENCES, "points": names.POINTS}
     named = {k: [c for c in columns if names.plain(c.header) in own] for k, own in usual.items()}
+    nothing_retrieved = [c for c in named["source"] if c.holds_empty_lists]
     # Beside the real texts, `source` may name a web site, and `target` a class.
     named["source"] = [
         c for c in named["source"] if c.holds_phrases or c.holds_objects or not c.values
     ]
+    if not any(c.values for c in named["source"] + named["points"]):
+        named["source"] = nothing_retrieved or named["source"]
     # DeepEval has `context` beside `retrieval_context`, and writes columns that are empty.
     retrieved = [
         c for c in named["source"] if names.plain(c.header).startswith("retriev") and c.values

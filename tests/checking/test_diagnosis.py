@@ -187,3 +187,12 @@ def test_no_message_is_left_out_for_the_spelling_of_its_role():
 )
 def test_retrieving_nothing_is_the_fault_unless_there_was_nothing_to_find(answer, reference, fault):
     assert pairlens.verify(answer, source=[], reference=reference).fault == fault
+
+
+@pytest.mark.parametrize("second", [SOURCES, []], ids=["in one row", "in all rows"])
+def test_a_file_with_empty_contexts_blames_retrieval(cli, server, second):
+    cases = [("It costs 20 euros.", found, None) for found in ([], second)]
+    write("log.jsonl", cases, ("question", "answer", "contexts", "reference"))
+    assert cli("check", "log.jsonl", "--out", "out.parquet").status == 0
+    faults = pl.read_parquet("out.parquet")["fault"].to_list()
+    assert faults == ["retrieval", "generation" if second else "retrieval"]
