@@ -9,6 +9,7 @@ from pairlens.flows.runtime.records import job_flow
 from pairlens.flows.runtime.rows import run_file
 from pairlens.jobs.runner import model_for
 from pairlens.options import CheckFile, takes
+from pairlens.report.terminal import counted
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.workspace import Workspace
 
@@ -21,5 +22,6 @@ def check_file(options: CheckFile) -> dict[str, Any]:
     model = model_for(options)
     source = InputFile(options.path, read_options(options), model)
     summary = run_file(source, model, workspace, options)
-    notify(f"Checked {summary['rows']:,} rows of {summary['file']}: {summary['passed']:,} pass.")
+    rows = counted(summary["rows"], "row")
+    notify(f"Checked {rows} of {summary['file']}: {summary['passed']:,} pass.")
     return summary

@@ -14,6 +14,7 @@ from pairlens.jobs.quiz_files import QuizFiles
 from pairlens.jobs.runner import grading_model
 from pairlens.options import GradeFile, takes
 from pairlens.pages.quiz import handouts, quiz_page
+from pairlens.report.terminal import counted
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.writing import hand_edits, is_page, write_page, write_results
 
@@ -27,7 +28,7 @@ def grade_quiz(options: GradeFile) -> dict[str, Any]:
         graded = Graded(files.quiz, files.marks, runner)
         report("Writing")
         written = runner.step("write_output", lambda: _write(graded, files, options))
-    notify(f"Graded {len(files.quiz.pupils):,} pupils of {files.quiz.name}.")
+    notify(f"Graded {counted(len(files.quiz.pupils), 'pupil')} of {files.quiz.name}.")
     return graded.summary() | written | {"notes": files.notes + graded.notes()}
 
 

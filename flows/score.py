@@ -11,6 +11,7 @@ from pairlens.flows.runtime.rows import run_file
 from pairlens.jobs.review import check_review, write_review
 from pairlens.jobs.runner import model_for
 from pairlens.options import ScoreFile, takes
+from pairlens.report.terminal import counted
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.workspace import Workspace
 
@@ -25,5 +26,5 @@ def score_file(options: ScoreFile) -> dict[str, Any]:
     check_review(source, model, options)
     review = partial(write_review, options=options) if options.review else None
     summary = run_file(source, model, workspace, options, review)
-    notify(f"Scored {summary['rows']:,} rows of {summary['file']}.")
+    notify(f"Scored {counted(summary['rows'], 'row')} of {summary['file']}.")
     return summary

@@ -13,6 +13,7 @@ from pairlens.checking.judge import entailment_features, log_odds
 from pairlens.models.regressor import linear, logistic
 from pairlens.ragged import Array
 from pairlens.records import NOT_ENGLISH, Folder
+from pairlens.text.graphemes import truncated
 from pairlens.text.markup import clean
 from pairlens.text.sentences import tidy
 
@@ -143,7 +144,7 @@ def unchecked(status: str, error: str | None) -> str:
 
 def _quoted(text: str) -> str:
     text = tidy(clean(text).text)
-    return f"“{text if len(text) <= _QUOTED_CHARACTERS else text[: _QUOTED_CHARACTERS - 1] + '…'}”"
+    return f"“{truncated(text, _QUOTED_CHARACTERS)}”"
 
 
 def _sentence(text: str) -> str:

@@ -13,7 +13,7 @@ from pairlens.report.terminal import say
 def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "grade", run, "mark a quiz's export, and write a gradebook")
     parser.set_defaults(flow="pairlens.flows.grade:grade_quiz")
-    what = "a row for each pupil, as Google Forms, Microsoft Forms or Moodle export it"
+    what = "a row for each pupil, as Google Forms, Microsoft Forms, Moodle or Canvas export it"
     parser.add_argument("path", metavar="RESPONSES", help=what)
     options.add_json(parser, "the summary")
     options.add(parser, GradeFile, "path")
@@ -25,14 +25,16 @@ def run(args: Namespace) -> int:
     from pairlens.jobs.runner import grading_model
     from pairlens.report.console import facts_view, show
     from pairlens.report.run import shortest
+    from pairlens.text.graphemes import head
 
     given = GradeFile.among(vars(args))
     files = QuizFiles.read(given)
     grading_model(given)
     for number, question in sorted(dict(reversed(files.quiz.questions().keys())).items()):
         column = files.quiz.columns[number]
-        asked = "" if question.text == column else f", for {question.text[:80]!r}"
-        say(f"Question {number} is the column {column[:80]!r}{asked}. Points: {question.points:g}")
+        asked = "" if question.text == column else f", for {head(question.text, 80)!r}"
+        named = head(column, 80)
+        say(f"Question {number} is the column {named!r}{asked}. Points: {question.points:g}")
     for note in files.notes:
         say(note)
     with flow_session(args) as call:

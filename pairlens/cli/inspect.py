@@ -83,8 +83,10 @@ def _facts(layout: Layout, rows: int) -> dict[str, str | None]:
 
 
 def _shown(text: str | None) -> str:
+    from pairlens.text.graphemes import head
+
     if not text:
         return "(empty)"
     if len(text) > _CHARACTERS_SHOWN:
-        return f"{printable(text[:_CHARACTERS_SHOWN])}... ({len(text):,} characters)"
+        return f"{printable(head(text, _CHARACTERS_SHOWN))}... ({len(text):,} characters)"
     return printable(text)

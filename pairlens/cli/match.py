@@ -83,7 +83,9 @@ def _facts(found: dict[str, Any], least: float) -> dict[str, str]:
     else:
         facts["unmatched"] = f"{found['unmatched']:,} of {found['rows'][0]:,} rows"
     if templates := list(found["templates"]):
-        named = ", ".join(f"“{text[:50]}”" for text in templates[:_NAMED_TEMPLATES])
+        from pairlens.text.graphemes import head
+
+        named = ", ".join(f"“{head(text, 50)}”" for text in templates[:_NAMED_TEMPLATES])
         more = len(templates) - _NAMED_TEMPLATES
         facts["templates"] = f"{named} and {more:,} more" if more > 0 else named
     return facts

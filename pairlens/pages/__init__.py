@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pairlens.report.relations import LOOKS
+from pairlens.text.graphemes import truncated
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -42,7 +43,11 @@ def _environment() -> Environment:
     )
     environment.globals.update(asset=_asset, LOOKS=LOOKS)
     environment.filters.update(
-        formatted=format, sha256=_sha256, isolated=_isolated, direction=_direction
+        formatted=format,
+        sha256=_sha256,
+        isolated=_isolated,
+        direction=_direction,
+        truncated=truncated,
     )
     return environment
 

@@ -12,6 +12,7 @@ import regex
 from pairlens.pages import RIGHT_TO_LEFT, macros
 from pairlens.records import Alignment
 from pairlens.report.relations import Look, look, segments, whole_end
+from pairlens.text.graphemes import head
 from pairlens.text.screening import MAX_SOURCE_CHARACTERS
 
 # A row holds `a`, `b` and the result columns, and perhaps `row_no`, `reasons`, `columns` and
@@ -84,14 +85,14 @@ def with_question(row: Row, column: str | None) -> Row:
 def openable(text: str | None, limit: int = _MOST_CHARACTERS) -> str:
     text = text or ""
     limit = whole_end(text, limit) if len(text) > limit else limit
-    left_out = max(len(text) - MOST_OPENED, 0)
-    html: str = macros("card.html").openable(text[:limit], text[limit:MOST_OPENED], left_out)
+    end = len(head(text, MOST_OPENED))
+    html: str = macros("card.html").openable(text[:limit], text[limit:end], len(text) - end)
     return html
 
 
 def shortened(value: object, limit: int = _MOST_CHARACTERS) -> str:
     text = "" if value is None else str(value)
-    return f"{text[:limit]}… ({len(text):,} characters)" if len(text) > limit else text
+    return f"{head(text, limit)}… ({len(text):,} characters)" if len(text) > limit else text
 
 
 @lru_cache(maxsize=4096)

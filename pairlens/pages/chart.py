@@ -11,6 +11,7 @@ import numpy as np
 
 from pairlens.pages import macros
 from pairlens.ragged import Array
+from pairlens.text.graphemes import head, tail
 
 BLUE, ORANGE, GREY = "#2f8fdd", "#d9730d", "#8a8a8a"
 Points = Iterable[tuple[float, float]]
@@ -20,7 +21,10 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 16, 14, 42
 def distinct_ends(names: Sequence[str], limit: int) -> list[str]:
     """The names, shortened in their middles. Where that makes two alike, all are numbered."""
     half = max(limit // 2, 2)
-    short = [name if len(name) <= 2 * half else f"{name[:half]}…{name[-half:]}" for name in names]
+    short = [
+        name if len(name) <= 2 * half else f"{head(name, half)}…{tail(name, half)}"
+        for name in names
+    ]
     return short if len(set(short)) == len(short) else [f"{n}. {s}" for n, s in enumerate(short, 1)]
 
 

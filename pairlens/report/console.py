@@ -9,6 +9,7 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from pairlens.report.terminal import printable
+from pairlens.text.graphemes import truncated
 
 PIPED_WIDTH = 160
 
@@ -36,9 +37,7 @@ def plain(view: RenderableType, width: int = 100) -> str:
 def cell(text: str | None, style: str = "", limit: int | None = None) -> Text:
     """A user's text, safe for a terminal, and cut at `limit` characters."""
     text = text or ""
-    if limit and len(text) > limit:
-        text = text[: limit - 3] + "..."
-    return Text(printable(text), style=style)
+    return Text(printable(truncated(text, limit, "...") if limit else text), style=style)
 
 
 def facts_view(facts: Mapping[str, str | None]) -> Text:

@@ -10,6 +10,7 @@ from typing import Any
 
 from pairlens.checking.citations import Numbering
 from pairlens.checking.relevance import is_off_topic
+from pairlens.text.graphemes import tail
 from pairlens.text.markup import clean
 
 # A row holds `a`, `texts`, `references`, `against`, `question` and the result columns.
@@ -93,7 +94,7 @@ def _source_name(numbering: Numbering, names: Sequence[str]) -> str:
     return (
         f"source {names[0]}"
         if len(names[0]) <= _NAME_CHARACTERS
-        else f"source …{names[0][-_NAME_CHARACTERS:]}"
+        else f"source …{tail(names[0], _NAME_CHARACTERS)}"
     )
 
 

@@ -23,3 +23,8 @@ def printable(text: str) -> str:
 def say(message: str) -> None:
     """A line on standard error."""
     print(printable(message), file=sys.stderr, flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 row" and "2,000 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -37,6 +37,11 @@ def tail(text: str, limit: int) -> str:
     return text[_inner_places(text).get(start, (start, start))[1] :]
 
 
+def truncated(text: str, limit: int, ellipsis: str = "…") -> str:
+    """At most `limit` characters, the ellipsis included."""
+    return text if len(text) <= limit else head(text, limit - len(ellipsis)) + ellipsis
+
+
 def whole_graphemes(text: str, spans: Sequence[Span]) -> list[Span]:
     """Widens each of these ordered spans to whole graphemes. Those that share one are joined."""
     if not (inner := _inner_places(text)):

@@ -28,6 +28,8 @@ from pairlens.storage.reading.table import Fit, Row, Table, in_blocks, unique_na
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _SAMPLE_LINES = 1000
 _SAMPLE_CHARACTERS = 100_000
+# The scores of a delimiter that shows known column names, and of one that is hardly punctuation.
+_NAMED, _CLEAR = 3, 0.5
 
 
 @dataclass(frozen=True)
@@ -119,8 +121,18 @@ def _choose_dialect(lines: list[str], suffix: str, options: ReadOptions) -> Dial
             raise InputError(f"{sep!r} is no delimiter. Give one character, tab or none.")
         return _score_delimiter(lines, sep, suffix, options)[1] if sep else one_text_a_line
     scored = [_score_delimiter(lines, sep, suffix, options) for sep in "\t,;|"]
+    # Tabs that only some rows have are text, if another delimiter clearly fits all rows.
+    if scored[0][0] < _NAMED and not _splits_evenly(lines, scored[0][1]):
+        clear = [own for own in scored[1:] if own[0] > _CLEAR and _splits_evenly(lines, own[1])]
+        scored = clear or scored
     score, dialect = max(scored, key=lambda found: found[0])
     return dialect if score > 0 else one_text_a_line
+
+
+def _splits_evenly(lines: list[str], dialect: Dialect) -> bool:
+    rows = (cells for _, cells in islice(records(lines, dialect), SAMPLE_ROWS))
+    widths = {len(cells or ()) for cells in rows if cells is None or not is_blank(cells)}
+    return len(widths) == 1 and min(widths) > 1
 
 
 def _score_delimiter(
@@ -153,7 +165,7 @@ def _score_delimiter(
     dialect = Dialect(sep, spaced=spaced, width=len(header) if header else width)
     share = count / len(rows)
     if header:
-        return 3 + share, dialect
+        return _NAMED + share, dialect
     if sep == "\t":
         return (share + 0.5 if len(split) * 2 >= len(rows) else 0), dialect
     if len(rows[0]) == 1 and names.is_usual(rows[0][0]):

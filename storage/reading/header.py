@@ -10,6 +10,7 @@ from statistics import median
 from pairlens.storage.reading import names
 from pairlens.storage.reading.layout import ReadOptions
 from pairlens.storage.reading.numbers import looks_numeric
+from pairlens.text.graphemes import head
 
 SAMPLE_ROWS = 200
 _MAX_TITLE_ROWS = 20
@@ -46,7 +47,7 @@ def find_header(rows: Rows, options: ReadOptions) -> Header:
     if position is None:
         return Header([], 0, ("no header",))
     notes = tuple(
-        f"title passed over: {' '.join(cell[:60] for cell in row if cell.strip())[:60]!r}"
+        f"title passed over: {head(' '.join(filter(str.strip, row)), 60)!r}"
         for row in rows[:position]
     )
     if options.header is None and not any(map(names.has_usual_word, rows[position])):
@@ -59,10 +60,15 @@ def _header_index(rows: Rows, options: ReadOptions) -> int | None:
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     usual = median(filled) if filled else 0
     for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
-        if names.known_pairs(row) or (asked and asked <= set(map(names.plain, row))):
+        is_asked = asked and asked <= set(map(names.plain, row))
+        if is_asked or names.known_pairs(row):
             # Only titles may precede the header: a full row of prose is data.
-            above = zip(rows[:position], filled, strict=False)
-            if not any(n >= filled[position] and _is_prose(title) for title, n in above):
+            full = [rows[at] for at in range(position) if filled[at] >= filled[position]]
+            if options.header and not (is_asked or _has_only_names(row)):
+                full = [title for title in full if not _is_remark(title)]
+            else:
+                full = [title for title in full if _is_prose(title)]
+            if not full:
                 return position
     if rows and max(filled) == 1 and _median_words([" ".join(row) for row in rows]) > 2:
         # A list of sentences, perhaps with a title or two above its header.
@@ -76,6 +82,18 @@ def _header_index(rows: Rows, options: ReadOptions) -> int | None:
             if filled[position] >= usual:
                 break
     return 0 if options.header and rows else None
+
+
+def _has_only_names(row: Sequence[str]) -> bool:
+    """Not so the row of a pupil who answers "a" and "b", although those name a pair too."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    return all(len(cell) > 1 and names.has_usual_word(cell) for cell in cells)
+
+
+def _is_remark(row: Sequence[str]) -> bool:
+    """A comment, or a label with its value, as in "Course:,Biology"."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    return cells[0].startswith("# ") or [cell.endswith(":") for cell in cells] == [True, False]
 
 
 def _is_prose(row: Sequence[str]) -> bool:

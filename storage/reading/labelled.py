@@ -18,6 +18,7 @@ from pairlens.storage.reading import PairFile
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.reading.numbers import parse_number
 from pairlens.storage.workspace.store import key_of
+from pairlens.text.graphemes import head
 
 YES = "yes y true correct right pass passed same duplicate match similar".split()
 NO = "no n false incorrect wrong fail failed different distinct mismatch dissimilar".split()
@@ -73,7 +74,7 @@ class Labelled:
         for at in rows[:_NAMED_ROWS]:
             name, number = self._places[at]
             where = f" of {name}" if len(self.files) > 1 else ""
-            value = f" ({str(self.values[at])[:40]!r})" if shown else ""
+            value = f" ({head(str(self.values[at]), 40)!r})" if shown else ""
             names.append(f"row {number}{where}{value}")
         more = len(rows) - len(names)
         return ", ".join(names) + (f" and {more:,} more" if more else "")

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from pairlens.errors import InputError
+from pairlens.text.graphemes import head
 
 # The options that a run's id and an inbox's receipts always hash. Others count only where set.
 _ALWAYS_RECORDED = ("a", "b", "id", "label", "sheet", "delimiter", "header", "encoding")
@@ -50,7 +51,7 @@ class ReadOptions:
 
 
 def listed(columns: Iterable[str]) -> str:
-    names = [repr(name[:60]) for name in columns]
+    names = [repr(head(name, 60)) for name in columns]
     return ", ".join(names[:30]) + (f" and {len(names) - 30} more" if len(names) > 30 else "")
 
 

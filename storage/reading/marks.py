@@ -11,6 +11,7 @@ from pairlens.storage.reading.layout import listed
 from pairlens.storage.reading.numbers import parse_number
 from pairlens.storage.reading.quiz import Quiz, cells_of, column_named, text_of
 from pairlens.storage.reading.table import Table
+from pairlens.text.graphemes import head
 
 LIKE_ANSWERS = "like_answers"
 
@@ -58,7 +59,7 @@ def read_marks(tables: Sequence[Table], quiz: Quiz) -> tuple[dict[int, float], l
             if mark is None or not 0 <= mark <= points + 0.005:
                 raise InputError(
                     f"{table.name} has the mark {written!r} for the answer "
-                    f"{quiz.answers[places[0]].text[:60]!r}. "
+                    f"{head(quiz.answers[places[0]].text, 60)!r}. "
                     f"Give a number from 0 to {points:g}, or leave it empty."
                 )
             others = [

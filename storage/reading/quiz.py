@@ -95,29 +95,19 @@ def _is_key(table: Table) -> bool:
     return all(column_named(table, KEY_COLUMNS[role]) for role in ("question", "answer"))
 
 
-def _open(path: str, options: ReadOptions) -> Table:
-    """A pupil who answers "a" and "b" has a row like a header of pairs. A full row above wins."""
-    table = open_table(path, options)
-    if options.header and names.known_pairs(table.headers) and not _is_key(table):
-        block = next(open_table(path, replace(options, header=False)).blocks())
-        for row in zip(*map(block.values, range(len(block.columns))), strict=True):
-            filled = [text for cell in row if (text := text_of(cell))]
-            if len(filled) >= sum(map(bool, table.headers)):
-                return open_table(path, replace(options, a=max(filled, key=len)))
-    return table
-
-
 def open_quiz(path: str, key: str | None, options: ReadOptions) -> tuple[Table, Table | None]:
     """The responses and their key. Either may be a sheet of a workbook that holds both."""
     options = replace(options, header=options.header is not False or None)
 
     def sheets(file: str) -> list[Table]:
-        opened = (_open(file, ReadOptions(sheet=name, header=True)) for name in sheet_names(file))
+        opened = (
+            open_table(file, ReadOptions(sheet=name, header=True)) for name in sheet_names(file)
+        )
         return [table for table in opened if table.columns]
 
     keys = [table for table in sheets(key or path) if _is_key(table)]
     others = [table for table in sheets(path) if not _is_key(table)]
-    responses = others[0] if len(others) == 1 and not options.sheet else _open(path, options)
+    responses = others[0] if len(others) == 1 and not options.sheet else open_table(path, options)
     if len(keys) > 1:
         raise InputError(
             f"{key or path} has several sheets that are keys. Give --key a file with one."

@@ -49,6 +49,38 @@ def test_the_header_can_be_overruled(read):
     assert read(BODY, header=True).pairs == PAIRS[1:]
 
 
+@pytest.mark.parametrize(
+    ("text", "headers"),
+    [
+        ("Name,First,Second\nAnn,a,b\n", "Name First Second"),
+        ("Name:,First,Second\nAnn,c,d\nBo,A,B\n", "Name: First Second"),
+        ("First,Second\na,b\n", "First Second"),
+        ("Name,First,Second\nAnn,premise,hypothesis\n", "Name First Second"),
+        ("Week 1\nName,First,Second\nAnn,a,b\n", "Name First Second"),
+        ("Course:,Biology\na,b\nA cat sat,A dog ran\n", "a b"),
+        ("Quiz,Biology,May\nid,answer,reference\n1,So,Thus\n", "id answer reference"),
+    ],
+)
+def test_a_promised_header_is_not_looked_for_among_the_data(tmp_path, text, headers):
+    (path := tmp_path / "rows.csv").write_text(text)
+    assert open_table(path, ReadOptions(header=True)).headers == headers.split()
+
+
+@pytest.mark.parametrize("sep", ",;")
+@pytest.mark.parametrize("cell", ["less\tdense", '"less\tdense"', "it\tis\tlight"])
+@pytest.mark.parametrize("count", [1, 2, 9])
+def test_a_tab_within_a_cell_is_text(tmp_path, sep, cell, count):
+    (path := tmp_path / "rows.csv").write_text(f"Name{sep}Why?\n" + f"Ann{sep}{cell}\n" * count)
+    table = open_table(path, ReadOptions(header=True))
+    assert table.headers == ["Name", "Why?"]
+    assert next(table.blocks()).values(1) == [cell.strip('"')] * count
+
+
+def test_tabs_beneath_a_title_still_part_cells(tmp_path):
+    (path := tmp_path / "rows.csv").write_text("Quiz, May\nName\tWhy, then?\nAnn\tLight, I think\n")
+    assert open_table(path, ReadOptions(header=True)).headers == ["Name", "Why, then?"]
+
+
 def test_commas_in_prose_lose_to_the_real_delimiter(read):
     assert read("Well, no;Not so\nYes, sir;Sure thing\n").pairs[1] == ("Yes, sir", "Sure thing")
 

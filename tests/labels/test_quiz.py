@@ -47,6 +47,18 @@ def test_a_google_form_becomes_a_gradebook_a_page_and_handouts(grade):
     assert "carbon dioxide" in Path("quiz.html").read_text(encoding="utf-8")
 
 
+def test_one_pupil_is_announced_in_the_singular(grade, monkeypatch):
+    monkeypatch.setenv("PAIRLENS_SERVING", "1")
+    Path("one.csv").write_text(f"Name,{ICE}\nPupil 1,It is\tless dense\n")
+    Path("key.csv").write_text(f"question,answer\n{ICE},{DENSE}\n")
+    assert "Graded 1 pupil of" in grade("one.csv", "--key", "key.csv", "--out", "book.csv").err
+
+
+def test_the_help_names_each_export(cli):
+    told = cli("grade", "--help").out
+    assert all(tool in told for tool in ("Google", "Microsoft", "Moodle", "Canvas"))
+
+
 def test_moodles_export_holds_its_own_key(grade):
     assert grade(CASES / "moodle-responses.csv", "--out", "book.csv").status == 0
     marks = pl.read_csv("book.csv").select("mark_1", "mark_2", "mark_3", "out_of").rows()

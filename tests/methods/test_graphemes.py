@@ -5,6 +5,13 @@ import regex
 
 import pairlens
 from pairlens.alignment.explanation import quoted
+from pairlens.checking import verdict
+from pairlens.cli import inspect
+from pairlens.pages import _environment
+from pairlens.pages.card import shortened
+from pairlens.pages.chart import distinct_ends
+from pairlens.report.console import cell
+from pairlens.storage.reading.layout import listed
 from pairlens.text.document import parse
 from pairlens.text.graphemes import head, tail
 from pairlens.text.tokens import word_spans
@@ -54,3 +61,23 @@ def test_another_emoji_is_one_difference(x, y):
 def test_an_emoji_drawn_otherwise_says_the_same(x, y):
     found = pairlens.compare(f"We give it {x} today", f"We give it {y} today")
     assert found.flags == [] and found.similarity >= 4.5
+
+
+SHORTENERS = {
+    "explanation": verdict._quoted,
+    "terminal": lambda text: cell(text, limit=40).plain,
+    "inspect": inspect._shown,
+    "columns": lambda text: listed([text]),
+    "card": shortened,
+    "chart": lambda text: distinct_ends([text], 30)[0],
+    "template": lambda text: _environment().call_filter("truncated", text, [200]),
+}
+
+
+@pytest.mark.parametrize("shorten", SHORTENERS.values(), ids=SHORTENERS)
+@pytest.mark.parametrize("grapheme", ["🇳🇴", "👍🏽", "q\u0301"])
+@pytest.mark.parametrize("padding", ["", "x"])
+def test_no_shortened_text_splits_one(shorten, grapheme, padding):
+    shown = shorten(padding + grapheme * 3000 + padding)
+    assert 0 < shown.count(grapheme) < 3000
+    assert set(shown.replace(grapheme, "")).isdisjoint(grapheme)
