@@ -156,7 +156,8 @@ class Matching:
         """The questions as the key counts them, where the export does not number them.
 
         A form may ask for a name or a class, and a key may or may not count that. A way to count
-        stands if it alone fits and reaches the last column, or if the pupils' answers bear it out.
+        stands if the pupils' answers bear it out, or if it alone fits, reaches the last column and
+        is not belied by them.
         """
         slots = self._export.slots
         key = {_number(entry.text) or 0: entry for entry in entries}
@@ -174,6 +175,8 @@ class Matching:
             cause = (
                 f"the key counts from {min(key)} to {max(key)}, and it has {len(quiz)} questions"
             )
+        elif all(_is_belied(key, way, slots) for way in fitting.values()):
+            cause = "the key's answers stand in other columns than its numbers name"
         elif len(fitting) == 1 and max(key) == len(quiz):
             return quiz
         elif len(borne_out := [w for w in fitting.values() if _is_borne_out(key, w, slots)]) == 1:
@@ -189,6 +192,13 @@ class Matching:
 def quoted(text: str) -> str:
     """For a note. `repr` would spell out the joiners in emoji and in Persian."""
     return f"'{' '.join(text.split())}'"
+
+
+def _is_belied(key: Mapping[int, Entry], order: Sequence[Slot], slots: Sequence[Slot]) -> bool:
+    """Whether some key is echoed only in a column whose own key is not."""
+    unmet = {order[n - 1].column: own for n, own in key.items() if _echo(own, order[n - 1]) < _ECHO}
+    met = {order[number - 1].column for number in key} - unmet.keys()
+    return any(_echo(own, s) == 1 for own in unmet.values() for s in slots if s.column not in met)
 
 
 def _is_borne_out(key: Mapping[int, Entry], order: Sequence[Slot], slots: Sequence[Slot]) -> bool:

@@ -144,6 +144,22 @@ def test_numbers_that_could_mean_other_columns_are_refused(read, export):
         read(export, BY_NUMBER)
 
 
+@pytest.mark.parametrize(
+    ("export", "key"),
+    [
+        (
+            "Marca temporal,Nombre y apellidos,¿Cuánto es 7 por 8?,¿Cuántas patas tiene?\n"
+            "2025/03/04 10:00:00,Pupil 1,56,8\n",
+            "1,56\n2,8\n3,100\n",
+        ),
+        ("Name,Which gas?,Which city?\nPupil 1,oxygen,Paris\n", "1,Paris\n2,oxygen\n"),
+    ],
+)
+def test_numbers_whose_answers_stand_in_other_columns_are_refused(read, export, key):
+    with pytest.raises(InputError, match="stand in other columns"):
+        read(export, "question,answer\n" + key)
+
+
 def test_equal_headers_are_told_apart_by_number_alone(read):
     export = f"Timestamp,Name it.,Name it.\n{WHEN},oxygen,Paris"
     quiz = read(export, BY_NUMBER)
