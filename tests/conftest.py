@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from pairlens.cli.main import main
@@ -61,6 +62,12 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("needs the data sets in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def mohler_dev(shared):
+    """The graded answers of Mohler's assignments 1 to 3. Those of 4 to 6 are for the report."""
+    return pl.read_csv(shared / "data/mohler/assignments-1-6.csv").filter(pl.col("id") < 4)
 
 
 @pytest.fixture(scope="session")

@@ -1,38 +1,49 @@
-"""The shipped `check` against its floors, on sources that it was not trained on."""
+"""What any `check` must reach to be shipped, on dev data and beside the word overlap.
+
+An AUC on 100 rows has a standard error of about 0.05, so a floor leaves that much room.
+"""
 
 import pytest
 
 from pairlens.evaluation import datasets
-from pairlens.models.folder import SHIPPED, open_model
+from pairlens.models.folder import find_model
 from pairlens.training.check import measured
 
-FLOORS = {
-    ("ragtruth-test", "auc"): 0.86,
-    ("ragtruth-test-QA", "auc"): 0.78,
-    ("ragtruth-test-Summary", "auc"): 0.78,
-    ("ragtruth-test-Data2txt", "auc"): 0.78,
-    ("ragtruth-test", "f1"): 0.72,
-    ("ragtruth-test", "span_f1"): 0.35,
-    ("frank-test", "auc"): 0.862,
-    ("summedits-test", "balanced_accuracy"): 0.733,
-    ("evouna-test", "accuracy"): 0.95,
-}
-MOST_FAITHFUL_FAILED = 0.2
-# Twice the standard error of an AUC, or of a share, on the 150 rows below.
-NOISE = 0.07
+pytestmark = pytest.mark.slow
+
+# With a smaller lead in AUC, the network would not be worth its time.
+LEAD_OVER_OVERLAP = 0.05
 
 
-def test_the_card_of_check_meets_the_floors():
-    card = open_model(SHIPPED / "check").card["figures"]
-    assert {key: floor for key, floor in FLOORS.items() if card[key[0]][key[1]] < floor} == {}
-    assert card["ragtruth-test"]["faithful_failed"] <= MOST_FAITHFUL_FAILED
+def figures(rows, count, against="source"):
+    """Those of `check` and of the word overlap, on rows that are spread evenly."""
+    rows = [row._replace(group="one") for row in rows[:: len(rows) // count][:count]]
+    found = [f for f in measured(find_model("check"), "all", rows, against) if f.dataset == "all"]
+    return (
+        {f.metric: f.ours for f in found if f.model == name} for name in ("check", "word overlap")
+    )
 
 
-@pytest.mark.slow
-def test_a_sample_of_ragtruth_meets_the_floors(shared):
-    every = datasets.grounded(shared / "data", "ragtruth/test")
-    rows = every[:: len(every) // 150][:150]
-    figures = measured(open_model(SHIPPED / "check"), "all", rows, "source")
-    found = {f.metric: f.ours for f in figures if (f.model, f.dataset) == ("check", "all")}
-    assert found["auc"] >= FLOORS["ragtruth-test", "auc"] - NOISE
-    assert found["faithful_failed"] <= MOST_FAITHFUL_FAILED + NOISE
+def test_long_answers_of_language_models(shared):
+    """The judge is fitted on these rows, so this finds a broken pipeline and not overfitting."""
+    ours, overlap = figures(datasets.grounded(shared / "data", "ragtruth/train"), 90)
+    assert ours["auc"] >= overlap["auc"] + LEAD_OVER_OVERLAP
+    # A gate that stops more than a quarter of the good answers gets switched off.
+    assert ours["faithful_failed"] <= 0.25
+    # Below this, most marked words are not the ones at fault.
+    assert ours["span_f1"] >= 0.25
+
+
+@pytest.mark.parametrize(
+    ("name", "lead"), [("infotabs/dev", LEAD_OVER_OVERLAP), ("defacto/dev", 0)]
+)
+def test_records_and_summaries_that_it_was_not_trained_on(shared, name, lead):
+    """DeFacto's wrong summaries are a few words from right ones, so any lead will do there."""
+    ours, overlap = figures(datasets.grounded(shared / "data", name), 100)
+    assert ours["auc"] > overlap["auc"] + lead
+
+
+def test_short_answers_against_their_references(shared):
+    """The word overlap is hard to beat here, so it need only be matched, to within the noise."""
+    ours, overlap = figures(datasets.evouna(shared / "data", "train"), 201, "reference")
+    assert ours["accuracy"] >= max(overlap["accuracy"] - 0.02, 0.9)

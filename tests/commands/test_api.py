@@ -134,6 +134,7 @@ def wait_for_work(process, seconds=1):
         time.sleep(0.05)
 
 
+@pytest.mark.slow
 def test_long_requests_block_nobody_and_are_dropped_when_their_clients_hang_up(tmp_path):
     with serving(tmp_path, PAIRLENS_THREADS="1") as (client, process):
         long = [begun(client, long_body(name)) for name in ("gate", "door", "wall", "roof")]

@@ -51,6 +51,7 @@ def held(index):
 
 
 @pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.slow
 def test_a_flipped_bit_gives_the_message_or_the_right_content(here, saved_again):
     index, path = pairlens.Index.load(RELEASED), Path("known.index")
     index.save(path)

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import pairlens
+from pairlens.evaluation import datasets
 from pairlens.text.markup import clean
 
 ORDER = (
@@ -93,6 +94,38 @@ def test_bodies_that_differ_are_kept_and_marked(a, b):
 def test_rewordings_are_dropped_with_a_reason(a, b):
     found = pairlens.dedupe([a, b]).row(1, named=True)
     assert found["duplicate_of"] == 1 and found["duplicate_score"] >= 4 and found["reason"]
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("The bus is late", "The bus is delayed"),
+        (
+            "Sending a PNG to the gallery throws QuotaError in PhotoStore.put.",
+            "Sending a PNG to the gallery raises QuotaError in PhotoStore.put.",
+        ),
+    ],
+)
+def test_a_synonym_that_wordnet_lacks_is_at_least_a_maybe(a, b):
+    """These are true repeats, but they need not be dropped. One word is replaced, WordNet does not
+    list the two as synonyms, and the entailment model would as well take navy for blue above.
+    """
+    found = pairlens.dedupe([a, b]).row(1, named=True)
+    assert (found["duplicate_of"] or found["maybe_duplicate_of"]) == 1
+
+
+@pytest.mark.slow
+def test_drops_are_precise_and_maybes_find_the_rest(shared):
+    pairs = datasets.quora(shared / "data", "dev")[::8]
+    rows = [pairlens.dedupe([a, b]).row(1, named=True) for a, b, _ in pairs]
+    found = pl.DataFrame(rows, infer_schema_length=None)
+    found = found.with_columns(gold=pl.Series([pair.gold for pair in pairs]))
+    dropped = pl.col("duplicate_of").is_not_null()
+    listed = dropped | pl.col("maybe_duplicate_of").is_not_null()
+    # A dropped row is lost. Quora's labels are noisy, so four of five is as safe as can be shown.
+    assert found.filter(dropped)["gold"].mean() >= 0.8
+    # A review of the maybes is worth its time if it leads to two of three duplicates.
+    assert found.filter(listed)["gold"].sum() >= found["gold"].sum() * 2 / 3
 
 
 def test_the_shared_cases(shared):

@@ -75,6 +75,7 @@ def test_a_file_url_is_decoded(here):
     assert locate("a%20b.csv").name == "a%20b.csv"
 
 
+@pytest.mark.slow
 def test_a_command_records_and_prints_no_secret_of_a_url(process, site, here):
     site.pages[f"/lines.txt?code={SECRET}a"] = b"A dog barks.\nIt rains.\n"
     site.pages[f"/lines.txt?code={SECRET}b"] = b"A man plays the cello.\nIt rains.\n"

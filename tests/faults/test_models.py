@@ -59,6 +59,7 @@ def test_a_changed_part_that_still_loads_is_named(copy, caplog):
     assert "tagger.safetensors is not as it was trained" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_damaged_built_network_is_built_again(process, here):
     pairlens.compare(*PAIR)
     shutil.copytree(constants.HF_ASSETS_CACHE, "assets", ignore=larger_than_the_encoder)
@@ -91,6 +92,7 @@ def test_a_damaged_download_is_fetched_again(here, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="hides a library from Linux's loader")
+@pytest.mark.slow
 def test_an_unusable_openmp_library_is_named_with_its_remedy(process, here, graded_file):
     (here / "libgomp.so.1").touch()
     for call in (("compare", *PAIR), ("train", graded_file, "--name", "x", "--label", "points")):

@@ -167,6 +167,7 @@ def test_a_full_disk_is_named_and_loses_nothing(start, scored_examples, room, ca
     assert_whole(start(), scored_examples)
 
 
+@pytest.mark.slow
 def test_clean_spares_a_run_under_way_and_frees_a_dead_one(start, cli, scored_examples):
     run = start()
     wait_for_files(run, 2 * SHARDS)

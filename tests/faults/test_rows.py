@@ -63,6 +63,7 @@ def test_a_list_keeps_a_row_that_fails(poisoned, cli, server):
     assert pl.read_csv("out.csv")["text"].to_list() == ANSWERS
 
 
+@pytest.mark.slow
 def test_training_and_evaluating_leave_such_a_row_out(poisoned, cli, server, graded_file):
     graded_file.write_text(graded_file.read_text().replace('"the pump', '"the poison', 1))
     given = graded_file, "--a", "said", "--b", "wanted", "--label", "points", "--json"

@@ -90,6 +90,7 @@ def test_a_file_goes_from_a_bucket_to_a_bucket_and_no_record_holds_the_secret(
     assert not [f for f in records if f.is_file() and SECRET.encode() in f.read_bytes()]
 
 
+@pytest.mark.slow
 def test_an_inbox_reads_past_the_first_page_of_a_listing(s3, server, pairs_file):
     from pairlens.flows.inbox import score_inbox
 
@@ -121,6 +122,7 @@ def test_credentials_for_one_prefix_serve_an_empty_inbox_and_a_new_outbox(s3, se
     assert "Cannot list s3://data/others: permission is denied" in look("s3://data/others").stderr
 
 
+@pytest.mark.slow
 def test_the_prefix_itself_can_be_the_output_folder(s3, process, server, pairs_file):
     done = process("score", pairs_file, "--out", "s3://data/team/", AWS_ACCESS_KEY_ID="team")
     assert done.status == 0, done.err
@@ -133,6 +135,7 @@ def test_a_missing_bucket_is_no_empty_folder(s3):
         Remote("s3://nowhere/inbox").files()
 
 
+@pytest.mark.slow
 def test_an_upload_that_is_cut_off_leaves_the_earlier_output(s3, here):
     s3.pipe("data/cut/out.csv", b"earlier")
     with Path("large").open("wb") as file:
@@ -147,6 +150,7 @@ def test_an_upload_that_is_cut_off_leaves_the_earlier_output(s3, here):
     assert list(Remote("s3://data/cut").files()) == [Remote("s3://data/cut/out.csv")]
 
 
+@pytest.mark.slow
 def test_each_fault_gets_one_message(s3, process, pairs_file):
     for call, variables, message in (
         (["s3://nowhere/pairs.csv"], {}, "bucket"),

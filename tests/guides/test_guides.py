@@ -33,6 +33,7 @@ def test_grading(follow):
     assert "Describe the water cycle." in Path("report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_training(follow):
     *_, handed_out, _ = follow("training.md")
     assert len(pl.read_csv(handed_out.encode())) == len(pl.read_csv("examples/graded.csv"))

@@ -17,12 +17,11 @@ REFERENCE = "The harder mineral will leave a scratch on the softer stone."
 
 @pytest.fixture(scope="module")
 def answers(shared):
-    """The graded answers to twelve questions, and further answers to the same ones."""
-    folder, wanted = shared / "data/semeval2013", ["question", *COLUMNS.values()]
-    train = pl.read_csv(folder / "scientsbank-train.csv")
-    asked = pl.col("question_id").is_in(train["question_id"].unique().sort()[::12].to_list())
-    test = pl.read_csv(folder / "scientsbank-test-unseen-answers.csv")
-    return train.filter(asked).select(wanted), test.filter(asked).select(wanted)
+    """The training answers to twelve questions. Every eighth is held back as a new answer."""
+    rows = pl.read_csv(shared / "data/semeval2013/scientsbank-train.csv")
+    asked = pl.col("question_id").is_in(rows["question_id"].unique().sort()[::12].to_list())
+    rows, is_new = rows.filter(asked).select("question", *COLUMNS.values()), pl.row_index() % 8 == 0
+    return rows.filter(~is_new), rows.filter(is_new)
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +40,9 @@ def test_answers_to_the_same_question_inform_the_grade(answers, trained, here):
 
     graded = pairlens.score(answers[1], model=trained["folder"])
     found = pairlens.evaluate(answers[1], model=trained["folder"])
-    assert found["accuracy"] == (graded["predicted_label"] == graded["label3"]).mean() > 0.65
+    assert found["accuracy"] == (graded["predicted_label"] == graded["label3"]).mean()
+    commonest = answers[0]["label3"].mode().sort()[0]
+    assert found["accuracy"] > (graded["label3"] == commonest).mean() + 0.1
     nearest = graded.join(answers[0], left_on="nearest_answer", right_on="answer", how="semi")
     assert len(nearest) == len(graded)
 

@@ -187,16 +187,22 @@ def test_a_german_quiz_is_marked():
 
 
 @pytest.mark.slow
-def test_a_real_class_is_marked_like_its_teachers_did(shared):
-    rows = pl.read_csv(shared / "data/mohler/assignments-1-6.csv").filter(pl.col("id").floor() == 6)
+def test_a_real_class_is_marked_more_like_its_teachers_than_by_the_similarity(mohler_dev):
+    rows = mohler_dev.filter(pl.col("id").floor() == 3)
     rows = rows.with_columns(row_no=pl.int_range(1, pl.len() + 1).over("question"))
     responses = rows.pivot("question", index="row_no", values="student_answer").drop("row_no")
     key = rows.select("question", answer="desired_answer", points=5).unique(maintain_order=True)
-    gold = rows.select(pl.col("question").str.strip_chars(), "row_no", mark="score_avg")
-    for marks, floor in ((None, 0.53), (gold.filter(pl.col("row_no") % 3 == 0), 0.58)):
+    rows = pairlens.score(rows, "student_answer", "desired_answer")
+    asked = pl.col("question").str.strip_chars()
+    gold = rows.select(asked, "row_no", "similarity", mark="score_avg")
+    for marks in (None, gold.drop("similarity").filter(pl.col("row_no") % 3 == 0)):
         found = pairlens.grade(responses, key, marks=marks).details
         found = found.join(gold, on=["question", "row_no"]).filter(pl.col("row_no") % 3 > 0)
-        assert found.select(pl.corr("mark", "mark_right")).item() > floor
+        ours, plain = (
+            found.select(pl.corr(pl.col(name).fill_null(0), "mark_right")).item()
+            for name in ("mark", "similarity")
+        )
+        assert ours > plain + 0.05
 
 
 def test_a_terse_key_is_met_in_other_words_but_not_by_another_term():

@@ -13,7 +13,9 @@ from huggingface_hub import snapshot_download
 import pairlens
 from pairlens.embedding import backends
 from pairlens.embedding.entailment import Entailment
+from pairlens.evaluation import datasets
 from pairlens.models.folder import find_model
+from pairlens.training.fitting import similarities
 from pairlens.training.pretrained import find_encoder, find_entailment
 
 ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
@@ -110,11 +112,13 @@ def test_the_declared_pooling_is_pinned(here, pooling, followed):
     assert find_encoder(tiny("BertModel", pooling)).pin["pooling"] == followed
 
 
+@pytest.mark.slow
 def test_an_architecture_without_a_graph_runs_in_torch():
     assert find_encoder(ENCODER).pin["backend"] == "onnx-int8"
     assert find_encoder("sentence-transformers/all-mpnet-base-v2").pin["backend"] == "torch"
 
 
+@pytest.mark.slow
 def test_torch_and_the_8_bit_graph_agree_on_entailment():
     entailment = find_model("check").load(Entailment)
     pairs = [("A dog runs.", "An animal moves."), ("A dog runs.", "Nothing moves at all.")]
@@ -127,16 +131,18 @@ def test_torch_and_the_8_bit_graph_agree_on_entailment():
 
 
 @pytest.mark.slow
-def test_a_created_model_works_wherever_a_model_does(create, cli, server, graded_file):
+def test_a_created_model_works_wherever_a_model_does(create, cli, server, graded_file, shared):
     shutil.copytree(
         snapshot_download(ENCODER, allow_patterns=["*.json", "model.safetensors"]), "own"
     )
     figures = create(
         "--encoder", "own", "--entailment", "cross-encoder/nli-deberta-v3-base", "--json"
     )
-    assert {f["dataset"]: f["ours"] for f in figures.json if f["model"] == "mine"}[
-        "stsb-test"
-    ] > 0.85
+    assert "stsb-test" in {f["dataset"] for f in figures.json if f["model"] == "mine"}
+    dev = datasets.stsb(shared / "data", "dev")[::3]
+    scored = similarities(find_model("pairlens-data/models/mine"), dev)
+    ours, cosine = (np.corrcoef(scored[n], scored["gold"])[0, 1] for n in ("similarity", "cosine"))
+    assert ours > cosine, "the fitted stages must add to their encoder"
     shutil.rmtree("own")
     pin = json.loads(Path("pairlens-data/models/mine/entailment.json").read_bytes())
     assert len(pin["revision"]) == 40

@@ -1,9 +1,14 @@
 """Scores, links and flags outside English. The texts are model-written."""
 
+import numpy as np
 import polars as pl
 import pytest
 
 import pairlens
+from pairlens.evaluation import datasets
+from pairlens.models.folder import find_model
+from pairlens.stages.recipes import router_of
+from pairlens.training.fitting import similarities
 
 # A language, a sentence, the same in other words, and another sentence.
 SENTENCES = [
@@ -42,6 +47,16 @@ def test_a_paraphrase_scores_high_and_its_links_point_at_words(code, text, same,
     for link in found.alignments:
         assert " ".join(text[slice(*span)] for span in link.a_spans) == link.a
         assert " ".join(same[slice(*span)] for span in link.b_spans) == link.b
+
+
+@pytest.mark.slow
+def test_scores_beat_the_encoders_cosine_in_ten_languages(shared):
+    """With a lead under 0.02, a user would do as well with the bare encoder."""
+    dev, model = datasets.in_languages(shared / "data", "stsb-multi/dev"), find_model("fast")
+    pairs = [pair for first, own in enumerate(dev.values()) for pair in own[first::10]]
+    scored = similarities(model, pairs, router_of(model))
+    ours, cosine = (np.corrcoef(scored[n], scored["gold"])[0, 1] for n in ("similarity", "cosine"))
+    assert ours >= cosine + 0.02
 
 
 def test_a_translation_is_linked_word_by_word():
@@ -169,6 +184,7 @@ def test_a_language_that_the_encoder_never_learnt_is_refused():
     assert found.status == "unsupported_language" and "'ta'" in found.explanation
 
 
+@pytest.mark.slow
 def test_without_its_network_a_foreign_row_is_refused_with_one_note(process, server, here):
     from huggingface_hub.constants import HF_HUB_CACHE
 

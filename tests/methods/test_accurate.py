@@ -10,9 +10,7 @@ import pytest
 
 import pairlens
 from pairlens.embedding.cross_encoder import CrossEncoder
-from pairlens.evaluation import datasets
 from pairlens.models.folder import find_model
-from pairlens.training.fitting import similarities
 
 TOLERANCE = 0.25
 
@@ -78,9 +76,11 @@ def test_a_missing_device_is_named(cli, monkeypatch, device, hidden, message):
 
 
 @pytest.mark.slow
-def test_it_keeps_its_floor_and_its_card_is_true(shared):
-    model = find_model("accurate")
-    scored = similarities(model, datasets.stsb(shared / "data", "test"))
-    pearson = np.corrcoef(scored["similarity"], scored["gold"])[0, 1]
-    assert pearson >= 0.910
-    assert pearson == pytest.approx(model.card["figures"]["stsb-test"]["pearson"], abs=0.002)
+def test_it_beats_the_model_that_it_builds_on(mohler_dev):
+    """It costs several times as much. Its stack is fitted on STS Benchmark dev, so these gate."""
+
+    def pearson(model):
+        scored = pairlens.score(mohler_dev, "student_answer", "desired_answer", model=model)
+        return scored.select(pl.corr("similarity", "score_avg")).item()
+
+    assert pearson("accurate") >= pearson("six-layers") + 0.01

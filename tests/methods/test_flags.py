@@ -104,16 +104,21 @@ def test_a_number_outside_the_other_sides_bound_is_flagged():
 
 
 def test_only_a_sure_flag_caps_the_score(tmp_path):
-    a = "The committee, which met on {}, will soon publish its full report on the old bridges"
-    pair, found = (a.format("Monday"), a.format("Friday")), []
+    days = "The committee will publish its full report on the state of the bridges in {} days"
+    met = "The committee, which met on {}, will soon publish its full report on the old bridges"
+    pairs = {"number": (days, 5, 9), "entity": (met, "Monday", "Friday")}
+    found = {flag: [] for flag in pairs}
     for name, thresholds in (("sure", [0.0, 0.0]), ("unsure", [0.0, 1.1])):
         folder = shutil.copytree(SHIPPED / "fast", tmp_path / name)
         stored = load_file(folder / decision.PROBE) | {"thresholds": np.array(thresholds)}
         save_file(stored, folder / decision.PROBE)
-        found.append(pairlens.compare(*pair, model=folder))
-    sure, unsure = found
-    assert sure.flags == unsure.flags == ["entity"]
-    assert sure.similarity <= CEILINGS["entity"] < unsure.similarity
+        for flag, (text, *words) in pairs.items():
+            found[flag].append(pairlens.compare(*map(text.format, words), model=folder))
+    for flag, (sure, unsure) in found.items():
+        assert sure.flags == unsure.flags == [flag]
+        assert sure.similarity <= CEILINGS[flag] and sure.similarity < unsure.similarity
+    # Another number costs so much in the regressor itself that it stays under its cap anyway.
+    assert found["entity"][1].similarity > CEILINGS["entity"]
 
 
 def test_an_explanation_leaves_out_lone_function_words():

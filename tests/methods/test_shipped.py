@@ -1,4 +1,8 @@
-"""The shipped model against its floors, and the training that makes it."""
+"""What any model must reach to be shipped as `fast`, and the training that makes it.
+
+Every gate is on a dev split, since a test split is for the final report only. A floor is a lead
+over the plain baseline or a share with a stated reason, and never the figure that a model reached.
+"""
 
 import shutil
 
@@ -6,52 +10,70 @@ import numpy as np
 import pytest
 
 from pairlens.evaluation import datasets
-from pairlens.evaluation.measures import graded
-from pairlens.models.folder import SHIPPED, SIX_LAYERS, open_model
-from pairlens.training import shipped
+from pairlens.evaluation.measures import yes_or_no
+from pairlens.models.folder import SHIPPED, SIX_LAYERS, find_model, open_model
+from pairlens.stages.ists import align_lines
+from pairlens.training import flags, shipped
 from pairlens.training.aligner import fit_aligner
 from pairlens.training.chunker import fit_chunker
 from pairlens.training.fitting import features_of, similarities
+from pairlens.training.gold_links import ists_figures
 from pairlens.training.regressor import fit_regressor
 
-# What any model must reach to be shipped as `fast`.
-FLOORS = {
-    ("stsb-test", "pearson"): 0.865,
-    ("paws", "auc"): 0.86,
-    ("ists-gold-mean", "type_score"): 0.705,
-    ("ists-sys-mean", "type_score"): 0.675,
-    ("one-word-contradictions", "flagged"): 0.75,
-    ("refuted-claims", "flagged"): 0.35,
-}
-# The most that may be flagged of the pairs that agree.
-CEILINGS = {("supported-claims", "flagged"): 0.06, ("mrpc-paraphrases", "flagged"): 0.08}
-# On a domain that it was not trained on, it must beat the whole encoder's cosine by this much.
-LEAD_OVER_COSINE = 0.01
+# With a smaller lead in Pearson's correlation, a user would do as well with the bare encoder.
+LEAD_OVER_COSINE = 0.02
+# The best systems of SemEval-2016, with given chunks and with their own.
+BEST_OF_2016 = {"ists-gold-mean": 0.638, "ists-sys-mean": 0.552}
 
 
-def test_the_card_of_fast_meets_the_floors():
-    card = open_model(SHIPPED / "fast").card["figures"]
-    for (dataset, metric), floor in FLOORS.items():
-        assert card[dataset][metric] >= floor, dataset
-    for (dataset, metric), ceiling in CEILINGS.items():
-        assert card[dataset][metric] <= ceiling, dataset
+def pearson(model, pairs, column="similarity"):
+    scored = similarities(find_model(model), pairs)
+    return np.corrcoef(scored[column], scored["gold"])[0, 1]
 
 
 @pytest.mark.slow
-def test_fast_meets_the_floors_and_its_card_is_true(shared):
-    figures = shipped.figures(SHIPPED / "fast", shared / "data")
-    found = {(f.dataset, f.metric): f.ours for f in figures if f.model == "fast"}
-    card = open_model(SHIPPED / "fast").card["figures"]
-    for (dataset, metric), floor in FLOORS.items():
-        # The sets for flags are small, and another processor may decide a few pairs otherwise.
-        noise = 0.05 if metric == "flagged" else 0
-        assert found[dataset, metric] >= floor - noise, dataset
-        assert found[dataset, metric] == pytest.approx(card[dataset][metric], abs=0.01 + noise)
-    for measure, ceiling in CEILINGS.items():
-        assert found[measure] <= ceiling, measure
-    whole = similarities(open_model(SHIPPED / SIX_LAYERS), datasets.mohler(shared / "data"))
-    for metric, cosine in graded(whole["cosine"], whole["gold"]).items():
-        assert metric == "rmse" or found["mohler", metric] >= cosine + LEAD_OVER_COSINE
+def test_fast_beats_the_whole_encoders_cosine_and_its_card_is_true(shared):
+    pairs = datasets.stsb(shared / "data", "dev")
+    ours = pearson("fast", pairs)
+    assert ours >= pearson(SIX_LAYERS, pairs, "cosine") + LEAD_OVER_COSINE
+    told = find_model("fast").card["figures"]["stsb-dev"]["pearson"]
+    assert ours == pytest.approx(told, abs=0.01)
+
+
+@pytest.mark.slow
+def test_fast_beats_the_cosine_in_a_domain_that_it_was_not_trained_on(mohler_dev):
+    rows = mohler_dev["student_answer", "desired_answer", "score_avg"].rows()
+    pairs = [datasets.Rated(*row) for row in rows]
+    assert pearson("fast", pairs) >= pearson(SIX_LAYERS, pairs, "cosine") + LEAD_OVER_COSINE
+
+
+def test_fast_makes_half_the_cosines_mistakes_on_reordered_words(shared):
+    """PAWS has no dev split here. These are training pairs, so this finds only broken features."""
+    scored = similarities(find_model("fast"), datasets.paws(shared / "data", "train")[::20])
+    ours, cosine = (yes_or_no(scored[n], scored["gold"])["auc"] for n in ("similarity", "cosine"))
+    assert 1 - ours <= (1 - cosine) / 2
+
+
+def test_flags_find_contradictions_and_spare_pairs_that_agree(shared):
+    sets = flags.held_out(shared / "data", "dev")
+
+    def flagged(name):
+        return similarities(find_model("fast"), sets[name][:200])["flagged"].mean()
+
+    # Users stop reading flags if more than one in ten of the pairs that agree has one.
+    assert max(supported := flagged("supported-claims"), flagged("mrpc-paraphrases")) <= 0.1
+    # One changed word is what flags are for, so they may miss one in four at most.
+    assert flagged("one-word-contradictions") >= 0.75
+    # Many refutations need knowledge, but three of four flags on claims must be right.
+    assert flagged("refuted-claims") >= max(3 * supported, 0.25)
+
+
+def test_phrases_are_linked_better_than_by_the_best_systems_of_2016(shared):
+    """iSTS has no dev split. These are training pairs, so this finds only broken features."""
+    model, pairs = find_model("fast"), datasets.ists(shared / "data", "train")[::10]
+    figures = ists_figures("fast", lambda a, b, c, _: align_lines(model, a, b, c), pairs)
+    found = {figure.dataset: figure.ours for figure in figures if figure.metric == "type_score"}
+    assert all(found[track] > best for track, best in BEST_OF_2016.items()), found
 
 
 def test_training_drops_pairs_of_the_reported_splits(shared):
@@ -77,8 +99,6 @@ def test_a_small_training_gives_a_working_model(shared, tmp_path):
     fit_regressor(
         folder, features_of(open_model(folder), datasets.stsb(data, "train")[::14], "features")
     )
-    scored = similarities(open_model(folder), datasets.stsb(data, "dev")[::8])
-    assert (
-        open_model(folder).digests["link.txt"] != open_model(SHIPPED / "fast").digests["link.txt"]
-    )
-    assert np.corrcoef(scored["similarity"], scored["gold"])[0, 1] > 0.8
+    model = open_model(folder)
+    assert model.digests["link.txt"] != find_model("fast").digests["link.txt"]
+    assert pearson(folder, datasets.stsb(data, "dev")[::8]) > 0.8

@@ -32,6 +32,7 @@ def test_the_student_has_the_vector_space_of_its_teacher():
     assert (alike > 0.85).all() and (alike < 0.999).all()
 
 
+@pytest.mark.slow
 def test_the_student_learns_on_no_text_of_a_test_split(shared):
     data = shared / "data"
     tested = datasets.stsb(data, "test") + datasets.paws(data, "test")

@@ -49,6 +49,7 @@ def test_the_flow_takes_the_parameters_of_its_deployment(server, pairs_file):
     assert [row["id"] for row in rows] == ["001", "002", "003", "004"]
 
 
+@pytest.mark.slow
 def test_the_embedded_server_is_quiet_and_keeps_every_task(process, score, pairs_file):
     """Even behind proxies, and without touching the user's own Prefect database."""
     score(pairs_file, "--shard-rows", 2)
@@ -120,6 +121,7 @@ def test_an_unusable_proxy_is_named(server, proxied):
         pass
 
 
+@pytest.mark.slow
 def test_the_embedded_server_does_not_outlive_a_killed_parent(server):
     script = (
         "import os, sys\n"

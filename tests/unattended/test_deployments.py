@@ -126,6 +126,7 @@ def test_serve_works_without_a_network_and_stops_cleanly(machine, exported, exam
     assert "Traceback" not in Path("serve.log").read_text()
 
 
+@pytest.mark.slow
 def test_serve_answers_only_its_own_pages_and_forgets_idle_runs(machine):
     from pairlens.flows.runtime.records import IDLE, IDLE_RUNS_KEPT
 
