@@ -24,8 +24,6 @@ _STOP = re.compile(
     r"""(?<![.!?])[.!?]{1,5}["'”’)\]»]{0,3}(?=\s|[A-Z][a-z]|["“][A-Z])"""
     rf"""|[{WIDE_STOPS}]+["”’)」』）]*"""
 )
-# The full stop of "J. Smith" or "Dr. Smith" ends no sentence.
-NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in ("[a-z]", *sorted(English.ABBREVIATIONS)))
 # Outside English: an ordinal such as "3.", or a short word without a vowel such as "bzw.".
 _MAY_BE_SHORT = re.compile(r"\d{1,2}|[b-df-hj-np-tv-xz]{2,4}|ca|inkl|[бв-джзк-нп-тф-щ]{1,3}")
 _LAST_WORD = re.compile(r"(?:\w['’])?[\w.]*$")
@@ -46,11 +44,15 @@ def has_stop(words: str) -> bool:
     return words.endswith((".", *WIDE_STOPS))
 
 
-def sentence_spans(text: str, start: int, end: int) -> Iterator[Span]:
-    """The sentences of this part of the text, which is one line."""
+def sentence_ends(text: str, start: int, end: int) -> list[int]:
+    """The place after each stop that ends a sentence, in this part of one line."""
     cased = not text[start:end].islower()
-    stops = [stop.end() for stop in _STOP.finditer(text, start, end) if _ends(text, stop, cased)]
-    for first, last in pairwise([start, *stops, end]):
+    return [stop.end() for stop in _STOP.finditer(text, start, end) if _ends(text, stop, cased)]
+
+
+def sentence_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    """The sentences of this part of one line. A very long one comes in parts."""
+    for first, last in pairwise([start, *sentence_ends(text, start, end), end]):
         yield from short_spans(text, first, last)
 
 

@@ -12,11 +12,12 @@ import numpy as np
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Rated
 from pairlens.evaluation.measures import Figure
+from pairlens.linear import out_of_fold
 from pairlens.models.folder import Model, open_model
 from pairlens.ragged import Array, Ragged
 from pairlens.records import FLAGS
 from pairlens.similarity.flags import decision
-from pairlens.similarity.flags.find import read_pairs
+from pairlens.similarity.flags.find import propose
 from pairlens.stages.align_words import aligned_words
 from pairlens.stages.canonical import canonical_pairs
 from pairlens.stages.flags import raised
@@ -25,9 +26,8 @@ from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.training.fitting import (
     Columns,
     boost,
+    fit_probe,
     joined,
-    out_of_fold,
-    ridge,
     save_trees,
     save_weights,
     shards_of,
@@ -47,8 +47,8 @@ def proposals_of(model: Model, pairs: Sequence[Rated]) -> Columns:
     parts, first = [], 0
     for shard, gold in shards_of(model, pairs):
         aligned = shard.get(aligned_words)
-        readings = read_pairs(aligned, model.load(EnglishLexicon).wordnet)
-        proposals = [proposal for reading in readings for proposal in reading.proposals]
+        proposed = propose(aligned, model.load(EnglishLexicon).wordnet)
+        proposals = [proposal for own in proposed for proposal in own.proposals]
         rows, vectors = decision.feature_rows(aligned.grid, proposals)
         pair, cells = np.array([p.pair for p in proposals], int), aligned.grid.cells
         firsts = np.column_stack([cells.a.first[pair], cells.b.first[pair]])
@@ -86,7 +86,7 @@ def fit_flags(folder: Path, sources: dict[str, Columns]) -> None:
 
     def probe(fitted: Array) -> Array:
         rows = fitted & lexical
-        return ridge(found["vectors"][rows], gold[rows, None] - 0.5, _PROBE_STRENGTH)
+        return fit_probe(found["vectors"][rows], gold[rows, None] - 0.5, _PROBE_STRENGTH)
 
     probed = out_of_fold(
         found["words"], lambda fitted, held: found["vectors"][held] @ probe(fitted)

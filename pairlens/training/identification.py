@@ -7,18 +7,23 @@ import json
 from pathlib import Path
 from random import Random
 
+import numpy as np
+
 from pairlens.evaluation import datasets
+from pairlens.linear import logistic
 from pairlens.text import identification
 from pairlens.training.fitting import SEED
+from pairlens.training.steps import writes
 
 # English that is taken for foreign loses its flags, so that mistake weighs more.
 _ENGLISH_WEIGHT = 4
+_TICKETS = "gitbugs/hadoop_bugs.csv"
 _LENGTHS = (1, 2, 2, 3, 3, 4, 6, 100)
 
 
 def _english(data: Path, draw: Random) -> list[str]:
     """News, Wikipedia, bug reports, names, and pupils' answers with more typos than they made."""
-    with (data / "gitbugs/hadoop_bugs.csv").open(encoding="utf-8", newline="") as file:
+    with (data / _TICKETS).open(encoding="utf-8", newline="") as file:
         csv.field_size_limit(2**30)
         texts = [row["Summary"] for row in csv.DictReader(file)] * 2
     texts += [pair.a for pair in (*datasets.stsb(data, "train"), *datasets.paws(data, "train"))] * 2
@@ -34,9 +39,12 @@ def _english(data: Path, draw: Random) -> list[str]:
     ]
 
 
-def fit_identification(data: Path, path: Path = identification.WEIGHTS) -> None:
-    from sklearn.linear_model import LogisticRegression
+def has_data(data: Path) -> bool:
+    return all((data / name).exists() for name in (_TICKETS, datasets.PAWS, "evouna", "stsb-multi"))
 
+
+@writes(identification.WEIGHTS.name)
+def identification_step(folder: Path, data: Path) -> None:
     draw, translated = Random(SEED), datasets.in_languages(data, "stsb-multi/train")
     foreign = [pair.a for code in "de es fr it nl pl pt".split() for pair in translated[code][::3]]
     rows, gold = [], []
@@ -51,9 +59,9 @@ def fit_identification(data: Path, path: Path = identification.WEIGHTS) -> None:
             if identification.is_in_doubt(prose := identification.prose_of(piece)):
                 rows.append(identification.clues(prose))
                 gold.append(is_foreign)
-    fitted = LogisticRegression(
-        fit_intercept=False, class_weight={0: _ENGLISH_WEIGHT}, max_iter=500
-    )
-    fitted.fit([[*row.values()] for row in rows], gold)
-    weights = dict(zip(rows[0], fitted.coef_[0].round(3).tolist(), strict=True))
+    features, labels = np.array([[*row.values()] for row in rows], float), np.array(gold)
+    counted = np.where(labels, 1, _ENGLISH_WEIGHT)
+    fitted = logistic(features, labels, 0.5, row_weights=counted, intercept=False)
+    weights = dict(zip(rows[0], fitted.weights.round(3).tolist(), strict=True))
+    path = folder / identification.WEIGHTS.name
     path.write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
