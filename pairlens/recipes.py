@@ -19,6 +19,7 @@ from pairlens.stages import (
     align_words,
     chunk,
     disputed,
+    derive,
     document,
     embed,
     entail,
@@ -67,6 +68,7 @@ CHECK = Recipe(
     (
         document.STAGE,
         evidence.STAGE,
+        derive.STAGE,
         screen.STAGE,
         entail.STAGE,
         relevance.STAGE,

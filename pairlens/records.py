@@ -62,7 +62,8 @@ class Claim:
     """`verdict` is `supported`, `contradicted` or `absent`. The best evidence comes first.
 
     `unsupported` has the spans of the words at fault, in the text that holds the claim. `citation`
-    is `right` or `wrong` if the claim cites any sources.
+    is `right` or `wrong` if the claim cites any sources. `derivation` shows how a value that the
+    sources do not state follows from them, or what the right value is.
     """
 
     text: str
@@ -74,12 +75,13 @@ class Claim:
     cited: list[int]
     citation: str | None
     against: str
+    derivation: str | None = None
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Claim:
         evidence = [Evidence(e["text"], tuple(e["span"]), e["index"]) for e in row["evidence"]]
         span, unsupported = tuple(row["span"]), [tuple(own) for own in row["unsupported"]]
-        further = row["cited"], row["citation"], row["against"]
+        further = row["cited"], row["citation"], row["against"], row["derivation"]
         return cls(
             row["text"], span, row["verdict"], row["support"], evidence, unsupported, *further
         )

@@ -29,7 +29,6 @@ from pairlens.text.values.value import states
 # Of many references, so many are aligned with the answer, and so many of those are read.
 _ALIGNED, _READ = 4, 2
 _TOPIC_WORDS = 3
-_RESTATED = 0.65
 # A reference's part needs its own words, a synonym or a misspelling. A related word has less.
 _PART_GIVEN = 0.6
 _ASKING = re.compile(
@@ -155,8 +154,6 @@ class EvidenceFinder:
             self._as_short_answer(dossier, found, int(found.shortlist[chosen[0]]), case, expected)
         elif claim.kind is not Kind.STATEMENT:
             _decide_yes_or_no(dossier, passages[0], case, self._lexicon.language)
-        elif _has_other_value(claim.words, dossier.premise, found, chosen):
-            dossier.decided = 0, 1
         elif self._is_copied(found, dossier.evidence[0], claim):
             dossier.evidence, dossier.decided = dossier.evidence[:1], (1, 0)
         # A literal is supported only by its exact copy. The judge would accept any other.
@@ -206,24 +203,6 @@ class EvidenceFinder:
             if is_known and is_cited and topic <= {form.key for form in source.forms[own]}:
                 return passage
         return None
-
-
-def _has_other_value(claim: str, premise: str, found: Match, chosen: Sequence[int]) -> bool:
-    """Whether the claim restates its evidence, but for a value that the networks cannot tell from
-    the evidence's: 5 mW from 5 MW, or any number outside English."""
-    language = found.claim.forms[0].language
-    theirs = find_values(premise, found.source.forms[0].language)
-    unstated = [
-        value
-        for value in find_values(claim, language)
-        if not (value.loose or any(states(own, value) for own in theirs))
-    ]
-    if language.has_grammar:
-        return any(a.text.casefold() == b.text.casefold() for a in unstated for b in theirs)
-    coverage = found.weights @ found.by_passage[list(chosen)].max(axis=0)
-    counted = found.weights @ np.array([form.number for form in found.claim.forms])
-    has_rival = any(a.kind is b.kind for a in unstated for b in theirs)
-    return has_rival and bool(coverage + counted >= _RESTATED)
 
 
 def _decide_yes_or_no(dossier: Dossier, first: Passage, case: Case, language: Language) -> None:

@@ -174,13 +174,14 @@ def explain(claims: Sequence[Row], against: str, refused: bool) -> str:
     worst = min(claims, key=lambda claim: claim["support"])
     whose = "The source" if against == "source" else "The answer"
     said = f"{whose} says {_quoted(worst['evidence'][0]['text'])}" if worst["evidence"] else ""
+    derived = f" Worked out: {worst['derivation']}." if worst["derivation"] else ""
     if worst["verdict"] == "supported":
         opening = (
             "Supported" if len(claims) == 1 else f"All {len(claims)} are supported. Least sure"
         )
-        return f"{opening}: {_sentence(_quoted(worst['text']))} {_sentence(said)}"
+        return f"{opening}: {_sentence(_quoted(worst['text']))} {_sentence(said)}{derived}"
     opening = "Contradicted" if worst["verdict"] == "contradicted" else "Not found"
     words = f" ({words})" if (words := differing(worst)) else ""
     if worst["verdict"] == "absent":
         said = said.replace(" says ", " comes closest with ", 1) or f"{whose} states nothing"
-    return f"{opening}{words}: {_sentence(_quoted(worst['text']))} {_sentence(said)}"
+    return f"{opening}{words}: {_sentence(_quoted(worst['text']))} {_sentence(said)}{derived}"

@@ -18,7 +18,7 @@ from pairlens.records import FLAGS, Folder
 
 # Parts that a model may be too old to have. A shipped model then supplies them.
 _LATER_PARTS = re.compile(
-    r"(?:credit|flags|entailment|roles|framing|head|screen|support|relevance|multilingual)\b.*"
+    r"(?:calculations|credit|flags|entailment|roles|framing|head|screen|support|relevance|multilingual)\b.*"
 )
 LABELLER = "labels.json"
 

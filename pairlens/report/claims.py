@@ -39,6 +39,8 @@ def _claims_view(claims: Sequence[ShownClaim]) -> Table:
         )
         for name, pieces in claim.evidence:
             table.add_row(cell(f"  {name}", "dim"), "", _text(pieces, "dim"))
+        if claim.derivation:
+            table.add_row(cell("  worked out", "dim"), "", cell(claim.derivation, "dim"))
     return table
 
 

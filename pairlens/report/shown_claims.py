@@ -37,6 +37,7 @@ class ShownClaim:
     evidence: list[tuple[str, Pieces]]
     remark: str
     cites_wrongly: bool
+    derivation: str | None
 
 
 def shown_support(support: float) -> str:
@@ -152,5 +153,5 @@ def shown_claims(row: Row) -> list[ShownClaim]:
         wrong = [_wrongly_cited(claim, own, numbering.answer) for own in detail["wrong_citations"]]
         remark = ". ".join(wrong) if claim["against"] == row["against"] else "of the reference"
         verdict, text = claim["verdict"], _underlined(claim)
-        shown.append(ShownClaim(verdict, claim["support"], text, evidence, remark, bool(wrong)))
+        shown.append(ShownClaim(verdict, claim["support"], text, evidence, remark, bool(wrong), claim["derivation"]))
     return sorted(shown, key=lambda claim: claim.support)

@@ -15,7 +15,7 @@ from pairlens.cancelling import stop_if_cancelled
 from pairlens.checking.cases import plain_question
 from pairlens.checking.claims import Kind
 from pairlens.checking.derivation import sums
-from pairlens.checking.derivation.derive import derivations
+from pairlens.checking.derivation.derive import against_answer, derivations
 from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcome, Sources
 from pairlens.checking.evidence import as_sentences
 from pairlens.stages import document, embed
@@ -77,11 +77,9 @@ def _places(words: str, row: Row) -> Iterator[list[int]]:
         yield [row["span"][0] + found.start(), row["span"][0] + found.end()]
 
 
-def _row(row: Row, found: Sequence[Derivation], sources: Sources) -> Row:
-    if row["kind"] == Kind.SHORT_ANSWER:
-        # "1989" meets the reference "4 March 1989", so only another value refutes a short one.
-        has_values = any(not own.value.loose for own in sources.stated)
-        found = [own for own in found if own.outcome is not Outcome.REFUTES or (has_values and own.about == (row["words"].rstrip("."),))]
+def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) -> Row:
+    if row["check"] in ("reference", "points"):
+        found = [against_answer(own, claim, sources, row["kind"] == Kind.SHORT_ANSWER) for own in found]
     refuting = [own for own in found if own.outcome is Outcome.REFUTES]
     doubting = refuting or [own for own in found if own.outcome is Outcome.DOUBTS]
     is_proved = not doubting and any(own.outcome is Outcome.PROVES for own in found)
@@ -112,8 +110,8 @@ def derive(shard: Shard) -> pa.Table:
     calculator, pairs_of = shard.model.load(sums.Calculator), {own[0]["row"]: own for own in input_rows(shard)}
     prepared: LRUCache[tuple[str, ...], Sources] = LRUCache(4)
     found = []
-    claims = shard.table("evidence").select(_READ).to_pylist()
-    for (number, check, _), group in groupby(claims, itemgetter("row", "check", "alternative")):
+    read = shard.table("evidence").select(_READ).to_pylist()
+    for (number, check, _), group in groupby(read, itemgetter("row", "check", "alternative")):
         stop_if_cancelled()
         rows, pairs = list(group), pairs_of[number]
         texts = tuple(own["b"] or "" for own in pairs if own["against"] == "source")
@@ -122,8 +120,9 @@ def derive(shard: Shard) -> pa.Table:
         if texts not in prepared:
             prepared[texts] = Sources(texts, parsed, lexicon)
         sources, question = prepared[texts], plain_question(pairs[0]["question"] or "")
-        each = derivations(_claims(rows, question, sources), sources, calculator)
-        found += [_row(row, own if row["premise"] else [], sources) for row, own in zip(rows, each, strict=True)]
+        claims = _claims(rows, question, sources)
+        for row, claim, own in zip(rows, claims, derivations(claims, sources, calculator), strict=True):
+            found.append(_row(row, claim, own if row["premise"] else [], sources))
     return pa.Table.from_pylist([dict.fromkeys(FEATURES, 0.0) | own for own in found], SCHEMA)
 
 

@@ -17,6 +17,7 @@ SCHEMA = pa.schema(
         "words": pa.string(),
         "context": STRINGS,
         "layout": pa.string(),
+        "cells": pa.list_(STRINGS),
     }
 )
 
@@ -43,8 +44,8 @@ def by_text(shard: Shard) -> dict[str, list[Statement]]:
     found: dict[str, list[Statement]] = {text: [] for text in texts.values()}
     for row in shard.table(STAGE.name).to_pylist():
         parts = row["start"], row["end"], row["words"], tuple(row["context"]), Layout(row["layout"])
-        found[texts[row["text"]]].append(Statement(*parts))
+        found[texts[row["text"]]].append(Statement(*parts, tuple(map(tuple, row["cells"]))))
     return found
 
 
-STAGE = Stage("document", 3, document, schema=SCHEMA)
+STAGE = Stage("document", 4, document, schema=SCHEMA)

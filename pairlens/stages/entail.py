@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pairlens.checking import judge
 from pairlens.checking.claims import Kind
@@ -29,6 +30,12 @@ SCHEMA = pa.schema(
     }
 )
 _AT_ONCE = 200
+# By the outcome of the derivation, and whether it has the right value.
+_DECIDED = {
+    ("proves", False): {"entailment": 1, "contradiction": 0},
+    ("refutes", False): {"entailment": 0, "contradiction": 0},
+    ("refutes", True): {"entailment": 0, "contradiction": 1},
+}
 
 
 def head_inputs(
@@ -74,9 +81,19 @@ def linear_inputs(
 def entail(shard: Shard) -> pa.Table:
     """Reads the claims that neither their words nor the screen have settled."""
     claims, screened = shard.table("evidence"), shard.table("screen")
-    decided = claims.select(["entailment", "contradiction"]).to_pylist()
+    derived = shard.table("derive")
+    decided = [
+        _DECIDED.get((own["outcome"], bool(own["correction"])), given)
+        for own, given in zip(
+            derived.select(["outcome", "correction"]).to_pylist(),
+            claims.select(["entailment", "contradiction"]).to_pylist(),
+            strict=True,
+        )
+    ]
+    premises = pc.binary_join_element_wise(claims["premise"], derived["statements"], " ")
+    claims = claims.set_column(claims.column_names.index("premise"), "premise", pc.utf8_trim_whitespace(premises))
     rows = [x | y for x, y in zip(decided, screened.to_pylist(), strict=True)]
-    doubtful = np.flatnonzero(screened["doubtful"].to_numpy()).tolist()
+    doubtful = np.flatnonzero(screened["doubtful"].to_numpy() & derived["outcome"].is_null().to_numpy()).tolist()
     is_linear = (shard.model / judge.LINEAR).exists()
     read = linear_inputs if is_linear else head_inputs
     for number, (yes, no), inputs in (
@@ -97,7 +114,7 @@ STAGE = Stage(
     "entail",
     4,
     entail,
-    (PAIRS, "evidence", "screen"),
+    (PAIRS, "evidence", "derive", "screen"),
     (*in_both_routes(*entailment.PARTS, judge.LINEAR), judge.HEAD),
     schema=SCHEMA,
 )

@@ -63,6 +63,8 @@ SCHEMA = pa.schema(
         "alternative": INDEX,
         "kind": pa.string(),
         "text": pa.string(),
+        "words": pa.string(),
+        "lead_in": pa.string(),
         "span": SPAN,
         "cited": pa.list_(INDEX),
         "clauses": pa.list_(CLAUSE),
@@ -215,6 +217,8 @@ def _rows(check: _Check, dossiers: list[Dossier], lexicon: Lexicon) -> Iterator[
             "clauses": [],
             "unclaimed": unclaimed,
             "text": text,
+            "words": claim.words,
+            "lead_in": claim.lead_in,
             "span": [claim.start, claim.end],
             "evidence": [
                 {

@@ -27,6 +27,7 @@ CLAIM = pa.struct(
         "cited": pa.list_(INDEX),
         "citation": pa.string(),
         "against": pa.string(),
+        "derivation": pa.string(),
     }
 )
 # A flag between a claim and its evidence, with the words of each.
@@ -73,6 +74,7 @@ SCHEMA = pa.schema(
         ("claim_details", pa.list_(DETAIL)),
     ]
 )
+_FURTHER_EVIDENCE = 3
 _LACKING = "The sources lack what the reference says. "
 Row = dict[str, Any]
 # A check's claims, by the number of their reference. A refusal stands under None.
@@ -89,7 +91,8 @@ def claim_columns(shard: Shard) -> dict[str, Array]:
     )
     columns = {name: found[name].to_numpy() for name in plain}
     columns |= {name: read[name].to_numpy() for name in ("entailment", "contradiction", "risk")}
-    return columns | {"decided": found["entailment"].is_valid().to_numpy()}
+    is_derived = shard.table("derive")["outcome"].is_valid().to_numpy()
+    return columns | {"decided": found["entailment"].is_valid().to_numpy() | is_derived}
 
 
 def threshold_of(model: Model) -> float:
@@ -101,10 +104,13 @@ def verdict(shard: Shard) -> pa.Table:
     supports = shard.model.load(method.Support).of_claims(claim_columns(shard)).round(3).tolist()
     features, read = described(shard.table("evidence")), shard.table("entail").to_pylist()
     texts, flags = shard.pairs.to_pylist(), disputed.flags_by_claim(shard)
+    derived = shard.table("derive").to_pylist()
     by_row: dict[int, dict[str, Alternatives]] = defaultdict(lambda: defaultdict(dict))
     for at, claim in enumerate(shard.table("evidence").drop_columns("word_features").to_pylist()):
         matches = features.words["match"][slice(*features.of_claim.offsets[at : at + 2])]
         claim |= read[at] | {"support": supports[at], "matches": matches, "against": claim["check"]}
+        further = [own for own in derived[at]["uses"] if own not in claim["evidence"]]
+        claim |= derived[at] | {"evidence": [*(claim["evidence"] or ()), *further[:_FURTHER_EVIDENCE]]}
         claim |= {"wrong_citations": [], "flags": flags.get(at, [])}
         claim["whole"] = texts[claim["pair"] or 0]["a" if claim["check"] == "source" else "b"]
         by_row[claim["row"]][claim["check"]].setdefault(claim["alternative"], []).append(claim)
@@ -212,17 +218,18 @@ def _judge(claim: Row, is_supported: bool) -> None:
         return
     claim["verdict"] = method.failed_verdict(claim["entailment"] or 0, claim["contradiction"] or 0)
     claim["differences"] = claim["flags"] if claim["verdict"] == "contradicted" else []
-    claim["unsupported"] = method.words_at_fault(claim, claim["word_risks"])
+    claim["unsupported"] = claim["at_fault"] or method.words_at_fault(claim, claim["word_risks"])
     words = zip(claim["word_places"], claim["matches"], strict=True)
     lacking = (place for place, match in words if place and match < MATCHED)
-    claim["missing"] = [*dict.fromkeys(claim["whole"][start:end] for start, end in lacking)]
+    places = claim["at_fault"] or lacking
+    claim["missing"] = [*dict.fromkeys(claim["whole"][start:end] for start, end in places)]
 
 
 STAGE = Stage(
     "verdict",
-    6,
+    7,
     verdict,
-    (PAIRS, "evidence", "entail", "relevance", *disputed.NEEDS),
+    (PAIRS, "evidence", "derive", "entail", "relevance", *disputed.NEEDS),
     (method.PART,),
     "results",
     SCHEMA,

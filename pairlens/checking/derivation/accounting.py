@@ -13,7 +13,7 @@ from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcom
 from pairlens.checking.derivation.operands import operands_of
 from pairlens.checking.derivation.sums import Calculation, Candidates
 from pairlens.text.english import English
-from pairlens.text.values.units import TEMPERATURE
+from pairlens.text.values.units import DURATION, TEMPERATURE
 from pairlens.text.values.value import Bound, Value, ValueKind, meets, on_one_scale, states
 
 # Up to this, a bare number often counts things that the sources only list: "three options".
@@ -76,6 +76,11 @@ def _is_given_by(source: Value, value: Value, claim: Claim) -> bool:
         and not words & claim.language.LOSS_WORDS
     )
     return not has_sign and states(replace(source, amount=-source.amount), value)
+
+
+def _is_other_unit(given: Value, value: Value) -> bool:
+    """18 mph for 18 km/h is no calculation, whatever a search may find."""
+    return given.amount == value.amount and bool(given.measures & value.measures - {DURATION})
 
 
 class Accountant:
@@ -179,6 +184,8 @@ class Accountant:
             claim, [own for own in self._known if own[1] is not value], self._sources
         )
         operands = [own for own in operands if not (elsewhere and states(own.value, value))]
+        if not elsewhere and any(_is_other_unit(own.value, value) for own in operands):
+            return (None,)
         steps = 2 if elsewhere or _is_count(value) else 3
         found, likelier = self._explain(Candidates(value, claim, operands, steps))
         answer = " ".join(own.words for own in self._claims)
@@ -226,6 +233,9 @@ def _restatement(value: Value, given: Value, statement: int | None) -> Derivatio
         [*map(int, re.findall(r"\d{1,18}", own.text.replace(",", "")))] for own in (value, given)
     )
     is_same = ({*ours} <= {*theirs} and ours) or value.text.casefold() in given.text.casefold()
+    if given.amount < 0 < value.amount:
+        said = f"{given.text} is negative: a loss or a fall of {value.text}."
+        return Derivation(Method.VALUE, Outcome.AGREES, "", said, uses=uses)
     if is_same and given.implied_scale == 1:
         return Derivation(Method.VALUE, Outcome.AGREES, uses=uses)
     source = given.text

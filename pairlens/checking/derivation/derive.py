@@ -8,6 +8,7 @@ from pairlens.checking.derivation.accounting import Accountant
 from pairlens.checking.derivation.bounds import compared_with_bounds
 from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcome, Sources
 from pairlens.checking.derivation.sums import Calculator
+from pairlens.text.values.value import Value, ValueKind, agree
 
 
 def derivations(
@@ -31,3 +32,33 @@ def derivations(
         [*own, *account, *compared_with_bounds(claim, sources, calculated)]
         for claim, own, account in zip(claims, found, accounts, strict=True)
     ]
+
+
+def against_answer(found: Derivation, claim: Claim, answer: Sources, is_short: bool) -> Derivation:
+    """What a reference's value that the answer lacks comes to.
+
+    Another value in its place refutes. Without one, "1989" may still meet "4 March 1989".
+    """
+    wanted = [value for value in claim.values if value.text in found.about]
+    if found.outcome not in (Outcome.DOUBTS, Outcome.REFUTES) or found.method is Method.TABLE:
+        return found
+    if not wanted:  # A short reference such as "B12" may be spelt in other ways.
+        return found._replace(outcome=Outcome.DOUBTS) if is_short and "`" not in claim.written else found
+    unasked = (
+        own.value
+        for own in answer.stated
+        if not (own.value.loose or any(agree(own.value, v) for v in (*claim.values, *claim.asked)))
+    )
+    rival = next((own for own in unasked if _is_rival(own, wanted[0], claim)), None)
+    if rival:
+        return Derivation(Method.VALUE, Outcome.REFUTES, f"{rival.text} ≠ {wanted[0].text}", about=found.about)
+    outcome = Outcome.DOUBTS if is_short else found.outcome
+    return Derivation(Method.VALUE, outcome, about=found.about)
+
+
+def _is_rival(given: Value, wanted: Value, claim: Claim) -> bool:
+    if given.kind is not wanted.kind or given.is_year != wanted.is_year:
+        return False
+    if given.units or wanted.units or wanted.kind is not ValueKind.AMOUNT:
+        return given.measures & wanted.measures != set() or not (given.units or wanted.units)
+    return given.nouns[:1] == wanted.nouns[:1] or claim.words.strip(" .") == wanted.text

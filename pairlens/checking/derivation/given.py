@@ -106,6 +106,11 @@ class Sources:
         wanted, rarity = self.content_words(text), self._rarity
         return [sum(rarity[word] for word in own & wanted) for own in self.words]
 
+    def passage(self, at: int) -> dict[str, object]:
+        """A statement as a claim's evidence."""
+        (start, end, *_), index = self.statements[at], self.index[at]
+        return {"text": self.texts[index][start:end], "span": [start, end], "index": index}
+
     def statements_at(self, index: int, span: Span) -> list[int]:
         """Those that overlap this span of a text."""
         return [
