@@ -1,4 +1,4 @@
-"""SemEval's tokenised lines as texts with given chunks, and the chunk links back as token numbers."""
+"""SemEval's tokenised lines as texts with chunks, and the chunk links back as token numbers."""
 
 from __future__ import annotations
 
