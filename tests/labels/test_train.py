@@ -8,6 +8,8 @@ import polars as pl
 import pytest
 
 import pairlens
+from pairlens.recipes import FAST
+from pairlens.stages.answers import unpadded_stages
 
 TEXTS = ("--a", "said", "--b", "wanted")
 WANTED = "the pump moves water and the filter traps sand and a fan cools the motor"
@@ -21,7 +23,8 @@ def train(cli, server, graded_file):
 def test_a_model_predicts_on_the_users_scale_in_every_door(train, score, graded_file):
     assert score(graded_file, *TEXTS, "--out", "fast.parquet")["computed"]
     found = train("--label", "points", "--group", "topic", "--json").json
-    assert found["computed"] == 0 and found["helped"]
+    assert found["computed"] == len(unpadded_stages(FAST.stages)), "none of the score's stages"
+    assert found["helped"]
     assert found["trained"]["pearson"] > found["untrained"]["pearson"] + 0.05
 
     assert score(graded_file, "--model", "mine", "--out", "mine.parquet")["computed"] == 1
