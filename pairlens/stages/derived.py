@@ -27,8 +27,6 @@ def _nested(table: pa.Table) -> pa.Table:
 
     The columns go into one struct, and the route's first `row` tells the routes apart.
     """
-    if not len(table):
-        return _EMPTY
     rows = pa.array(np.zeros(len(table), np.int32), INDEX)
     columns = [column.combine_chunks() for column in table.columns]
     return pa.table(
