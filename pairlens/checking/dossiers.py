@@ -29,6 +29,8 @@ from pairlens.text.values.value import states
 # Of many references, so many are aligned with the answer, and so many of those are read.
 _ALIGNED, _READ = 4, 2
 _TOPIC_WORDS = 3
+# In an answer of up to so many claims, there is time to read more of the sources for each.
+_FEW_CLAIMS = 5
 # A reference's part needs its own words, a synonym or a misspelling. A related word has less.
 _PART_GIVEN = 0.6
 _ASKING = re.compile(
@@ -51,6 +53,7 @@ class Dossier:
     words: Columns = field(default_factory=dict)
     spans: list[Span] = field(default_factory=list)
     decided: tuple[float, float] | None = None
+    wide_premise: str = ""
 
 
 class EvidenceFinder:
@@ -140,7 +143,7 @@ class EvidenceFinder:
         dossier = Dossier(
             claim,
             [passages[number] for number in found.shortlist[evidence.worth_showing(found, chosen)]],
-            evidence.premise(found, evidence.premise_passages(found, chosen)),
+            evidence.premise(found, read := evidence.premise_passages(found, chosen)),
             as_sentences(claim.reading),
             features,
             {name: values[content] for name, values in words.items()},
@@ -150,6 +153,9 @@ class EvidenceFinder:
                 if is_content
             ],
         )
+        if case.has_sources and len(case.alternatives[0]) <= _FEW_CLAIMS:
+            wide = evidence.wide_passages(found, read, question)
+            dossier.wide_premise = evidence.premise(found, wide)
         if claim.kind is Kind.SHORT_ANSWER:
             self._as_short_answer(dossier, found, int(found.shortlist[chosen[0]]), case, expected)
         elif claim.kind is not Kind.STATEMENT:

@@ -19,7 +19,7 @@ _WHOLE_WORDS, _SHORTLIST = 1500, 40
 # Passages are added while each covers this share of the claim anew, up to this many words.
 _LEAST_GAIN, _MAX_EVIDENCE_WORDS = 0.025, 95
 # Shorter evidence is read with the passages around it.
-_CONTEXT_WORDS = 45
+_CONTEXT_WORDS, _WIDE_WORDS = 45, 85
 _UNRELATED, _GOOD_MATCH = 0.35, 0.6
 # The least cosine that is granted to words which WordNet relates.
 _SYNONYM, _KIN, _KIND = 0.8, 0.65, 0.55
@@ -178,6 +178,29 @@ def premise_passages(found: Match, evidence: Sequence[int]) -> list[int]:
             if source.sizes[list({*taken, number})].sum() <= limit:
                 taken.add(number)
     return sorted(taken)
+
+
+def wide_passages(found: Match, taken: Sequence[int], question: Encoded) -> list[int]:
+    """These passages, with those that the question is about, the next closest and their neighbours.
+
+    A yes, a sum or a summary of talk rests on sentences that share few words with it.
+    """
+    source, asked = found.source, {form.key for form in question.forms if form.content}
+    weight = np.zeros(len(source.key_numbers))
+    for key in asked & source.counts.keys():
+        weight[source.key_numbers[key]] = source.counts[key] ** -0.5
+    shared = source.of_unit.sum(weight[source.key])[found.shortlist]
+    of_question = bool(asked) * (source.sentences[found.shortlist] @ question.sentence + 0.2 * np.minimum(shared, 3))
+    closeness = found.by_passage @ found.weights + 0.5 * found.cosines + 0.7 * of_question
+    ranked = found.shortlist[np.argsort(-closeness, kind="stable")].tolist()
+    first = found.shortlist[np.argsort(-of_question, kind="stable")[: bool(asked)]].tolist()
+    prose = [at for at in ranked[:2] if source.passages[at].layout is Layout.SENTENCE]
+    nearby = [n for step in (1, -1) for at in prose for n in source.beside(at, step)]
+    wide = set(taken)
+    for number in (*first, *ranked[:3], *nearby, *ranked[3:10]):
+        if source.sizes[list({*wide, number})].sum() <= _WIDE_WORDS:
+            wide.add(number)
+    return sorted(wide)
 
 
 def as_sentences(*parts: str) -> str:

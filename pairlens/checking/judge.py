@@ -1,8 +1,7 @@
 """The two learnt steps that give a claim its risk: the chance that a person calls it unsupported.
 
-Boosted trees screen every claim by its alignment. Where they are in doubt, a small network joins
-the same features with the entailment model's inner states. A model on another entailment model
-has a logistic regression in that network's place.
+Boosted trees screen every claim by its alignment. Where they are in doubt, the entailment model reads
+the claim, and a logistic regression joins its reading with the screen's and with the derivations.
 """
 
 from __future__ import annotations
@@ -21,16 +20,15 @@ from pairlens.ragged import Array, Ragged
 from pairlens.records import Folder
 from pairlens.trees import Trees
 
-WORD_TREES, CLAIM_TREES, HEAD = "screen-words.txt", "screen-claims.txt", "head.safetensors"
+WORD_TREES, CLAIM_TREES = "screen-words.txt", "screen-claims.txt"
 LINEAR = "judge.json"
 # The entailment model reads a claim with more risk than this, and all of an answer with so few.
-DOUBTFUL, FEW_CLAIMS = 0.045, 3
+DOUBTFUL, FEW_CLAIMS = 0.045, 4
 # What a word's trees see of its claim.
 CLAIM_CONTEXT = (
     "any_coverage coverage cosine length missing_weight structured source_size chatter "
     "trigram_overlap position others_any_coverage"
 ).split()
-EITHER_WAY = ("translated",)
 _LEAST_CHANCE = 1e-5
 
 
@@ -82,59 +80,6 @@ class Screen:
         return self._claims.predict(described.claim_rows(words)), words
 
 
-def head_inputs(
-    reading: EntailmentOutput, claim: Array, words: Array, risk: float, word_risks: Array
-) -> dict[str, Array]:
-    """For one claim. The first features of the claim and of each word are the screen's log odds."""
-    read = entailment_features(reading.probabilities[None])[0]
-    return {
-        "whole": reading.whole[None],
-        "tokens": reading.tokens,
-        "claim": np.concatenate([log_odds(np.array([risk])), read, claim])[None],
-        "words": np.column_stack([log_odds(word_risks), words]),
-    }
-
-
-def _gelu(values: Array) -> Array:
-    return np.asarray(values * (1 + erf(values / 2**0.5)) / 2)
-
-
-class Head:
-    """Several networks of one shape, whose log odds are averaged. `training/head.py` fits them."""
-
-    def __init__(self, folder: Folder) -> None:
-        self._weights = {
-            name: own.astype(np.float32) for name, own in load_file(folder / HEAD).items()
-        }
-
-    def _linear(self, name: str, values: Array) -> Array:
-        return np.asarray(values @ self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"])
-
-    def risks(self, inputs: Mapping[str, Array]) -> tuple[float, Array]:
-        """Of the claim, and of each of its words."""
-        weights = self._weights
-        scaled = {
-            name: standardised(values, weights[f"{name}.mean"], weights[f"{name}.spread"])
-            for name, values in inputs.items()
-        }
-        words, claim = (
-            _gelu(self._linear(states, scaled[states]) / 2 + self._linear(own, scaled[own]))
-            for states, own in (("tokens", "words"), ("whole", "claim"))
-        )
-        pooled = [words.mean(axis=1, keepdims=True), words.max(axis=1, keepdims=True), claim]
-        joined = _gelu(self._linear("join", np.concatenate(pooled, axis=2)))
-        beside = np.concatenate([words, np.broadcast_to(joined, words.shape)], axis=2)
-        of_claim = self._linear("of_claim", joined) + self._linear("direct", scaled["claim"])
-        of_words = self._linear("of_word", beside)[..., 0] + inputs["words"][:, 0] / 2
-        return float(expit(of_claim.mean() + inputs["claim"][0, 0] / 2)), expit(
-            of_words.mean(axis=0)
-        )
-
-
-def standardised(values: Array, mean: Array, spread: Array) -> Array:
-    return np.asarray(np.clip(np.nan_to_num((values - mean) / spread), -6, 6), np.float32)
-
-
 def unmatched(described: Described) -> Array:
     """A stand-in for the words' risks where there is no screen: how far each lacks a match."""
     words = described.words
@@ -144,18 +89,26 @@ def unmatched(described: Described) -> Array:
 
 
 def linear_features(claims: Mapping[str, Array], read: Array, screened: Array) -> dict[str, Array]:
-    """Risk can only grow with each, apart from those in `EITHER_WAY`."""
+    """All that a `LinearJudge` may weigh. `read` has the entailment and the contradiction."""
     yes, no, neutral = entailment_features(read)[:, 3:].T
-    translated = claims["translated"]
+    translated, screen = claims["translated"], log_odds(screened)
+    not_entailed = np.clip(np.logaddexp(no, neutral) - yes, -6, 6)
+    is_long = claims["claims"] > FEW_CLAIMS
+    is_derived = (claims["value_agrees"] + claims["arithmetic_agrees"] > 0) & (claims["value_doubts"] == 0)
     return {
-        "screen": log_odds(screened),
-        "not_entailed": np.clip(np.logaddexp(no, neutral) - yes, -6, 6),
+        **{name: own for name, own in claims.items() if name.endswith(("_agrees", "_doubts"))},
+        "unlikely_calculation": claims["unlikely_calculation"],
+        "screen": screen,
+        "not_entailed": not_entailed,
+        "long_answer": is_long.astype(float),
+        "screen_if_long": screen * is_long,
+        "not_entailed_if_long": not_entailed * is_long,
         "contradicted": read[:, 1],
         "far": 1 - claims["top_cosine"],
         "unlike_in_context": 1 - claims["contextual_coverage"],
         "scattered": 1 - claims["best_coverage"],
         "new_letters": (1 - claims["letters_in_source"]) * (1 - translated),
-        "missing_number": claims["missing_number"],
+        "missing_number": claims["missing_number"] * ~is_derived,
         "unmatched_if_translated": (1 - claims["any_coverage"]) * translated,
         "translated": translated,
     }
@@ -165,5 +118,5 @@ class LinearJudge:
     def __init__(self, folder: Folder) -> None:
         self._weights: dict[str, float] = json.loads((folder / LINEAR).read_bytes())
 
-    def risk(self, features: Mapping[str, Array]) -> float:
-        return float(expit(linear(features, self._weights))[0])
+    def risks(self, features: Mapping[str, Array]) -> Array:
+        return np.asarray(expit(linear(features, self._weights)))

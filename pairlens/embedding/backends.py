@@ -15,7 +15,6 @@ from pairlens.embedding.network import Network
 from pairlens.embedding.protocols import (
     EncoderNetwork,
     EntailmentNetwork,
-    EntailmentOutput,
     entailment_labels,
     probabilities,
 )
@@ -55,21 +54,11 @@ class Int8Entailment:
 
     def __init__(self, checkpoint: Checkpoint, folder: Folder) -> None:
         self._labels = entailment_labels(checkpoint)
-        self._network = Network.quantised(
-            checkpoint,
-            folder / ENTAILMENT_RANGES,
-            lambda graph: [graph.logits(), graph.layers[-1], graph.layers[-2]],
-            "states",
-        )
+        ranges = folder / ENTAILMENT_RANGES
+        self._network = Network.quantised(checkpoint, ranges, lambda graph: [graph.logits()])
 
-    def run(self, sequences: Ragged, keep: Callable[[int, EntailmentOutput], None]) -> None:
-        def keep_batch(rows: Array, outputs: list[Array]) -> None:
-            for row, logits, whole, tokens in zip(rows.tolist(), *outputs, strict=True):
-                keep(
-                    row, EntailmentOutput(probabilities(logits[0], self._labels), whole[0], tokens)
-                )
-
-        self._network.run(sequences, keep_batch)
+    def run(self, sequences: Ragged) -> Array:
+        return probabilities(self._network.logits(sequences), self._labels)
 
 
 def require_torch(checkpoint: Checkpoint) -> None:

@@ -47,6 +47,7 @@ class Checkpoint:
 
     A user's own network comes with its files' `checksums`, and an encoder with its `pooling`.
     `student` names a file beside the pin, with distilled layers that replace the network's own.
+    `adapters` is a file of tuned weights, which are merged into the network's.
     """
 
     repository: str
@@ -57,6 +58,7 @@ class Checkpoint:
     checksums: dict[str, str] = field(default_factory=dict)
     pooling: str = "mean"
     student: str = ""
+    adapters: Path | None = None
 
     @classmethod
     def read(cls, pin: Path) -> Checkpoint:

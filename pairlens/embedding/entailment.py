@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from threading import Lock
 
@@ -70,45 +70,12 @@ class Entailment:
         return np.array([min(map(of_part, parts)) for parts in sequences]).reshape(-1, 2)
 
     def _read(self, sequences: list[Tokens]) -> dict[Tokens, tuple[float, float]]:
-        distinct, found = list(dict.fromkeys(sequences)), {}
-
-        def keep(number: int, output: protocols.EntailmentOutput) -> None:
-            found[distinct[number]] = tuple(output.probabilities.tolist())
-
-        self._run(distinct, keep)
-        return found
-
-    def states(
-        self, pairs: Sequence[tuple[str, str, Array]]
-    ) -> list[protocols.EntailmentOutput | None]:
-        """The output for each premise and hypothesis, or None if they are too long to read at once.
-
-        Each pair comes with spans of its hypothesis. `tokens` then has the mean state of each span.
-        """
-        encoded = [self._tokenizer.encode(premise, hypothesis) for premise, hypothesis, _ in pairs]
-        short = [at for at, own in enumerate(encoded) if len(own) <= MAX_TOKENS]
-        found: list[protocols.EntailmentOutput | None] = [None] * len(pairs)
-
-        def keep(number: int, output: protocols.EntailmentOutput) -> None:
-            tokens, spans = encoded[short[number]], pairs[short[number]][2]
-            starts, ends = np.array(tokens.offsets).T
-            inside = (starts < spans[:, 1:]) & (ends > spans[:, :1])
-            inside &= np.array([side == 1 for side in tokens.sequence_ids])
-            shares = (inside / np.maximum(inside.sum(axis=1, keepdims=True), 1)).astype(np.float32)
-            found[short[number]] = output._replace(tokens=shares @ output.tokens)
-
-        self._run([encoded[at].ids for at in short], keep)
-        return found
-
-    def _run(
-        self,
-        sequences: Sequence[Sequence[int]],
-        keep: Callable[[int, protocols.EntailmentOutput], None],
-    ) -> None:
-        if sequences:
-            with self._loading:
-                network = self._network
-            network.run(Ragged.of(sequences), keep)
+        if not (distinct := list(dict.fromkeys(sequences))):
+            return {}
+        with self._loading:
+            network = self._network
+        chances = network.run(Ragged.of(distinct)).tolist()
+        return {tokens: (yes, no) for tokens, (yes, no) in zip(distinct, chances, strict=True)}
 
     @cached_property
     def _network(self) -> protocols.EntailmentNetwork:

@@ -73,6 +73,10 @@ class Graph:
         pooled = self._op(activation, self._exact(self.layers[-1], hidden), domain=domain)
         return self._exact(pooled, output)
 
+    def token_logits(self) -> str:
+        """A tuned network's log odds that each token is at fault, from its last layer but one."""
+        return self._exact(self.layers[-2], "words")
+
     def _weight(self, name: str) -> Array:
         return np.asarray(self._weights[name], np.float32)
 
@@ -184,6 +188,24 @@ class Graph:
         return outputs
 
 
+def distance_embeddings(weights: Mapping[str, Array], config: Mapping[str, Any]) -> Array:
+    """The embedding of each distance from -RELATIVE_SPAN to RELATIVE_SPAN."""
+    buckets, distance = (
+        config["position_buckets"],
+        np.arange(-RELATIVE_SPAN, RELATIVE_SPAN + 1),
+    )
+    near, far = buckets // 2, config["max_position_embeddings"] - 1
+    # Beyond `near`, distances share buckets on a logarithmic scale.
+    logs = np.log(np.maximum(np.abs(distance), near) / near) / np.log(far / near)
+    shared = np.sign(distance) * (np.ceil(logs * (near - 1)) + near)
+    bucket = np.where(np.abs(distance) <= near, distance, shared).astype(int)
+    rows = weights["encoder.rel_embeddings.weight"].astype(np.float32)[bucket + buckets]
+    spread = np.sqrt(rows.var(axis=1, keepdims=True) + config["layer_norm_eps"])
+    rows = (rows - rows.mean(axis=1, keepdims=True)) / spread
+    scale, bias = (weights[f"encoder.LayerNorm.{part}"].astype(np.float32) for part in ("weight", "bias"))
+    return np.asarray(rows * scale + bias)
+
+
 class DebertaGraph(Graph):
     """DeBERTa-v3 (He et al. 2021), whose attention adds two terms for the tokens' distance."""
 
@@ -199,21 +221,7 @@ class DebertaGraph(Graph):
 
     @cached_property
     def _distances(self) -> Array:
-        """The embedding of each distance from -RELATIVE_SPAN to RELATIVE_SPAN."""
-        buckets, distance = (
-            self._config["position_buckets"],
-            np.arange(-RELATIVE_SPAN, RELATIVE_SPAN + 1),
-        )
-        near, far = buckets // 2, self._config["max_position_embeddings"] - 1
-        # Beyond `near`, distances share buckets on a logarithmic scale.
-        logs = np.log(np.maximum(np.abs(distance), near) / near) / np.log(far / near)
-        shared = np.sign(distance) * (np.ceil(logs * (near - 1)) + near)
-        bucket = np.where(np.abs(distance) <= near, distance, shared).astype(int)
-        rows = self._weight("encoder.rel_embeddings.weight")[bucket + buckets]
-        spread = np.sqrt(rows.var(axis=1, keepdims=True) + self._config["layer_norm_eps"])
-        rows = (rows - rows.mean(axis=1, keepdims=True)) / spread
-        scale, bias = (self._weight(f"encoder.LayerNorm.{part}") for part in ("weight", "bias"))
-        return np.asarray(rows * scale + bias)
+        return distance_embeddings(self._weights, self._config)
 
     def _attention(self, name: str, query: str, key: str, value: str) -> str:
         heads = self._config["num_attention_heads"]

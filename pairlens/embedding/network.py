@@ -37,7 +37,22 @@ def graph_of(checkpoint: Checkpoint, ranges: Mapping[str, Array]) -> Graph:
         layers = load_file(checkpoint.student_file)
         config["num_hidden_layers"] = sum(name.endswith("query.bias") for name in layers)
         weights |= layers
+    if checkpoint.adapters:
+        weights = _merged(weights, load_file(checkpoint.adapters))
     return kind(weights, config, ranges)
+
+
+def _merged(weights: Mapping[str, Array], learnt: Mapping[str, Array]) -> dict[str, Array]:
+    """Each low-rank adapter is added to its layer's weights. Other learnt weights replace theirs."""
+    found = {name.removeprefix("deberta."): own for name, own in weights.items()}
+    for name, own in learnt.items():
+        layer, _, part = name.rpartition(".")
+        if part == "up":
+            change = own.astype(np.float32) @ learnt[f"{layer}.down"].astype(np.float32)
+            found[f"{layer}.weight"] = found[f"{layer}.weight"] + change
+        elif part != "down":
+            found[name] = own
+    return found
 
 
 class Network:
@@ -59,22 +74,20 @@ class Network:
         checkpoint: Checkpoint,
         ranges: Path,
         outputs: Callable[[Graph], list[str]],
-        variant: str = "",
     ) -> Network:
         """The 8-bit network, built once and kept in the hub's cache if that is writable.
 
-        The kept file's name ends in its checksum. If the two differ, it is built again. `variant`
-        tells apart two graphs of one checkpoint that have other outputs.
+        The kept file's name ends in its checksum. If the two differ, it is built again.
         """
         from huggingface_hub.constants import HF_ASSETS_CACHE
 
         if checkpoint.folder.is_dir():  # Check an export's weights even if its graph is cached.
             checkpoint.file(WEIGHTS)
         key = hashlib.sha256(
-            f"{checkpoint.revision} {GRAPH_VERSION}{variant}".encode() + ranges.read_bytes()
+            f"{checkpoint.revision} {GRAPH_VERSION}".encode() + ranges.read_bytes()
         )
-        if checkpoint.student_file:
-            key.update(checkpoint.student_file.read_bytes())
+        for learnt in filter(None, (checkpoint.student_file, checkpoint.adapters)):
+            key.update(learnt.read_bytes())
         folder, stem = Path(HF_ASSETS_CACHE, "pairlens"), key.hexdigest()[:24]
         for kept in folder.glob(f"{stem}-*.onnx"):
             with suppress(OSError):
@@ -92,6 +105,12 @@ class Network:
             built = b""  # The largest network would else be in memory three times.
             return cls(kept)
         return cls(built)
+
+    def logits(self, sequences: Ragged) -> Array:
+        """A classifier's first output, with a row for each sequence."""
+        found: dict[int, Array] = {}
+        self.run(sequences, lambda rows, outputs: found.update(zip(rows, outputs[0][:, 0], strict=True)))
+        return np.array([found[number] for number in range(len(sequences))])
 
     def run(self, sequences: Ragged, keep: Callable[[Array, list[Array]], None]) -> None:
         """Gives `keep` each batch's sequence numbers and outputs. A batch is of one length."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -26,20 +26,9 @@ class EncoderNetwork(Protocol):
         """
 
 
-class EntailmentOutput(NamedTuple):
-    """The probabilities of entailment and of contradiction, and the states that led to them.
-
-    `whole` is the last state of the first token, and `tokens` has each token's last state but one.
-    """
-
-    probabilities: Array
-    whole: Array
-    tokens: Array
-
-
 class EntailmentNetwork(Protocol):
-    def run(self, sequences: Ragged, keep: Callable[[int, EntailmentOutput], None]) -> None:
-        """Calls `keep` with the number and the output for each sequence of token ids."""
+    def run(self, sequences: Ragged) -> Array:
+        """For each sequence of token ids, the probabilities of entailment and of contradiction."""
 
 
 def pair_template(tokenizer: Tokenizer) -> tuple[list[int], list[int], list[int]]:
@@ -78,5 +67,6 @@ def unfit_weights(checkpoint: Checkpoint, name: str) -> InputError:
 
 
 def probabilities(logits: Array, labels: list[int | None]) -> Array:
+    """Of each row of logits, for these labels."""
     odds = np.exp(logits.astype(float))
-    return np.array([0 if label is None else odds[label] / odds.sum() for label in labels])
+    return np.column_stack([0 * odds[:, 0] if n is None else odds[:, n] / odds.sum(axis=1) for n in labels])

@@ -77,18 +77,15 @@ class TorchEntailment:
         self._separator = between[-1] if has_segments and between else None
 
     @torch.inference_mode()
-    def run(
-        self, sequences: Ragged, keep: Callable[[int, protocols.EntailmentOutput], None]
-    ) -> None:
+    def run(self, sequences: Ragged) -> Array:
+        logits = np.zeros((len(sequences), self._model.config.num_labels))
         for number, tokens in _one_by_one(sequences):
             segments = {}
             if self._separator is not None:
                 ends = (tokens == self._separator).long()
                 segments["token_type_ids"] = (ends.cumsum(1) - ends).clamp(max=1)
-            logits = self._model(tokens, **segments).logits[0].numpy()
-            stateless = np.zeros((tokens.shape[1], 0))
-            chances = protocols.probabilities(logits, self._labels)
-            keep(number, protocols.EntailmentOutput(chances, stateless[0], stateless))
+            logits[number] = self._model(tokens, **segments).logits[0].numpy()
+        return protocols.probabilities(logits, self._labels)
 
 
 class TorchNetwork:

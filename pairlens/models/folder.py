@@ -18,7 +18,7 @@ from pairlens.embedding.checkpoint import sha256
 from pairlens.errors import InputError
 from pairlens.models import migration
 
-FORMAT = 3
+FORMAT = 4
 CARD = "card.json"
 SHIPPED = Path(__file__).parent / "shipped"
 REPRODUCED = {f"dt-r{run}": "dt-team" for run in "123"} | {f"fbk-run{run}": "fbk" for run in "123"}
@@ -29,7 +29,7 @@ SIX_LAYERS = "six-layers"
 # A model has these only if its networks need them.
 OPTIONAL = (
     "encoder-adapter.safetensors",
-    "judge.json",
+    *migration.JUDGE_PARTS,
     "encoder-student.safetensors",
     "encoder-student-ranges.safetensors",
 )
@@ -139,11 +139,13 @@ class Model:
         return path or self.path / name
 
     def _find(self, name: str) -> Path | None:
+        if name in self.card.get("superseded", ()):
+            return migration.supplied(name, SHIPPED)
         if (path := self.parts.get(name, self.path / name)).is_file():
             return path
         if name in self.card["sha256"]:
             raise self._lacking(name)
-        return migration.supplied(name, SHIPPED)
+        return None if name in migration.JUDGE_PARTS else migration.supplied(name, SHIPPED)
 
     def _lacking(self, name: str) -> InputError:
         return InputError(f"The model in {self.path} lacks {name}. Copy, export or train it again.")
@@ -151,7 +153,8 @@ class Model:
     def digest(self, name: str) -> str:
         if not (path := self.file(name)).exists():
             return ""
-        return self.digests.get(path.name) or open_model(path.parent).digests[path.name]
+        is_own = self.parts.get(path.name) == path
+        return (self if is_own else open_model(path.parent)).digests[path.name]
 
     def load(self, loader: Callable[[Model], T]) -> T:
         """What `loader` makes of this folder, made once for each process."""

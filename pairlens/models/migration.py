@@ -18,8 +18,13 @@ from pairlens.records import FLAGS, Folder
 
 # Parts that a model may be too old to have. A shipped model then supplies them.
 _LATER_PARTS = re.compile(
-    r"(?:calculations|credit|flags|entailment|roles|framing|head|screen|support|relevance|multilingual)\b.*"
+    r"(?:calculations|credit|flags|entailment|roles|framing|screen|support|relevance|multilingual"
+    r"|judge|tuned)\b.*"
 )
+# These suit only the entailment model that they were fitted to.
+JUDGE_PARTS = ("judge.json", "tuned-adapters.safetensors", "tuned-ranges.safetensors")
+_OLD_JUDGE = ("head.safetensors", "screen-words.txt", "screen-claims.txt", *JUDGE_PARTS)
+_OLD_RELEVANCE = ("relevance.json", "multilingual-relevance.json")
 LABELLER = "labels.json"
 
 
@@ -27,6 +32,12 @@ def migrate_card(stored: dict[str, Any]) -> dict[str, Any]:
     """The card with every entry that today's code reads."""
     card = dict(stored)
     card.setdefault("sha256", {})
+    if int(card["format"]) < 4:
+        # What a user's labels taught, in support.json, now adjusts the shipped judge. A model on
+        # another entailment model keeps its own.
+        superseded = [*_OLD_RELEVANCE, *(() if "judge.json" in card["sha256"] else _OLD_JUDGE)]
+        kept = {name: own for name, own in card["sha256"].items() if name not in superseded}
+        card |= {"superseded": superseded, "sha256": kept}
     if "labels" in card and (int(card["format"]) < 2 or "classes" not in card["labels"]):
         lacking = {"classes": False, "remembers": False, "entailment": False}
         card["labels"] = {**card["labels"], **lacking, "labeller": True}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -23,12 +24,13 @@ from pairlens.stages.embed import lexicon_of
 from pairlens.stages.evidence import PASSAGE, input_rows
 from pairlens.stages.stage import INDEX, PAIRS, SPANS, Shard, Stage
 
-# For each method: whether it bears a part of the claim out, and whether it doubts one.
+# For each method: whether it bears a part of the claim out, and whether it doubts one. Then the
+# negative logarithm of the least likely calculation's chance.
 FEATURES = [
     f"{method}_{outcome}"
     for method in (Method.VALUE, Method.ARITHMETIC, Method.TABLE, Method.LITERAL)
     for outcome in (Outcome.AGREES, Outcome.DOUBTS)
-]
+] + ["unlikely_calculation"]
 # A row for each row of `evidence`. `outcome` is "proves" or "refutes" if that is exact. `at_fault`
 # has spans of the claim's text. The judge also reads `statements`, and `uses` is further evidence.
 SCHEMA = pa.schema(
@@ -40,12 +42,11 @@ SCHEMA = pa.schema(
         "at_fault": SPANS,
         "statements": pa.string(),
         "uses": pa.list_(PASSAGE),
-        "unlikely_calculation": pa.float32(),
         **dict.fromkeys(FEATURES, pa.float32()),
     }
 )
 Row = dict[str, Any]
-_READ = "row check alternative kind text span words lead_in evidence premise".split()
+_READ = "row check alternative kind text span words lead_in evidence premise wide_premise".split()
 # So many words of the sources may be added to a premise.
 _ADDED_WORDS = 60
 
@@ -87,7 +88,7 @@ def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) 
     used = dict.fromkeys(at for own in found for at in own.uses if row["check"] != "citation")
     unread, room = [], _ADDED_WORDS
     for words in (sources.statements[at].words for at in used):
-        if words.casefold() not in row["premise"].casefold() and len(words.split()) <= room:
+        if words.casefold() not in (row["wide_premise"] or row["premise"]).casefold() and len(words.split()) <= room:
             unread.append(words)
             room -= len(words.split())
     chances = [own.chance for own in found if own.outcome is Outcome.AGREES]
@@ -99,7 +100,7 @@ def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) 
         "at_fault": [place for own in doubting for words in own.about for place in _places(words, row)],
         "statements": as_sentences(*unread, *dict.fromkeys(own.statement for own in found)),
         "uses": [sources.passage(at) for at in used],
-        "unlikely_calculation": 1 - min(chances, default=1),
+        "unlikely_calculation": -math.log(min(chances, default=1)),
         **{f"{own.method}_{own.outcome}": 1.0 for own in found},
     }
 
@@ -124,6 +125,16 @@ def derive(shard: Shard) -> pa.Table:
         for row, claim, own in zip(rows, claims, derivations(claims, sources, calculator), strict=True):
             found.append(_row(row, claim, own if row["premise"] else [], sources))
     return pa.Table.from_pylist([dict.fromkeys(FEATURES, 0.0) | own for own in found], SCHEMA)
+
+
+def with_derivations(shard: Shard) -> pa.Table:
+    """The table `evidence`, with the columns of `derive` and each claim's `question`."""
+    claims, derived = shard.table("evidence"), shard.table("derive").drop_columns("row")
+    asked = {own[0]["row"]: plain_question(own[0]["question"] or "") for own in input_rows(shard)}
+    questions = pa.array([asked[row] for row in claims["row"].to_pylist()], pa.string())
+    for name, column in zip(derived.column_names, derived.columns, strict=True):
+        claims = claims.append_column(name, column)
+    return claims.append_column("question", questions)
 
 
 STAGE = Stage(

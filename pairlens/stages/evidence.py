@@ -70,6 +70,7 @@ SCHEMA = pa.schema(
         "clauses": pa.list_(CLAUSE),
         "evidence": pa.list_(PASSAGE),
         "premise": pa.string(),
+        "wide_premise": pa.string(),
         "hypothesis": pa.string(),
         "entailment": pa.float64(),
         "contradiction": pa.float64(),
@@ -229,6 +230,7 @@ def _rows(check: _Check, dossiers: list[Dossier], lexicon: Lexicon) -> Iterator[
                 for p in dossier.evidence
             ],
             "premise": dossier.premise,
+            "wide_premise": dossier.wide_premise,
             "hypothesis": dossier.hypothesis,
             "entailment": entailment,
             "contradiction": contradiction,

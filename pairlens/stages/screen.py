@@ -8,6 +8,7 @@ import pyarrow as pa
 from pairlens.checking import judge
 from pairlens.checking.claims import Kind
 from pairlens.ragged import Array
+from pairlens.stages import derive
 from pairlens.stages.evidence import described
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage, table_of
 
@@ -21,13 +22,15 @@ SCHEMA = pa.schema(
 def is_doubtful(claims: pa.Table, risks: Array) -> Array:
     is_clear = (risks <= judge.DOUBTFUL) & (claims["claims"].to_numpy() > judge.FEW_CLAIMS)
     is_clear &= ~judge.has_odd_word(described(claims))
+    is_clear &= sum(claims[name].to_numpy() for name in derive.FEATURES if "doubts" in name) == 0
     is_statement = claims["kind"].to_numpy() == Kind.STATEMENT
-    return np.asarray(claims["entailment"].is_null().to_numpy() & ~(is_clear & is_statement))
+    is_open = claims["entailment"].is_null().to_numpy() & claims["outcome"].is_null().to_numpy()
+    return np.asarray(is_open & ~(is_clear & is_statement))
 
 
 def screen(shard: Shard) -> pa.Table:
     """Settles the claims that are clearly supported."""
-    claims = shard.table("evidence")
+    claims = derive.with_derivations(shard)
     features = described(claims)
     if shard.model.is_multilingual:  # The trees know English only, so every claim is read.
         risks, of_words = np.full(len(claims), 0.5), judge.unmatched(features)
@@ -39,5 +42,5 @@ def screen(shard: Shard) -> pa.Table:
 
 
 STAGE = Stage(
-    "screen", 3, screen, (PAIRS, "evidence"), (judge.WORD_TREES, judge.CLAIM_TREES), schema=SCHEMA
+    "screen", 4, screen, (PAIRS, "evidence", "derive"), (judge.WORD_TREES, judge.CLAIM_TREES), schema=SCHEMA
 )

@@ -11,8 +11,8 @@ import numpy as np
 
 from pairlens.checking import relevance, speech_acts, verdict
 from pairlens.checking.claims import Kind
-from pairlens.checking.judge import CLAIM_TREES, HEAD, WORD_TREES
-from pairlens.embedding import entailment
+from pairlens.checking.judge import CLAIM_TREES, LINEAR, WORD_TREES
+from pairlens.embedding import entailment, tuned
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
 from pairlens.evaluation.measures import Figure, pass_or_fail
@@ -23,11 +23,13 @@ from pairlens.models.regressor import logistic
 from pairlens.ragged import Array
 from pairlens.recipes import router_of
 from pairlens.stages.verdict import claim_columns
-from pairlens.training import judge
+from pairlens.checking.derivation import sums
+from pairlens.stages.embed import lexicon_of
+from pairlens.training import calculations, judge, written
 from pairlens.training.adaptation import Grouping
 from pairlens.training.encoder import measure_ranges, write_pin
 from pairlens.training.fitting import SEED, Columns, joined
-from pairlens.training.judge import check_shards
+from pairlens.training.claims import check_shards, examples
 from pairlens.training.relevance import fit_relevance
 from pairlens.training.roles import fit_roles
 from pairlens.training.steps import writes
@@ -87,9 +89,15 @@ def entailment_step(folder: Path, data: Path) -> None:
     measure_ranges(network.checkpoint, network.token_ids(pairs), folder / entailment.RANGES)
 
 
-@writes(WORD_TREES, CLAIM_TREES, HEAD, verdict.PART)
+@writes(sums.PART)
+def calculations_step(folder: Path, data: Path) -> None:
+    rows = [own.faithful for own in written.twins("train") if own.faithful.group == "arithmetic"]
+    calculations.fit_calculations(folder, calculations.examples(rows, open_model(folder).load(lexicon_of)))
+
+
+@writes(WORD_TREES, CLAIM_TREES, LINEAR, *tuned.PARTS, verdict.PART)
 def judge_step(folder: Path, data: Path) -> None:
-    _store(folder, {"power": judge.fit_judge(folder, judge.examples(open_model(folder), data))})
+    _store(folder, {"power": judge.fit_judge(folder, examples(open_model(folder), data))})
 
 
 def _store(folder: Path, learnt: dict[str, object]) -> None:
@@ -130,11 +138,11 @@ def relevance_step(folder: Path, data: Path) -> None:
     fit_relevance(folder, open_model(folder), data)
 
 
-STEPS = (roles_step, entailment_step, judge_step, short_answer_step, relevance_step)
+STEPS = (roles_step, calculations_step, entailment_step, judge_step, short_answer_step, relevance_step)
 
 
 def has_data(data: Path) -> bool:
-    names = "ragtruth begin expertqa wice factcg frank summedits nli evouna".split()
+    names = "ragtruth begin expertqa wice factcg frank summedits nli evouna infotabs tabfact defacto".split()
     return all((data / name).exists() for name in names)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from pairlens.checking import speech_acts
-from pairlens.embedding import encoder, entailment
+from pairlens.embedding import encoder, entailment, tuned
 from pairlens.embedding.checkpoint import INT8, Checkpoint
 from pairlens.embedding.encoder import Encoder
 from pairlens.evaluation import datasets
@@ -29,7 +29,9 @@ from pairlens.training import check, multilingual, shipped
 from pairlens.training.cards import multilingual_parts
 from pairlens.training.encoder import calibrate_encoder, linear_map, measure_ranges
 from pairlens.training.fitting import features_of, save_weights, similarities
-from pairlens.training.judge import Example, fit_linear_judge, written_answers
+from pairlens.training.claims import Example
+from pairlens.training.judge import fit_linear_judge
+from pairlens.training.written import written_answers
 from pairlens.training.pretrained import Pretrained, misfit_named
 from pairlens.training.regressor import fit_regressor
 
@@ -146,6 +148,8 @@ def entailment_step(folder: Path, data: Path, network: Pretrained) -> None:
 
 def _fit_to_entailment(folder: Path, prefix: str, network: Pretrained, data: Path) -> None:
     checkpoint: Checkpoint = network.install(folder / (prefix + entailment.PIN))
+    for part in () if prefix else tuned.PARTS:  # They fit the shipped network only.
+        (folder / part).unlink(missing_ok=True)
     save_weights({}, ranges := folder / (prefix + entailment.RANGES))
     given = _judged(data)
     if checkpoint.backend == INT8:

@@ -17,7 +17,7 @@ from pairlens.linear import logistic
 from pairlens.models.folder import Model
 from pairlens.stages.evidence import encodings
 from pairlens.text.outline import parse
-from pairlens.training.judge import written_answers
+from pairlens.training.written import written_answers
 
 # Little shows that a terse answer is off topic, so such a one gets the benefit of the doubt.
 _TERSE_OFF_TOPIC = 0.4

@@ -21,9 +21,10 @@ from pairlens.text.lexicon import Lexicon
 from pairlens.text.outline import parse
 from pairlens.text.tokens import plain_words
 from pairlens.training.fitting import SEED, save_weights
+from pairlens.training.written import EXAMPLES
 
 # Written and labelled by a language model.
-EXAMPLES = Path(__file__).with_name("examples")
+
 _REAL_CLAIMS, _COPIED_SHARE = 900, 0.7
 
 
