@@ -209,10 +209,14 @@ class ClaimFinder:
         leading = {
             heading
             for own in statements
-            if not self._is_citation(own) and self._pieces(own.words)
+            if own.layout is Layout.CODE or (not self._is_citation(own) and self._pieces(own.words))
             for heading in self._leads(own)
         }
         for statement in self._without_signature(statements):
+            if statement.layout is Layout.CODE:
+                if not found or found[-1].end <= statement.start:  # Else it is a later part.
+                    found.append(self._of_code(index, statement))
+                continue
             is_read_below = statement.layout is Layout.HEADING and statement.words in leading
             if self._is_citation(statement) or (
                 is_read_below and not _numbers(statement.words, self._language)
@@ -231,6 +235,11 @@ class ClaimFinder:
         if not self._question and len(found) > 1:  # Then "Yes." adds nothing to the rest.
             found = [claim for claim in found if claim.kind not in (Kind.YES, Kind.NO)] or found
         return found
+
+    def _of_code(self, index: int, block: Statement) -> Assertion:
+        """A block is one claim, read after its introduction, or else after the question."""
+        lead_in = " ".join(map(self._as_lead_in, self._leads(block))) or self._question
+        return Assertion(index, block.start, block.end, block.words, lead_in, layout=Layout.CODE)
 
     def _without_signature(self, statements: Sequence[Statement]) -> Sequence[Statement]:
         """A letter ends in small talk with a comma, such as "Kind regards,", and then a name."""

@@ -22,7 +22,6 @@ from pairlens.checking.references import main_clause_of, short_answer
 from pairlens.records import Span
 from pairlens.text.grammar import as_statement
 from pairlens.text.language import Language
-from pairlens.text.long_words import stand_ins_of
 from pairlens.text.values.parser import find_values
 from pairlens.text.values.value import states
 
@@ -159,9 +158,6 @@ class EvidenceFinder:
             dossier.decided = 0, 1
         elif self._is_copied(found, dossier.evidence[0], claim):
             dossier.evidence, dossier.decided = dossier.evidence[:1], (1, 0)
-        # A literal is supported only by its exact copy. The judge would accept any other.
-        if any(not any(own in key for key in source.counts) for own in stand_ins_of(claim.words)):
-            dossier.decided = 0, float(bool(stand_ins_of(dossier.premise)))
         return dossier
 
     def _as_short_answer(

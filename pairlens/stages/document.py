@@ -47,4 +47,4 @@ def by_text(shard: Shard) -> dict[str, list[Statement]]:
     return found
 
 
-STAGE = Stage("document", 3, document, schema=SCHEMA)
+STAGE = Stage("document", 4, document, schema=SCHEMA)

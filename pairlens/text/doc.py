@@ -13,6 +13,7 @@ from pairlens.text.clauses import clause_starts
 from pairlens.text.language import Language
 from pairlens.text.lexicon import Form, Lexicon
 from pairlens.text.lists import item_spans
+from pairlens.text.literals import Literal, find_literals
 from pairlens.text.names import find_names
 from pairlens.text.negation import find_negation
 from pairlens.text.outline import parse
@@ -124,6 +125,11 @@ class Doc:
     def items(self) -> list[range]:
         """The words between the commas and conjunctions, if the text is read as a list."""
         return [self._words_at(*span) for span in item_spans(self._plain[0], self.language)]
+
+    @cached_property
+    def literals(self) -> list[Literal]:
+        """The commands, names in code, paths and addresses, with their places in the given text."""
+        return find_literals(self.given)
 
     @cached_property
     def values(self) -> dict[range, Value]:

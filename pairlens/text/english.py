@@ -303,6 +303,8 @@ class English(Language):
     # With one of these, an amount has a sign although it is written without one.
     GAIN_WORDS = _words("profit gain gained rose grew growth increase increased up surplus earned")
     LOSS_WORDS = _words("loss losses lost fell down decline decrease deficit negative dropped")
+    # These open a phrase that belongs to the clause after its comma: "To stop it, run ...".
+    FRONTING_WORDS = frozenset({"to", "if", "for", "when", "in", "under"})
     # A number after one of these points to a place in a text.
     POINTER_WORDS = _words(
         "passage document doc source context chunk excerpt article snippet step option tip method"

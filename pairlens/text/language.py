@@ -69,6 +69,7 @@ class Language:
     IMPLIED_VALUES: ClassVar[Mapping[str, str]] = {}
     GAIN_WORDS: ClassVar[frozenset[str]] = _NONE
     LOSS_WORDS: ClassVar[frozenset[str]] = _NONE
+    FRONTING_WORDS: ClassVar[frozenset[str]] = _NONE
     POINTER_WORDS: ClassVar[frozenset[str]] = _NONE
     VALUE_WORDS: ClassVar[frozenset[str]] = _NONE
     BOUNDS_AFTER: ClassVar[Mapping[str, str]] = {}

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 import regex
 
+from pairlens.records import Span
 from pairlens.text.markup import Cleaned, Edit
 from pairlens.text.tokens import UNSPACED
 
@@ -30,23 +31,23 @@ def _is_too_long(word: str) -> bool:
     return len(word) > min(_CHARACTERS_PER_SEPARATOR * separators, _LONGEST_PATH)
 
 
-def _stand_ins(text: str) -> Iterator[Edit]:
-    least = 10 ** (_DIGITS - 1)
+def long_words(text: str) -> Iterator[Span]:
     for run in _LONG_RUN.finditer(text):
         for word in _CANDIDATE.finditer(text, *run.span()):
             if _is_too_long(word[0]):
-                digest = int.from_bytes(hashlib.sha256(word[0].encode()).digest())
-                yield word.start(), word.end(), str(least + digest % (9 * least))
+                yield word.span()
+
+
+def _stand_ins(text: str) -> Iterator[Edit]:
+    least = 10 ** (_DIGITS - 1)
+    for start, end in long_words(text):
+        digest = int.from_bytes(hashlib.sha256(text[start:end].encode()).digest())
+        yield start, end, str(least + digest % (9 * least))
 
 
 def with_stand_ins(cleaned: Cleaned) -> Cleaned:
     """Each long word is replaced by its number, which keeps its place in the given text."""
     return cleaned.edited(_stand_ins(cleaned.text))
-
-
-def stand_ins_of(words: str) -> set[str]:
-    """The long words' numbers in a text that has been shortened."""
-    return set(re.findall(rf"(?<!\d)\d{{{_DIGITS}}}(?!\d)", words))
 
 
 def shortened(text: str) -> str:

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from pairlens.records import Span
+from pairlens.text.fences import Block, code_blocks
 from pairlens.text.long_words import shortened, with_stand_ins
 from pairlens.text.markup import Cleaned, clean
 from pairlens.text.sentences import LINE, sentence_spans, short_spans, tidy
@@ -36,6 +37,8 @@ _LABEL = re.compile(r"((?:[^\s:.!?,]+\.? ){0,4}[^\s:.!?,]+ ?:) +\S")
 # A line of so few words and no full stop is a heading, though nothing marks it as one.
 _HEADING_WORDS = 8
 _UNMARKED = 7  # The level of such a heading.
+# Stands in for a block of code, so that its introduction does not reach what comes after it.
+_BREAK = "\n___\n"
 
 
 @cache
@@ -53,6 +56,9 @@ def parse(given: str, raw: bool = False) -> list[Statement]:
     from markdown_it.tree import SyntaxTreeNode
 
     text = given if raw else _blanked(given, [found.span() for found in _REASONING.finditer(given)])
+    blocks = [] if raw else [own for own in code_blocks(text) if _is_read_as_code(own, text)]
+    code = [(block.span, _code_statements(block, text)) for block in blocks]
+    text = _blanked(text, [block.span for block in blocks], _BREAK)
     values = list(json_parts(text))
     text = _blanked(text, [span for span, _ in values])
     reader = _Reader(_readable(text, raw))
@@ -60,13 +66,32 @@ def parse(given: str, raw: bool = False) -> list[Statement]:
     statements = [_with_whole_markup(own, given) for own in reader.statements]
     starts = [own.start for own in statements]
     fields = []
-    for (start, _), own in values:
+    for (start, _), own in (*values, *code):
         at = bisect_left(starts, start)
         context = _under(statements[at - 1]) if at else ()
+        if own and own[0].layout is Layout.CODE and at and statements[at - 1].words.endswith(":"):
+            statements[at - 1] = statements[at - 1]._replace(layout=Layout.HEADING)
+            context = _under(statements[at - 1])
         for field in own:
             words, *keys = map(shortened, (field.words, *field.context))
             fields.append(field._replace(words=words, context=(*context, *keys)))
     return sorted(statements + fields, key=lambda statement: statement.start)
+
+
+def _is_read_as_code(block: Block, text: str) -> bool:
+    """A record is data, with a statement for each field, unless its introduction has code too."""
+    before = text[max(block.span[0] - 200, 0) : block.span[0]].rstrip().rpartition("\n")[2]
+    return not block.is_record or ("`" in before and before.endswith(":"))
+
+
+def _code_statements(block: Block, text: str) -> list[Statement]:
+    """The first has the span of the whole block."""
+    code = with_stand_ins(Cleaned.unchanged(text[slice(*block.code)]))
+    found = []
+    for span in short_spans(code.text, 0, len(code.text)):
+        start, end = (block.code[0] + own for own in code.given(*span))
+        found.append(Statement(start, end, tidy(code.text[slice(*span)]), layout=Layout.CODE))
+    return [own._replace(start=block.span[0], end=block.span[1]) for own in found[:1]] + found[1:]
 
 
 def _readable(text: str, raw: bool) -> Cleaned:
@@ -96,10 +121,10 @@ def lines_of(given: str, raw: bool = False) -> list[Statement]:
     ]
 
 
-def _blanked(text: str, spans: Sequence[Span]) -> str:
+def _blanked(text: str, spans: Sequence[Span], mark: str = "") -> str:
     pieces, done = [], 0
     for start, end in spans:
-        pieces += [text[done:start], "\n" * (end - start)]
+        pieces += [text[done:start], mark.ljust(end - start, "\n")]
         done = end
     return "".join([*pieces, text[done:]])
 
@@ -140,6 +165,8 @@ class _Reader:
                 self._heading(block)
             elif block.type == "paragraph":
                 self._paragraph(block, parents, inner)
+            elif block.type == "hr" and block.markup[0] == "_":
+                self._introduction = ()
             elif block.type == "table":
                 self._table(block, parents)
             elif block.type.endswith("_list"):

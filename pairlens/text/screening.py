@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from pairlens.text.markup import clean
+from pairlens.text.fences import code_blocks
+from pairlens.text.markup import Cleaned, clean
 from pairlens.text.tokens import word_count, word_spans
 
 # For a side of a pair. Tokens are its words, numbers and punctuation marks.
@@ -17,6 +18,7 @@ SHORT_WORDS, SHORT_CHARACTERS = 2000, 40_000
 # For a row's sources together.
 MAX_SOURCE_WORDS = 50_000
 MAX_SOURCE_CHARACTERS = 500_000
+_BLOCK_START = 700
 
 _VISIBLE = re.compile(r"[^\s\x00-\x1f\x7f\u00ad\u200b-\u200f\u2060\ufeff]")
 
@@ -42,6 +44,7 @@ def screen_check(
     """The status of an answer with its sources, references or points. Blank ones do not count."""
     if sum(len(text or "") for text in others) > MAX_SOURCE_CHARACTERS:
         return "too_long"
+    answer = answer if raw or not answer else _with_short_blocks(answer)
     answer, *others = (plain(text, raw, MAX_SOURCE_CHARACTERS) for text in (answer, *others))
     texts = [text for text in others if text and _VISIBLE.search(text)]
     if not (answer and _VISIBLE.search(answer) and texts):
@@ -53,6 +56,17 @@ def screen_check(
     ):
         return "too_long"
     return "ok"
+
+
+def _with_short_blocks(answer: str) -> str:
+    """A block of code is one claim, and the networks read only its start."""
+    if len(answer) > MAX_SOURCE_CHARACTERS:
+        return answer
+    blocks = (block.code for block in code_blocks(answer) if not block.is_record)
+    rests = (
+        (start + _BLOCK_START, end, "\n") for start, end in blocks if end - start > _BLOCK_START
+    )
+    return Cleaned.unchanged(answer).edited(rests).text
 
 
 def _is_past_limit(text: str) -> bool:

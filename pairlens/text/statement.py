@@ -11,6 +11,7 @@ class Layout(StrEnum):
     HEADING = "heading"  # Also a line or a list item that introduces what follows it.
     ROW = "row"  # Of a table, with each cell after its header.
     FIELD = "field"  # Of a JSON object, with its key.
+    CODE = "code"  # A fenced block. A long one is followed by statements for its later parts.
 
 
 class Statement(NamedTuple):
