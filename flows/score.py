@@ -13,6 +13,7 @@ from pairlens.jobs.review import check_review, write_review
 from pairlens.jobs.runner import model_for
 from pairlens.options import ScoreFile, takes
 from pairlens.pages.scores import scores_page
+from pairlens.report.terminal import counted
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.workspace import Workspace
 
@@ -27,5 +28,5 @@ def score_file(options: ScoreFile) -> dict[str, Any]:
     check_review(source, model, options)
     review = partial(write_review, options=options) if options.review else None
     summary = run_file(source, model, workspace, options, score.summary, scores_page, review)
-    notify(f"Scored {summary['rows']:,} rows of {summary['file']}.")
+    notify(f"Scored {counted(summary['rows'], 'row')} of {summary['file']}.")
     return summary
