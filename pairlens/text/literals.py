@@ -121,17 +121,37 @@ def find_literals(text: str) -> list[Literal]:
     for own in _PROSE.finditer(blanked(text, [span for span, _ in spans])):
         if not _NO_REFERENCE.fullmatch(own[0]):
             found.append(Literal(own[0], own.start(), LiteralKind(own.lastgroup or "")))
-    # A link is followed as it stands, so "my" in its path is no placeholder.
-    return sorted(
-        (own for own in found if not PLACEHOLDER.search(_without_route(own))),
-        key=lambda own: own.start,
-    )
+    return sorted((own for own in found if not _is_anyones(own)), key=lambda own: own.start)
 
 
-def _without_route(literal: Literal) -> str:
-    if literal.kind is LiteralKind.ADDRESS:
-        return literal.text.split("://")[-1].split("/")[0].removeprefix("my.")
-    return "" if literal.kind in (LiteralKind.FLAG, LiteralKind.LONG_WORD) else literal.text
+def _is_anyones(literal: Literal) -> bool:
+    """Whether it is a placeholder, or the same everywhere."""
+    text = literal.text
+    if literal.kind is LiteralKind.ADDRESS:  # A link is followed as it stands, "my" and all.
+        host = text.split("://")[-1].split("/")[0]
+        return "." not in host or bool(PLACEHOLDER.search(host.removeprefix("my.")))
+    is_named = literal.kind not in (LiteralKind.FLAG, LiteralKind.LONG_WORD)
+    is_special = text.startswith("__") and text.endswith("__")
+    return text in syntax.COMMON or is_special or (is_named and bool(PLACEHOLDER.search(text)))
+
+
+def _without_standard_names(code: str) -> str:
+    """Blanks the parameters of standard functions, and the members of what those return."""
+    libraries = "|".join(syntax.LIBRARIES)
+    results = re.findall(rf"(\w+) = (?:await )?(?:(?:{libraries})\.|fetch\(|open\()", code)
+    spans, calls = [], list[bool]()
+    for token in re.finditer(r"(?<![\w.])([\w.]*)(\(|(?==[^=]|: ))|\)|(?<![\w.])\w+\.\w+", code):
+        owner, _, member = (token[1] or token[0]).lower().partition(".")
+        if token[0].partition(".")[0] in results and member:
+            spans.append((token.start(), token.end() - bool(token[2])))
+        if token[2]:
+            is_standard = owner in syntax.LIBRARIES or (owner in syntax.KEYWORDS and not member)
+            calls.append(is_standard and owner != "json")  # What it is given is a request's body.
+        elif token[0] == ")":
+            del calls[-1:]
+        elif token[1] and calls and calls[-1]:
+            spans.append(token.span())
+    return blanked(code, spans)
 
 
 def literals_of_code(code: str, tag: str | None, offset: int = 0) -> Iterator[Literal]:
@@ -142,6 +162,7 @@ def literals_of_code(code: str, tag: str | None, offset: int = 0) -> Iterator[Li
         return
     code = blanked(code, [own.span() for own in re.finditer(r'(?s)""".*?"""|/\*.*?\*/', code)])
     code = re.sub(r"\\\r?\n", lambda own: " " * len(own[0]), code)
+    code = _without_standard_names(code) if tag in syntax.PROGRAM_TAGS else code
     lines = [(own.start(), own[0][:_LONGEST_LINE]) for own in re.finditer(r"[^\n]+", code)]
     defining = [_DEFINITION, _ASSIGNMENT] if tag in syntax.PROGRAM_TAGS else [_DEFINITION]
     defined = {
@@ -151,6 +172,8 @@ def literals_of_code(code: str, tag: str | None, offset: int = 0) -> Iterator[Li
         for own in pattern.finditer(line)
         for name in re.findall(r"\w+", own[own.lastindex or 0])
     } | {*re.findall(r"\$\{?(\w+)", code)}
+    if re.search(r"(?m)^\$ ", code):  # The lines without a prompt are output.
+        lines = [own for own in lines if own[1].startswith("$ ")]
     for start, line in lines:
         may_be_shell = not tag or tag in syntax.SHELL_TAGS or tag == "text"
         is_program = re.match(r"\s*(?:import|from|def|class|const|let|return|await|new)\b", line)
@@ -158,7 +181,8 @@ def literals_of_code(code: str, tag: str | None, offset: int = 0) -> Iterator[Li
         is_command = may_be_shell and _COMMAND_LINE.match(line) and not (is_program or is_call)
         read = _of_command(line) if is_command else _of_expression(line, tag)
         for own in read:
-            if own.text not in defined:
+            is_made_up = own.may_be_sample and tag in syntax.PROGRAM_TAGS
+            if not (own.text in defined or is_made_up):
                 yield own._replace(start=own.start + start + offset)
 
 
@@ -249,6 +273,7 @@ def _of_expression(line: str, tag: str | None) -> Iterator[Literal]:
             is_member = before.endswith(".")
             is_standard = is_standard if is_member else text.lower() in syntax.LIBRARIES
             is_key = re.match(r" ?(?:=(?![=>])|:(?!:))", after) and not before.endswith("[")
+            is_key = is_key and not re.search(r"\w: $", before)  # A type, as in `n: int = 1`.
             is_keyword = text.lower() in syntax.KEYWORDS and not (is_key and text.islower())
             is_keyword |= text in ("else", "try", "except", "finally", "self", "default") and (
                 after.strip() == ":"
@@ -257,8 +282,9 @@ def _of_expression(line: str, tag: str | None) -> Iterator[Literal]:
                 continue
             is_used = is_key or is_member or after.startswith("(") or _IMPORT.search(before)
             is_query = text.isupper() and len(text) > 2 and not re.search(r"[=:(,] ?$", before)
+            is_label = text.isalpha() and text.istitle()  # Perhaps of a button.
             is_column = tag == "sql" and "_" in text
-            is_sure = is_used or is_query or is_column or (is_alone and not tag)
+            is_sure = is_used or is_query or is_column or (is_alone and not tag and not is_label)
             is_sure = is_sure or (is_alone and before.endswith("[") and tag in ("toml", "ini"))
             # Any other name in a program is a variable of the writer's.
             if is_sure or not (tag in syntax.PROGRAM_TAGS or re.search(r"\(|<\w.*=", line)):

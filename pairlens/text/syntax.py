@@ -25,13 +25,16 @@ KEYWORDS = frozenset(
     select insert into update delete create alter drop table index view values set where group order
     by having limit offset join left right inner outer on distinct between like asc desc when then
     end union all exists to begin commit count sum avg min max coalesce cast now date interval
+    current_date current_timestamp
     print len range open str int float bool list dict tuple type isinstance enumerate zip sorted map
     filter any round input super main exception error valueerror keyerror typeerror require fetch
     settimeout string number promise println printf
     append extend push pop get items keys split strip format replace lower upper read write close
-    length foreach json text tostring status_code __name__ __init__
+    length foreach json text tostring status_code
     http https content-type accept authorization host""".split()
 )
+# Any program has these flags, and any machine these files.
+COMMON = frozenset("--help --version ~/.bashrc ~/.zshrc ~/.profile .env /dev/null Node.js".split())
 # All that is reached through these is standard: `os.environ`, `console.log`.
 LIBRARIES = frozenset(
     """os sys json time datetime re math pathlib logging asyncio typing requests console process

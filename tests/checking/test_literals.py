@@ -105,6 +105,9 @@ def test_what_belongs_elsewhere_is_doubted(derive, answer, about):
         "Run `shipit job pause nightly`.",
         "Run `shipit job pause <job>` or `shipit job pause my-job`.",
         "```python\nimport os\ndef send(path):\n  Client().submit(os.path.abspath(path))\n```",
+        "```python\nr = requests.get(url, verify=False)\nr.raise_for_status()\ntime.sleep(5)\n```",
+        "```js\nconst r = await fetch(url, {\n  method: 'POST',\n});\nconsole.log(r.ok);\n```",
+        "```console\n$ shipit job pause --help\nusage printed here\n```",
         "It is open 24/7 and/or by appointment, e.g. in FY2024 -- for USD500.",
     ],
 )

@@ -94,7 +94,9 @@ def _fault(literal: Literal, known: Mentions, asked: Mentions) -> Derivation | N
         if not (is_described and any(own[0] == "-" for own in known.following(command))):
             return None
     is_like_asked = any(map(asked.has_word, re.findall(r"[^\W_]{3,}", text)))
-    if literal.may_be_sample and (kind is LiteralKind.EMAIL or is_like_asked):
+    # Only a plain word may be one of a few choices. Writers make up ids, files and addresses.
+    is_choice = kind is LiteralKind.FLAG or bool(re.fullmatch(r"[A-Za-z-]{4,}", text))
+    if literal.may_be_sample and (is_like_asked or not is_choice):
         return None
     outcome = Outcome.DOUBTS if literal.may_be_sample else Outcome.REFUTES
     return _derived(outcome, literal, known.nearest(literal))
@@ -117,9 +119,9 @@ def _of_known(literal: Literal, known: Mentions, asked: Mentions) -> Derivation 
         spellings = {text} if text.isupper() else {text, text.lower(), text.title()}
         if spellings.isdisjoint(known.cased_words | asked.cased_words):
             return _derived(Outcome.DOUBTS, literal, known.nearest(literal))
-    if literal.kind is LiteralKind.PACKAGE and text not in known.packages:
-        if longer := [own for own in known.packages if text in own]:
-            return _derived(Outcome.DOUBTS, literal, longer[0])
+    packages = known.packages if literal.kind is LiteralKind.PACKAGE else []
+    if text not in packages and (longer := [own for own in packages if text in own]):
+        return _derived(Outcome.DOUBTS, literal, longer[0])
     if method in syntax.HTTP_METHODS and method not in known.cased_words:
         others = sorted(syntax.HTTP_METHODS & known.cased_words)
         if others:
@@ -169,10 +171,15 @@ def _derived(outcome: Outcome, literal: Literal, nearest: str) -> Derivation:
     return Derivation(Method.LITERAL, outcome, shown, said, (literal.text,))
 
 
+def _setting_of(number: str) -> str:
+    return rf"([\w-]+)[\"']? ?[=: ] ?{re.escape(number)}(?!\d)"
+
+
 def _of_numbers(
     claim: Claim, literals: Sequence[Literal], known: Mentions, asked: Mentions
 ) -> Iterator[Derivation]:
-    """A number in code is often an example or in other units, so a new one is only doubted."""
+    """A number in code is often an example or in other units, so a new one is only doubted,
+    and only where the sources give its key another."""
     spans = [span for span, _ in code_spans(claim.written)]
     if not (spans or literals):
         return
@@ -184,9 +191,8 @@ def _of_numbers(
     new = [
         value.text
         for value in coded
-        if value.text in code
-        and not claim.asked
-        and value.amount not in (0, 1, 100)
+        if not claim.asked
+        and any(map(known.has_number_for, re.findall(_setting_of(value.text), code)))
         and not {*re.findall(r"\d+", value.text)} <= digits
     ]
     if new:

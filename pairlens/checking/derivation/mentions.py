@@ -107,6 +107,9 @@ class Mentions:
         calls = self._all(rf"\b{re.escape(function)}\(([^()]*)")
         return re.findall(r"(\w+) ?[=:]", " ".join(calls))
 
+    def has_number_for(self, key: str) -> bool:
+        return bool(self._all(rf"(?<![\w-]){re.escape(key)}\W+(?:[A-Za-z]+\W+){{0,2}}\d"))
+
     def has_as_code(self, name: str) -> bool:
         is_key = re.search(rf"(?<![\w-]){re.escape(name)}(?:[=(:]| =)", self.text)
         return bool(is_key) or any(own.text == name for own in self.literals)
