@@ -188,8 +188,7 @@ def test_a_german_quiz_is_marked():
 
 @pytest.mark.slow
 def test_a_real_class_is_marked_more_like_its_teachers_than_by_the_similarity(mohler_dev):
-    rows = mohler_dev.filter(pl.col("id").floor() == 3)
-    rows = rows.with_columns(row_no=pl.int_range(1, pl.len() + 1).over("question"))
+    rows = mohler_dev.with_columns(row_no=pl.int_range(1, pl.len() + 1).over("question"))
     responses = rows.pivot("question", index="row_no", values="student_answer").drop("row_no")
     key = rows.select("question", answer="desired_answer", points=5).unique(maintain_order=True)
     rows = pairlens.score(rows, "student_answer", "desired_answer")
