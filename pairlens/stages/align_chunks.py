@@ -118,4 +118,4 @@ def align_chunks(shard: Shard) -> pa.Table:
 
 
 NEEDS = (PAIRS, "embed", "chunk", "align_words", "flags")
-STAGE = Stage("align_chunks", 4, align_chunks, NEEDS, method.PARTS, schema=SCHEMA)
+STAGE = Stage("align_chunks", 5, align_chunks, NEEDS, method.PARTS, schema=SCHEMA)

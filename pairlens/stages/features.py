@@ -39,4 +39,4 @@ def features(shard: Shard) -> pa.Table:
     return feature_table(shard, of_pairs | {"same_text": same_texts(words, pairs.a, pairs.b)})
 
 
-STAGE = Stage("features", 6, features, (*align_chunks.NEEDS, "align_chunks"), gives="features")
+STAGE = Stage("features", 7, features, (*align_chunks.NEEDS, "align_chunks"), gives="features")
