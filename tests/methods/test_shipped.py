@@ -11,8 +11,8 @@ import pytest
 
 from pairlens.evaluation import datasets
 from pairlens.evaluation.measures import yes_or_no
+from pairlens.ists import align_lines
 from pairlens.models.folder import SHIPPED, SIX_LAYERS, find_model, open_model
-from pairlens.stages.ists import align_lines
 from pairlens.training import flags, shipped
 from pairlens.training.aligner import fit_aligner
 from pairlens.training.chunker import fit_chunker
