@@ -7,7 +7,7 @@ import pytest
 import pairlens
 from pairlens.evaluation import datasets
 from pairlens.models.folder import find_model
-from pairlens.stages.recipes import router_of
+from pairlens.recipes import router_of
 from pairlens.training.fitting import similarities
 
 # A language, a sentence, the same in other words, and another sentence.
