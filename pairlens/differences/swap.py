@@ -49,6 +49,12 @@ def _exchanged_spans(a: list[str], b: list[str]) -> tuple[range, range] | None:
     return None
 
 
+def _is_symmetric(between: Sequence[str], language: Language) -> bool:
+    """Whether these words relate two parties both ways: "married", "is next to the old"."""
+    is_short = sum(key not in language.FUNCTION_WORDS for key in between) < 3
+    return is_short and not language.SYMMETRIC_RELATIONS.isdisjoint(between)
+
+
 def trades_places(
     a: Sequence[str], b: Sequence[str], language: Language
 ) -> tuple[Party, Party] | None:
@@ -56,14 +62,15 @@ def trades_places(
     if len(a) != len(b) or not (spans := _exchanged_spans([*a], [*b])):
         return None
     x, y = spans
-    between = [key for key in a[x.stop : y.start] if key not in language.ARTICLES]
-    if not between:
+    between = [key for key in a[x.stop : y.start] if key != "the"]
+    if language.ARTICLES.issuperset(between):
         return None
-    is_listed = not language.LIST_SEPARATORS.isdisjoint((between[0], between[-1]))
+    # "A and B", "A, B and C". A long stretch that only ends in "and" is a clause.
+    joined = [key in language.LIST_SEPARATORS for key in between if key not in language.ARTICLES]
+    is_listed = any(joined) if len(joined) < 3 else joined[0] and joined[-1]
     is_adverbial = {a[x.start], a[y.start]} & (language.PREPOSITIONS | language.SUBORDINATORS)
-    is_equation = {*between} <= language.BE and language.QUANTIFIERS.isdisjoint(a[: x.start])
-    is_mutual = {*between} & (language.SYMMETRIC_RELATIONS | {"with", "say"})
-    if is_listed or is_adverbial or is_equation or is_mutual:
+    is_identity = {*between} <= language.BE and language.QUANTIFIERS.isdisjoint(a[: x.start])
+    if is_listed or is_adverbial or is_identity or _is_symmetric(between, language):
         return None
     return (x[-1], y[-1]), (y[-1], x.start + len(y) - 1)
 
@@ -78,20 +85,15 @@ def _by_order(side: Side, ours: list[str], theirs: list[str]) -> tuple[Party, Pa
     if not found:
         return None
     x, y = ((here[n], there[m]) for n, m in found)
-    are_parties = side.tags[y[0]] < Tag.DETERMINER
-    are_parties &= Tag.ADVERB not in (side.tags[x[0]], side.tags[y[0]])
-    return (x, y) if are_parties else None
+    return x, y
 
 
 def _is_mutual(side: Side, x: int, y: int, exchanged: set[SemanticRole]) -> bool:
-    """Whether each party has both roles anyway: "Ann met Bo", "Ann talked with Bo"."""
-    between = side.keys[min(x, y) + 1 : max(x, y)]
+    """Whether each party has both roles anyway: "Ann is the boss", "Ann met Bo"."""
     if exchanged == {(AGENT, "be"), (PATIENT, "be")}:
         return True
-    has_agent = any(role[:1] == (AGENT,) for role in exchanged)
     is_subject = any(role[:1] in ((AGENT,), (PATIENT,)) for role in exchanged)
-    linked = is_subject and not side.language.SYMMETRIC_RELATIONS.isdisjoint(between)
-    return linked or (has_agent and ("with",) in exchanged)
+    return is_subject and _is_symmetric(side.keys[min(x, y) + 1 : max(x, y)], side.language)
 
 
 def _by_role(side: Side, ours: list[str], theirs: list[str]) -> Iterator[tuple[Party, Party]]:
@@ -110,10 +112,6 @@ def _by_role(side: Side, ours: list[str], theirs: list[str]) -> Iterator[tuple[P
                     yield party, back
 
 
-def _are_listed(side: Side, x: int, y: int) -> bool:
-    return abs(x - y) == 2 and side.keys[(x + y) // 2] in side.language.COORDINATORS
-
-
 def swaps(side: Side) -> Iterator[Difference]:
     """At most one swap, as two differences: each party, where it stands on the two sides."""
     ours, theirs = shared_terms(side)
@@ -128,9 +126,5 @@ def swaps(side: Side) -> Iterator[Difference]:
 
     found = _by_order(side, ours, theirs)
     found = found or min(_by_role(side, ours, theirs), key=other_than_nouns, default=None)
-    if not found or ours[found[0][0]] == ours[found[1][0]]:
-        return
-    x, y = found
-    if _are_listed(side, x[0], y[0]) and _are_listed(side.other, x[1], y[1]):
-        return
-    yield from (Difference(Kind.SWAP, word(here), word(there)) for here, there in sorted(found))
+    if found and ours[found[0][0]] != ours[found[1][0]]:
+        yield from (Difference(Kind.SWAP, word(here), word(there)) for here, there in sorted(found))

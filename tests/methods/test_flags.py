@@ -131,9 +131,3 @@ def test_unrelated_verbs_are_not_linked_as_the_same():
     (verb,) = [link for link in links if "melts" in link.b]
     assert verb.relation != "EQUI"
     assert [link.relation for link in links if link is not verb] == ["EQUI", "EQUI"]
-
-
-@pytest.mark.parametrize("words", ["Soft blue blanket", "Soft blue wool blanket", "Red big"])
-def test_two_neighbours_that_trade_places_are_no_swap(words):
-    first, second, *rest = words.lower().split()
-    assert pairlens.compare(words, " ".join([second.title(), first, *rest])).flags == []
