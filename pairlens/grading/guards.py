@@ -151,9 +151,7 @@ def _is_word_list(answer: LinkedText, reference: LinkedText, asked: set[str], co
     broken, kept = _impossible_pairs(keys, language), _kept_order(keys, reference.keys)
     same_words = borrowed > 0.95 and len(keys) >= max(4, 0.75 * len(reference.keys))
     # A few words in another order may well be a sentence: "water is denser than ice".
-    if same_words and ((kept < 0.34 and len(keys) > 6) or (broken and kept < 0.8)):
-        return True
-    return broken >= max(2, len(keys) / 6) and kept < 0.3
+    return same_words and ((kept < 0.34 and len(keys) > 6) or (broken > 0 and kept < 0.8))
 
 
 def _restates(answer: LinkedText, reference: LinkedText) -> bool:
