@@ -31,8 +31,6 @@ _FEW_WORDS, _RELATED = 5, 0.45
 _LEAST_COVERAGE = 0.4
 # Roles are slow to read, and say little where neither text has this coverage.
 _COVERAGE_FOR_ROLES = 0.6
-# Where a sentence is also reworded, its parties move for other reasons than a swap.
-_SAME_SENTENCE = 0.85
 
 
 @dataclass(frozen=True)
@@ -45,10 +43,12 @@ class Proposed:
     is_reworded: bool
 
 
-def _coverages(a: Side, found: Difference, apart: tuple[set[int], set[int]]) -> list[float]:
-    """For each of its two sentences, how much the other side says too, but for some words."""
-    places = zip((a, a.other), (found.a, found.b), apart, strict=True)
-    return [side.coverage(side.sentences[span.start], own) for side, span, own in places]
+def _is_covered(a: Side, found: Difference, apart: tuple[set[int], set[int]]) -> bool:
+    """Whether the other side says enough of one of its two sentences, some words apart."""
+    return any(
+        side.coverage(side.sentences[span.start], own) >= _LEAST_COVERAGE
+        for side, span, own in zip((a, a.other), (found.a, found.b), apart, strict=True)
+    )
 
 
 def _proposed(pair: int, a: Side, wordnet: WordNet) -> Proposed:
@@ -57,11 +57,8 @@ def _proposed(pair: int, a: Side, wordnet: WordNet) -> Proposed:
     )
     found = compare(a, _KINDS if is_alike else _KINDS_BUT_SWAP)
     differing = [own for own in found if own.kind not in _SAME]
-    party = next((own for own in differing if own.kind is Kind.SWAP), None)
-    if party and min(_coverages(a, party, (set(), set()))) < _SAME_SENTENCE:
-        differing = [own for own in differing if own.kind is not Kind.SWAP]
     apart = words_of(differing)
-    covered = [own for own in differing if max(_coverages(a, own, apart)) >= _LEAST_COVERAGE]
+    covered = [own for own in differing if _is_covered(a, own, apart)]
     agreed = [own for own in found if own.kind is Kind.AGREED]
     is_reworded = any(own.kind is Kind.REWORDED for own in found)
     return Proposed(pair, describe(pair, a, covered, wordnet), agreed, is_reworded)
