@@ -112,6 +112,11 @@ def _by_role(side: Side, ours: list[str], theirs: list[str]) -> Iterator[tuple[P
                     yield party, back
 
 
+def _are_listed(side: Side, x: int, y: int) -> bool:
+    """ "Tea or coffee cups": one item seems to modify the noun, and the other to stand alone."""
+    return abs(x - y) == 2 and side.keys[(x + y) // 2] in side.language.COORDINATORS
+
+
 def swaps(side: Side) -> Iterator[Difference]:
     """At most one swap, as two differences: each party, where it stands on the two sides."""
     ours, theirs = shared_terms(side)
@@ -126,5 +131,9 @@ def swaps(side: Side) -> Iterator[Difference]:
 
     found = _by_order(side, ours, theirs)
     found = found or min(_by_role(side, ours, theirs), key=other_than_nouns, default=None)
-    if found and ours[found[0][0]] != ours[found[1][0]]:
+    if not found:
+        return
+    x, y = found
+    are_listed = _are_listed(side, x[0], y[0]) and _are_listed(side.other, x[1], y[1])
+    if ours[x[0]] != ours[y[0]] and not are_listed:
         yield from (Difference(Kind.SWAP, word(here), word(there)) for here, there in sorted(found))
