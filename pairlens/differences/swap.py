@@ -70,13 +70,15 @@ def trades_places(
     is_listed = any(joined) if len(joined) < 3 else joined[0] and joined[-1]
     is_adverbial = {a[x.start], a[y.start]} & (language.PREPOSITIONS | language.SUBORDINATORS)
     is_identity = {*between} <= language.BE and language.QUANTIFIERS.isdisjoint(a[: x.start])
-    if is_listed or is_adverbial or is_identity or _is_symmetric(between, language):
+    # Here the order does not show the roles: "mix A with B", "Hello, said Ann".
+    is_free = len(between) < 4 and not {"with", "say"}.isdisjoint(between)
+    if is_listed or is_adverbial or is_identity or is_free or _is_symmetric(between, language):
         return None
     return (x[-1], y[-1]), (y[-1], x.start + len(y) - 1)
 
 
 def _by_order(side: Side, ours: list[str], theirs: list[str]) -> tuple[Party, Party] | None:
-    """Articles are left out, since they may stay where they were."""
+    """Articles are left out, since they may stay where they were. An adverb is no party."""
     here, there = (
         [at for at, form in enumerate(one.forms) if form.key != "the" and form.text != "a"]
         for one in (side, side.other)
@@ -85,12 +87,14 @@ def _by_order(side: Side, ours: list[str], theirs: list[str]) -> tuple[Party, Pa
     if not found:
         return None
     x, y = ((here[n], there[m]) for n, m in found)
-    return x, y
+    return None if Tag.ADVERB in (side.tags[x[0]], side.tags[y[0]]) else (x, y)
 
 
 def _is_mutual(side: Side, x: int, y: int, exchanged: set[SemanticRole]) -> bool:
-    """Whether each party has both roles anyway: "Ann is the boss", "Ann met Bo"."""
+    """Whether each party has both roles anyway: "Ann is the boss", "Ann ate with Bo"."""
     if exchanged == {(AGENT, "be"), (PATIENT, "be")}:
+        return True
+    if ("with",) in exchanged and any(role[:1] == (AGENT,) for role in exchanged):
         return True
     is_subject = any(role[:1] in ((AGENT,), (PATIENT,)) for role in exchanged)
     return is_subject and _is_symmetric(side.keys[min(x, y) + 1 : max(x, y)], side.language)

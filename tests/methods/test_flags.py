@@ -91,6 +91,8 @@ def test_a_negated_opposite_is_no_opposition():
         ("The hall seats over 400 people", "The hall seats 520 people"),
         ("Do you want tea or coffee cups?", "Do you want coffee or tea cups?"),
         ("Which is better, Roku or Apple set top box?", "What is best, Apple or Roku set top box?"),
+        ("Ann had lunch with Bo", "Bo had lunch with Ann"),
+        ("Slowly he walked home today", "Today he walked home slowly"),
         ("She directed a film about whales", "She directed the 2011 film about whales"),
     ],
 )
