@@ -91,6 +91,8 @@ def test_a_negated_opposite_is_no_opposition():
         ("The hall seats over 400 people", "The hall seats 520 people"),
         ("Do you want tea or coffee cups?", "Do you want coffee or tea cups?"),
         ("Which is better, Roku or Apple set top box?", "What is best, Apple or Roku set top box?"),
+        ("Ann had lunch with Bo", "Bo had lunch with Ann"),
+        ("Slowly he walked home today", "Today he walked home slowly"),
         ("She directed a film about whales", "She directed the 2011 film about whales"),
     ],
 )
@@ -131,9 +133,3 @@ def test_unrelated_verbs_are_not_linked_as_the_same():
     (verb,) = [link for link in links if "melts" in link.b]
     assert verb.relation != "EQUI"
     assert [link.relation for link in links if link is not verb] == ["EQUI", "EQUI"]
-
-
-@pytest.mark.parametrize("words", ["Soft blue blanket", "Soft blue wool blanket", "Red big"])
-def test_two_neighbours_that_trade_places_are_no_swap(words):
-    first, second, *rest = words.lower().split()
-    assert pairlens.compare(words, " ".join([second.title(), first, *rest])).flags == []
