@@ -1,4 +1,4 @@
-"""A value that the other side gives another amount, unit or date. One value in two forms is none."""
+"""A value that the other side gives another amount, unit or date, and not just another form."""
 
 from __future__ import annotations
 
@@ -32,7 +32,12 @@ def _placed(side: Side) -> list[_Placed]:
     English months and weekdays are compared as names.
     """
     found = [
-        _Placed(words, value)
+        _Placed(
+            range(
+                words.start - (side.key(words.start - 1) in side.language.VERSION_NAMES), words.stop
+            ),
+            value,
+        )
         for words, value in side.values.items()
         if not side.language.has_grammar
         or value.kind in (ValueKind.AMOUNT, ValueKind.RATE)

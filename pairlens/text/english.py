@@ -204,10 +204,11 @@ class English(Language):
         "v version versions release upgrade upgraded downgrade update pin pinned install bump "
         "build patch firmware section chapter clause figure table rule"
     )
+    VERSION_NAMES = _words("version release")
     RATE_WORDS = _words("per each every / ÷") | {"for each", "for every"}
     RATE_ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
     RATE_ADVERBS |= dict.fromkeys(("yearly", "annually"), "year")
-    REPETITIONS = _words("once thrice twice")
+    REPETITIONS, TIMES = _words("once thrice twice"), "times"
     # After one of these, a number or a date is a bound, with which another may well agree.
     BOUNDS = _words("than over under least most before after since until by within above below up")
     APPROXIMATORS = _words("about around nearly almost roughly approximately some over than ~")
@@ -219,8 +220,8 @@ class English(Language):
             "max,until,capped at,limit of,limit is,limited to,not exceed,no longer than",
             "≥": "at least,no less than,no fewer than,not less than,minimum of,minimum,no earlier "
             "than,starting at,starts at,start at",
-            ">": "more than,over,above,greater than,older than,longer than,beyond,exceeding,exceeds,"
-            "exceed,after,later than,in excess of,higher than",
+            ">": "more than,over,above,greater than,older than,longer than,beyond,exceeding,"
+            "exceeds,exceed,after,later than,in excess of,higher than",
         }
     )
     BOUNDS_AFTER = _by_meaning(

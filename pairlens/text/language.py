@@ -70,6 +70,7 @@ class Language:
     GAIN_WORDS: ClassVar[frozenset[str]] = _NONE
     LOSS_WORDS: ClassVar[frozenset[str]] = _NONE
     POINTER_WORDS: ClassVar[frozenset[str]] = _NONE
+    VERSION_NAMES: ClassVar[frozenset[str]] = _NONE
     VALUE_WORDS: ClassVar[frozenset[str]] = _NONE
     BOUNDS_AFTER: ClassVar[Mapping[str, str]] = {}
     AND_A_HALF: ClassVar[frozenset[str]] = _NONE

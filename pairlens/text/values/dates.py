@@ -11,8 +11,6 @@ import regex
 from pairlens.text.english import English
 from pairlens.text.values.value import Parts, Value, ValueKind
 
-Match = regex.Match[str]
-
 _OPENS, _CLOSES = (
     r"(?<![\d\p{Latin}\p{Cyrillic}\p{Greek}])",
     r"(?![\d\p{Latin}\p{Cyrillic}\p{Greek}])",
@@ -121,7 +119,7 @@ class Calendar:
                     found += values
         return found
 
-    def _is_month(self, match: Match) -> bool:
+    def _is_month(self, match: regex.Match[str]) -> bool:
         """Not the verb "may", nor a short name such as "Mar" alone."""
         parts, name = match.groupdict(), match["name"]
         if parts["year"]:
@@ -133,7 +131,7 @@ class Calendar:
         is_name = is_verb and (opens or name.islower())
         return _folded(name) in self._full_months and self._is_english and not is_name
 
-    def _date(self, match: Match) -> Iterator[Value]:
+    def _date(self, match: regex.Match[str]) -> Iterator[Value]:
         parts = match.groupdict()
         if parts.get("name") and not self._is_month(match):
             return
@@ -159,7 +157,7 @@ class Calendar:
             start, end = (match.start("day"), end) if is_first else (start, match.end("day"))
         yield _value(match, (start, end), ValueKind.DATE, readings)
 
-    def _time(self, match: Match) -> Iterator[Value]:
+    def _time(self, match: regex.Match[str]) -> Iterator[Value]:
         parts = match.groupdict()
         if name := parts.get("name"):
             yield _value(match, match.span(), ValueKind.TIME, ((self._hours[_folded(name)], 0),))
@@ -176,7 +174,7 @@ class Calendar:
         if hour <= 24:
             yield _value(match, match.span(), ValueKind.TIME, readings)
 
-    def _weekday(self, match: Match) -> Iterator[Value]:
+    def _weekday(self, match: regex.Match[str]) -> Iterator[Value]:
         """ "Sun" and "sat" are days only beside another day, a number or a colon."""
         name = _folded(match["name"])
         if name in English.SHORT_WEEKDAYS_THAT_ARE_WORDS:
@@ -188,7 +186,7 @@ class Calendar:
 
 
 def _value(
-    match: Match, span: tuple[int, int], kind: ValueKind, readings: tuple[Parts, ...]
+    match: regex.Match[str], span: tuple[int, int], kind: ValueKind, readings: tuple[Parts, ...]
 ) -> Value:
     return Value(*span, match.string[slice(*span)], kind, readings=readings)
 

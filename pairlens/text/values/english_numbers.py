@@ -63,8 +63,8 @@ def find(text: str) -> Iterator[Number]:
         share = 0.5 if word.startswith("half ") else 1
         key = "1" if word == "once" else number_key(re.sub(r"^(?:half )?an? ", "one ", word))
         is_amount = key and re.fullmatch(r"-?[\d.]{1,17}(?:e[-+]\d+)?", key) and key.count(".") < 2
-        if key:
-            yield Number(*found.span(), share * float(key) if is_amount else None)
+        if key or word[0] == "v":
+            yield Number(*found.span(), share * float(key) if key and is_amount else None)
 
 
 def version_key(version: str) -> str:

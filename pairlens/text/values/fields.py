@@ -103,7 +103,7 @@ def _scaled(value: Value, factor: float, units: frozenset[Unit]) -> Value:
 
 
 def _in_prose(text: str, caption: Caption, language: Language) -> Iterator[Value]:
-    """A bare number may have the unit of a setting that its sentence names, such as `timeout_ms`."""
+    """A bare number may have the unit of a setting in its sentence, such as `timeout_ms`."""
     for value in find_values(text, language):
         is_bare = value.kind is ValueKind.AMOUNT and not (
             value.units or value.is_year or value.loose

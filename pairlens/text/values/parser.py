@@ -89,13 +89,13 @@ class _Parser:
             letters[value.start : value.end] = "\0" * len(value.text)
         done, rates = 0, list(self._rates())
         for number in self._numbers("".join(letters)):
-            if number.start >= done and not any(r.start <= number.start < r.end for r in rates):
-                if amount := self._amount(number):
-                    amount, own = self._with_rates(amount)
-                    found.append(amount)
-                    # The "/h" of "km/h" is a part of the unit.
-                    rates = [r for r in rates if not amount.start < r.start < amount.end] + own
-                    done = amount.end
+            is_taken = number.start < done or any(r.start <= number.start < r.end for r in rates)
+            if not is_taken and (amount := self._amount(number)):
+                amount, own = self._with_rates(amount)
+                found.append(amount)
+                # The "/h" of "km/h" is a part of the unit.
+                rates = [r for r in rates if not amount.start < r.start < amount.end] + own
+                done = amount.end
         found = self._with_ranges(self._with_compounds(sorted(found, key=lambda own: own.start)))
         return sorted([*map(self._with_bound, found), *rates], key=lambda own: own.start)
 
@@ -119,12 +119,16 @@ class _Parser:
         value = Value(start, end, written, amount=amount, precision=_precision(written, amount))
         value = self._with_unit(value)
         is_article = written.lower() in self._language.INDEFINITE_ARTICLES
-        if is_article and (not value.units or value.text.lower() in English.NOT_DURATIONS):
+        if is_article and (
+            not value.units
+            or value.text.lower() in English.NOT_DURATIONS
+            or not value.text[-1].isalpha()
+        ):
             return None
         is_word = not any(map(str.isdigit, written))
         is_loose = is_word and (
             (amount == 1 and (is_article or not value.units))
-            or written.lower() in (*English.ORDINALS, "half")
+            or written.lower() in (*English.ORDINALS, "half", "twice")
         )
         if half := value.units and self._around.and_a_half.match(text, value.end):
             value = replace(value, amount=value.amount + 0.5, precision=0.1)
@@ -137,7 +141,9 @@ class _Parser:
             start = minus.start() if minus else value.start
             value = self._spanning(value, start, below.end() if below else value.end)
             value = replace(value, amount=-abs(value.amount))
-        nouns = [] if value.units else self._nouns(value.end)
+        nouns = [] if value.units else list(self._nouns(value.end))
+        if written.lower() in self._language.REPETITIONS:
+            nouns = [singular(English.TIMES)]
         is_rough = bool(self._before(self._around.approximate, value.start))
         return replace(value, nouns=tuple(nouns), approximate=is_rough, loose=is_loose)
 
@@ -202,7 +208,8 @@ class _Parser:
                 skipped = self._text[at : found.start("word")].lower().split()
                 is_joined = not self._language.FUNCTION_WORDS.isdisjoint(skipped)
                 rate = self._period(found.start("word"), found.end())
-                if is_joined or value.loose or not (rate or MONEY in value.measures):
+                is_word = value.loose and value.text.lower() not in self._language.REPETITIONS
+                if is_joined or is_word or not (rate or MONEY in value.measures):
                     break
                 rates += [rate] if rate else []
             word = re.compile(r"\w+").match(self._text, found.end())

@@ -1,4 +1,4 @@
-"""Units and currencies. Their names come from Unicode's locale data (CLDR), their sizes from Pint."""
+"""Units and currencies, with names from Unicode's locale data (CLDR) and sizes from Pint."""
 
 from __future__ import annotations
 

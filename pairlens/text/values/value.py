@@ -73,7 +73,7 @@ class Value:
     @property
     def is_year(self) -> bool:
         is_bare = self.kind is ValueKind.AMOUNT and self.text.isdecimal()
-        return is_bare and 1000 <= self.amount < 2200
+        return is_bare and 1700 <= self.amount < 2100
 
     @property
     def measures(self) -> set[str]:
