@@ -10,15 +10,14 @@ from typing import NamedTuple
 from pairlens.caching import weak_lru_cache
 from pairlens.checking.claims import (
     Assertion,
-    ClaimFinder,
     Kind,
-    openings_of,
     polarity,
-    remainders_of,
 )
 from pairlens.checking.encoded import Encodings
+from pairlens.checking.extraction import ClaimFinder
 from pairlens.checking.passages import Passage, passages_of
-from pairlens.checking.references import as_needed, lettered, parts_of, passages_for
+from pairlens.checking.pieces import openings_of, remainders_of
+from pairlens.checking.references import lettered, parts_of, passages_for
 from pairlens.checking.speech_acts import ActClassifier, SpeechAct
 from pairlens.text.casing import capitalised_words, truecased
 from pairlens.text.grammar import is_fragment
@@ -79,7 +78,7 @@ class CaseMaker:
         references = (text for row in rows if row.against == "reference" for text in row.others)
         # The speech acts of all pieces are found at once, since the encoder is quicker so.
         said = [s for own in (*answers, *map(self._statements.get, references)) for s in own or ()]
-        self._classify(openings_of(said))
+        self._classify(openings_of(said, self._language))
         self._classify(remainders_of(said, self._chances, self._language))
         return list(map(self._case, rows, answers))
 
@@ -147,8 +146,10 @@ class CaseMaker:
         def paired(claim: Assertion, own: list[Assertion]) -> tuple[Assertion, tuple[Passage, ...]]:
             if claim.kind in (Kind.YES, Kind.NO) and opening:
                 return claim, opening
-            passages = passages_for(claim, own, said, row.answer)
-            return as_needed(claim, passages, question, self._lexicon)
+            passages = passages_for(claim, own, said, row.answer, self._language)
+            # A key, such as "Ana:", has done its work once the passages are chosen.
+            is_short = claim.kind is Kind.SHORT_ANSWER
+            return replace(claim, lead_in="") if is_short else claim, passages
 
         alternatives = [[paired(claim, own) for claim in own] for own in wanted if own]
         return Case(alternatives, question, refused)

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from pairlens.checking.claims import (
-    SOURCE_NUMBERS,
-    Assertion,
+from pairlens.checking.claims import Assertion
+from pairlens.checking.source_numbers import (
     listed_sources,
     named_sources,
+    number_list,
     source_number,
 )
 from pairlens.records import Span
 from pairlens.text.grammar import has_finite_verb, subject_of
-from pairlens.text.language import Language
+from pairlens.text.language import GENERIC, Language
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.markup import (
     BEFORE_EITHER,
@@ -224,7 +224,7 @@ class Numbering:
         for item in items:
             if _key(item) in self._names or _shape(item) in self._shapes:
                 names.append(self._names.get(_key(item), item))
-            elif re.fullmatch(SOURCE_NUMBERS, numbers := _bare(item).replace(" ", "")):
+            elif re.fullmatch(number_list(GENERIC), numbers := _bare(item).replace(" ", "")):
                 names += [name for at in listed_sources(numbers) for name in self._name(at)]
             else:  # What follows, as in "[2, pp. 4, 5]", is about that source.
                 break

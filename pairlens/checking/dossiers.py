@@ -12,13 +12,14 @@ from pairlens.caching import weak_lru_cache
 from pairlens.cancelling import stop_if_cancelled
 from pairlens.checking import evidence
 from pairlens.checking.cases import Case
-from pairlens.checking.claims import Assertion, Kind, named_sources, polarity
+from pairlens.checking.claims import Assertion, Kind, polarity
 from pairlens.checking.encoded import Encoded, Encodings
 from pairlens.checking.evidence import Match, as_sentences
 from pairlens.checking.features import Columns, describe, in_its_answer
-from pairlens.checking.hours import hours_of
+from pairlens.checking.hours import Hours, hours_of
 from pairlens.checking.passages import Passage, Passages, Value
-from pairlens.checking.references import main_clause_of, short_answer
+from pairlens.checking.short_answers import settled, short_answer_description
+from pairlens.checking.source_numbers import named_sources
 from pairlens.records import Span
 from pairlens.text.grammar import as_statement
 from pairlens.text.language import Language
@@ -32,9 +33,6 @@ _TOPIC_WORDS = 3
 _RESTATED = 0.65
 # A reference's part needs its own words, a synonym or a misspelling. A related word has less.
 _PART_GIVEN = 0.6
-_ASKING = re.compile(
-    r"\b(?:how|why|who|when|where|which|what|whether|exact|specific|detail|enough)", re.I
-)
 
 
 @dataclass
@@ -88,9 +86,9 @@ class EvidenceFinder:
         ]
         return replace(case, alternatives=alternatives)
 
-    def _prepared(self, passages: tuple[Passage, ...]) -> tuple[Passages, dict[int, set[str]]]:
+    def _prepared(self, passages: tuple[Passage, ...]) -> tuple[Passages, Hours]:
         source = Passages(passages, self._encoded, self._lexicon)
-        return source, hours_of(source)
+        return source, hours_of(passages, self._lexicon.language)
 
     def _of_case(self, case: Case) -> list[list[Dossier]]:
         claims = (claim for own in case.alternatives for claim, _ in own)
@@ -168,14 +166,16 @@ class EvidenceFinder:
         self, dossier: Dossier, found: Match, best: int, case: Case, expected: set[str]
     ) -> None:
         """The reference and the answer are each read after the question."""
-        claim, question = dossier.claim, self._encoded[case.question].forms
-        more, dossier.decided = short_answer(found, best, question, expected, self._lexicon)
+        claim, question = dossier.claim, self._encoded[case.question].doc
+        more = short_answer_description(found, best, question.forms, expected, self._lexicon)
+        said, in_passing = self._encoded[found.source.passages[best].words], more["in_passing"] > 0
+        dossier.decided = settled(
+            said.doc, found.claim.doc, question, in_passing, expected, self._lexicon
+        )
         dossier.features |= more
         given = max(dossier.features["coverage"], more["letter_overlap"])
         if claim.is_part and given < _PART_GIVEN:
             dossier.decided = dossier.decided or (0, 0)
-        if more["in_passing"] and best == 0:
-            dossier.premise = main_clause_of(found.source.passages[0].words, self._lexicon.language)
         asked = "" if claim.is_part else case.question  # A part answers only some of it.
         dossier.premise = as_sentences(asked, dossier.premise)
         dossier.hypothesis = as_sentences(asked, claim.words)
@@ -196,7 +196,8 @@ class EvidenceFinder:
         topic = {f.key for f in encoded.forms if f.content and not f.number} - self._framing
         topic -= {*self._lexicon.language.ORDINALS}
         # A source may well name a topic and still not say how, or how much.
-        if not 0 < len(topic) <= _TOPIC_WORDS or _ASKING.search(claim.words):
+        asks_for_detail = re.search(self._lexicon.language.DETAIL, claim.words, re.IGNORECASE)
+        if not 0 < len(topic) <= _TOPIC_WORDS or asks_for_detail:
             return None
         cited = named_sources(claim.words, self._lexicon.language)
         for at, passage in enumerate(source.passages):

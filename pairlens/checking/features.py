@@ -8,11 +8,12 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from pairlens.checking.claims import Assertion, source_number
+from pairlens.checking.claims import Assertion
 from pairlens.checking.encoded import Encoded
 from pairlens.checking.evidence import Match
-from pairlens.checking.hours import wrong_hours
+from pairlens.checking.hours import Hours, wrong_hours
 from pairlens.checking.passages import Value, letter_grams
+from pairlens.checking.source_numbers import source_number
 from pairlens.ragged import Array
 from pairlens.text.statement import Layout
 
@@ -190,13 +191,13 @@ def describe(
     found: Match,
     evidence: Sequence[int],
     question: Encoded,
-    hours: dict[int, set[str]],
+    hours: Hours,
 ) -> tuple[Columns, dict[str, float]]:
     """The features of each word, and those of the claim."""
     words = _own_words(claim, found.claim, question)
     near = _neighbours(words)
     words |= _in_source(found, words) | _in_place(found, words, near, evidence)
-    words["wrong_hours"] = np.array(wrong_hours(found.claim.forms, hours))
+    words["wrong_hours"] = np.array(wrong_hours(found.claim.doc, hours))
     for name in ("match", "contextual", "with_neighbours", "trigrams"):
         words[f"near_{name}"] = near @ words[name]
     for name in ("match", "contextual", "field_belies", "field_unknown", "wrong_hours"):

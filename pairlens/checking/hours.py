@@ -1,71 +1,91 @@
-"""Weekly hours: whether a claim gives each day the times that the source's fields give it."""
+"""Weekly hours: whether a claim gives each day the times that the source's fields give it.
+
+This is a feature of the claim's words. It decides nothing by itself.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
-from pairlens.checking.passages import Passages
-from pairlens.text.lexicon import Form
+from pairlens.checking.passages import Passage
+from pairlens.text.doc import Doc
+from pairlens.text.language import Language
 from pairlens.text.statement import Layout
+from pairlens.text.values.parser import find_values
+from pairlens.text.values.value import Bound, Value, ValueKind, states
 
-_WEEK = set(range(7))
-_SEVERAL = {"weekday": set(range(5)), "weekend": {5, 6}, "daily": _WEEK, "everyday": _WEEK}
-_RANGE_WORDS = {"to", "through", "thru", "-", "until"}
+# The times of each day. Monday is 0.
+Hours = dict[int, list[Value]]
+_WEEK = frozenset(range(7))
+# A word such as "closed" counts so many words before a day, and after it.
+_BEFORE, _AFTER = 4, 2
 
 
-def _times(forms: Sequence[Form]) -> set[str]:
-    return {form.key for form in forms if form.number and ":" in form.key}
+class _Mention(NamedTuple):
+    """Some words of a claim that name `days`, or else a `time`."""
+
+    words: range
+    days: frozenset[int] = frozenset()
+    time: Value | None = None
 
 
-def hours_of(passages: Passages) -> dict[int, set[str]]:
-    """By day from Monday, the times in the fields or rows that name just that day."""
-    found: dict[int, set[str]] = {}
-    for at, passage in enumerate(passages.passages):
-        if passage.layout in (Layout.FIELD, Layout.ROW):
-            forms = passages.forms[slice(*passages.of_unit.offsets[at : at + 2])]
-            weekdays = forms[0].language.WEEKDAYS
-            days = {weekdays.index(form.key) for form in forms if form.key in weekdays}
-            if len(days) == 1 and (times := _times(forms)):
-                found.setdefault(days.pop(), set()).update(times)
+def _day(weekday: Value) -> int:
+    return weekday.readings[0][0] or 0
+
+
+def hours_of(passages: Sequence[Passage], language: Language) -> Hours:
+    """The times in the fields or rows that name just one day."""
+    found: Hours = {}
+    for passage in passages:
+        if passage.layout in (Layout.FIELD, Layout.ROW) and any(map(str.isdigit, passage.words)):
+            values = find_values(passage.words, language)
+            days = {_day(own) for own in values if own.kind is ValueKind.WEEKDAY}
+            times = [own for own in values if own.kind is ValueKind.TIME]
+            if len(days) == 1 and times:
+                found.setdefault(days.pop(), []).extend(times)
     return found
 
 
-def _days(keys: list[str], at: int, weekdays: Sequence[str]) -> set[int]:
-    """The days that the word at this place names or, at the end of a range, completes."""
-    before = keys[max(at - 2, 0) : at]
-    if keys[at] == "day" and before[-1:] in (["every"], ["7"]):
-        return _WEEK
-    if keys[at] not in weekdays:
-        return _SEVERAL.get(keys[at], set())
-    last = first = weekdays.index(keys[at])
-    if len(before) == 2 and before[0] in weekdays and before[1] in _RANGE_WORDS:
-        first = weekdays.index(before[0])
-    return {(first + n) % 7 for n in range((last - first) % 7 + 1)}
+def _mentions(claim: Doc) -> Iterator[_Mention]:
+    """The end of a range, such as "Monday to Friday", names all its days."""
+    first = 0
+    for words, value in claim.values.items():
+        if value.kind is ValueKind.TIME:
+            yield _Mention(words, time=value)
+        elif value.kind is ValueKind.WEEKDAY:
+            last = _day(value)
+            first = first if value.in_range and value.bound is Bound.AT_MOST else last
+            yield _Mention(words, frozenset((first + n) % 7 for n in range((last - first) % 7 + 1)))
+        elif any(unit.name == "day" for unit in value.units) and (
+            value.kind is ValueKind.RATE or value.amount == 7  # "Daily", or "seven days a week".
+        ):
+            yield _Mention(words[-1:], _WEEK)
+    for at, key in enumerate(claim.keys):
+        if days := claim.language.DAY_GROUPS.get(key):
+            yield _Mention(range(at, at + 1), frozenset(days))
 
 
-def wrong_hours(forms: Sequence[Form], hours: dict[int, set[str]]) -> list[int]:
+def wrong_hours(claim: Doc, hours: Hours) -> list[int]:
     """For each word: 1 if it is a day or a time that the hours belie, -1 if they bear it out."""
-    found, keys = [0] * len(forms), [form.key for form in forms]
-    weekdays = forms[0].language.WEEKDAYS
-    marked = [
-        at for at in range(len(forms)) if _days(keys, at, weekdays) or _times(forms[at : at + 1])
-    ]
-    if not hours or not marked:
-        return found
-    runs = [list(run) for _, run in groupby(marked, lambda at: bool(_days(keys, at, weekdays)))]
+    found = [0] * len(claim.forms)
+    mentions = sorted(_mentions(claim), key=lambda own: own.words.start) if hours else []
+    runs = [list(run) for _, run in groupby(mentions, lambda own: bool(own.days))]
     # Days and times alternate, with either first. A later mention of a day overrides an earlier.
-    groups = [[at for run in runs[n : n + 2] for at in run] for n in range(0, len(runs), 2)]
-    named = [{day for at in group for day in _days(keys, at, weekdays)} for group in groups]
+    groups = [[own for run in runs[n : n + 2] for own in run] for n in range(0, len(runs), 2)]
+    named = [{day for own in group for day in own.days} for group in groups]
     for number, (group, days) in enumerate(zip(groups, named, strict=True)):
-        times = _times([forms[at] for at in group])
-        around = keys[max(group[0] - 4, 0) : group[-1] + 3]
-        if not times and {"closed", "close", "except"} & {*around}:
-            wrong = len(days) < 7 and not days.isdisjoint(hours)
+        times, words = [own.time for own in group if own.time], [n for m in group for n in m.words]
+        around = claim.keys[max(words[0] - _BEFORE, 0) : words[-1] + _AFTER + 1]
+        if not times and not claim.language.CLOSED_WORDS.isdisjoint(around):
+            wrong = days != _WEEK and not days.isdisjoint(hours)
         else:
-            own = days.difference(*named[number + 1 :])
-            known = [hours.get(day) for day in own] if days else [set().union(*hours.values())]
-            wrong = any(given is None or not times <= given for given in known)
-        for at in group:
+            known = [hours.get(day, []) for day in days.difference(*named[number + 1 :])]
+            wrong = not all(
+                given and all(any(states(own, time) for own in given) for time in times)
+                for given in (known if days else [[t for own in hours.values() for t in own]])
+            )
+        for at in words:
             found[at] = 1 if wrong else -1
     return found

@@ -492,9 +492,6 @@ class English(Language):
     POLAR_FILLERS = (
         YES_WORDS | NO_WORDS | _words("afraid sorry unfortunately sadly indeed absolutely")
     )
-    # These deny the answer that follows them, unless one of the second kind stands between.
-    DENYING = _words("not never neither nor rather instead unlike")
-    NOT_DENYING = _words("but only just until till before because other")
     # These open a clause that adds a remark to the main one.
     ASIDE_OPENERS = (
         r", (?:which|who|whose|where|although|though|while|whereas|unlike|near|but"
@@ -522,7 +519,20 @@ class English(Language):
         rf"\bthe ({'|'.join(ORDINALS)}) (?:passage|document|source|chunk|excerpt|snippet)\b"
     )
     AS_ANSWERED = {"i": "you", "me": "you", "my": "your", "am": "are"}
-    WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+    # In opening hours: words for several days, from Monday, and words for a day without hours.
+    DAY_GROUPS = {"weekday": range(5), "weekend": range(5, 7), "everyday": range(7)}
+    CLOSED_WORDS = _words("closed close except")
+    # Where a sentence may turn from a claim to a remark or back.
+    TURN = (
+        r",? but |; (?:however, )?|, (?:however|although|though|so|and(?= the \w+s? do)),? "
+        r"|(?<=^(?:While|Although|Though) [^,]+), "
+    )
+    # With one of these, a remark says that the sources lack a detail, and not the whole topic.
+    DETAIL = r"\b(?:how|why|who|when|where|which|what|whether|exact|specific|detail|enough)"
+    # This ends an opening: "The passage says that".
+    THAT_WORDS = _words("that")
+    # These open an indirect question.
+    WHETHER = _words("whether if")
     # These mark a correction: "not Paris but Lyon".
     CONTRAST_WORDS = _words("but rather instead although though however unlike except")
     _GIVEN_TEXT = (

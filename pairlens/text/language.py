@@ -88,16 +88,15 @@ class Language:
     MONTHS: ClassVar[Sequence[str]] = ()
     ORDINALS: ClassVar[Sequence[str]] = ()
     RELATIVE_DAYS: ClassVar[Sequence[str]] = ()
-    WEEKDAYS: ClassVar[Sequence[str]] = ()
+    DAY_GROUPS: ClassVar[Mapping[str, range]] = {}
+    CLOSED_WORDS: ClassVar[frozenset[str]] = _NONE
     RATE_ADVERBS: ClassVar[Mapping[str, str]] = {}
 
     # Negation and opposites.
     CONVERSE_VERBS: ClassVar[frozenset[str]] = _NONE
-    DENYING: ClassVar[frozenset[str]] = _NONE
     IMPLICIT_NEGATORS: ClassVar[frozenset[str]] = _NONE
     NEGATING_BEFORE: ClassVar[Mapping[str, str | None]] = {}
     NEGATORS: ClassVar[frozenset[str]] = _NONE
-    NOT_DENYING: ClassVar[frozenset[str]] = _NONE
     SCOPE_ENDS: ClassVar[frozenset[str]] = _NONE
     SYNONYMS_OF_NOT: ClassVar[frozenset[str]] = _NONE
     SWITCHING_VERBS: ClassVar[frozenset[str]] = _NONE
@@ -131,6 +130,8 @@ class Language:
     POINTING_WORDS: ClassVar[frozenset[str]] = _NONE
     POLAR_FILLERS: ClassVar[frozenset[str]] = _YES | _NO
     SOURCE_WORDS: ClassVar[frozenset[str]] = _NONE
+    THAT_WORDS: ClassVar[frozenset[str]] = _NONE
+    WHETHER: ClassVar[frozenset[str]] = _NONE
     YES_WORDS: ClassVar[frozenset[str]] = _YES
     FIELD_VALUES: ClassVar[Mapping[str, frozenset[str]]] = {
         "no": frozenset({"false"}),
@@ -140,10 +141,12 @@ class Language:
     ASIDE_OPENERS: ClassVar[str] = _NEVER
     BIBLIOGRAPHY: ClassVar[str] = _NEVER
     COMPARING: ClassVar[str] = _NEVER
+    DETAIL: ClassVar[str] = _NEVER
     NO_ANSWER: ClassVar[str] = _NEVER
     REFUSAL: ClassVar[str] = _NEVER
     RUBRIC_OPENING: ClassVar[str] = _NEVER
     SOURCE_ORDINAL: ClassVar[str] = _NEVER
+    TURN: ClassVar[str] = "; "
 
     @staticmethod
     def opposites() -> Mapping[str, Collection[str]]:

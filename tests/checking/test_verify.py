@@ -7,8 +7,11 @@ import polars as pl
 import pytest
 
 import pairlens
+from pairlens.checking.hours import hours_of, wrong_hours
+from pairlens.checking.passages import passages_of
 from pairlens.models.folder import find_model
 from pairlens.text.casing import capitalised_words, truecased
+from pairlens.text.doc import Doc
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.outline import parse
 
@@ -41,6 +44,12 @@ ARTICLE = (
         ("Texas pays most, about $23.70 per hour.", "Alaska, at about $23.70 per hour.", False),
         ("Alaska pays most, about $31 per hour.", "Alaska, at about $23.70 per hour.", False),
         ("Alaska pays most, about $23.70 per hour.", "Alaska, at about $23.70 per hour.", True),
+        ("a) 100\nb) 0", "a) 100\nb) 0", True),
+        ("a) 0\nb) 100", "a) 100\nb) 0", False),
+        ("The scientist who found it in 1932 (not 1934) was Chadwick.", "Chadwick", True),
+        ("It is Lyon rather than Paris.", "Paris", False),
+        ("It is Lyon or Paris.", "Paris", False),
+        ("Reeding is found on the edge or rim of a coin.", "edge", True),
         ("Plants grow roots.", "Plants use light to make sugar.", False),
     ],
 )
@@ -225,6 +234,31 @@ def test_a_source_may_be_an_object_or_a_list_of_them():
     frame = pl.DataFrame({"answer": ["Birch has 40 seats.", "Birch has 12 seats."]})
     checked = pairlens.check(frame.with_columns(source=pl.Series([rooms] * 2)))
     assert checked["verdict"].to_list() == ["pass", "fail"]
+
+
+def test_a_denial_answers_a_question_that_asks_for_one():
+    given = {"reference": "French Open", "question": "Which major did Sampras never win?"}
+    assert pairlens.verify("He did not win the French Open.", **given)
+    assert not pairlens.verify("He did not win Wimbledon.", **given)
+
+
+@pytest.mark.parametrize(
+    ("claim", "belied"),
+    [
+        ("It is open Monday to Wednesday from 9 am to 5 pm.", False),
+        ("It is open Monday to Thursday from 9 am to 5 pm.", True),
+        ("It opens at 9 am on Thursday.", True),
+        ("It is open daily.", True),
+        ("It is closed on weekends.", False),
+        ("It is closed on Tuesday.", True),
+    ],
+)
+def test_weekly_hours_are_compared_day_by_day(claim, belied):
+    lexicon = find_model("check").load(EnglishLexicon)
+    days = dict.fromkeys(("Monday", "Tuesday", "Wednesday"), "9:00-17:00")
+    source = parse(json.dumps({"hours": days | {"Thursday": "11:00-17:00"}}))
+    hours = hours_of(list(passages_of(0, source, lexicon)), lexicon.language)
+    assert set(wrong_hours(Doc.of(claim, lexicon), hours)) == {0, 1 if belied else -1}
 
 
 def test_a_question_never_makes_a_wrong_answer_right():

@@ -1,0 +1,168 @@
+"""From a text's statements to its claims: what it asserts, each in words that can stand alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pairlens.checking.claims import Assertion, Kind, located, polarity
+from pairlens.checking.pieces import SURE, Chances, numbers_of, turns, unframed
+from pairlens.checking.speech_acts import SpeechAct
+from pairlens.records import Span
+from pairlens.text.grammar import (
+    forms_of,
+    has_finite_verb,
+    is_fragment,
+    refers_back,
+    with_antecedent,
+)
+from pairlens.text.lexicon import Lexicon
+from pairlens.text.negation import is_negative
+from pairlens.text.sentences import has_stop
+from pairlens.text.statement import Layout, Statement
+from pairlens.text.tokens import word_count
+from pairlens.text.values.value import states
+
+_FRAGMENT_WORDS = 8
+_CONTEXT_WORDS, _CONTEXTS = 16, 2
+_ADDRESS, _ENTRY = re.compile(r"(?:https?://|www\.)\S+"), re.compile(r"\n\[\d+\]:? *$")
+
+
+class ClaimFinder:
+    """Finds the claims of one text. `refuses` then tells whether some piece of it declined.
+
+    With `keeps_chatter`, only the pieces that decline are left out.
+    """
+
+    def __init__(
+        self, text: str, question: str, chances: Chances, lexicon: Lexicon, keeps_chatter: bool
+    ) -> None:
+        self._text, self._question, self._keeps_chatter = text, question, keeps_chatter
+        self._chances, self._lexicon, self._language = chances, lexicon, lexicon.language
+        self.refuses = False
+
+    def claims(self, index: int, statements: Sequence[Statement]) -> list[Assertion]:
+        found: list[Assertion] = []
+        # Headings that are read as part of the claims below them.
+        leading = {
+            heading
+            for own in statements
+            if not self._is_citation(own) and self._pieces(own.words)
+            for heading in self._leads(own)
+        }
+        for statement in statements:
+            is_read_below = statement.layout is Layout.HEADING and statement.words in leading
+            if is_read_below or self._is_citation(statement):
+                continue
+            lead_in = " ".join(map(self._as_lead_in, self._leads(statement)))
+            for span, kind in self._pieces(statement.words):
+                words = statement.words[slice(*span)]
+                chatter = self._chances.get(words, {}).get(SpeechAct.CHATTER, 0.0)
+                start, end = self._place(statement, span)
+                claim = Assertion(
+                    index, start, end, words, lead_in, kind, statement.layout, chatter
+                )
+                found.append(self._standing_alone(claim, found[-1] if found else None))
+        return found
+
+    def _is_citation(self, statement: Statement) -> bool:
+        """An entry of a list of sources, unless it says something."""
+        labels = (statement.words, *statement.context[-1:])
+        is_listed = _ADDRESS.fullmatch(statement.words) or any(
+            re.match(self._language.BIBLIOGRAPHY, label, re.IGNORECASE) for label in labels
+        )
+        is_numbered = _ENTRY.search(self._text, max(statement.start - 8, 0), statement.start)
+        return bool(is_listed or is_numbered) and not has_finite_verb(
+            statement.words, self._lexicon
+        )
+
+    def _leads(self, statement: Statement) -> list[str]:
+        """The headings above a statement that say what it is about."""
+        return [
+            heading
+            for heading in statement.context
+            if word_count(heading) <= _CONTEXT_WORDS
+            and [kind for _, kind in self._pieces(heading)] == [Kind.STATEMENT]
+            and not has_stop(heading)
+            and (heading.endswith((":", "?")) or not has_finite_verb(heading, self._lexicon))
+        ][-_CONTEXTS:]
+
+    def _as_lead_in(self, heading: str) -> str:
+        ((span, _),) = self._pieces(heading)
+        words = heading[slice(*span)]
+        if words.endswith((":", "?", ".")):
+            return words
+        return f"{words}." if ": " in words else f"{words}:"
+
+    def _has_new_number(self, words: str) -> bool:
+        asked = numbers_of(self._question, self._language)
+        said = numbers_of(words, self._language)
+        return any(not any(states(own, value) for own in asked) for value in said)
+
+    def _act(self, words: str) -> SpeechAct:
+        chances = self._chances[words]
+        if not words.endswith(":") and self._has_new_number(words):
+            return SpeechAct.CLAIM
+        if chances[SpeechAct.CLAIM] >= (SURE if words.endswith(":") else 1 - SURE):
+            return SpeechAct.CLAIM
+        act = max(chances, key=chances.__getitem__)
+        forms = forms_of(words, self._lexicon)
+        # A bare term, such as "File scope", may look like a refusal, but only names something.
+        is_term = len(words.split()) > 1 and all(form.content or form.mark for form in forms)
+        is_term &= self._language.has_grammar and not any(map(is_negative, forms))
+        if act is SpeechAct.REFUSAL and is_term:
+            act = max(SpeechAct.CLAIM, SpeechAct.CHATTER, key=chances.__getitem__)
+        return SpeechAct.CLAIM if act is SpeechAct.CHATTER and self._keeps_chatter else act
+
+    def _pieces(self, words: str) -> list[tuple[Span, Kind]]:
+        """What a statement asserts. Clauses that follow each other and claim are one piece."""
+        forms, polar = forms_of(words, self._lexicon), polarity(words, self._language)
+        fillers = self._language.POLAR_FILLERS
+        if polar and all(not form.content or form.normal in fillers for form in forms):
+            return [((0, len(words)), polar)]  # "Yes, you can!" says no more than yes.
+        pieces: list[tuple[Span, Kind]] = []
+        before = None
+        for start, end in unframed(words, self._chances, self._language):
+            act = self._act(words[start:end])
+            self.refuses |= act in (SpeechAct.REFUSAL, SpeechAct.ABSENCE)
+            if act is before is SpeechAct.CLAIM:
+                pieces[-1] = (pieces[-1][0][0], end), Kind.STATEMENT
+            elif act in (SpeechAct.CLAIM, SpeechAct.ABSENCE):
+                kind = Kind.STATEMENT if act is SpeechAct.CLAIM else Kind.ABSENCE
+                pieces.append(((start, end), kind))
+            before = act
+        return pieces or ([((0, len(words)), polar)] if polar else [])
+
+    def _place(self, statement: Statement, span: Span) -> Span:
+        """A statement with one claim is shown whole, and one with several in its parts."""
+        if len(turns(statement.words, self._language)) == 1:
+            return statement.start, statement.end
+        spans, written = (
+            self._lexicon.spans(statement.words),
+            self._text[statement.start : statement.end],
+        )
+        places = zip(spans, located(statement.words, spans, written, self._lexicon), strict=True)
+        inside = [place for own, place in places if place and span[0] <= own[0] < span[1]]
+        if not inside:
+            return statement.start, statement.end
+        end = statement.end if span[1] == len(statement.words) else statement.start + inside[-1][1]
+        return statement.start + inside[0][0], end
+
+    def _standing_alone(self, claim: Assertion, before: Assertion | None) -> Assertion:
+        """With its pronoun resolved. A fragment, such as "In 1932", is read with its question."""
+        if claim.kind is not Kind.STATEMENT or claim.layout in (Layout.ROW, Layout.FIELD):
+            return claim
+        if before and before.lead_in == claim.lead_in:
+            claim = replace(claim, words=with_antecedent(claim.words, before.words, self._lexicon))
+        # The lexicon misses some verbs, so a long text with a full stop counts as a sentence.
+        is_sentence = word_count(claim.words) > _FRAGMENT_WORDS and has_stop(claim.words)
+        needs_question = not claim.lead_in and ":" not in claim.words
+        refers_to_it = (
+            not before and refers_back(claim.words, self._language) and self._question.endswith("?")
+        )
+        if needs_question and (
+            refers_to_it or (not is_sentence and is_fragment(claim.words, self._lexicon))
+        ):
+            claim = replace(claim, lead_in=self._question)
+        return claim
