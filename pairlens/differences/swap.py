@@ -70,9 +70,9 @@ def trades_places(
     is_listed = any(joined) if len(joined) < 3 else joined[0] and joined[-1]
     is_adverbial = {a[x.start], a[y.start]} & (language.PREPOSITIONS | language.SUBORDINATORS)
     is_identity = {*between} <= language.BE and language.QUANTIFIERS.isdisjoint(a[: x.start])
-    # Here the order does not show the roles: "mix A with B", "Hello, said Ann".
-    is_free = len(between) < 4 and not {"with", "say"}.isdisjoint(between)
-    if is_listed or is_adverbial or is_identity or is_free or _is_symmetric(between, language):
+    # Only the roles tell "Ann ate with Bo" from "replace A with B".
+    needs_roles = len(between) < 4 and "with" in between
+    if is_listed or is_adverbial or is_identity or needs_roles or _is_symmetric(between, language):
         return None
     return (x[-1], y[-1]), (y[-1], x.start + len(y) - 1)
 
