@@ -61,7 +61,11 @@ def _claims(rows: Sequence[Row], question: str, sources: Sources) -> list[Claim]
             row["lead_in"] or "",
             question,
             language,
-            tuple(n for own in row["evidence"] or () for n in sources.statements_at(own["index"], own["span"])),
+            tuple(
+                n
+                for own in row["evidence"] or ()
+                for n in sources.statements_at(own["index"], own["span"])
+            ),
             words[at],
             words[at + 2],
         )
@@ -79,7 +83,9 @@ def _places(words: str, row: Row) -> Iterator[list[int]]:
 
 def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) -> Row:
     if row["check"] in ("reference", "points"):
-        found = [against_answer(own, claim, sources, row["kind"] == Kind.SHORT_ANSWER) for own in found]
+        found = [
+            against_answer(own, claim, sources, row["kind"] == Kind.SHORT_ANSWER) for own in found
+        ]
     refuting = [own for own in found if own.outcome is Outcome.REFUTES]
     doubting = refuting or [own for own in found if own.outcome is Outcome.DOUBTS]
     is_proved = not doubting and any(own.outcome is Outcome.PROVES for own in found)
@@ -94,9 +100,12 @@ def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) 
     return {
         "row": row["row"],
         "outcome": Outcome.REFUTES if refuting else Outcome.PROVES if is_proved else None,
-        "derivation": "; ".join(dict.fromkeys(own.shown for own in refuting or found if own.shown)) or None,
+        "derivation": "; ".join(dict.fromkeys(own.shown for own in refuting or found if own.shown))
+        or None,
         "correction": "; ".join(dict.fromkeys(own.shown for own in doubting if own.shown)) or None,
-        "at_fault": [place for own in doubting for words in own.about for place in _places(words, row)],
+        "at_fault": [
+            place for own in doubting for words in own.about for place in _places(words, row)
+        ],
         "statements": as_sentences(*unread, *dict.fromkeys(own.statement for own in found)),
         "uses": [sources.passage(at) for at in used],
         "unlikely_calculation": 1 - min(chances, default=1),
@@ -107,7 +116,10 @@ def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) 
 def derive(shard: Shard) -> pa.Table:
     """Accounts for each claim's values and literals, and compares the user's case with the rules."""
     parsed, lexicon = document.by_text(shard), shard.model.load(lexicon_of)
-    calculator, pairs_of = shard.model.load(sums.Calculator), {own[0]["row"]: own for own in input_rows(shard)}
+    calculator, pairs_of = (
+        shard.model.load(sums.Calculator),
+        {own[0]["row"]: own for own in input_rows(shard)},
+    )
     prepared: LRUCache[tuple[str, ...], Sources] = LRUCache(4)
     found = []
     read = shard.table("evidence").select(_READ).to_pylist()
@@ -121,11 +133,18 @@ def derive(shard: Shard) -> pa.Table:
             prepared[texts] = Sources(texts, parsed, lexicon)
         sources, question = prepared[texts], plain_question(pairs[0]["question"] or "")
         claims = _claims(rows, question, sources)
-        for row, claim, own in zip(rows, claims, derivations(claims, sources, calculator), strict=True):
+        for row, claim, own in zip(
+            rows, claims, derivations(claims, sources, calculator), strict=True
+        ):
             found.append(_row(row, claim, own if row["premise"] else [], sources))
     return pa.Table.from_pylist([dict.fromkeys(FEATURES, 0.0) | own for own in found], SCHEMA)
 
 
 STAGE = Stage(
-    "derive", 1, derive, (PAIRS, "document", "evidence"), (*embed.STAGE.parts, sums.PART), schema=SCHEMA
+    "derive",
+    1,
+    derive,
+    (PAIRS, "document", "evidence"),
+    (*embed.STAGE.parts, sums.PART),
+    schema=SCHEMA,
 )

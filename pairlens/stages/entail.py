@@ -91,9 +91,13 @@ def entail(shard: Shard) -> pa.Table:
         )
     ]
     premises = pc.binary_join_element_wise(claims["premise"], derived["statements"], " ")
-    claims = claims.set_column(claims.column_names.index("premise"), "premise", pc.utf8_trim_whitespace(premises))
+    claims = claims.set_column(
+        claims.column_names.index("premise"), "premise", pc.utf8_trim_whitespace(premises)
+    )
     rows = [x | y for x, y in zip(decided, screened.to_pylist(), strict=True)]
-    doubtful = np.flatnonzero(screened["doubtful"].to_numpy() & derived["outcome"].is_null().to_numpy()).tolist()
+    doubtful = np.flatnonzero(
+        screened["doubtful"].to_numpy() & derived["outcome"].is_null().to_numpy()
+    ).tolist()
     is_linear = (shard.model / judge.LINEAR).exists()
     read = linear_inputs if is_linear else head_inputs
     for number, (yes, no), inputs in (

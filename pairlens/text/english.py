@@ -204,10 +204,11 @@ class English(Language):
         "v version versions release upgrade upgraded downgrade update pin pinned install bump "
         "build patch firmware section chapter clause figure table rule"
     )
+    VERSION_NAMES = _words("version release")
     RATE_WORDS = _words("per each every / ÷") | {"for each", "for every"}
     RATE_ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
     RATE_ADVERBS |= dict.fromkeys(("yearly", "annually"), "year")
-    REPETITIONS = _words("once thrice twice")
+    REPETITIONS, TIMES = _words("once thrice twice"), "times"
     # After one of these, a number or a date is a bound, with which another may well agree.
     BOUNDS = _words("than over under least most before after since until by within above below up")
     APPROXIMATORS = _words("about around nearly almost roughly approximately some over than ~")
@@ -219,8 +220,8 @@ class English(Language):
             "max,until,capped at,limit of,limit is,limited to,not exceed,no longer than",
             "≥": "at least,no less than,no fewer than,not less than,minimum of,minimum,no earlier "
             "than,starting at,starts at,start at",
-            ">": "more than,over,above,greater than,older than,longer than,beyond,exceeding,exceeds,"
-            "exceed,after,later than,in excess of,higher than",
+            ">": "more than,over,above,greater than,older than,longer than,beyond,exceeding,"
+            "exceeds,exceed,after,later than,in excess of,higher than",
         }
     )
     BOUNDS_AFTER = _by_meaning(
@@ -494,9 +495,6 @@ class English(Language):
     POLAR_FILLERS = (
         YES_WORDS | NO_WORDS | _words("afraid sorry unfortunately sadly indeed absolutely")
     )
-    # These deny the answer that follows them, unless one of the second kind stands between.
-    DENYING = _words("not never neither nor rather instead unlike")
-    NOT_DENYING = _words("but only just until till before because other")
     # These open a clause that adds a remark to the main one.
     ASIDE_OPENERS = (
         r", (?:which|who|whose|where|although|though|while|whereas|unlike|near|but"
@@ -524,7 +522,20 @@ class English(Language):
         rf"\bthe ({'|'.join(ORDINALS)}) (?:passage|document|source|chunk|excerpt|snippet)\b"
     )
     AS_ANSWERED = {"i": "you", "me": "you", "my": "your", "am": "are"}
-    WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+    # In opening hours: words for several days, from Monday, and words for a day without hours.
+    DAY_GROUPS = {"weekday": range(5), "weekend": range(5, 7), "everyday": range(7)}
+    CLOSED_WORDS = _words("closed close except")
+    # Where a sentence may turn from a claim to a remark or back.
+    TURN = (
+        r",? but |; (?:however, )?|, (?:however|although|though|so|and(?= the \w+s? do)),? "
+        r"|(?<=^(?:While|Although|Though) [^,]+), "
+    )
+    # With one of these, a remark says that the sources lack a detail, and not the whole topic.
+    DETAIL = r"\b(?:how|why|who|when|where|which|what|whether|exact|specific|detail|enough)"
+    # This ends an opening: "The passage says that".
+    THAT_WORDS = _words("that")
+    # These open an indirect question.
+    WHETHER = _words("whether if")
     # These mark a correction: "not Paris but Lyon".
     CONTRAST_WORDS = _words("but rather instead although though however unlike except")
     _GIVEN_TEXT = (

@@ -94,7 +94,9 @@ def fit_calculations(folder: Path, given: Sequence[tuple[Array, Array, Array]]) 
         right = of_value.sum(chance * giving)[of_value.owner]
         # A value that is very unlikely has come out by accident, and teaches less.
         trust = right / (right + _ACCIDENT)
-        return trust * chance * (1 - giving / right), trust * (chance * (1 - chance) + giving * chance / right / 2)
+        return trust * chance * (1 - giving / right), trust * (
+            chance * (1 - chance) + giving * chance / right / 2
+        )
 
     settings = {"learning_rate": 0.1, "num_leaves": 20, "min_data_in_leaf": 20, "lambda_l2": 3}
     booster = boost(lightgbm.Dataset(rows), 250, objective=gradients, **settings)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import permutations
 
 from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcome, Sources
@@ -11,6 +12,26 @@ from pairlens.text.values.units import DURATION
 from pairlens.text.values.value import Bound, Value, ValueKind, meets, on_one_scale, states
 
 _STATEMENTS, _MOST_COMPARED = 3, 3
+# The statements are written in English, for the judge.
+_BOUNDS = {
+    Bound.BELOW: "under",
+    Bound.AT_MOST: "within",
+    Bound.AT_LEAST: "at least",
+    Bound.ABOVE: "over",
+}
+_PLAIN_BOUNDS = (
+    "within",
+    "under",
+    "over",
+    "up to",
+    "at ",
+    "more",
+    "less",
+    "above",
+    "below",
+    "before",
+    "after",
+)
 _WORDS = {
     ValueKind.AMOUNT: {"<": "less than", "=": "exactly", ">": "more than"},
     ValueKind.DATE: {"<": "before", "=": "on", ">": "after"},
@@ -20,8 +41,6 @@ _WORDS = {
 
 def _cases(claim: Claim, calculated: Sequence[Value]) -> Iterator[Value]:
     """The user's values, what the answer has worked out, and the days between two dates."""
-    from datetime import date
-
     yield from (own for own in (*claim.asked, *calculated) if not own.loose or own.units)
     dates = [own for own in claim.asked if own.kind is ValueKind.DATE and own.readings[0][2]]
     for first, last in permutations(dates[:3], 2):
@@ -63,42 +82,14 @@ def _comparison(case: Value, rule: Value, beside: Sequence[Value], statement: in
         return Derivation(Method.BOUND, Outcome.INFORMS, shown, f"{shown}.", uses=(statement,))
     if rule.bound:
         # "A 14-day window" and "a minimum of 25" are no phrases that a value can be.
-        is_plain = (
-            not rule.phrase.startswith(rule.text) and rule.phrase.split()[0].lower() not in _NOUNS
-        )
-        phrase = (
-            rule.phrase[0].lower() + rule.phrase[1:]
-            if is_plain
-            else f"{_BOUNDS[rule.bound]} {rule.text}"
-        )
+        phrase = rule.phrase[0].lower() + rule.phrase[1:]
+        if not phrase.startswith(_PLAIN_BOUNDS):
+            phrase = f"{_BOUNDS[rule.bound]} {rule.text}"
         is_met = meets(case, rule)
         if not (is_met and sign == rule.bound):
             said += f", so it is {'' if is_met else 'not '}{phrase}"
     shown = f"{case.text} {sign} {rule.text}"
     return Derivation(Method.BOUND, Outcome.INFORMS, shown, f"{said}.", uses=(statement,))
-
-
-_NOUNS = {
-    "maximum",
-    "max",
-    "minimum",
-    "limit",
-    "limited",
-    "capped",
-    "starting",
-    "starts",
-    "start",
-    "exceed",
-    "exceeds",
-    "not",
-    "until",
-}
-_BOUNDS = {
-    Bound.BELOW: "under",
-    Bound.AT_MOST: "within",
-    Bound.AT_LEAST: "at least",
-    Bound.ABOVE: "over",
-}
 
 
 def compared_with_bounds(

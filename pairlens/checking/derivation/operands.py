@@ -47,7 +47,9 @@ class Operand:
 
 def _is_operand(value: Value) -> bool:
     if value.kind is ValueKind.AMOUNT:
-        return bool(value.amount) and (not value.loose or bool(value.units) or value.amount in (0.5, 2))
+        return bool(value.amount) and (
+            not value.loose or bool(value.units) or value.amount in (0.5, 2)
+        )
     return value.kind not in (ValueKind.LABEL, ValueKind.RATE)
 
 
@@ -77,7 +79,15 @@ def _in_sources(claim: Claim, sources: Sources) -> Iterator[Operand]:
             if statement.cells:
                 near = statement.words[: value.start].rpartition(". ")[2]
             shared = len(sources.content_words(near or "?") & wanted)
-            yield Operand(value, near, statement=at, relevance=overlaps[at] / best, shared=shared, in_cell=bool(statement.cells), in_name=_is_in_name(statement.words, value))
+            yield Operand(
+                value,
+                near,
+                statement=at,
+                relevance=overlaps[at] / best,
+                shared=shared,
+                in_cell=bool(statement.cells),
+                in_name=_is_in_name(statement.words, value),
+            )
 
 
 def _implied(claim: Claim) -> Iterator[Operand]:
@@ -119,9 +129,20 @@ def operands_of(
     claim: Claim, known: Sequence[tuple[Claim, Value]], sources: Sources
 ) -> list[Operand]:
     """The likeliest first. `known` has the values of the answer that are already accounted for."""
-    offered = [Operand(own, _near(claim.question, own), is_asked=True, in_name=_is_in_name(claim.question, own)) for own in claim.asked]
+    offered = [
+        Operand(
+            own, _near(claim.question, own), is_asked=True, in_name=_is_in_name(claim.question, own)
+        )
+        for own in claim.asked
+    ]
     offered += [
-        Operand(own, _near(where.words, own), in_claim=where is claim, in_answer=True, in_name=_is_in_name(where.words, own))
+        Operand(
+            own,
+            _near(where.words, own),
+            in_claim=where is claim,
+            in_answer=True,
+            in_name=_is_in_name(where.words, own),
+        )
         for where, own in known
     ]
     found: list[Operand] = []
