@@ -1,0 +1,248 @@
+"""The rows, columns and conditions of a table that a claim and its question name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from os.path import commonprefix
+from typing import NamedTuple
+
+from pairlens.checking.derivation.given import Claim
+from pairlens.checking.derivation.tables import WORD, Column, Entry, Table
+from pairlens.text.language import Language
+from pairlens.text.values.parser import find_values
+from pairlens.text.values.value import Value, ValueKind, meets, states
+
+_SHORTEST_ABBREVIATION, _SHORTEST_STEM = 3, 6
+_NEGATION_REACH = 4
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    text: str
+    key: str
+    is_content: bool
+
+
+class Mention(NamedTuple):
+    """Words that name the text of some cells. `is_sure` unless they are a common part of it."""
+
+    start: int
+    end: int
+    text: str
+    column: Column
+    rows: set[int]
+    is_sure: bool
+
+
+class Condition(NamedTuple):
+    """The `rows` that meet it."""
+
+    text: str
+    column: Column
+    rows: set[int]
+
+
+def _is_alike(key: str, word: Word) -> bool:
+    """Also "reb" for "rebounds", and "satisfied" for "satisfaction"."""
+    shared = len(commonprefix([key, word.text]))
+    is_short_for = shared == len(key) >= _SHORTEST_ABBREVIATION
+    return key == word.key or (key.isalpha() and (is_short_for or shared >= _SHORTEST_STEM))
+
+
+class Wording:
+    """One text, as it speaks of one table."""
+
+    def __init__(self, text: str, table: Table, language: Language) -> None:
+        self.text, self.table, self.language = text, table, language
+        forms = ((own, table.lexicon.form(own[0].lower())) for own in WORD.finditer(text))
+        self.words = [Word(*own.span(), own[0].lower(), f.key, f.content) for own, f in forms]
+        self.values = find_values(text, language)
+        self.mentions = list(self._mentions())
+
+    def _mentions(self) -> Iterator[Mention]:
+        at, keys = 0, tuple(own.key for own in self.words)
+        headers = {key for own in self.table.columns for key in self.table.keys(own.key)}
+        while at < len(keys):
+            entries, word = self.table.entries.get(keys[at], []), self.words[at]
+            whole = [own for own in entries if keys[at : at + len(own.words)] == own.words]
+            size = max((len(own.words) for own in whole), default=1)
+            found = [own for own in whole if len(own.words) == size]
+            is_name = self.text[word.start].isupper() and len(word.text) > 2
+            if not found and word.is_content and not word.text[0].isdigit():
+                size, found = self._in_part(entries, keys[at:])
+                if len(word.text) < 3 or (keys[at] in headers and size == 1):
+                    found = []
+            words = self.words[at : at + size]
+            is_polar = size == 1 and word.text in self.language.YES_WORDS | self.language.NO_WORDS
+            is_letter = at and size == len(word.text) == 1 and self.text[word.start].isupper()
+            if not is_polar and (is_letter or any(own.is_content for own in words)):
+                span = word.start, words[-1].end
+                for own in found:
+                    is_sure = bool(whole) or is_name
+                    yield Mention(*span, self.text[slice(*span)], own.column, own.rows, is_sure)
+            at += size if found else 1
+
+    @staticmethod
+    def _in_part(entries: Sequence[Entry], keys: Sequence[str]) -> tuple[int, list[Entry]]:
+        """How many of these words one entry has, and for each column the rows that have them."""
+        size = 1
+        while size < len(keys) and (more := [own for own in entries if keys[size] in own.words]):
+            size, entries = size + 1, more
+        merged: dict[str, Entry] = {}
+        for own in entries:
+            merged.setdefault(own.column.key, own._replace(rows=set())).rows.update(own.rows)
+        return size, [own for own in merged.values() if len(own.rows) < len(own.column.cells)]
+
+    @cached_property
+    def subjects(self) -> list[Mention]:
+        """The mentions that pick out rows: those of the names, or else of another column."""
+        found = [own for own in self.mentions if own.column is self.table.names]
+        others = [own for own in self.mentions if own.is_sure]
+        if not found and others:
+            best = min(others, key=lambda own: len(own.rows))
+            found = [own for own in others if own.column is best.column]
+        return [own for n, own in enumerate(found) if all(own.rows != o.rows for o in found[:n])]
+
+    def between(self, start: int, end: int) -> list[Word]:
+        """The words there that name no cell."""
+        return [
+            word
+            for word in self.words
+            if start <= word.start < end
+            and not any(own.start <= word.start < own.end for own in self.subjects)
+        ]
+
+    @cached_property
+    def free_words(self) -> list[Word]:
+        return self.between(0, len(self.text))
+
+    def naming(self, column: Column, words: Iterable[Word] | None = None) -> list[Word]:
+        """Those of the words that are in the column's key."""
+        keys = [key for key in self.table.keys(column.key) if len(key) > 1 or key.isdigit()]
+        return [
+            word
+            for word in (self.free_words if words is None else words)
+            if word.is_content and any(_is_alike(key, word) for key in keys)
+        ]
+
+    def fit(self, column: Column, words: Iterable[Word] | None = None) -> float:
+        """How well the words name a column. Of two keys with the same words, the shorter wins."""
+        count = len({own.key for own in self.naming(column, words)})
+        return count and count + 0.5 * count / len(self.table.keys(column.key))
+
+    def has(self, words: frozenset[str]) -> bool:
+        return any(own.text in words for own in self.free_words)
+
+    def is_denied(self, before: int | None = None) -> bool:
+        """Anywhere, or in the few words before a place."""
+        words = [own for own in self.free_words if before is None or own.start < before]
+        return any(
+            own.text in self.language.NEGATORS | self.language.EXCLUDING_WORDS
+            or self.text[own.start - 2 : own.end].lower() in ("n't", "n’t")
+            for own in (words if before is None else words[-_NEGATION_REACH:])
+        )
+
+    def phrase_of(self, value: Value) -> list[Word]:
+        """The words around a value, up to a comma or conjunction."""
+        joints = "|".join(sorted(self.language.COORDINATORS | self.language.CLAUSE_OPENERS | {"with"}))
+        ends = [own.start() for own in re.finditer(rf"[,;.] |\b(?:{joints})\b", self.text)]
+        start = max((at for at in ends if at < value.start), default=0)
+        return self.between(start, min((at for at in ends if at >= value.end), default=len(self.text)))
+
+    def conditions(self) -> Iterator[Condition]:
+        """A text that several rows share, a column of yes and no, or a bound on a column."""
+        yes, no = self.language.YES_WORDS, self.language.NO_WORDS
+        for column in self.table.columns:
+            everything, texts = set(column.cells), column.rows_by_text
+            named = [own for own in self.mentions if own.column is column]
+            if named and (column is not self.table.names or len(named[0].rows) > 1):
+                rows = set[int]().union(*(own.rows for own in named))
+                text = " or ".join(dict.fromkeys(own.text for own in named))
+                if self.is_denied(named[0].start):
+                    yield Condition(f"not {text}", column, everything - rows)
+                else:
+                    yield Condition(text, column, rows)
+            elif texts.keys() <= yes | no and (words := self.naming(column)):
+                answers = no if self.is_denied(words[0].start) else yes
+                rows = set[int]().union(*(texts.get(own, ()) for own in answers))
+                yield Condition(f"{column.key}: {'no' if answers is no else 'yes'}", column, rows)
+        for value in self.values:
+            if value.bound and (bounded := self._bounded(value)):
+                cells = bounded.cells.items()
+                rows = {row for row, cell in cells if cell.value and meets(cell.value, value)}
+                yield Condition(f"{bounded.key} {value.bound} {value.text}", bounded, rows)
+
+    def _bounded(self, bound: Value) -> Column | None:
+        def fit(column: Column) -> float:
+            if not column.first or not column.sizes or meets(column.first, bound) is None:
+                return 0
+            is_like = bool(column.first.measures & bound.measures) or (
+                bound.kind is not ValueKind.AMOUNT or (bound.is_year and column.first.is_year)
+            )
+            return 2 * is_like + self.fit(column, self.phrase_of(bound)) + self.fit(column) / 2
+
+        return best_of({own.key: fit(own) for own in self.table.columns}, self.table)
+
+
+def best_of(fits: dict[str, float], table: Table) -> Column | None:
+    """The column that fits better than any other, by its key."""
+    best = max(fits.values(), default=0)
+    found = [own for own in table.columns if fits.get(own.key) == best]
+    return found[0] if best > 0 and len(found) == 1 else None
+
+
+class Reading:
+    """A claim and the texts around it, as they speak of one table."""
+
+    def __init__(self, claim: Claim, table: Table) -> None:
+        self.table, self.language = table, claim.language
+        self.claim, self.lead_in, self.before, self.question = (
+            Wording(text, table, claim.language)
+            for text in (claim.words, claim.lead_in, claim.before, claim.question)
+        )
+
+    @cached_property
+    def subjects(self) -> list[Mention]:
+        """The rows that the claim is about, named by it or else by the nearest text."""
+        texts = (self.claim, self.lead_in, self.before, self.question)
+        for own in texts:
+            if own.subjects and own.subjects[0].column is self.table.names:
+                is_other = own is not self.claim and any(
+                    len(m.rows) == 1 and all(m.rows != s.rows for s in own.subjects)
+                    for m in self.claim.subjects[:1]
+                    if m.start < len(self.claim.text) / 3
+                )
+                return self.claim.subjects if is_other else own.subjects
+        return next((own.subjects for own in (self.question, *texts) if own.subjects), [])
+
+    @cached_property
+    def values(self) -> list[Value]:
+        """Those of the claim that are no part of a name."""
+        return [
+            value
+            for value in self.claim.values
+            if value.kind is not ValueKind.RATE
+            and not value.loose
+            and not any(m.start < value.end and value.start < m.end for m in self.claim.mentions)
+        ]
+
+    def is_asked(self, value: Value) -> bool:
+        return any(states(own, value) for own in self.question.values)
+
+    def places(self, value: Value) -> list[tuple[Column, int]]:
+        """The column and row of each cell that states it."""
+        if value not in self._places:
+            self._places[value] = [
+                (column, row)
+                for column in self.table.columns
+                for row, cell in column.cells.items()
+                if any(states(own, value) for own in cell.values)
+            ]
+        return self._places[value]
+
+    @cached_property
+    def _places(self) -> dict[Value, list[tuple[Column, int]]]:
+        return {}
