@@ -307,6 +307,38 @@ class English(Language):
     POINTER_WORDS = _words(
         "passage document doc source context chunk excerpt article snippet step option tip method"
     )
+    # The words of claims about tables. With the first, a value may be no cell of the row named.
+    CHANGE_WORDS = _words(
+        "than more less fewer extra difference gap margin by from versus vs against compared "
+        "ahead behind after before next previous same instead unlike other others rest"
+    )
+    EXCLUDING_WORDS = _words("except excluding besides apart non")
+    NARROWING_WORDS = _words("that among other remaining after before since per if when still but")
+    TOTAL_WORDS = _words("total totals altogether combined together sum overall across all them")
+    TOTAL_ROWS = _words("total totals subtotal overall average sum")
+    MEAN_WORDS = _words("average averaged averages mean")
+    HOW_MANY, OF_ALL = r"\bhow many\b|\bnumber of\b|^there (?:are|were)\b", r"\b[Oo]f (?:\w+ )?$"
+    # 1 points to a high value, and -1 to a low one.
+    SUPERLATIVES = {"most": 1, "top": 1, "maximum": 1, "peak": 1, "peaked": 1, "least": -1}
+    COMPARATIVES = {"more": 1, "less": -1}
+    # An adjective as it stands before "er" and "est", with the keys or measures that it is about.
+    SCALES = {
+        stem: (sign, topic)
+        for high, low, topic in (
+            ("high larg bigg great strong", "low small few weak", ""),
+            ("expensive dear prici costli", "cheap affordable", "money price cost fare fee rent"),
+            ("long", "short", "time length duration range distance days minutes"),
+            ("slow", "quick fast", "time duration latency"),
+            ("lat new recent", "earli soon", "date time"),
+            ("old", "young", "age"),
+            ("heavi", "light", "mass weight"),
+            ("tall", "", "height"),
+            ("farth furth", "near clos", "length distance"),
+            ("warm hott", "cold cool", "temperature temp"),
+        )
+        for sign, stems in ((1, high), (-1, low))
+        for stem in stems.split()
+    }
     # The words of keys and captions.
     KEY_UNITS = {"c": "°C", "f": "°F", "s": "second", "pct": "%", "percentage": "%"}
     NOT_KEY_UNITS = _words("year month day week hour a pa bar century")

@@ -89,6 +89,19 @@ class Language:
     WEEKDAYS: ClassVar[Sequence[str]] = ()
     RATE_ADVERBS: ClassVar[Mapping[str, str]] = {}
 
+    # Claims about tables.
+    CHANGE_WORDS: ClassVar[frozenset[str]] = _NONE
+    EXCLUDING_WORDS: ClassVar[frozenset[str]] = _NONE
+    MEAN_WORDS: ClassVar[frozenset[str]] = _NONE
+    NARROWING_WORDS: ClassVar[frozenset[str]] = _NONE
+    TOTAL_ROWS: ClassVar[frozenset[str]] = _NONE
+    TOTAL_WORDS: ClassVar[frozenset[str]] = _NONE
+    COMPARATIVES: ClassVar[Mapping[str, int]] = {}
+    SUPERLATIVES: ClassVar[Mapping[str, int]] = {}
+    SCALES: ClassVar[Mapping[str, tuple[int, str]]] = {}
+    HOW_MANY: ClassVar[str] = _NEVER
+    OF_ALL: ClassVar[str] = _NEVER
+
     # Negation and opposites.
     CONVERSE_VERBS: ClassVar[frozenset[str]] = _NONE
     DENIALS: ClassVar[frozenset[str]] = _NONE

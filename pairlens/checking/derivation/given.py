@@ -10,6 +10,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from pairlens.checking.derivation.tables import Table, tables_of
 from pairlens.records import Span
 from pairlens.text.language import Language
 from pairlens.text.lexicon import Lexicon
@@ -85,6 +86,10 @@ class Sources:
     @cached_property
     def stated(self) -> list[Stated]:
         return [Stated(value, at) for at, own in enumerate(self.values) for value in own]
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        return tables_of(self.statements, self.values, self.lexicon)
 
     def content_words(self, text: str) -> set[str]:
         if text not in self._content_words:
