@@ -4,38 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pairlens.differences.sides import AGREED, VERBS, Finding, Side, word
-from pairlens.text.tagger import Tag
+from pairlens.differences.difference import Difference, Kind, word
+from pairlens.differences.sides import Side
+from pairlens.text.negation import is_negative
+from pairlens.text.tagger import VERBS, Tag
 from pairlens.text.wordnet import Relation
 
 _QUALIFYING = (Tag.NOUN, Tag.NAME, Tag.ADJECTIVE)
 
 
-def _negates(side: Side, at: int) -> bool:
-    key, before, after = side.keys[at], side.key(at - 1), side.key(at + 1)
-    if key in side.language.NEGATING_BEFORE_TO:
-        return after == "to"
-    if key == "nor":
-        return not side.language.NEGATORS.intersection(side.keys[side.clauses[at].start : at])
-    if key == "no" and after in (",", ".", "!", ":", ""):
-        return False
-    if key == "not" and before in ("or", "why") and after in ("", "?", ".", ",", "to"):
-        return False
-    if key == "not" and side.key(at - 2) == "whether":
-        return False
-    # A tag question: "..., isn't it?"
-    if side.key(at - 2) == "," and side.key(at + 2) == "?":
-        return False
-    return after not in side.language.NEGATION_IDIOMS.get(key, ())
-
-
 def negators(side: Side) -> dict[range, int]:
     """The negated clauses, each with its first negator. Two negators in a clause cancel."""
     found: dict[range, list[int]] = {}
-    if not side.language.NEGATION_CUES.isdisjoint(side.keys):
-        for at, key in enumerate(side.keys):
-            if key in side.language.NEGATION_CUES and _negates(side, at):
-                found.setdefault(side.clauses[at], []).append(at)
+    for at in side.negation:
+        # "Instead of" and "unlike" deny a phrase, and leave its clause affirmed.
+        if side.keys[at] not in side.language.CONTRAST_WORDS:
+            found.setdefault(side.clauses[at], []).append(at)
     return {
         clause: next((at for at in ats if at in side.changed_set), ats[0])
         for clause, ats in found.items()
@@ -43,19 +27,13 @@ def negators(side: Side) -> dict[range, int]:
     }
 
 
-def _implies_not(side: Side, at: int) -> bool:
-    normal = side.forms[at].normal
-    marked = normal.startswith(("un", "non")) and not normal.startswith(("uni", "under", "until"))
-    return side.keys[at] in side.language.IMPLICIT_NEGATORS or marked or normal.endswith("less")
-
-
 def denied(
     side: Side, own: dict[range, int], theirs: dict[range, int], opposed: set[int]
-) -> Iterator[Finding]:
+) -> Iterator[Difference]:
     """What this side negates and the other affirms. "Not open" is no denial of "closed"."""
     other = side.other
     for clause, at in own.items():
-        scope = [n for n in range(at + 1, clause.stop) if side.forms[n].content]
+        scope = [n for n in side.negation[at] if side.forms[n].content]
         scope = scope or [n for n in reversed(clause) if n != at and side.partner[n] >= 0]
         matched = [n for n in scope[:2] if _has_match(side, n)]
         if not matched or opposed.intersection(scope[:3]):
@@ -70,9 +48,11 @@ def denied(
             yield from _equivalent_negations(side, at, theirs.get(other_clause, there))
             continue
         leading = range(other_clause.start, min(there + 3, other_clause.stop))
-        if implied := [n for n in leading if n in other.changed_set and _implies_not(other, n)]:
-            if other.keys[implied[0]] in side.language.STRONG_IMPLICIT_NEGATORS:
-                yield Finding(AGREED, word(at), word(implied[0]))
+        if implied := [
+            n for n in leading if n in other.changed_set and is_negative(other.forms[n])
+        ]:
+            if other.keys[implied[0]] in side.language.SYNONYMS_OF_NOT:
+                yield Difference(Kind.AGREED, word(at), word(implied[0]))
             continue
         start = at - 1 if side.forms[at].text.lower() in ("n't", "n’t", "nt") and at else at
         start -= side.key(at - 1) == "can" and start == at
@@ -80,22 +60,23 @@ def denied(
         said = [side.partner[n] for n in span if side.partner[n] in range(there - 3, there + 1)]
         affirmed = range(min(n for n in said if n >= 0), there + 1)
         if side.language.NEGATORS.isdisjoint(other.keys[max(affirmed.start - 1, 0) : there]):
-            yield Finding("negation", span, affirmed)
+            yield Difference(Kind.NEGATION, span, affirmed)
 
 
-def _equivalent_negations(side: Side, at: int, there: int) -> Iterator[Finding]:
+def _equivalent_negations(side: Side, at: int, there: int) -> Iterator[Difference]:
     """Both sides deny: "cannot" is "unable to", and "did not" is "failed to"."""
     if (
         side.keys[at] == "not"
-        and side.other.keys[there : there + 2] in side.language.PARAPHRASES_OF_NOT
+        and side.other.keys[there] in side.language.SYNONYMS_OF_NOT
+        and there in side.other.negation
     ):
         modal = side.key(at - 1) in ("can", "could")
-        yield Finding(AGREED, range(at - modal, at + 1), range(there, there + 2))
+        yield Difference(Kind.AGREED, range(at - modal, at + 1), range(there, there + 2))
     elif (
         side.keys[at] < side.other.keys[there]
         and {side.keys[at], side.other.keys[there]} <= side.language.NEGATORS
     ):
-        yield Finding(AGREED, word(at), word(there))
+        yield Difference(Kind.AGREED, word(at), word(there))
 
 
 def _has_match(side: Side, at: int) -> bool:
@@ -104,18 +85,22 @@ def _has_match(side: Side, at: int) -> bool:
     return side.restated(at) or close or side.strength[at] >= 0.66
 
 
-def without_denied_others(a: Side, found: list[Finding]) -> list[Finding]:
+def without_denied_others(a: Side, found: list[Difference]) -> list[Difference]:
     """ "Not from Lima" and "from Oslo" agree, so a negation and a replacement after it cancel."""
-    replaced = [finding for finding in found if finding.flag in ("entity", "conflict")]
+    replaced = [
+        difference for difference in found if difference.kind in (Kind.ENTITY, Kind.CONFLICT)
+    ]
     ours, theirs = (negators(a), negators(a.other)) if replaced else ({}, {})
-    dropped: set[Finding] = set()
-    for finding in replaced if ours or theirs else ():
-        here, there = finding.a.start, finding.b.start
+    dropped: set[Difference] = set()
+    for difference in replaced if ours or theirs else ():
+        here, there = difference.a.start, difference.b.start
         clauses = a.clauses[here], a.other.clauses[there]
         if (ours.get(clauses[0], here) < here) == (theirs.get(clauses[1], there) < there):
             continue
-        dropped.add(finding)
-        if a.partner[finding.a[-1]] in finding.b or (here and a.partner[here - 1] == there - 1):
-            denials = (f for f in found if f.flag == "negation" and f.a.start in clauses[0])
+        dropped.add(difference)
+        if a.partner[difference.a[-1]] in difference.b or (
+            here and a.partner[here - 1] == there - 1
+        ):
+            denials = (f for f in found if f.kind == Kind.NEGATION and f.a.start in clauses[0])
             dropped.update(f for f in denials if f.a.stop <= here and f.b.stop <= there)
-    return [finding for finding in found if finding not in dropped]
+    return [difference for difference in found if difference not in dropped]
