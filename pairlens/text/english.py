@@ -315,18 +315,21 @@ class English(Language):
     NARROWING_WORDS = _words("that among other remaining after before since per if when still but")
     TOTAL_WORDS = _words("total totals altogether combined together sum overall across all them")
     TOTAL_ROWS = _words("total totals subtotal overall average sum")
+    RANKING_WORDS = _words("after behind followed next then second third fourth fifth among")
+    TOP_FEW = r"\b(?:top|bottom) (?:two|three|four|five|ten|\d)|\b(?:two|three|\d) (?:most|\w+est)\b"
     MEAN_WORDS = _words("average averaged averages mean")
     HOW_MANY, OF_ALL = r"\bhow many\b|\bnumber of\b|^there (?:are|were)\b", r"\b[Oo]f (?:\w+ )?$"
-    # 1 points to a high value, and -1 to a low one.
+    # 1 points to a high value, -1 to a low one, and 0 to either.
     SUPERLATIVES = {"most": 1, "top": 1, "maximum": 1, "peak": 1, "peaked": 1, "least": -1}
-    COMPARATIVES = {"more": 1, "less": -1}
+    SUPERLATIVES |= {"best": 0, "worst": 0}
+    COMPARATIVES = {"more": 1, "less": -1, "above": 1, "below": -1, "better": 0, "worse": 0}
     # An adjective as it stands before "er" and "est", with the keys or measures that it is about.
     SCALES = {
         stem: (sign, topic)
         for high, low, topic in (
             ("high larg bigg great strong", "low small few weak", ""),
             ("expensive dear prici costli", "cheap affordable", "money price cost fare fee rent"),
-            ("long", "short", "time length duration range distance days minutes"),
+            ("long", "short", "length duration range distance days minutes"),
             ("slow", "quick fast", "time duration latency"),
             ("lat new recent", "earli soon", "date time"),
             ("old", "young", "age"),

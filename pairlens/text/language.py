@@ -96,12 +96,14 @@ class Language:
     EXCLUDING_WORDS: ClassVar[frozenset[str]] = _NONE
     MEAN_WORDS: ClassVar[frozenset[str]] = _NONE
     NARROWING_WORDS: ClassVar[frozenset[str]] = _NONE
+    RANKING_WORDS: ClassVar[frozenset[str]] = _NONE
     TOTAL_ROWS: ClassVar[frozenset[str]] = _NONE
     TOTAL_WORDS: ClassVar[frozenset[str]] = _NONE
     COMPARATIVES: ClassVar[Mapping[str, int]] = {}
     SUPERLATIVES: ClassVar[Mapping[str, int]] = {}
     SCALES: ClassVar[Mapping[str, tuple[int, str]]] = {}
     HOW_MANY: ClassVar[str] = _NEVER
+    TOP_FEW: ClassVar[str] = _NEVER
     OF_ALL: ClassVar[str] = _NEVER
 
     # Negation and opposites.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import product
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -179,10 +180,24 @@ class _Reader:
 
     def _paragraph(self, block: SyntaxTreeNode, parents: Context, inner: bool) -> None:
         parents = parents if inner else self._introduced(parents)
-        lines = list(LINE.finditer(self.text, *self._span(block)))
+        first, last = self._span(block)
+        table = self._delimited(first, last)
+        if not table:
+            self._lines(first, last, parents, inner)
+            return
+        (header, _), *rows = table
+        parents = self._lines(first, table[0][1][0], parents, inner, before_table=True)
+        context = self._context(self._introduced(parents))
+        for cells, span in rows:
+            self._row(header, cells, span, context)
+        self._lines(rows[-1][1][1], last, parents, inner)
+
+    def _lines(
+        self, first: int, last: int, parents: Context, inner: bool, before_table: bool = False
+    ) -> Context:
+        """Gives the parents that still hold after them."""
+        lines = list(LINE.finditer(self.text, first, last))
         for number, line in enumerate(lines):
-            if number < 3 and self._delimited(line.start(), self._span(block)[1], parents):
-                return
             start = after_markers(self.text, *line.span())
             if not (spans := list(sentence_spans(self.text, start, line.end()))):
                 continue
@@ -201,8 +216,9 @@ class _Reader:
                 self._headings[_UNMARKED], self._introduction = self._last_as_heading(), ()
             elif words.endswith((":", "?")) and not inner:
                 self._introduction = (self._last_as_heading(),)
-            elif number == len(lines) - 1 and not inner:
+            elif number == len(lines) - 1 and not (inner or before_table):
                 self._introduction = ()
+        return parents
 
     def _list(self, block: SyntaxTreeNode, parents: Context) -> None:
         parents = self._introduced(parents)
@@ -228,14 +244,14 @@ class _Reader:
         for row, own in zip(rows[1:], cells, strict=True):
             self._row(header, own, self._span(row), context)
 
-    def _delimited(self, start: int, end: int, parents: Context) -> bool:
+    def _delimited(self, start: int, end: int) -> list[tuple[list[str], Span]]:
+        """The cells and span of each line of a table such as CSV. Two lines may be on each side."""
         lines = list(re.compile(r"[^\n\r]+").finditer(self.text, start, end))
-        if not (rows := delimited_rows([line[0] for line in lines])):
-            return False
-        context = self._context(self._introduced(parents))
-        for line, cells in zip(lines[1:], rows[1:], strict=True):
-            self._row(rows[0], cells, line.span(), context)
-        return True
+        for above, below in product(range(3), repeat=2):
+            own = lines[above : max(len(lines) - below, 0)]
+            if len(own) > 1 + bool(below) and (rows := delimited_rows([line[0] for line in own])):
+                return [(cells, line.span()) for cells, line in zip(rows, own, strict=True)]
+        return []
 
     def _row(self, header: list[str], cells: list[str], span: Span, context: Context) -> None:
         end = span[0] + len(self.text[slice(*span)].rstrip())

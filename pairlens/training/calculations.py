@@ -18,7 +18,7 @@ from pairlens.checking.derivation.accounting import Accountant
 from pairlens.checking.derivation.given import Claim, Sources
 from pairlens.evaluation.datasets import Judged
 from pairlens.ragged import Array
-from pairlens.text.document import parse
+from pairlens.text.outline import parse
 from pairlens.text.lexicon import Lexicon
 from pairlens.training.fitting import SEED, boost, save_trees
 

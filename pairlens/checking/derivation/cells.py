@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 
 from pairlens.checking.derivation.given import Derivation, Method, Outcome, Sources
@@ -15,27 +16,23 @@ _SMALL = 12
 
 
 def _cell(
-    table: Table, column: Column, rows: Collection[int], outcome: Outcome, about: str, name: str = ""
+    table: Table, column: Column, rows: Collection[int], outcome: Outcome, about: str
 ) -> Derivation:
     """With what does stand in these rows of the column."""
     cells = {row: column.cells[row] for row in sorted(rows) if row in column.cells}
     if not 0 < len(cells) <= _MOST_ROWS:
         return Derivation(Method.TABLE, outcome, about=(about,))
     said = "; ".join(
-        f"{column.key} of {name or table.name(row)}: {cell.text}".removeprefix(" of ").strip()
-        for row, cell in cells.items()
+        f"{table.place(column, row)}: {cell.text}" for row, cell in cells.items()
     )
     shown, uses = "" if outcome is Outcome.AGREES else said, (c.statement for c in cells.values())
     return Derivation(Method.TABLE, outcome, shown, f"{said}.", (about,), tuple(uses))
 
 
-def _owner(reading: Reading, start: int) -> Mention | None:
-    """Of several rows that a claim names, the one that a place in it speaks of, if that is plain."""
+def _owner(reading: Reading, value: Value) -> Mention | None:
+    """If a claim names several rows and as many values, the first value is the first row's."""
     subjects, values = reading.claim.subjects, reading.values
-    if len(subjects) != len(values):
-        return None
-    pairs = list(zip(subjects, values, strict=True))
-    return next((subject for subject, value in pairs if value.start == start), None)
+    return subjects[values.index(value)] if len(subjects) == len(values) > 1 else None
 
 
 def _is_plain(reading: Reading) -> bool:
@@ -67,37 +64,76 @@ def _could_hold(column: Column, rows: Collection[int], value: Value) -> bool:
     )
 
 
+def _in_its_row(
+    reading: Reading, value: Value, rows: set[int], here: list[tuple[Column, int]]
+) -> Derivation:
+    """The value stands in the row, but the claim may give it to another column."""
+    table, claim = reading.table, reading.claim
+    named, beside = _named_column(reading, value, rows), claim.phrase_of(value)
+    if not named and len(reading.values) == 1 and not any(map(claim.fit, table.columns)):
+        holding = (own for own in table.columns if _could_hold(own, rows, value))
+        named = best_of({own.key: reading.question.fit(own) for own in holding}, table)
+    column, row = next((own for own in here if own[0] is named), here[0])
+    is_told = claim.naming(column, beside) or (reading.question.fit(column) and not named)
+    if named in (None, column) or is_told or len(rows) > 1 or not _is_plain(reading):
+        return _cell(table, column, [row], Outcome.AGREES, value.text)
+    assert named
+    is_swap = any(
+        (named, row) in reading.places(own) and _named_column(reading, own, rows) is column
+        for own in reading.values
+    )
+    if not is_swap and (reading.question.fit(column) or (value.units and not _has_unit(named))):
+        return _cell(table, column, [row], Outcome.AGREES, value.text)
+    return _cell(table, named, rows, Outcome.REFUTES if is_swap else Outcome.DOUBTS, value.text)
+
+
+def _has_unit(column: Column) -> bool:
+    return bool(column.first and (column.first.units or column.first.implied_currency))
+
+
 def _value(reading: Reading, value: Value, rows: set[int], sources: Sources) -> Derivation | None:
-    table, places = reading.table, reading.places(value)
+    table, places, subjects = reading.table, reading.places(value), reading.subjects
     if not places or reading.is_asked(value) or (value.bound and not value.in_range):
         return None
-    is_sure = _is_plain(reading) and all(own.is_sure for own in reading.subjects)
-    if (owner := _owner(reading, value.start)) and len(reading.subjects) > 1:
+    if owner := _owner(reading, value):
         rows = owner.rows
-    here = [(column, row) for column, row in places if row in rows]
-    named = _named_column(reading, value, rows)
-    if named and not any(column is named for column, _ in places if not here):
-        is_other = here and not any(reading.claim.fit(column) for column, _ in here)
-        if is_other and _is_plain(reading) and len(rows) == 1:
-            return _cell(table, named, rows, Outcome.DOUBTS, value.text)
-    if here:
-        column, row = next((own for own in here if own[0] is named), here[0])
-        return _cell(table, column, [row], Outcome.AGREES, value.text)
+    if here := [(column, row) for column, row in places if row in rows]:
+        return _in_its_row(reading, value, rows, here)
     columns = {column.key: column for column, _ in places if _could_hold(column, rows, value)}
+    named = _named_column(reading, value, rows)
     asked = best_of({key: reading.question.fit(own) for key, own in columns.items()}, table)
-    is_small = value.kind is ValueKind.AMOUNT and value.amount <= _SMALL and not value.units
     meant = named if named and named.key in columns else asked
+    is_small = value.kind is ValueKind.AMOUNT and value.amount <= _SMALL and not value.units
     if not columns or (is_small and not meant):
         return None
     column = meant or next(iter(columns.values()))
+    # In "55 hours to 28", the second value is rightly another row's.
+    is_contrast = not owner and any(
+        (column, row) in reading.places(own) for own in reading.values for row in rows
+    )
     is_elsewhere = any(
         at not in table.statements and states(own, value) for own, at in sources.stated
     )
-    if is_elsewhere or not _is_plain(reading):
+    if is_contrast or is_elsewhere or not _is_plain(reading):
         return _cell(table, column, rows, Outcome.INFORMS, value.text)
-    is_sure = is_sure and len(rows) == 1 and bool(meant or not is_small)
-    is_sure = is_sure and (bool(meant) or reading.subjects is reading.claim.subjects)
+    is_sure = (
+        len(rows) == 1
+        and all(own.is_sure and own.column is table.names for own in subjects)
+        and (meant or subjects is reading.claim.subjects)
+        and (_has_unit(column) or not value.units)
+        and not reading.names_other_rows(rows)
+    )
     return _cell(table, column, rows, Outcome.REFUTES if is_sure else Outcome.DOUBTS, value.text)
+
+
+def _is_another_subject(reading: Reading, mention: Mention) -> bool:
+    """Whether it stands in a clause of its own, or picks out a row that the question names."""
+    claim = reading.claim
+    places = [own.start for own in (mention, *claim.subjects)]
+    is_apart = re.search(r"[,;] (?:and|but|while) ", claim.text[min(places) : max(places)])
+    return bool(is_apart and len(claim.subjects) == 1 and mention.start < max(places)) or any(
+        own.rows == mention.rows for own in reading.question.mentions
+    )
 
 
 def _texts(reading: Reading, rows: set[int]) -> Iterator[Derivation]:
@@ -110,11 +146,12 @@ def _texts(reading: Reading, rows: set[int]) -> Iterator[Derivation]:
         if fitting := next((other for other in same if other.rows & rows), None):
             if own.is_sure and len(fitting.rows & rows) == 1:
                 yield _cell(table, fitting.column, fitting.rows & rows, Outcome.AGREES, own.text)
-        elif own.is_sure and not claim.is_denied():
+        elif own.is_sure and not claim.is_denied() and not _is_another_subject(reading, own):
             is_alone = sum(other.column is own.column for other in claim.mentions) == 1
             is_name = own.text != own.text.lower() and own.start > 0 and own.column.key != HEADING
             is_sure = is_alone and is_name and len(subjects) == 1 and subjects is claim.subjects
             is_sure = is_sure and subjects[0].is_sure and _is_plain(reading)
+            is_sure = is_sure and subjects[0].column is table.names
             outcome = Outcome.REFUTES if is_sure else Outcome.DOUBTS
             yield _cell(table, own.column, rows, outcome, own.text)
 

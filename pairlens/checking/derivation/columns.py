@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pairlens.checking.derivation.given import Derivation, Method, Outcome
-from pairlens.checking.derivation.mentions import Condition, Reading, Word, Wording, best_of
-from pairlens.checking.derivation.tables import Column
+from pairlens.checking.derivation.mentions import Condition, Mention, Reading, Word, Wording, best_of
+from pairlens.checking.derivation.tables import Column, Table
 from pairlens.text.values.value import Value, ValueKind, states
 
 _MOST_USES, _MOST_LISTED = 4, 4
@@ -18,7 +18,10 @@ _REACH = 3
 
 
 class _Degree(NamedTuple):
-    """A word such as "cheapest". `sign` is 1 if it wants a high value, and `topic` is of what."""
+    """A word such as "cheapest". `sign` is 1 for a high value, and 0 if that is open, as for "best".
+
+    `topic` has the keys and measures that it is about.
+    """
 
     word: Word
     sign: int
@@ -35,9 +38,10 @@ def _degrees(wording: Wording, ending: str) -> list[_Degree]:
         stem = word.text.removesuffix(ending) if word.text.endswith(ending) else ""
         sign, topic = language.SCALES.get(stem, (plain.get(word.text, 0), ""))
         following = words[at + 1].text if at + 1 < len(words) else ""
+        following = following.removesuffix("ly")
         if word.text in plain and following in language.SCALES:  # "Most expensive".
             sign, topic = sign * language.SCALES[following][0], language.SCALES[following][1]
-        if sign and word.text not in bounds:
+        if (sign or word.text in plain) and word.text not in bounds:
             before = words[at - 1].text if at else ""
             rank = language.ORDINALS.index(before) + 1 if before in language.ORDINALS else 1
             found.append(_Degree(word, sign, frozenset(topic.split()), rank))
@@ -59,6 +63,8 @@ def _meant_column(
     after = re.split(r"[,;] ", wording.text[degree.word.end :])[0]
     following = wording.between(degree.word.end, degree.word.end + len(after))[:_REACH]
     quoted = {c.key for value in reading.values for c, row in reading.places(value) if row in rows}
+    if len(rows) == 2:
+        quoted |= {own.key for own in columns if _gap(reading, own, rows)}
     near = {
         own.key: wording.fit(own, following) + 1.5 * _is_on_topic(own, degree.topic)
         for own in columns
@@ -76,6 +82,14 @@ def _meant_column(
     if column and degree.topic and not _is_on_topic(column, degree.topic):
         return (column if degree.sign > 0 or column.key in quoted else None), False
     return column, column is not None and column is best_of(near, table)
+
+
+def _gap(reading: Reading, column: Column, pair: Collection[int]) -> list[Value]:
+    """The claim's values that are the difference between two rows."""
+    if not (column.has_amounts and column.sizes.keys() >= {*pair}):
+        return []
+    a, b = (column.sizes[row] for row in pair)
+    return [own for own in reading.values if a != b and _gives(abs(a - b), column, own)]
 
 
 def _meeting(reading: Reading, conditions: Sequence[Condition]) -> set[int]:
@@ -110,62 +124,110 @@ def _may_be_narrowed(reading: Reading, column: Column, conditions: Sequence[Cond
     )
 
 
+def _extremes(reading: Reading, column: Column, order: Sequence[int], sign: int, count: int) -> str:
+    """Such as "A (94), then B (112)". `order` has the highest first."""
+    rows = (order if sign > 0 else order[::-1])[: min(count, _MOST_LISTED)]
+    said = ""
+    for row in rows:
+        joint = " and " if column.sizes[row] == column.sizes[rows[0]] else ", then "
+        said += f"{joint * bool(said)}{reading.table.name(row)} ({column.cells[row].text})"
+    return said
+
+
+def _differ_in_kind(table: Table, a: int, b: int) -> bool:
+    """Whether some class, which the claim may silently ask for, has one row and not the other."""
+    classes = (own for own in table.columns if not own.sizes and len(own.rows_by_text) < len(table.rows))
+    return any((a in rows) != (b in rows) for own in classes for rows in own.rows_by_text.values())
+
+
+def _never_extreme(reading: Reading, degree: _Degree, subject: Mention) -> Iterator[Derivation]:
+    """Whichever column is meant, a row that leads in none is hardly the answer."""
+    columns = [own for own in reading.table.columns if own.sizes and own is not reading.table.names]
+    ends = [max] if degree.sign > 0 and not degree.topic else [max, min]
+    if columns and degree.rank == 1 and not any(
+        column.sizes.get(row) == end(column.sizes.values())
+        for column in columns
+        for end in ends
+        for row in subject.rows
+    ):
+        said = f"{subject.text} is highest{' or lowest' * (min in ends)} in no column"
+        yield Derivation(Method.TABLE, Outcome.DOUBTS, said, f"{said}.", (subject.text,))
+
+
+def _rank(reading: Reading, wording: Wording, degree: _Degree, is_only: bool) -> Iterator[Derivation]:
+    claim, table, language = reading.claim, reading.table, reading.language
+    earlier = [own for own in claim.subjects if wording is claim and own.start < degree.word.start]
+    subject = next(iter(earlier[-1:] or reading.subjects), None)
+    rows = subject.rows if subject else set()
+    conditions = [
+        own
+        for own in _conditions(reading.question, reading.lead_in, claim)
+        if len(own.rows) > 1 and own.rows != rows
+    ]
+    if len(reading.question.subjects) > 1:
+        named = set[int]().union(*(own.rows for own in reading.question.subjects))
+        conditions = [Condition("of those named", table.names, named)]
+    is_unclear = (
+        any(own.is_denied() and not conditions for own in (claim, reading.question))
+        or (degree.rank == 1 and claim.has(language.RANKING_WORDS))
+        or bool(re.search(language.TOP_FEW, wording.text, re.IGNORECASE))
+        or (wording is not claim and bool(_degrees(claim, "er")) and not claim.has(frozenset({"any"})))
+    )
+    column, is_sure = _meant_column(reading, wording, degree, rows)
+    if not column:
+        if subject in claim.subjects and subject and not (is_unclear or conditions):
+            yield from _never_extreme(reading, degree, subject)
+        return
+    among, sizes = _meeting(reading, conditions) & column.sizes.keys(), column.sizes
+    order = sorted(sorted(among), key=lambda row: -sizes[row])
+    if len(order) < max(degree.rank, 2):
+        return
+    # The largest drop is the lowest number.
+    is_open = not degree.sign or sizes[order[0]] <= 0 or (sizes[order[-1]] < 0 and claim.has(language.LOSS_WORDS))
+    signs = (1, -1) if is_open else (degree.sign,)
+    leaders = [(order if sign > 0 else order[::-1])[degree.rank - 1] for sign in signs]
+    wanted = [row for row in order if sizes[row] in {sizes[own] for own in leaders}]
+    scope, ends = f"{column.key}{_among(conditions)}", {1: "highest", -1: "lowest"}
+    count = degree.rank if is_open else max(degree.rank, len(wanted), 2 + is_unclear)
+    said = " ".join(
+        f"{ends[sign].title()} {scope}: {_extremes(reading, column, order, sign, count)}."
+        for sign in signs
+    )
+    place = f"{language.ORDINALS[degree.rank - 1]} " if degree.rank > 1 else ""
+    shown = "; ".join(
+        f"{place}{ends[sign]} in {scope}: "
+        + ", ".join([table.name(row) for row in wanted if sizes[row] == sizes[leader]][:_MOST_LISTED])
+        for sign, leader in zip(signs, leaders, strict=True)
+    )
+    if rows.intersection(wanted):
+        outcome = Outcome.INFORMS if is_open or claim.is_denied() else Outcome.AGREES
+    elif not subject or is_unclear or (subject not in claim.subjects and not is_sure):
+        outcome = Outcome.INFORMS
+    else:
+        is_sure = (
+            is_sure
+            and is_only
+            and subject.is_sure
+            and claim.subjects == [subject]
+            and not (reading.before.subjects or is_open)
+            and not _may_be_narrowed(reading, column, conditions)
+            and not (reading.question.text and _differ_in_kind(table, min(rows), wanted[0]))
+        )
+        outcome = Outcome.REFUTES if is_sure else Outcome.DOUBTS
+    about = (subject.text,) if subject and subject in claim.subjects else ()
+    yield Derivation(Method.TABLE, outcome, shown, said, about, _uses(column, [*wanted, *rows]))
+
+
 def ranks(reading: Reading) -> Iterator[Derivation]:
     """Of "A is the cheapest", also where only the question has the superlative."""
-    claim, table = reading.claim, reading.table
-    wording = next(
-        (own for own in (claim, reading.lead_in, reading.question) if _degrees(own, "est")), None
-    )
-    if not wording or (wording is not claim and (reading.before.subjects or not claim.subjects)):
-        return
-    degrees = _degrees(wording, "est")
-    for degree in degrees[:2]:
-        earlier = [own for own in claim.subjects if own.start < degree.word.start]
-        subjects = earlier[-1:] if earlier and wording is claim else reading.subjects[:1]
-        rows = subjects[0].rows if subjects else set()
-        column, is_sure = _meant_column(reading, wording, degree, rows)
-        if not column:
-            continue
-        conditions = [
-            own
-            for own in _conditions(reading.question, reading.lead_in, claim)
-            if len(own.rows) > 1 and own.rows != rows
-        ]
-        if len(reading.question.subjects) > 1:
-            named = set[int]().union(*(own.rows for own in reading.question.subjects))
-            conditions = [Condition("of those named", table.names, named)]
-        among = _meeting(reading, conditions) & column.sizes.keys()
-        sizes = {row: degree.sign * column.sizes[row] for row in among}
-        if any(size < 0 for size in column.sizes.values()) and claim.has(claim.language.LOSS_WORDS):
-            continue  # The largest drop is the lowest number.
-        order = sorted(sorted(among), key=lambda row: -sizes[row])
-        if len(order) < max(degree.rank, 2):
-            continue
-        wanted = [row for row in order if sizes[row] == sizes[order[degree.rank - 1]]]
-        end = "highest" if degree.sign > 0 else "lowest"
-        listed = order[: min(max(degree.rank, len(wanted), 2), _MOST_LISTED)]
-        first, *rest = (f"{table.name(row)} ({column.cells[row].text})" for row in listed)
-        for row, own in zip(listed[1:], rest, strict=True):
-            first += f" and {own}" if sizes[row] == sizes[order[0]] else f", then {own}"
-        scope = f"{column.key}{_among(conditions)}"
-        shown = f"{end} in {scope}: {', '.join(map(table.name, wanted[:_MOST_LISTED]))}"
-        if degree.rank > 1:
-            shown = f"{claim.language.ORDINALS[degree.rank - 1]} {shown}"
-        is_ranked = any(own.text in claim.language.ORDINALS for own in claim.free_words)
-        is_several = bool(re.search(r"\b(?:two|three|\d)\b", wording.text[: degree.word.end + 6]))
-        is_unclear = claim.is_denied() or (is_ranked and degree.rank == 1) or is_several
-        if rows.intersection(wanted):
-            outcome = Outcome.INFORMS if claim.is_denied() else Outcome.AGREES
-        elif not rows or is_unclear or (wording is not claim and _degrees(claim, "er")):
-            outcome = Outcome.INFORMS
-        else:
-            is_sure = is_sure and wording is claim and len(claim.subjects) == len(degrees) == 1
-            is_sure = is_sure and subjects[0].is_sure and not reading.before.subjects
-            is_sure = is_sure and not _may_be_narrowed(reading, column, conditions)
-            outcome = Outcome.REFUTES if is_sure else Outcome.DOUBTS
-        about = tuple(own.text for own in subjects if own in claim.subjects)
-        said = f"{end.title()} {scope}: {first}."
-        yield Derivation(Method.TABLE, outcome, shown, said, about, _uses(column, listed))
+    claim = reading.claim
+    is_answer = claim.subjects and not reading.before.subjects
+    for wording in (claim, reading.lead_in, reading.question) if is_answer else (claim,):
+        degrees = _degrees(wording, "est")
+        is_only = wording is claim and len(degrees) == 1
+        if found := [own for d in degrees[:2] for own in _rank(reading, wording, d, is_only)]:
+            yield from found
+            return
 
 
 def _written(amount: float, column: Column) -> str:
@@ -210,12 +272,14 @@ def comparison(reading: Reading) -> Iterator[Derivation]:
     relation = {"=": "the same as", ">": "more than", "<": "less than"}[sign]
     if column.first and not column.has_amounts:
         relation = {"=": "the same as", ">": "later than", "<": "earlier than"}[sign]
-    gap = [v for v in reading.values if column.has_amounts and _gives(abs(difference), column, v)]
+    gap = _gap(reading, column, pair)
     by = f", by {_written(abs(difference), column)}" if column.has_amounts and difference else ""
     is_between = len(claim.subjects) == 2 and (
         claim.subjects[0].start < degrees[0].word.start < than < claim.subjects[1].start
     )
-    if wording is not claim or claim.is_denied() or not claim.subjects:
+    is_signed = min(column.sizes[row] for row in pair) < 0 and column.first and "temperature" not in column.first.measures
+    is_open = not degrees[0].sign or is_signed or not (is_sure or gap or len(degrees) == 1)
+    if wording is not claim or claim.is_denied() or not claim.subjects or is_open:
         outcome = Outcome.INFORMS
     elif difference * degrees[0].sign > 0:
         outcome = Outcome.AGREES
@@ -250,7 +314,7 @@ def counts(reading: Reading) -> Iterator[Derivation]:
     count, rows = parts[0], set[int]().union(*(own.rows for own in reading.subjects))
     if len(rows) == 1 and any(row in rows for _, row in reading.places(count)):
         return
-    readings = [_conditions(claim), _conditions(reading.question), _conditions(claim, reading.question)]
+    readings = [_conditions(reading.question), _conditions(claim), _conditions(claim, reading.question)]
     readings = [own for own in readings if own] or [[]]
     right = [own for own in readings if len(_meeting(reading, own)) == count.amount]
     conditions = (right or readings)[0]
@@ -272,6 +336,11 @@ def counts(reading: Reading) -> Iterator[Derivation]:
     if right or not is_cell:
         outcome = Outcome.AGREES if right else outcome
         yield Derivation(Method.TABLE, outcome, shown, said, (count.text,), _uses(table.names, found))
+
+
+def _could_be(total: float, value: Value) -> bool:
+    """Whether a value is near enough to have been meant as this total."""
+    return 0.5 * abs(total) < abs(value.amount) < 2 * abs(total)
 
 
 def totals(reading: Reading) -> Iterator[Derivation]:
@@ -310,7 +379,7 @@ def totals(reading: Reading) -> Iterator[Derivation]:
         for scope in scopes or [[]]:
             amount, found = worked_out(column, scope) or (0, None)
             for value in values:
-                if found and _gives(amount, column, value) and (column is named or not reading.places(value) and (not named or value.amount == amount)):
+                if found and _gives(amount, column, value) and (column is named or not reading.places(value) and value.amount > 3 * _MOST_LISTED * (1 + bool(named))):
                     yield found._replace(outcome=Outcome.AGREES, about=(value.text,))
                     return
     scope = scopes[0] if scopes else []
@@ -319,5 +388,9 @@ def totals(reading: Reading) -> Iterator[Derivation]:
         is_sure = len(large) == 1 and len(scopes) < 2 and not (is_mean and is_total)
         is_sure = is_sure and not _may_be_narrowed(reading, named, scope) and not table.totals
         is_sure = is_sure and not reading.places(large[0]) and claim.fit(named) > 0
-        is_sure = is_sure and 0.5 * abs(result[0]) < abs(large[0].amount) < 2 * abs(result[0])
-        yield result[1]._replace(outcome=Outcome.REFUTES, about=(large[0].text,)) if is_sure else result[1]
+        is_sure = is_sure and _could_be(result[0], large[0])
+        if is_sure:
+            yield result[1]._replace(outcome=Outcome.REFUTES, about=(large[0].text,))
+        else:
+            is_doubted = len(large) == 1 and not is_mean and _could_be(result[0], large[0])
+            yield result[1]._replace(outcome=Outcome.DOUBTS if is_doubted else Outcome.INFORMS)

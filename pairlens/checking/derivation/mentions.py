@@ -57,8 +57,10 @@ class Wording:
 
     def __init__(self, text: str, table: Table, language: Language) -> None:
         self.text, self.table, self.language = text, table, language
-        forms = ((own, table.lexicon.form(own[0].lower())) for own in WORD.finditer(text))
-        self.words = [Word(*own.span(), own[0].lower(), f.key, f.content) for own, f in forms]
+        self.words = [
+            Word(*span, word, table.key(word), table.lexicon.form(word).content)
+            for span, word in ((own.span(), own[0].lower()) for own in WORD.finditer(text))
+        ]
         self.values = find_values(text, language)
         self.mentions = list(self._mentions())
 
@@ -126,7 +128,15 @@ class Wording:
             word
             for word in (self.free_words if words is None else words)
             if word.is_content and any(_is_alike(key, word) for key in keys)
+            if "per" in keys or not self._is_rate(word)
         ]
+
+    def _is_rate(self, word: Word) -> bool:
+        """The "game" of "7 points a game" names no column of games."""
+        before = self.text[: word.start]
+        is_after_value = any(0 <= word.start - own.end < 15 for own in self.values)
+        is_named = self.text.startswith(" of ", word.end)
+        return before.endswith(" per ") or (before.endswith(" a ") and is_after_value and not is_named)
 
     def fit(self, column: Column, words: Iterable[Word] | None = None) -> float:
         """How well the words name a column. Of two keys with the same words, the shorter wins."""
@@ -150,7 +160,8 @@ class Wording:
         joints = "|".join(sorted(self.language.COORDINATORS | self.language.CLAUSE_OPENERS | {"with"}))
         ends = [own.start() for own in re.finditer(rf"[,;.] |\b(?:{joints})\b", self.text)]
         start = max((at for at in ends if at < value.start), default=0)
-        return self.between(start, min((at for at in ends if at >= value.end), default=len(self.text)))
+        end = min((at for at in ends if at >= value.end), default=len(self.text))
+        return [*self.between(start, value.start), *self.between(value.end, end)]
 
     def conditions(self) -> Iterator[Condition]:
         """A text that several rows share, a column of yes and no, or a bound on a column."""
@@ -170,13 +181,16 @@ class Wording:
                 rows = set[int]().union(*(texts.get(own, ()) for own in answers))
                 yield Condition(f"{column.key}: {'no' if answers is no else 'yes'}", column, rows)
         for value in self.values:
-            if value.bound and (bounded := self._bounded(value)):
+            is_name = any(own.start < value.end and value.start < own.end for own in self.mentions)
+            if value.bound and not is_name and (bounded := self._bounded(value)):
                 cells = bounded.cells.items()
                 rows = {row for row, cell in cells if cell.value and meets(cell.value, value)}
                 yield Condition(f"{bounded.key} {value.bound} {value.text}", bounded, rows)
 
     def _bounded(self, bound: Value) -> Column | None:
         def fit(column: Column) -> float:
+            if column is self.table.names and column.has_amounts:
+                return 0
             if not column.first or not column.sizes or meets(column.first, bound) is None:
                 return 0
             is_like = bool(column.first.measures & bound.measures) or (
@@ -228,6 +242,11 @@ class Reading:
             and not value.loose
             and not any(m.start < value.end and value.start < m.end for m in self.claim.mentions)
         ]
+
+    def names_other_rows(self, rows: set[int]) -> bool:
+        """Whether the claim has a text from a column of no names that these rows lack."""
+        others = (own for own in self.claim.mentions if own.column is not self.table.names)
+        return any(own.rows.isdisjoint(rows) for own in others)
 
     def is_asked(self, value: Value) -> bool:
         return any(states(own, value) for own in self.question.values)

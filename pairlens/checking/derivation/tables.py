@@ -14,9 +14,10 @@ from pairlens.text.statement import Layout, Statement
 from pairlens.text.values.value import Value, ValueKind
 
 WORD = re.compile(r"[^\W_]+(?:[.,:]\d+)*")
-_KEY_AND_VALUE = re.compile(r"([^\W\d][^:.,]{0,30}): (.{1,80}?)\.?")
+# A turn of a dialogue looks much like this, but ends as a sentence does.
+_KEY_AND_VALUE = re.compile(r"([^\W\d][^:.,]{0,30}): (.{0,80}[^.?!])")
 _CLOCK = re.compile(r"\d+(?::\d\d){1,2}(?:\.\d+)?")
-_PERIOD = re.compile(r"(?:19|20)\d\d\b|\b(?:[QH]\d|FY ?\d\d)\b")
+_PERIOD = re.compile(r"(?:19|20)\d\d\b|\b(?:[QH]\d|FY ?\d\d)\b", re.IGNORECASE)
 # A longer cell is prose, and names nothing.
 _NAME_WORDS = 8
 # A cell that is a value has at most so many characters besides it, such as "/month".
@@ -60,7 +61,7 @@ def _size(cell: Cell, first: Value | None) -> float | None:
     return value.amount
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     """`cells` and `sizes` are by the row's number."""
 
@@ -81,6 +82,12 @@ class Column:
     @property
     def has_amounts(self) -> bool:
         return bool(self.sizes and self.first and self.first.kind is ValueKind.AMOUNT)
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether its cells are of many kinds, as where each row is a feature."""
+        values = (cell.value for cell in self.cells.values())
+        return len({own and (own.kind, *own.measures) for own in values}) > 2
 
     @cached_property
     def rows_by_text(self) -> dict[str, set[int]]:
@@ -103,6 +110,7 @@ class Table:
 
     def __init__(self, rows: Sequence[Row], lexicon: Lexicon, is_turned: bool = False) -> None:
         self.rows, self.lexicon, self.is_turned = rows, lexicon, is_turned
+        self._keys: dict[str, str] = {}
         columns: dict[str, Column] = {}
         for number, row in enumerate(rows):
             for key, cell in row.items():
@@ -128,8 +136,22 @@ class Table:
     def name(self, row: int) -> str:
         return (self.names.cells.get(row) or next(iter(self.rows[row].values()))).text
 
+    def place(self, column: Column, row: int) -> str:
+        """Such as "change fee of Glide"."""
+        name = self.name(row) if len(self.rows) > 1 and column is not self.names else ""
+        return " of ".join(filter(None, (column.key.strip(), name)))
+
     def keys(self, text: str) -> tuple[str, ...]:
-        return tuple(self.lexicon.form(word).key for word in WORD.findall(text.lower()))
+        return tuple(map(self.key, WORD.findall(text.lower())))
+
+    def key(self, word: str) -> str:
+        """The same for "closed" and "closing", and for "Thursday" and "Thu"."""
+        if word not in self._keys:
+            form, language = self.lexicon.form(word), self.lexicon.language
+            key = form.key if form.number else min(form.lemmas, key=len)
+            is_dated = word in language.WEEKDAYS or word in language.MONTHS
+            self._keys[word] = word[:3] if is_dated else key
+        return self._keys[word]
 
     @cached_property
     def entries(self) -> dict[str, list[Entry]]:
@@ -144,8 +166,11 @@ class Table:
         return dict(found)
 
     def turned(self) -> Table | None:
-        """With a row for each column, if the columns are years or quarters."""
-        periods = [own for own in self.columns[1:] if _PERIOD.search(own.key)]
+        """With a row for each column, if the columns are years, quarters or things compared."""
+        others = [own for own in self.columns[1:] if own.key != HEADING]
+        periods = [own for own in others if _PERIOD.search(own.key)]
+        if len(others) > 1 and len(self.rows) > 1 and not periods:
+            periods = others if not self.columns[0].key or others[0].is_mixed else []
         if len(periods) < 2 or len(self.columns[0].rows_by_text) < len(self.columns[0].cells):
             return None
         rows = [
@@ -175,7 +200,11 @@ def _records(statements: Sequence[Statement], values: Sequence[Sequence[Value]])
             continue
         # The field that names a record is in the context of the record's other fields.
         context = named if (named := (*own.context, own.words)) in contexts else own.context
-        here, (key, cell) = own.start if own.layout is Layout.ROW else context, [*cells.items()][0]
+        here: object = own.start if own.layout is Layout.ROW else context
+        if not own.cells:  # Lines that follow each other are one record.
+            follows = row and at - 1 == [*row.values()][-1].statement
+            here = place if follows and not statements[at - 1].cells else ("line", at)
+        key, cell = next(iter(cells.items()))
         if here == place and own.layout is Layout.FIELD and key == next(reversed(row)):
             old = row[key]  # A further item of a list.
             row[key] = Cell(f"{old.text}, {cell.text}", old.values + cell.values, old.statement)
@@ -184,7 +213,7 @@ def _records(statements: Sequence[Statement], values: Sequence[Sequence[Value]])
             yield row
             row, place = {}, here
             outer = context[:-1] if own.layout is Layout.FIELD else context
-            if outer:
+            if outer and outer[-1] != own.words and (own.cells or ": " not in outer[-1]):
                 row[HEADING] = Cell(outer[-1], (), at)
         row |= cells
     yield row
