@@ -316,7 +316,12 @@ class English(Language):
     TOTAL_WORDS = _words("total totals altogether combined together sum overall across all them")
     TOTAL_ROWS = _words("total totals subtotal overall average sum")
     RANKING_WORDS = _words("after behind followed next then second third fourth fifth among")
-    TOP_FEW = r"\b(?:top|bottom) (?:two|three|four|five|ten|\d)|\b(?:two|three|\d) (?:most|\w+est)\b"
+    TOP_FEW = (
+        r"\b(?:top|bottom) (?:two|three|four|five|ten|\d)|\b(?:two|three|\d) (?:most|\w+est)\b"
+    )
+    CLAUSE_JOINT = r"; |, (?:and|but|yet|having) | while | whereas | and (?:it|its|costs|has|is) "
+    THAN_ALL = r"\bthan (?:in )?(?:any|all|every|the (?:rest|others))"
+    PRICE_WORDS = _words("money price cost fee rent")
     MEAN_WORDS = _words("average averaged averages mean")
     HOW_MANY, OF_ALL = r"\bhow many\b|\bnumber of\b|^there (?:are|were)\b", r"\b[Oo]f (?:\w+ )?$"
     # 1 points to a high value, -1 to a low one, and 0 to either.
@@ -328,7 +333,7 @@ class English(Language):
         stem: (sign, topic)
         for high, low, topic in (
             ("high larg bigg great strong", "low small few weak", ""),
-            ("expensive dear prici costli", "cheap affordable", "money price cost fare fee rent"),
+            ("expensive dear prici costli", "cheap affordable", " ".join(("fare", *PRICE_WORDS))),
             ("long", "short", "length duration range distance days minutes"),
             ("slow", "quick fast", "time duration latency"),
             ("lat new recent", "earli soon", "date time"),

@@ -96,6 +96,7 @@ class Language:
     EXCLUDING_WORDS: ClassVar[frozenset[str]] = _NONE
     MEAN_WORDS: ClassVar[frozenset[str]] = _NONE
     NARROWING_WORDS: ClassVar[frozenset[str]] = _NONE
+    PRICE_WORDS: ClassVar[frozenset[str]] = _NONE
     RANKING_WORDS: ClassVar[frozenset[str]] = _NONE
     TOTAL_ROWS: ClassVar[frozenset[str]] = _NONE
     TOTAL_WORDS: ClassVar[frozenset[str]] = _NONE
@@ -103,6 +104,8 @@ class Language:
     SUPERLATIVES: ClassVar[Mapping[str, int]] = {}
     SCALES: ClassVar[Mapping[str, tuple[int, str]]] = {}
     HOW_MANY: ClassVar[str] = _NEVER
+    CLAUSE_JOINT: ClassVar[str] = _NEVER
+    THAN_ALL: ClassVar[str] = _NEVER
     TOP_FEW: ClassVar[str] = _NEVER
     OF_ALL: ClassVar[str] = _NEVER
 

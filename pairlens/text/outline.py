@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from itertools import product
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import product
 from typing import TYPE_CHECKING
 
 from pairlens.records import Span

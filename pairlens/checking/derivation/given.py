@@ -10,7 +10,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from pairlens.checking.derivation.tables import Table, tables_of
+from pairlens.checking.derivation.tables.table import Table, tables_of
 from pairlens.records import Span
 from pairlens.text.language import Language
 from pairlens.text.lexicon import Lexicon

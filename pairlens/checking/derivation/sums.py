@@ -20,7 +20,7 @@ from pairlens.checking.derivation import arithmetic
 from pairlens.checking.derivation.arithmetic import COUNT, DATE, TIME, WEEKDAY, YEAR, Step, Term
 from pairlens.checking.derivation.given import Claim
 from pairlens.checking.derivation.operands import Operand
-from pairlens.models.trees import Trees
+from pairlens.trees import Trees
 from pairlens.ragged import Array
 from pairlens.records import Folder
 from pairlens.text.english import English

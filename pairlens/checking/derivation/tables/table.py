@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import NamedTuple
 
+from pairlens.text.language import Language
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.statement import Layout, Statement
+from pairlens.text.values.parser import singular
 from pairlens.text.values.value import Value, ValueKind
 
 WORD = re.compile(r"[^\W_]+(?:[.,:]\d+)*")
@@ -83,6 +85,9 @@ class Column:
     def has_amounts(self) -> bool:
         return bool(self.sizes and self.first and self.first.kind is ValueKind.AMOUNT)
 
+    def is_polar(self, language: Language) -> bool:
+        return self.rows_by_text.keys() <= language.YES_WORDS | language.NO_WORDS
+
     @property
     def is_mixed(self) -> bool:
         """Whether its cells are of many kinds, as where each row is a feature."""
@@ -106,11 +111,10 @@ class Entry(NamedTuple):
 
 
 class Table:
-    """`is_turned` if its rows are the source's columns. `totals` are rows that add up the others."""
+    """`is_turned` if its rows are the source's columns. The `totals` add up other rows."""
 
     def __init__(self, rows: Sequence[Row], lexicon: Lexicon, is_turned: bool = False) -> None:
         self.rows, self.lexicon, self.is_turned = rows, lexicon, is_turned
-        self._keys: dict[str, str] = {}
         columns: dict[str, Column] = {}
         for number, row in enumerate(rows):
             for key, cell in row.items():
@@ -145,13 +149,18 @@ class Table:
         return tuple(map(self.key, WORD.findall(text.lower())))
 
     def key(self, word: str) -> str:
-        """The same for "closed" and "closing", and for "Thursday" and "Thu"."""
-        if word not in self._keys:
-            form, language = self.lexicon.form(word), self.lexicon.language
-            key = form.key if form.number else min(form.lemmas, key=len)
-            is_dated = word in language.WEEKDAYS or word in language.MONTHS
-            self._keys[word] = word[:3] if is_dated else key
-        return self._keys[word]
+        """The same for "pears" and "pear", "two" and "2", and "Thursday" and "Thu"."""
+        language = self.lexicon.language
+        if word in language.WEEKDAYS or word in language.MONTHS:
+            return word[:3]
+        if word.isalpha() and ((form := self.lexicon.form(word)).number or word.endswith("s")):
+            return form.key if form.number else singular(word)
+        return word
+
+    @cached_property
+    def key_words(self) -> dict[str, tuple[str, ...]]:
+        """Of each column's key."""
+        return {own.key: self.keys(own.key) for own in self.columns}
 
     @cached_property
     def entries(self) -> dict[str, list[Entry]]:
@@ -165,6 +174,7 @@ class Table:
                             found[word].append(Entry(column, rows, words))
         return dict(found)
 
+    @cached_property
     def turned(self) -> Table | None:
         """With a row for each column, if the columns are years, quarters or things compared."""
         others = [own for own in self.columns[1:] if own.key != HEADING]
@@ -175,7 +185,11 @@ class Table:
             return None
         rows = [
             {"": Cell(own.key, (), next(iter(own.cells.values())).statement)}
-            | {name.text: own.cells[n] for n, name in self.columns[0].cells.items() if n in own.cells}
+            | {
+                name.text: own.cells[n]
+                for n, name in self.columns[0].cells.items()
+                if n in own.cells
+            }
             for own in periods
         ]
         return Table(rows, self.lexicon, is_turned=True)
@@ -234,4 +248,4 @@ def tables_of(
         else:
             groups.append([row])
     tables = [Table(rows, lexicon) for rows in groups]
-    return [*tables, *filter(None, (own.turned() for own in tables))]
+    return [*tables, *filter(None, (own.turned for own in tables))]

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pairlens.checking.derivation import columns
-from pairlens.checking.derivation.cells import from_cells
+from pairlens.checking.derivation.tables.ranks import comparison, ranks
+from pairlens.checking.derivation.tables.totals import counts, totals
+from pairlens.checking.derivation.tables.cells import from_cells
 from pairlens.checking.derivation.given import Claim, Derivation, Outcome, Sources
-from pairlens.checking.derivation.mentions import Reading
+from pairlens.checking.derivation.tables.mentions import Reading
 
 _MOST_TABLES, _MOST_WORDS = 4, 30
 _WEIGHT = (Outcome.REFUTES, Outcome.DOUBTS, Outcome.INFORMS, Outcome.AGREES)
 
 
-def _from_table(reading: Reading, sources: Sources) -> list[Derivation]:
+def _from_table(reading: Reading) -> list[Derivation]:
     found: list[Derivation] = []
     if len(reading.table.rows) > 1:
-        found += [*columns.ranks(reading), *columns.comparison(reading), *columns.totals(reading)]
+        found += [*ranks(reading), *comparison(reading), *totals(reading)]
         done = {words for own in found if own.outcome is Outcome.AGREES for words in own.about}
-        found += [own for own in columns.counts(reading) if done.isdisjoint(own.about)]
+        found += [own for own in counts(reading) if done.isdisjoint(own.about)]
     settled = {words for own in found if own.outcome is not Outcome.INFORMS for words in own.about}
-    return [*found, *from_cells(reading, sources, settled)]
+    return [*found, *from_cells(reading, settled)]
 
 
 def _shortened(found: list[Derivation]) -> Iterator[Derivation]:
@@ -39,16 +40,24 @@ def from_tables(claim: Claim, sources: Sources) -> list[Derivation]:
     if len(tables) > _MOST_TABLES:
         overlaps = sources.overlaps(f"{claim.question} {claim.lead_in} {claim.words}")
         tables = sorted(tables, key=lambda own: -max(overlaps[at] for at in own.statements))
-    readings = [Reading(claim, table) for table in tables[:_MOST_TABLES]]
-    found = [(own.table, _from_table(own, sources)) for own in readings]
+    readings = [Reading(claim, table, sources) for table in tables[:_MOST_TABLES]]
+    found = [(own.table, _from_table(own)) for own in readings]
     kept = []
     for table, own in found:
         # A table that is turned checks the same cells by their other coordinate.
         others = [
             one for other, theirs in found if other.statements != table.statements for one in theirs
         ]
-        borne_out = {words for one in others if one.outcome is Outcome.AGREES for words in one.about}
-        kept += [one for one in own if one.outcome is Outcome.AGREES or borne_out.isdisjoint(one.about)]
+        borne_out = {
+            words for one in others if one.outcome is Outcome.AGREES for words in one.about
+        }
+        kept += [
+            one for one in own if one.outcome is Outcome.AGREES or borne_out.isdisjoint(one.about)
+        ]
     faulted = {words for one in kept if one.outcome in _WEIGHT[:2] for words in one.about}
-    kept = [one for one in kept if one.shown or faulted.isdisjoint(one.about) or one.outcome is not Outcome.AGREES]
+    kept = [
+        one
+        for one in kept
+        if one.shown or faulted.isdisjoint(one.about) or one.outcome is not Outcome.AGREES
+    ]
     return list(_shortened(kept))

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
-from pairlens.checking.derivation.given import Derivation, Method, Outcome, Sources
-from pairlens.checking.derivation.mentions import Mention, Reading, best_of
-from pairlens.checking.derivation.tables import HEADING, Column, Table
+from pairlens.checking.derivation.given import Derivation, Method, Outcome
+from pairlens.checking.derivation.tables.mentions import Mention, Reading, best_of
+from pairlens.checking.derivation.tables.table import HEADING, Column, Table
 from pairlens.text.values.value import Value, ValueKind, on_one_scale, states
 
 _MOST_ROWS = 3
+_NO_DIGITS = re.compile(r"\D+")
 # Up to this, a number stands in a table by chance as often as not.
 _SMALL = 12
 
@@ -22,10 +23,10 @@ def _cell(
     cells = {row: column.cells[row] for row in sorted(rows) if row in column.cells}
     if not 0 < len(cells) <= _MOST_ROWS:
         return Derivation(Method.TABLE, outcome, about=(about,))
-    said = "; ".join(
-        f"{table.place(column, row)}: {cell.text}" for row, cell in cells.items()
-    )
-    shown, uses = "" if outcome is Outcome.AGREES else said, (c.statement for c in cells.values())
+    said = "; ".join(f"{table.place(column, row)}: {cell.text}" for row, cell in cells.items())
+    # A value that is copied from its cell needs no explanation.
+    is_copy = outcome is Outcome.AGREES and _NO_DIGITS.sub("", about) in _NO_DIGITS.sub("", said)
+    shown, uses = "" if is_copy else said, (cell.statement for cell in cells.values())
     return Derivation(Method.TABLE, outcome, shown, f"{said}.", (about,), tuple(uses))
 
 
@@ -45,7 +46,9 @@ def _is_plain(reading: Reading) -> bool:
 def _named_column(reading: Reading, value: Value, rows: Collection[int]) -> Column | None:
     """The column that the words beside a value name, among those that could hold it."""
     claim, words = reading.claim, reading.claim.phrase_of(value)
-    beside = [own for own in reading.values if words and words[0].start <= own.start < words[-1].end]
+    beside = [
+        own for own in reading.values if words and words[0].start <= own.start < words[-1].end
+    ]
     if len(beside) > 1:
         words = [own for own in words if own.start >= value.end][:1]
     fits = {
@@ -59,7 +62,9 @@ def _named_column(reading: Reading, value: Value, rows: Collection[int]) -> Colu
 def _could_hold(column: Column, rows: Collection[int], value: Value) -> bool:
     held = (column.cells[row].value for row in rows if row in column.cells)
     return any(
-        own and on_one_scale(own, value) and own.is_year <= (value.is_year or value.amount > 99)
+        own
+        and own.kind is value.kind
+        and (own.kind is not ValueKind.AMOUNT or on_one_scale(own, value))
         for own in held
     )
 
@@ -75,9 +80,9 @@ def _in_its_row(
         named = best_of({own.key: reading.question.fit(own) for own in holding}, table)
     column, row = next((own for own in here if own[0] is named), here[0])
     is_told = claim.naming(column, beside) or (reading.question.fit(column) and not named)
-    if named in (None, column) or is_told or len(rows) > 1 or not _is_plain(reading):
+    is_told = is_told or not column.cells[row].value
+    if not named or named is column or is_told or len(rows) > 1 or not _is_plain(reading):
         return _cell(table, column, [row], Outcome.AGREES, value.text)
-    assert named
     is_swap = any(
         (named, row) in reading.places(own) and _named_column(reading, own, rows) is column
         for own in reading.values
@@ -91,7 +96,7 @@ def _has_unit(column: Column) -> bool:
     return bool(column.first and (column.first.units or column.first.implied_currency))
 
 
-def _value(reading: Reading, value: Value, rows: set[int], sources: Sources) -> Derivation | None:
+def _value(reading: Reading, value: Value, rows: set[int]) -> Derivation | None:
     table, places, subjects = reading.table, reading.places(value), reading.subjects
     if not places or reading.is_asked(value) or (value.bound and not value.in_range):
         return None
@@ -111,13 +116,11 @@ def _value(reading: Reading, value: Value, rows: set[int], sources: Sources) -> 
     is_contrast = not owner and any(
         (column, row) in reading.places(own) for own in reading.values for row in rows
     )
-    is_elsewhere = any(
-        at not in table.statements and states(own, value) for own, at in sources.stated
-    )
-    if is_contrast or is_elsewhere or not _is_plain(reading):
+    if is_contrast or reading.is_elsewhere(value) or not _is_plain(reading):
         return _cell(table, column, rows, Outcome.INFORMS, value.text)
     is_sure = (
-        len(rows) == 1
+        reading.language.has_grammar
+        and len(rows) == 1
         and all(own.is_sure and own.column is table.names for own in subjects)
         and (meant or subjects is reading.claim.subjects)
         and (_has_unit(column) or not value.units)
@@ -128,12 +131,9 @@ def _value(reading: Reading, value: Value, rows: set[int], sources: Sources) -> 
 
 def _is_another_subject(reading: Reading, mention: Mention) -> bool:
     """Whether it stands in a clause of its own, or picks out a row that the question names."""
-    claim = reading.claim
-    places = [own.start for own in (mention, *claim.subjects)]
-    is_apart = re.search(r"[,;] (?:and|but|while) ", claim.text[min(places) : max(places)])
-    return bool(is_apart and len(claim.subjects) == 1 and mention.start < max(places)) or any(
-        own.rows == mention.rows for own in reading.question.mentions
-    )
+    _, end = reading.claim.clause_of(mention.start)
+    is_apart = any(own.start > end for own in reading.claim.subjects[:1])
+    return is_apart or any(own.rows == mention.rows for own in reading.question.mentions)
 
 
 def _texts(reading: Reading, rows: set[int]) -> Iterator[Derivation]:
@@ -151,9 +151,21 @@ def _texts(reading: Reading, rows: set[int]) -> Iterator[Derivation]:
             is_name = own.text != own.text.lower() and own.start > 0 and own.column.key != HEADING
             is_sure = is_alone and is_name and len(subjects) == 1 and subjects is claim.subjects
             is_sure = is_sure and subjects[0].is_sure and _is_plain(reading)
-            is_sure = is_sure and subjects[0].column is table.names
+            is_sure = is_sure and subjects[0].column is table.names and reading.language.has_grammar
             outcome = Outcome.REFUTES if is_sure else Outcome.DOUBTS
             yield _cell(table, own.column, rows, outcome, own.text)
+
+
+def _yes_or_no(reading: Reading, rows: set[int]) -> Iterator[Derivation]:
+    """Of "Quay Street takes pets", where the column of pets says no."""
+    for own in reading.claim.conditions():
+        words = reading.claim.naming(own.column)
+        if words and own.column.is_polar(reading.language) and len(rows) == 1:
+            is_right = not own.rows.isdisjoint(rows)
+            is_open = reading.claim.is_denied() and not reading.claim.is_denied(words[0].start)
+            outcome = Outcome.INFORMS if is_open else Outcome.AGREES if is_right else Outcome.DOUBTS
+            about = reading.claim.text[words[0].start : words[0].end]
+            yield _cell(reading.table, own.column, rows, outcome, about)
 
 
 def _asked_rows(reading: Reading) -> Iterator[Derivation]:
@@ -164,19 +176,23 @@ def _asked_rows(reading: Reading) -> Iterator[Derivation]:
         for own in reading.claim.subjects:
             if own.column is not condition.column and not own.rows & condition.rows:
                 is_said = reading.claim.is_denied() or reading.before.is_denied()
+                is_said = is_said or False in (reading.claim.answer, reading.before.answer)
                 outcome = Outcome.INFORMS if is_said else Outcome.DOUBTS
                 yield _cell(reading.table, condition.column, own.rows, outcome, own.text)
 
 
-def from_cells(reading: Reading, sources: Sources, settled: Collection[str]) -> Iterator[Derivation]:
+def from_cells(
+    reading: Reading, settled: Collection[str]
+) -> Iterator[Derivation]:
     """`settled` has the values that a count, a total or a difference bears out."""
     is_record = len(reading.table.rows) == 1
     rows = {0} if is_record else set[int]().union(*(own.rows for own in reading.subjects))
     if not rows:
         return
     for value in reading.values:
-        if value.text not in settled and (found := _value(reading, value, rows, sources)):
+        if value.text not in settled and (found := _value(reading, value, rows)):
             yield found
     if not is_record:
         yield from _texts(reading, rows)
+        yield from _yes_or_no(reading, rows)
         yield from _asked_rows(reading)

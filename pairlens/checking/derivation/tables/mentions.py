@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
-from os.path import commonprefix
 from typing import NamedTuple
 
-from pairlens.checking.derivation.given import Claim
-from pairlens.checking.derivation.tables import WORD, Column, Entry, Table
+from pairlens.checking.derivation.given import Claim, Sources
+from pairlens.checking.derivation.tables.table import WORD, Column, Entry, Table
 from pairlens.text.language import Language
 from pairlens.text.values.parser import find_values
 from pairlens.text.values.value import Value, ValueKind, meets, states
 
 _SHORTEST_ABBREVIATION, _SHORTEST_STEM = 3, 6
 _NEGATION_REACH = 4
+_ENDING = re.compile(r"(?<=\w{3})(?:e|ed|ing|ly|y)$")
 
 
 class Word(NamedTuple):
@@ -23,6 +24,7 @@ class Word(NamedTuple):
     end: int
     text: str
     key: str
+    lemmas: tuple[str, ...]
     is_content: bool
 
 
@@ -47,9 +49,15 @@ class Condition(NamedTuple):
 
 def _is_alike(key: str, word: Word) -> bool:
     """Also "reb" for "rebounds", and "satisfied" for "satisfaction"."""
-    shared = len(commonprefix([key, word.text]))
-    is_short_for = shared == len(key) >= _SHORTEST_ABBREVIATION
-    return key == word.key or (key.isalpha() and (is_short_for or shared >= _SHORTEST_STEM))
+    is_short_for = len(key) >= _SHORTEST_ABBREVIATION and word.text.startswith(key[:_SHORTEST_STEM])
+    is_inflected = key in word.lemmas or _ENDING.sub("", key) == _ENDING.sub("", word.key)
+    return is_inflected or (key.isalpha() and is_short_for)
+
+
+def _meets(cell: Value, bound: Value) -> bool | None:
+    """A caption such as "in thousands" is not about a column of head counts."""
+    is_bare = not bound.units and bound.amount < cell.implied_scale
+    return meets(replace(cell, amount=cell.amount / cell.implied_scale) if is_bare else cell, bound)
 
 
 class Wording:
@@ -58,15 +66,16 @@ class Wording:
     def __init__(self, text: str, table: Table, language: Language) -> None:
         self.text, self.table, self.language = text, table, language
         self.words = [
-            Word(*span, word, table.key(word), table.lexicon.form(word).content)
-            for span, word in ((own.span(), own[0].lower()) for own in WORD.finditer(text))
+            Word(*own.span(), own[0].lower(), table.key(own[0].lower()), form.lemmas, form.content)
+            for own in WORD.finditer(text)
+            for form in [table.lexicon.form(own[0].lower())]
         ]
         self.values = find_values(text, language)
         self.mentions = list(self._mentions())
 
     def _mentions(self) -> Iterator[Mention]:
         at, keys = 0, tuple(own.key for own in self.words)
-        headers = {key for own in self.table.columns for key in self.table.keys(own.key)}
+        headers = {key for own in self.table.key_words.values() for key in own}
         while at < len(keys):
             entries, word = self.table.entries.get(keys[at], []), self.words[at]
             whole = [own for own in entries if keys[at : at + len(own.words)] == own.words]
@@ -123,7 +132,7 @@ class Wording:
 
     def naming(self, column: Column, words: Iterable[Word] | None = None) -> list[Word]:
         """Those of the words that are in the column's key."""
-        keys = [key for key in self.table.keys(column.key) if len(key) > 1 or key.isdigit()]
+        keys = [key for key in self.table.key_words[column.key] if len(key) > 1 or key.isdigit()]
         return [
             word
             for word in (self.free_words if words is None else words)
@@ -136,19 +145,35 @@ class Wording:
         before = self.text[: word.start]
         is_after_value = any(0 <= word.start - own.end < 15 for own in self.values)
         is_named = self.text.startswith(" of ", word.end)
-        return before.endswith(" per ") or (before.endswith(" a ") and is_after_value and not is_named)
+        return before.endswith(" per ") or (
+            before.endswith(" a ") and is_after_value and not is_named
+        )
 
     def fit(self, column: Column, words: Iterable[Word] | None = None) -> float:
         """How well the words name a column. Of two keys with the same words, the shorter wins."""
         count = len({own.key for own in self.naming(column, words)})
-        return count and count + 0.5 * count / len(self.table.keys(column.key))
+        return count and count + 0.5 * count / len(self.table.key_words[column.key])
 
     def has(self, words: frozenset[str]) -> bool:
         return any(own.text in words for own in self.free_words)
 
+    @cached_property
+    def answer(self) -> bool | None:
+        """Whether it opens with a yes or with a no."""
+        opening = re.match(r"(\w+)(?:[,.:;!]| [-–—]|$)", self.text.lower())
+        if opening and opening[1] in self.language.YES_WORDS | self.language.NO_WORDS:
+            return opening[1] in self.language.YES_WORDS
+        return None
+
+    def clause_of(self, at: int) -> tuple[int, int]:
+        ends = [own.start() for own in re.finditer(self.language.CLAUSE_JOINT, self.text)]
+        start = max((end for end in ends if end < at), default=0)
+        return start, min((end for end in ends if end > at), default=len(self.text))
+
     def is_denied(self, before: int | None = None) -> bool:
         """Anywhere, or in the few words before a place."""
         words = [own for own in self.free_words if before is None or own.start < before]
+        words = words[self.answer is not None :]
         return any(
             own.text in self.language.NEGATORS | self.language.EXCLUDING_WORDS
             or self.text[own.start - 2 : own.end].lower() in ("n't", "n’t")
@@ -157,7 +182,9 @@ class Wording:
 
     def phrase_of(self, value: Value) -> list[Word]:
         """The words around a value, up to a comma or conjunction."""
-        joints = "|".join(sorted(self.language.COORDINATORS | self.language.CLAUSE_OPENERS | {"with"}))
+        joints = "|".join(
+            sorted(self.language.COORDINATORS | self.language.CLAUSE_OPENERS | {"with"})
+        )
         ends = [own.start() for own in re.finditer(rf"[,;.] |\b(?:{joints})\b", self.text)]
         start = max((at for at in ends if at < value.start), default=0)
         end = min((at for at in ends if at >= value.end), default=len(self.text))
@@ -176,7 +203,7 @@ class Wording:
                     yield Condition(f"not {text}", column, everything - rows)
                 else:
                     yield Condition(text, column, rows)
-            elif texts.keys() <= yes | no and (words := self.naming(column)):
+            elif column.is_polar(self.language) and (words := self.naming(column)):
                 answers = no if self.is_denied(words[0].start) else yes
                 rows = set[int]().union(*(texts.get(own, ()) for own in answers))
                 yield Condition(f"{column.key}: {'no' if answers is no else 'yes'}", column, rows)
@@ -184,7 +211,7 @@ class Wording:
             is_name = any(own.start < value.end and value.start < own.end for own in self.mentions)
             if value.bound and not is_name and (bounded := self._bounded(value)):
                 cells = bounded.cells.items()
-                rows = {row for row, cell in cells if cell.value and meets(cell.value, value)}
+                rows = {row for row, cell in cells if cell.value and _meets(cell.value, value)}
                 yield Condition(f"{bounded.key} {value.bound} {value.text}", bounded, rows)
 
     def _bounded(self, bound: Value) -> Column | None:
@@ -211,7 +238,8 @@ def best_of(fits: dict[str, float], table: Table) -> Column | None:
 class Reading:
     """A claim and the texts around it, as they speak of one table."""
 
-    def __init__(self, claim: Claim, table: Table) -> None:
+    def __init__(self, claim: Claim, table: Table, sources: Sources) -> None:
+        self._stated, self._places = sources.stated, dict[Value, list[tuple[Column, int]]]()
         self.table, self.language = table, claim.language
         self.claim, self.lead_in, self.before, self.question = (
             Wording(text, table, claim.language)
@@ -262,6 +290,7 @@ class Reading:
             ]
         return self._places[value]
 
-    @cached_property
-    def _places(self) -> dict[Value, list[tuple[Column, int]]]:
-        return {}
+    def is_elsewhere(self, value: Value) -> bool:
+        """Whether the sources state it outside the table."""
+        own = self.table.statements
+        return any(at not in own and states(stated, value) for stated, at in self._stated)
