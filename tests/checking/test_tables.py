@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import pairlens
-from pairlens.checking.derivation.tables.answers import from_tables
 from pairlens.checking.derivation.given import Claim, Outcome, Sources
+from pairlens.checking.derivation.tables.answers import from_tables
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.text.outline import parse
 

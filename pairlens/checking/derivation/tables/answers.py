@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pairlens.checking.derivation.given import Claim, Derivation, Outcome, Sources
+from pairlens.checking.derivation.tables.cells import from_cells
+from pairlens.checking.derivation.tables.mentions import Reading
 from pairlens.checking.derivation.tables.ranks import comparison, ranks
 from pairlens.checking.derivation.tables.totals import counts, totals
-from pairlens.checking.derivation.tables.cells import from_cells
-from pairlens.checking.derivation.given import Claim, Derivation, Outcome, Sources
-from pairlens.checking.derivation.tables.mentions import Reading
 
 _MOST_TABLES, _MOST_WORDS = 4, 30
 _WEIGHT = (Outcome.REFUTES, Outcome.DOUBTS, Outcome.INFORMS, Outcome.AGREES)

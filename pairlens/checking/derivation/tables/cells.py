@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from pairlens.checking.derivation.given import Derivation, Method, Outcome
 from pairlens.checking.derivation.tables.mentions import Mention, Reading, best_of
 from pairlens.checking.derivation.tables.table import HEADING, Column, Table
-from pairlens.text.values.value import Value, ValueKind, on_one_scale, states
+from pairlens.text.values.value import Value, ValueKind, on_one_scale
 
 _MOST_ROWS = 3
 _NO_DIGITS = re.compile(r"\D+")
@@ -181,9 +181,7 @@ def _asked_rows(reading: Reading) -> Iterator[Derivation]:
                 yield _cell(reading.table, condition.column, own.rows, outcome, own.text)
 
 
-def from_cells(
-    reading: Reading, settled: Collection[str]
-) -> Iterator[Derivation]:
+def from_cells(reading: Reading, settled: Collection[str]) -> Iterator[Derivation]:
     """`settled` has the values that a count, a total or a difference bears out."""
     is_record = len(reading.table.rows) == 1
     rows = {0} if is_record else set[int]().union(*(own.rows for own in reading.subjects))

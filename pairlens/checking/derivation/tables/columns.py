@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import product, takewhile
-from typing import NamedTuple
 
-from pairlens.checking.derivation.given import Derivation, Method, Outcome
 from pairlens.checking.derivation.tables.mentions import (
     Condition,
-    Mention,
     Reading,
-    Word,
     Wording,
-    best_of,
 )
-from pairlens.checking.derivation.tables.table import Column, Table
-from pairlens.text.values.units import TEMPERATURE
-from pairlens.text.values.value import Value, ValueKind, states
+from pairlens.checking.derivation.tables.table import Column
+from pairlens.text.values.value import Value, states
 
 _MOST_USES, MOST_LISTED = 4, 4
 

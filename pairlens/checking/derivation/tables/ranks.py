@@ -4,11 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
-from itertools import product, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from pairlens.checking.derivation.given import Derivation, Method, Outcome
+from pairlens.checking.derivation.tables.columns import (
+    MOST_LISTED,
+    conditions_of,
+    in_brackets,
+    is_amount_of,
+    may_be_narrowed,
+    rows_meeting,
+    statements_of,
+    written_as,
+)
 from pairlens.checking.derivation.tables.mentions import (
     Condition,
     Mention,
@@ -19,8 +28,7 @@ from pairlens.checking.derivation.tables.mentions import (
 )
 from pairlens.checking.derivation.tables.table import Column, Table
 from pairlens.text.values.units import TEMPERATURE
-from pairlens.text.values.value import Value, ValueKind, states
-from pairlens.checking.derivation.tables.columns import MOST_LISTED, rows_meeting, in_brackets, conditions_of, statements_of, may_be_narrowed, written_as, is_amount_of
+from pairlens.text.values.value import Value
 
 # A column's key stands so many words after "highest", at most.
 _REACH = 3
@@ -268,7 +276,9 @@ def _rank(
         )
         outcome = Outcome.REFUTES if is_sure else Outcome.DOUBTS
     about = (subject.text,) if subject and subject in claim.subjects else ()
-    yield Derivation(Method.TABLE, outcome, shown, said, about, statements_of(column, [*wanted, *rows]))
+    yield Derivation(
+        Method.TABLE, outcome, shown, said, about, statements_of(column, [*wanted, *rows])
+    )
 
 
 def ranks(reading: Reading) -> Iterator[Derivation]:

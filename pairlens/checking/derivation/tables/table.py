@@ -210,7 +210,7 @@ def _records(statements: Sequence[Statement], values: Sequence[Sequence[Value]])
     row: Row = {}
     place: object = None
     for at, own in enumerate(statements):
-        if not (cells := dict(_cells(own, values[at], at))):
+        if own.layout is Layout.CODE or not (cells := dict(_cells(own, values[at], at))):
             continue
         # The field that names a record is in the context of the record's other fields.
         context = named if (named := (*own.context, own.words)) in contexts else own.context

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
-from itertools import product, takewhile
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from pairlens.checking.derivation.given import Derivation, Method, Outcome
+from pairlens.checking.derivation.tables.columns import (
+    MOST_LISTED,
+    conditions_of,
+    in_brackets,
+    is_amount_of,
+    may_be_narrowed,
+    rows_meeting,
+    statements_of,
+    written_as,
+)
 from pairlens.checking.derivation.tables.mentions import (
     Condition,
-    Mention,
     Reading,
-    Word,
-    Wording,
     best_of,
 )
-from pairlens.checking.derivation.tables.table import Column, Table
-from pairlens.text.values.units import TEMPERATURE
-from pairlens.text.values.value import Value, ValueKind, states
-from pairlens.checking.derivation.tables.columns import MOST_LISTED, rows_meeting, in_brackets, conditions_of, statements_of, may_be_narrowed, written_as, is_amount_of
+from pairlens.checking.derivation.tables.table import Column
+from pairlens.text.values.value import Value, ValueKind
 
 # Up to this, a number may be some column's total by chance.
 _SMALL = 24
@@ -94,7 +97,9 @@ def _total(
     said = f"{column.key}{in_brackets(scope)}: {written_as(amount, column)}"
     shown = f"{'mean' if is_mean else 'total'} of {said}"
     said = f"{'Average' if is_mean else 'Total'} {said}."
-    return amount, Derivation(Method.TABLE, Outcome.INFORMS, shown, said, (), statements_of(column, rows))
+    return amount, Derivation(
+        Method.TABLE, Outcome.INFORMS, shown, said, (), statements_of(column, rows)
+    )
 
 
 def _scopes(reading: Reading, values: Sequence[Value]) -> list[list[Condition]]:
