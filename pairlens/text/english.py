@@ -315,7 +315,7 @@ class English(Language):
     )
     EXCLUDING_WORDS = _words("except excluding besides apart non")
     NARROWING_WORDS = _words("that among other remaining after before since per if when still but")
-    TOTAL_WORDS = _words("total totals altogether combined together sum overall across all them")
+    TOTAL_WORDS = _words("total totals altogether combined together sum across all them")
     TOTAL_ROWS = _words("total totals subtotal overall average sum")
     RANKING_WORDS = _words("after behind followed next then second third fourth fifth among")
     TOP_FEW = (

@@ -80,7 +80,8 @@ def _in_its_row(
         named = best_of({own.key: reading.question.fit(own) for own in holding}, table)
     column, row = next((own for own in here if own[0] is named), here[0])
     is_told = claim.naming(column, beside) or (reading.question.fit(column) and not named)
-    is_told = is_told or not column.cells[row].value
+    # A number among words, as in an address, cannot be taken for another column's.
+    is_told = is_told or len(column.cells[row].text.split()) > 2
     if not named or named is column or is_told or len(rows) > 1 or not _is_plain(reading):
         return _cell(table, column, [row], Outcome.AGREES, value.text)
     is_swap = any(
