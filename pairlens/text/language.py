@@ -95,6 +95,24 @@ class Language:
     CLOSED_WORDS: ClassVar[frozenset[str]] = _NONE
     RATE_ADVERBS: ClassVar[Mapping[str, str]] = {}
 
+    # Claims about tables.
+    CHANGE_WORDS: ClassVar[frozenset[str]] = _NONE
+    EXCLUDING_WORDS: ClassVar[frozenset[str]] = _NONE
+    MEAN_WORDS: ClassVar[frozenset[str]] = _NONE
+    NARROWING_WORDS: ClassVar[frozenset[str]] = _NONE
+    PRICE_WORDS: ClassVar[frozenset[str]] = _NONE
+    RANKING_WORDS: ClassVar[frozenset[str]] = _NONE
+    TOTAL_ROWS: ClassVar[frozenset[str]] = _NONE
+    TOTAL_WORDS: ClassVar[frozenset[str]] = _NONE
+    COMPARATIVES: ClassVar[Mapping[str, int]] = {}
+    SUPERLATIVES: ClassVar[Mapping[str, int]] = {}
+    SCALES: ClassVar[Mapping[str, tuple[int, str]]] = {}
+    HOW_MANY: ClassVar[str] = _NEVER
+    CLAUSE_JOINT: ClassVar[str] = _NEVER
+    THAN_ALL: ClassVar[str] = _NEVER
+    TOP_FEW: ClassVar[str] = _NEVER
+    OF_ALL: ClassVar[str] = _NEVER
+
     # Negation and opposites.
     CONVERSE_VERBS: ClassVar[frozenset[str]] = _NONE
     IMPLICIT_NEGATORS: ClassVar[frozenset[str]] = _NONE

@@ -280,8 +280,9 @@ def _products(a: Term, b: Term) -> Iterator[Draft]:
     if b.measure == a.measure and b.per and isinstance(b.per[0], Unit):
         if rate := b.amount_in(a.unit):
             yield (Step.OVER_RATE, a, b, a.amount / rate, Term(0, b.per[0].measure, b.per[0]))
-    elif b.unit and b.measure not in (a.measure, MONEY) and a.measure != PERCENT:
-        if a.measure in (MONEY, COUNT) or b.measure == DURATION:
+    elif b.unit and b.measure not in (a.measure, MONEY):
+        may_be_rate = a.measure in (MONEY, COUNT) or b.measure == DURATION
+        if may_be_rate and a.measure != PERCENT:
             yield (Step.TIMES_UNIT, a, b, a.amount * b.amount, _per(a, ()))
             yield (Step.OVER_UNIT, a, b, a.amount / b.amount, _per(a, (b.unit,)))
 
