@@ -153,5 +153,9 @@ def shown_claims(row: Row) -> list[ShownClaim]:
         wrong = [_wrongly_cited(claim, own, numbering.answer) for own in detail["wrong_citations"]]
         remark = ". ".join(wrong) if claim["against"] == row["against"] else "of the reference"
         verdict, text = claim["verdict"], _underlined(claim)
-        shown.append(ShownClaim(verdict, claim["support"], text, evidence, remark, bool(wrong), claim["derivation"]))
+        shown.append(
+            ShownClaim(
+                verdict, claim["support"], text, evidence, remark, bool(wrong), claim["derivation"]
+            )
+        )
     return sorted(shown, key=lambda claim: claim.support)

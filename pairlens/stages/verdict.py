@@ -110,7 +110,9 @@ def verdict(shard: Shard) -> pa.Table:
         matches = features.words["match"][slice(*features.of_claim.offsets[at : at + 2])]
         claim |= read[at] | {"support": supports[at], "matches": matches, "against": claim["check"]}
         further = [own for own in derived[at]["uses"] if own not in claim["evidence"]]
-        claim |= derived[at] | {"evidence": [*(claim["evidence"] or ()), *further[:_FURTHER_EVIDENCE]]}
+        claim |= derived[at] | {
+            "evidence": [*(claim["evidence"] or ()), *further[:_FURTHER_EVIDENCE]]
+        }
         claim |= {"wrong_citations": [], "flags": flags.get(at, [])}
         claim["whole"] = texts[claim["pair"] or 0]["a" if claim["check"] == "source" else "b"]
         by_row[claim["row"]][claim["check"]].setdefault(claim["alternative"], []).append(claim)

@@ -204,10 +204,11 @@ class English(Language):
         "v version versions release upgrade upgraded downgrade update pin pinned install bump "
         "build patch firmware section chapter clause figure table rule"
     )
+    VERSION_NAMES = _words("version release")
     RATE_WORDS = _words("per each every / ÷") | {"for each", "for every"}
     RATE_ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
     RATE_ADVERBS |= dict.fromkeys(("yearly", "annually"), "year")
-    REPETITIONS = _words("once thrice twice")
+    REPETITIONS, TIMES = _words("once thrice twice"), "times"
     # After one of these, a number or a date is a bound, with which another may well agree.
     BOUNDS = _words("than over under least most before after since until by within above below up")
     APPROXIMATORS = _words("about around nearly almost roughly approximately some over than ~")
@@ -219,8 +220,8 @@ class English(Language):
             "max,until,capped at,limit of,limit is,limited to,not exceed,no longer than",
             "≥": "at least,no less than,no fewer than,not less than,minimum of,minimum,no earlier "
             "than,starting at,starts at,start at",
-            ">": "more than,over,above,greater than,older than,longer than,beyond,exceeding,exceeds,"
-            "exceed,after,later than,in excess of,higher than",
+            ">": "more than,over,above,greater than,older than,longer than,beyond,exceeding,"
+            "exceeds,exceed,after,later than,in excess of,higher than",
         }
     )
     BOUNDS_AFTER = _by_meaning(
@@ -308,6 +309,46 @@ class English(Language):
     POINTER_WORDS = _words(
         "passage document doc source context chunk excerpt article snippet step option tip method"
     )
+    # The words of claims about tables. With the first, a value may be no cell of the row named.
+    CHANGE_WORDS = _words(
+        "than more less fewer extra difference gap margin by from versus vs against compared "
+        "ahead behind after before next previous same instead unlike other others rest"
+    )
+    EXCLUDING_WORDS = _words("except excluding besides apart non")
+    NARROWING_WORDS = _words("that among other remaining after before since per if when still but")
+    TOTAL_WORDS = _words("total totals altogether combined together sum across all them")
+    TOTAL_ROWS = _words("total totals subtotal overall average sum")
+    RANKING_WORDS = _words("after behind followed next then second third fourth fifth among")
+    TOP_FEW = (
+        r"\b(?:top|bottom) (?:two|three|four|five|ten|\d)|\b(?:two|three|\d) (?:most|\w+est)\b"
+    )
+    CLAUSE_JOINT = r"; |, (?:and|but|yet|having) | while | whereas | and (?:it|its|costs|has|is) "
+    THAN_ALL = r"\bthan (?:in )?(?:any|all|every|the (?:rest|others))"
+    PRICE_WORDS = _words("money price cost fee rent")
+    MEAN_WORDS = _words("average averaged averages mean")
+    HOW_MANY, OF_ALL = r"\bhow many\b|\bnumber of\b|^there (?:are|were)\b", r"\b[Oo]f (?:\w+ )?$"
+    # 1 points to a high value, -1 to a low one, and 0 to either.
+    SUPERLATIVES = {"most": 1, "top": 1, "maximum": 1, "peak": 1, "peaked": 1, "least": -1}
+    SUPERLATIVES |= {"best": 0, "worst": 0}
+    COMPARATIVES = {"more": 1, "less": -1, "above": 1, "below": -1, "better": 0, "worse": 0}
+    # An adjective as it stands before "er" and "est", with the keys or measures that it is about.
+    SCALES = {
+        stem: (sign, topic)
+        for high, low, topic in (
+            ("high larg bigg great strong", "low small few weak", ""),
+            ("expensive dear prici costli", "cheap affordable", " ".join(("fare", *PRICE_WORDS))),
+            ("long", "short", "length duration range distance days minutes"),
+            ("slow", "quick fast", "time duration latency"),
+            ("lat new recent", "earli soon", "date time"),
+            ("old", "young", "age"),
+            ("heavi", "light", "mass weight"),
+            ("tall", "", "height"),
+            ("farth furth", "near clos", "length distance"),
+            ("warm hott", "cold cool", "temperature temp"),
+        )
+        for sign, stems in ((1, high), (-1, low))
+        for stem in stems.split()
+    }
     # The words of keys and captions.
     KEY_UNITS = {"c": "°C", "f": "°F", "s": "second", "pct": "%", "percentage": "%"}
     NOT_KEY_UNITS = _words("year month day week hour a pa bar century")
@@ -494,9 +535,6 @@ class English(Language):
     POLAR_FILLERS = (
         YES_WORDS | NO_WORDS | _words("afraid sorry unfortunately sadly indeed absolutely")
     )
-    # These deny the answer that follows them, unless one of the second kind stands between.
-    DENYING = _words("not never neither nor rather instead unlike")
-    NOT_DENYING = _words("but only just until till before because other")
     # These open a clause that adds a remark to the main one.
     ASIDE_OPENERS = (
         r", (?:which|who|whose|where|although|though|while|whereas|unlike|near|but"
@@ -524,7 +562,20 @@ class English(Language):
         rf"\bthe ({'|'.join(ORDINALS)}) (?:passage|document|source|chunk|excerpt|snippet)\b"
     )
     AS_ANSWERED = {"i": "you", "me": "you", "my": "your", "am": "are"}
-    WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+    # In opening hours: words for several days, from Monday, and words for a day without hours.
+    DAY_GROUPS = {"weekday": range(5), "weekend": range(5, 7), "everyday": range(7)}
+    CLOSED_WORDS = _words("closed close except")
+    # Where a sentence may turn from a claim to a remark or back.
+    TURN = (
+        r",? but |; (?:however, )?|, (?:however|although|though|so|and(?= the \w+s? do)),? "
+        r"|(?<=^(?:While|Although|Though) [^,]+), "
+    )
+    # With one of these, a remark says that the sources lack a detail, and not the whole topic.
+    DETAIL = r"\b(?:how|why|who|when|where|which|what|whether|exact|specific|detail|enough)"
+    # This ends an opening: "The passage says that".
+    THAT_WORDS = _words("that")
+    # These open an indirect question.
+    WHETHER = _words("whether if")
     # These mark a correction: "not Paris but Lyon".
     CONTRAST_WORDS = _words("but rather instead although though however unlike except")
     _GIVEN_TEXT = (

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcome, Sources, Stated
 from pairlens.checking.derivation.operands import operands_of
 from pairlens.checking.derivation.sums import Calculation, Candidates
-from pairlens.text.english import English
+from pairlens.text.values.dates import weekday_name
 from pairlens.text.values.units import DURATION, TEMPERATURE
 from pairlens.text.values.value import Bound, Value, ValueKind, meets, on_one_scale, states
 
@@ -156,7 +156,7 @@ class Accountant:
                 fuller = (s.value for s in self._sources.stated if states(s.value, own))
                 weekdays = map(_weekday_of, (own, *fuller))
                 if (true := next((n for n in weekdays if n is not None), None)) is not None:
-                    said = f"{own.text} is a {English.WEEKDAYS[true].title()}"
+                    said = f"{own.text} is a {weekday_name(true)}"
                     outcome = Outcome.AGREES if true == day else Outcome.REFUTES
                     return Derivation(Method.ARITHMETIC, outcome, said, f"{said}.")
         stated = self._sources.stated

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
-from pairlens.text.english import English
+from pairlens.text.values.dates import is_in_working_days
 from pairlens.text.values.units import DURATION, MONEY, PERCENT, Unit, converted
 from pairlens.text.values.value import Value, ValueKind
 
@@ -106,7 +106,10 @@ class Term(NamedTuple):
         if step in _DIVIDING:
             return f"{a._factor} ÷ {b._divisor}"
         left = a._factor if step in (Step.PLUS_PERCENT, Step.MINUS_PERCENT) else a.expression
-        is_plain = step not in _SUBTRACTING and not {*b.steps} & {Step.PLUS_PERCENT, Step.MINUS_PERCENT}
+        is_plain = step not in _SUBTRACTING and not {*b.steps} & {
+            Step.PLUS_PERCENT,
+            Step.MINUS_PERCENT,
+        }
         return f"{left} {'−' if step in _SUBTRACTING else '+'} {b.expression if is_plain else b._factor}"
 
     @property
@@ -190,7 +193,7 @@ def _moved(point: Term, by: Term, sign: int) -> float | None:
             if unit in ("month", "year"):
                 months = count * (12 if unit == "year" else 1)
                 return (day + relativedelta(months=months)).toordinal()
-            if any(word in by.text for word in English.WORKING_DAY_WORDS):
+            if is_in_working_days(by.text):
                 roll = "backward" if sign > 0 else "forward"
                 return float(np.busday_offset(day, count, roll=roll).item().toordinal())  # type: ignore[call-overload]
     amount = by.amount_in(Unit(DURATION, name))
@@ -276,11 +279,10 @@ def _products(a: Term, b: Term) -> Iterator[Draft]:
         yield (Step.AREA, a, b, a.amount * other, area)
     if b.measure == a.measure and b.per and isinstance(b.per[0], Unit):
         if rate := b.amount_in(a.unit):
-            yield (
-                Step.OVER_RATE, a, b, a.amount / rate, Term(0, b.per[0].measure, b.per[0])
-            )
-    elif b.unit and b.measure not in (a.measure, MONEY) and a.measure != PERCENT:
-        if a.measure in (MONEY, COUNT) or b.measure == DURATION:
+            yield (Step.OVER_RATE, a, b, a.amount / rate, Term(0, b.per[0].measure, b.per[0]))
+    elif b.unit and b.measure not in (a.measure, MONEY):
+        may_be_rate = a.measure in (MONEY, COUNT) or b.measure == DURATION
+        if may_be_rate and a.measure != PERCENT:
             yield (Step.TIMES_UNIT, a, b, a.amount * b.amount, _per(a, ()))
             yield (Step.OVER_UNIT, a, b, a.amount / b.amount, _per(a, (b.unit,)))
 
@@ -314,12 +316,21 @@ def calculations(operands: Sequence[Term], steps: int, wanted: Term) -> list[Ter
                     continue
                 for draft in _results(a, b):
                     step, _, _, amount, like = draft
-                    key, cost = (round(amount, 6), like.measure, a.used | b.used), least + _DOUBTFUL.get(step, 0)
+                    key, cost = (
+                        (round(amount, 6), like.measure, a.used | b.used),
+                        least + _DOUBTFUL.get(step, 0),
+                    )
                     if math.isfinite(amount) and (key not in found or cost < found[key][0]):
                         found[key] = cost, draft
         ranked = sorted(found.values(), key=itemgetter(0))
-        levels.append([_term(draft, cost) for cost, draft in ranked[: _KEPT if size < steps else 0]])
-        alike = (own for own in ranked if wanted.measure in (own[1][4].measure, COUNT, YEAR) or own[1][4].measure == COUNT)
+        levels.append(
+            [_term(draft, cost) for cost, draft in ranked[: _KEPT if size < steps else 0]]
+        )
+        alike = (
+            own
+            for own in ranked
+            if wanted.measure in (own[1][4].measure, COUNT, YEAR) or own[1][4].measure == COUNT
+        )
         results += [
             _term(draft, cost)
             for at, (cost, draft) in enumerate(alike)

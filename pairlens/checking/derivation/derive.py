@@ -3,25 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pairlens.checking.derivation.accounting import Accountant
 from pairlens.checking.derivation.bounds import compared_with_bounds
 from pairlens.checking.derivation.code import from_literals
 from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcome, Sources
 from pairlens.checking.derivation.sums import Calculator
+from pairlens.checking.derivation.tables.answers import from_tables
 from pairlens.text.values.value import Value, ValueKind, agree
+
+_OPENING_CLAIMS = 2
 
 
 def derivations(
     claims: Sequence[Claim], sources: Sources, calculator: Calculator
 ) -> list[list[Derivation]]:
     """For each claim. A value that a table or a literal accounts for is not looked for again."""
-    found: list[list[Derivation]] = [from_literals(claim, sources) for claim in claims]
+    found = [[*from_literals(claim, sources), *from_tables(claim, sources)] for claim in claims]
     settled = [
         {words for one in own if one.outcome is not Outcome.INFORMS for words in one.about}
         for own in found
     ]
-    accounts = Accountant(claims, sources, settled, calculator.explain).derivations
+    # A heading is read with the claims under it, and the first of those answers for its values.
+    headings = {
+        claim.lead_in: at
+        for at, claim in reversed(list(enumerate(claims)))
+        if claim.lead_in and claim.lead_in not in claim.question
+    }
+    above = [replace(claims[at], words=heading, lead_in="") for heading, at in headings.items()]
+    each = Accountant(
+        [*claims, *above],
+        sources,
+        [*settled, *(settled[at] for at in headings.values())],
+        calculator.explain,
+    ).derivations
+    accounts = each[: len(claims)]
+    for at, own in zip(headings.values(), each[len(claims) :], strict=True):
+        accounts[at] += own
     calculated = [
         value
         for claim, own in zip(claims, accounts, strict=True)
@@ -31,10 +50,12 @@ def derivations(
         and one.outcome is Outcome.AGREES
         and value.text in one.about
     ]
-    return [
-        [*own, *account, *compared_with_bounds(claim, sources, calculated)]
-        for claim, own, account in zip(claims, found, accounts, strict=True)
-    ]
+    for at, (claim, own) in enumerate(zip(claims, found, strict=True)):
+        own += accounts[at]
+        # A later claim without values seldom applies a rule.
+        if at < _OPENING_CLAIMS or claim.values:
+            own += compared_with_bounds(claim, sources, calculated)
+    return found
 
 
 def against_answer(found: Derivation, claim: Claim, answer: Sources, is_short: bool) -> Derivation:
@@ -46,7 +67,11 @@ def against_answer(found: Derivation, claim: Claim, answer: Sources, is_short: b
     if found.outcome not in (Outcome.DOUBTS, Outcome.REFUTES) or found.method is Method.TABLE:
         return found
     if not wanted:  # A short reference such as "B12" may be spelt in other ways.
-        return found._replace(outcome=Outcome.DOUBTS) if is_short and "`" not in claim.written else found
+        return (
+            found._replace(outcome=Outcome.DOUBTS)
+            if is_short and "`" not in claim.written
+            else found
+        )
     unasked = (
         own.value
         for own in answer.stated
@@ -54,7 +79,9 @@ def against_answer(found: Derivation, claim: Claim, answer: Sources, is_short: b
     )
     rival = next((own for own in unasked if _is_rival(own, wanted[0], claim)), None)
     if rival:
-        return Derivation(Method.VALUE, Outcome.REFUTES, f"{rival.text} ≠ {wanted[0].text}", about=found.about)
+        return Derivation(
+            Method.VALUE, Outcome.REFUTES, f"{rival.text} ≠ {wanted[0].text}", about=found.about
+        )
     outcome = Outcome.DOUBTS if is_short else found.outcome
     return Derivation(Method.VALUE, outcome, about=found.about)
 

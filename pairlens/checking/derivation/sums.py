@@ -21,15 +21,18 @@ from pairlens.checking.derivation import arithmetic
 from pairlens.checking.derivation.arithmetic import COUNT, DATE, TIME, WEEKDAY, YEAR, Step, Term
 from pairlens.checking.derivation.given import Claim
 from pairlens.checking.derivation.operands import Operand
-from pairlens.trees import Trees
 from pairlens.ragged import Array
 from pairlens.records import Folder
-from pairlens.text.english import English
+from pairlens.text.tokens import plain_words
+from pairlens.text.values.dates import month_name, weekday_name
 from pairlens.text.values.units import DURATION, MONEY, PERCENT
 from pairlens.text.values.value import Value, ValueKind, rounds_to, states
+from pairlens.trees import Trees
 
 PART = "calculations.txt"
-_MOST_OPERANDS, _OPERAND_CUES = 8, 5
+_MOST_OPERANDS = 8
+# A language has so many kinds of cue. The first few are also looked for near each operand.
+_CUES, _OPERAND_CUES = 10, 5
 # The prior of a value that no calculation gives.
 _NO_CALCULATION = 0.03
 _COMMON_YEAR = 2025
@@ -50,14 +53,16 @@ class Calculation(NamedTuple):
 
 
 def _cues(text: str, claim: Claim) -> list[bool]:
-    words = {*re.findall(r"\w+", text.lower())}
-    return [not words.isdisjoint(own) for own in English.CALCULATION_CUES]
+    words, kinds = {*plain_words(text.lower())}, claim.language.CALCULATION_CUES
+    return [bool(kinds) and not words.isdisjoint(kinds[at]) for at in range(_CUES)]
 
 
 class Candidates:
     """The calculations whose result measures what the `target` does."""
 
-    def __init__(self, target: Value, claim: Claim, operands: Sequence[Operand], steps: int) -> None:
+    def __init__(
+        self, target: Value, claim: Claim, operands: Sequence[Operand], steps: int
+    ) -> None:
         self._target, self._claim, self.steps = target, claim, steps
         values = [target, *(own.value for own in operands)]
         measures = {m for own in values if len(own.measures) == 1 for m in own.measures}
@@ -66,17 +71,23 @@ class Candidates:
         self._wanted = arithmetic.term_of(target, measures, year) or Term(0, "")
         terms = ((own, arithmetic.term_of(own.value, measures, year)) for own in operands)
         usable = [(own, term) for own, term in terms if term and self._may_help(term)]
-        alone = {TIME, DATE} - {m for m, n in Counter(t.measure for _, t in usable).items() if n > 1}
+        alone = {TIME, DATE} - {
+            m for m, n in Counter(t.measure for _, t in usable).items() if n > 1
+        }
         priced = [
             (own, term._replace(cost=own.cost + self._misfit(own, term)))
             for own, term in usable
-            if term.measure not in alone or self._wanted.measure in (term.measure, DURATION, YEAR, COUNT)
+            if term.measure not in alone
+            or self._wanted.measure in (term.measure, DURATION, YEAR, COUNT)
         ]
         priced = sorted(priced, key=lambda own: own[1].cost)[:_MOST_OPERANDS]
         self._operands = [own for own, _ in priced]
         self._starts = [term._replace(used=1 << n) for n, (_, term) in enumerate(priced)]
         self._with_units = sum(bool(own.unit) << n for n, own in enumerate(self._starts))
-        found = ((term, self._result(term)) for term in arithmetic.calculations(self._starts, steps, self._wanted))
+        found = (
+            (term, self._result(term))
+            for term in arithmetic.calculations(self._starts, steps, self._wanted)
+        )
         fitting = [(term, result) for term, result in found if result is not None]
         self.terms = [term for term, _ in fitting]
         self.results = np.array([result for _, result in fitting], float)
@@ -86,7 +97,9 @@ class Candidates:
         wanted = self._wanted
         if operand.is_asked or operand.is_implied or term.measure in (wanted.measure, PERCENT):
             return 0
-        is_alike = operand.in_cell and not term.unit and 0.15 < term.amount / (wanted.amount or 1) < 12
+        is_alike = (
+            operand.in_cell and not term.unit and 0.15 < term.amount / (wanted.amount or 1) < 12
+        )
         return 0 if is_alike else 0.5 if term.measure in (TIME, DATE, YEAR) else 0.25
 
     def _may_help(self, term: Term) -> bool:
@@ -165,11 +178,12 @@ class Candidates:
                     term.measure == PERCENT,
                     own.relevance * bool(own.shared),
                     own.is_asked and bool(term.unit),
- own.is_asked and not own.in_name and term.measure in (COUNT, self._wanted.measure),
- own.in_answer and term.measure == self._wanted.measure,
- own.in_name,
- own.value.loose,
-
+                    own.is_asked
+                    and not own.in_name
+                    and term.measure in (COUNT, self._wanted.measure),
+                    own.in_answer and term.measure == self._wanted.measure,
+                    own.in_name,
+                    own.value.loose,
                     *_cues(own.near, claim)[:_OPERAND_CUES],
                 ]
                 for own, term in zip(self._operands, self._starts, strict=True)
@@ -234,7 +248,6 @@ class Candidates:
         return Calculation(result, term.expression, chance, tuple(n for n in used if n is not None))
 
 
-
 class Calculator:
     def __init__(self, folder: Folder) -> None:
         self._trees = Trees(folder / PART)
@@ -249,24 +262,24 @@ class Calculator:
         totals = np.bincount(result, chances * ~ours)
         found = likelier = None
         if ours.any():
-            found = candidates.calculation(int(np.argmax(chances * ours)), float(chances @ ours), True)
+            found = candidates.calculation(
+                int(np.argmax(chances * ours)), float(chances @ ours), True
+            )
         if totals.max() > chances @ ours:
             at = int(np.argmax(chances * (result == totals.argmax())))
             likelier = candidates.calculation(at, float(totals.max()), False)
         return found, likelier
 
 
-
-
 def _written(amount: float, target: Value) -> str:
     if target.kind is ValueKind.TIME:
         return f"{amount // 60:02.0f}:{amount % 60:02.0f}"
     if target.kind is ValueKind.WEEKDAY:
-        return English.WEEKDAYS[int(amount)].title()
+        return weekday_name(int(amount))
     if target.kind is ValueKind.DATE:
         day = date.fromordinal(int(amount))
         year = f" {day.year}" if target.readings[0][0] else ""
-        return f"{day.day} {English.MONTHS[day.month - 1].title()}{year}"
+        return f"{day.day} {month_name(day.month)}{year}"
     return written_like(amount, target)
 
 
