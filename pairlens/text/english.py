@@ -305,6 +305,8 @@ class English(Language):
     LOSS_WORDS = _words("loss losses lost fell down decline decrease deficit negative dropped")
     # These open a phrase that belongs to the clause after its comma: "To stop it, run ...".
     FRONTING_WORDS = frozenset({"to", "if", "for", "when", "in", "under"})
+    # A number before one of these tells the size of the answer itself.
+    SIZE_WORDS = _words("word sentence")
     # A number after one of these points to a place in a text.
     POINTER_WORDS = _words(
         "passage document doc source context chunk excerpt article snippet step option tip method"
@@ -371,6 +373,7 @@ class English(Language):
     VALUE_WORDS = _words("second minute hour day week fortnight month year decade once") | {
         *RATE_ADVERBS
     }
+    WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
     RELATIVE_DAYS = ("today", "tomorrow", "yesterday")
     # Names that Unicode's data lacks. Months count from 1, and weekdays from 0.
     MONTH_ALIASES, WEEKDAY_ALIASES = {"sept": 9}, {"tues": 1, "thur": 3, "thurs": 3}

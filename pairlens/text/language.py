@@ -90,6 +90,8 @@ class Language:
     TITLES: ClassVar[frozenset[str]] = _NONE
     MONTHS: ClassVar[Sequence[str]] = ()
     ORDINALS: ClassVar[Sequence[str]] = ()
+    WEEKDAYS: ClassVar[Sequence[str]] = ()
+    SIZE_WORDS: ClassVar[frozenset[str]] = _NONE
     RELATIVE_DAYS: ClassVar[Sequence[str]] = ()
     DAY_GROUPS: ClassVar[Mapping[str, range]] = {}
     CLOSED_WORDS: ClassVar[frozenset[str]] = _NONE

@@ -39,6 +39,7 @@ def _needs_account(value: Value, claim: Claim) -> bool:
     is_pointer = not value.units and any(
         word.removesuffix("s") in claim.language.POINTER_WORDS for word in before
     )
+    is_pointer |= not claim.language.SIZE_WORDS.isdisjoint(value.nouns[:1])
     is_in_code = any(value.text in code for code in re.findall(r"`[^`]*`|\S+://\S+", claim.written))
     is_word = value.loose and not (value.units and re.match("one", value.text, re.IGNORECASE))
     return not (is_pointer or is_in_code or is_word or value.kind is ValueKind.RATE)
