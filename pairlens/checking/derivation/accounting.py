@@ -47,7 +47,8 @@ def _needs_account(value: Value, claim: Claim) -> bool:
 
 def _is_count(value: Value) -> bool:
     is_word = not any(map(str.isdigit, value.text))
-    is_bare = value.kind is ValueKind.AMOUNT and not value.units
+    is_frequency = DURATION in value.measures and bool(value.per)  # "Seven days a week".
+    is_bare = value.kind is ValueKind.AMOUNT and (is_frequency or not value.units)
     return is_bare and (value.amount <= _SMALL_COUNT) and (is_word or value.amount.is_integer())
 
 
