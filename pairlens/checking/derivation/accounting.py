@@ -39,6 +39,7 @@ def _needs_account(value: Value, claim: Claim) -> bool:
     is_pointer = not value.units and any(
         word.removesuffix("s") in claim.language.POINTER_WORDS for word in before
     )
+    is_pointer |= not claim.language.SIZE_WORDS.isdisjoint(value.nouns[:1])
     is_in_code = any(value.text in code for code in re.findall(r"`[^`]*`|\S+://\S+", claim.written))
     is_word = value.loose and not (value.units and re.match("one", value.text, re.IGNORECASE))
     return not (is_pointer or is_in_code or is_word or value.kind is ValueKind.RATE)
@@ -46,7 +47,8 @@ def _needs_account(value: Value, claim: Claim) -> bool:
 
 def _is_count(value: Value) -> bool:
     is_word = not any(map(str.isdigit, value.text))
-    is_bare = value.kind is ValueKind.AMOUNT and not value.units
+    is_frequency = DURATION in value.measures and bool(value.per)  # "Seven days a week".
+    is_bare = value.kind is ValueKind.AMOUNT and (is_frequency or not value.units)
     return is_bare and (value.amount <= _SMALL_COUNT) and (is_word or value.amount.is_integer())
 
 
