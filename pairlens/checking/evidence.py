@@ -190,7 +190,9 @@ def wide_passages(found: Match, taken: Sequence[int], question: Encoded) -> list
     for key in asked & source.counts.keys():
         weight[source.key_numbers[key]] = source.counts[key] ** -0.5
     shared = source.of_unit.sum(weight[source.key])[found.shortlist]
-    of_question = bool(asked) * (source.sentences[found.shortlist] @ question.sentence + 0.2 * np.minimum(shared, 3))
+    of_question = bool(asked) * (
+        source.sentences[found.shortlist] @ question.sentence + 0.2 * np.minimum(shared, 3)
+    )
     closeness = found.by_passage @ found.weights + 0.5 * found.cosines + 0.7 * of_question
     ranked = found.shortlist[np.argsort(-closeness, kind="stable")].tolist()
     first = found.shortlist[np.argsort(-of_question, kind="stable")[: bool(asked)]].tolist()

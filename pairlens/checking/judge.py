@@ -11,10 +11,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file
-from scipy.special import erf, expit, logit
+from scipy.special import expit, logit
 
-from pairlens.embedding.protocols import EntailmentOutput
 from pairlens.models.regressor import linear
 from pairlens.ragged import Array, Ragged
 from pairlens.records import Folder
@@ -94,7 +92,9 @@ def linear_features(claims: Mapping[str, Array], read: Array, screened: Array) -
     translated, screen = claims["translated"], log_odds(screened)
     not_entailed = np.clip(np.logaddexp(no, neutral) - yes, -6, 6)
     is_long = claims["claims"] > FEW_CLAIMS
-    is_derived = (claims["value_agrees"] + claims["arithmetic_agrees"] > 0) & (claims["value_doubts"] == 0)
+    is_derived = (claims["value_agrees"] + claims["arithmetic_agrees"] > 0) & (
+        claims["value_doubts"] == 0
+    )
     return {
         **{name: own for name, own in claims.items() if name.endswith(("_agrees", "_doubts"))},
         "unlikely_calculation": claims["unlikely_calculation"],

@@ -14,6 +14,8 @@ from pairlens.text.language import Language
 from pairlens.text.markup import clean
 
 _QUESTION_WORDS = 50
+# An opening, such as "Yes, you can,", ends where so many characters of the claim's words are found.
+_FOUND_BY, _OPENING_CHARACTERS = 12, 90
 
 # A row of the tables `evidence` and `derive`, with its `question`.
 Row = Mapping[str, Any]
@@ -40,7 +42,9 @@ def tuned_prompt(claim: Row, language: Language) -> Prompt | None:
     None for what it has not learnt: a reference's short answer, yes or no.
     """
     has_sources = claim["check"] not in ("reference", "points")
-    if claim["kind"] != Kind.STATEMENT and not (has_sources and claim["kind"] in (Kind.YES, Kind.NO)):
+    if claim["kind"] != Kind.STATEMENT and not (
+        has_sources and claim["kind"] in (Kind.YES, Kind.NO)
+    ):
         return None
     _, hypothesis, spans, _ = plain_prompt(claim)
     question = " ".join(claim["question"].split()[-_QUESTION_WORDS:]) if has_sources else ""
@@ -48,7 +52,12 @@ def tuned_prompt(claim: Row, language: Language) -> Prompt | None:
     if claim["kind"] != Kind.STATEMENT:
         hypothesis, spans = as_sentences(said), spans[:0]
     elif question and (kind := polarity(said, language)) and not polarity(hypothesis, language):
-        opening = f"{kind.title()}. "
+        cut = said.find(claim["words"][:_FOUND_BY], 0, _OPENING_CHARACTERS)
+        opening = (
+            said[:cut]
+            if cut > 0 and hypothesis.endswith(claim["words"][1:])
+            else f"{kind.title()}. "
+        )
         hypothesis, spans = opening + hypothesis, spans + len(opening)
     asked = f"Question: {question}" if question and not hypothesis.startswith(question) else ""
     parts = claim["wide_premise"] or claim["premise"], claim["statements"], asked

@@ -202,7 +202,9 @@ def distance_embeddings(weights: Mapping[str, Array], config: Mapping[str, Any])
     rows = weights["encoder.rel_embeddings.weight"].astype(np.float32)[bucket + buckets]
     spread = np.sqrt(rows.var(axis=1, keepdims=True) + config["layer_norm_eps"])
     rows = (rows - rows.mean(axis=1, keepdims=True)) / spread
-    scale, bias = (weights[f"encoder.LayerNorm.{part}"].astype(np.float32) for part in ("weight", "bias"))
+    scale, bias = (
+        weights[f"encoder.LayerNorm.{part}"].astype(np.float32) for part in ("weight", "bias")
+    )
     return np.asarray(rows * scale + bias)
 
 

@@ -109,7 +109,9 @@ class Network:
     def logits(self, sequences: Ragged) -> Array:
         """A classifier's first output, with a row for each sequence."""
         found: dict[int, Array] = {}
-        self.run(sequences, lambda rows, outputs: found.update(zip(rows, outputs[0][:, 0], strict=True)))
+        self.run(
+            sequences, lambda rows, outputs: found.update(zip(rows, outputs[0][:, 0], strict=True))
+        )
         return np.array([found[number] for number in range(len(sequences))])
 
     def run(self, sequences: Ragged, keep: Callable[[Array, list[Array]], None]) -> None:

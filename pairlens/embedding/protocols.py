@@ -69,4 +69,6 @@ def unfit_weights(checkpoint: Checkpoint, name: str) -> InputError:
 def probabilities(logits: Array, labels: list[int | None]) -> Array:
     """Of each row of logits, for these labels."""
     odds = np.exp(logits.astype(float))
-    return np.column_stack([0 * odds[:, 0] if n is None else odds[:, n] / odds.sum(axis=1) for n in labels])
+    return np.column_stack(
+        [0 * odds[:, 0] if n is None else odds[:, n] / odds.sum(axis=1) for n in labels]
+    )

@@ -34,7 +34,9 @@ def with_adapters(checkpoint: Checkpoint, folder: Folder) -> Checkpoint:
     return replace(checkpoint, adapters=folder / ADAPTERS)
 
 
-def tokens_in(offsets: Sequence[tuple[int, int]], sides: Sequence[int | None], spans: Array) -> Array:
+def tokens_in(
+    offsets: Sequence[tuple[int, int]], sides: Sequence[int | None], spans: Array
+) -> Array:
     """For each span of the hypothesis (rows), whether each token of the pair is in it."""
     starts, ends = np.array(offsets).T
     inside = (starts < spans[:, 1:]) & (ends > spans[:, :1])
@@ -70,7 +72,10 @@ class TunedEntailment(Entailment):
         encoded = [self._tokenizer.encode(premise, hypothesis) for premise, hypothesis, _ in pairs]
         short = [at for at, own in enumerate(encoded) if len(own) <= MAX_TOKENS]
         long = [at for at, own in enumerate(encoded) if len(own) > MAX_TOKENS]
-        found = {at: Marked(own, None) for at, own in zip(long, self.judge([pairs[at][:2] for at in long]), strict=True)}
+        found = {
+            at: Marked(own, None)
+            for at, own in zip(long, self.judge([pairs[at][:2] for at in long]), strict=True)
+        }
 
         def keep(rows: Array, outputs: list[Array]) -> None:
             for row, logits, of_tokens in zip(rows.tolist(), *outputs, strict=True):

@@ -94,7 +94,10 @@ def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) 
     used = dict.fromkeys(at for own in found for at in own.uses if row["check"] != "citation")
     unread, room = [], _ADDED_WORDS
     for words in (sources.statements[at].words for at in used):
-        if words.casefold() not in (row["wide_premise"] or row["premise"]).casefold() and len(words.split()) <= room:
+        if (
+            words.casefold() not in (row["wide_premise"] or row["premise"]).casefold()
+            and len(words.split()) <= room
+        ):
             unread.append(words)
             room -= len(words.split())
     chances = [own.chance for own in found if own.outcome is Outcome.AGREES]

@@ -62,10 +62,14 @@ def _read(model: Model, claims: pa.Table, rows: Sequence[dict[str, Any]]) -> Non
     """Fills in the `rows` of these claims."""
     prompts, kinds = prompts_of(model, claims, is_tuned(model)), claims["kind"].to_pylist()
     read = np.zeros((len(rows), 2))
-    marked, plain = ([n for n, own in enumerate(prompts) if own.is_tuned == is_] for is_ in (True, False))
+    marked, plain = (
+        [n for n, own in enumerate(prompts) if own.is_tuned == is_] for is_ in (True, False)
+    )
     if plain:
         read[plain] = model.load(entailment.Entailment).judge([prompts[n][:2] for n in plain])
-    found = model.load(tuned.TunedEntailment).mark([prompts[n][:3] for n in marked]) if marked else []
+    found = (
+        model.load(tuned.TunedEntailment).mark([prompts[n][:3] for n in marked]) if marked else []
+    )
     for number, (chances, of_words) in zip(marked, found, strict=True):
         read[number], row = chances, rows[number]
         if of_words is not None and kinds[number] == Kind.STATEMENT:

@@ -42,5 +42,10 @@ def screen(shard: Shard) -> pa.Table:
 
 
 STAGE = Stage(
-    "screen", 4, screen, (PAIRS, "evidence", "derive"), (judge.WORD_TREES, judge.CLAIM_TREES), schema=SCHEMA
+    "screen",
+    4,
+    screen,
+    (PAIRS, "evidence", "derive"),
+    (judge.WORD_TREES, judge.CLAIM_TREES),
+    schema=SCHEMA,
 )

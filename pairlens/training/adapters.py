@@ -19,14 +19,14 @@ from pairlens.embedding.network import Network
 from pairlens.ragged import Array, Ragged
 from pairlens.training.fitting import SEED
 
-TUNED_LAYERS, _RANK = 6, 16
+TUNED_LAYERS, _RANK = 5, 16
 _RATE, _WARM_UP, _BATCH_TOKENS = 7e-4, 0.05, 2000
 # The weights of three further losses: on the difference between twins, on telling a contradiction
 # from a lack of support, and on the words at fault.
 _TWIN_LOSS, _KIND_LOSS, _WORD_LOSS = 0.5, 0.2, 0.5
 # The frozen network is far too sure of itself, so its logits start at this share.
 _TEMPERED = 0.5
-_CHECKPOINTS = 8
+_CHECKPOINTS = 6
 _DENSE = (
     *(f"attention.self.{part}" for part in DebertaGraph.projections),
     "attention.output.dense",
@@ -90,12 +90,18 @@ class TopLayers(nn.Module):
         }
         self._distances = torch.from_numpy(distance_embeddings(weights, config)).to(self._dtype)
         self.learnt: dict[str, Tensor] = {}
-        for name in (*(f"{layer}.{own}" for layer in self._layers for own in _DENSE), "pooler.dense"):
+        for name in (
+            *(f"{layer}.{own}" for layer in self._layers for own in _DENSE),
+            "pooler.dense",
+        ):
             outputs, inputs = self._frozen[f"{name}.weight"].shape
             self._learn(f"{name}.down", torch.randn(_RANK, inputs) / (3 * inputs) ** 0.5)
             self._learn(f"{name}.up", torch.zeros(outputs, _RANK))
         for part in ("weight", "bias"):
-            self._learn(f"classifier.{part}", _TEMPERED * torch.tensor(weights[f"classifier.{part}"]).float())
+            self._learn(
+                f"classifier.{part}",
+                _TEMPERED * torch.tensor(weights[f"classifier.{part}"]).float(),
+            )
         self._learn("words.weight", torch.zeros(1, config["hidden_size"]))
         self._learn("words.bias", torch.tensor([-2.0]))
 
@@ -106,12 +112,16 @@ class TopLayers(nn.Module):
     def _dense(self, name: str, state: Tensor) -> Tensor:
         down, up = (self.learnt[f"{name}.{part}"].to(self._dtype) for part in ("down", "up"))
         rows = state.flatten(0, -2)
-        frozen = functional.linear(rows, self._frozen[f"{name}.weight"], self._frozen[f"{name}.bias"])
+        frozen = functional.linear(
+            rows, self._frozen[f"{name}.weight"], self._frozen[f"{name}.bias"]
+        )
         return torch.addmm(frozen, rows @ down.T, up.T).unflatten(0, state.shape[:-1])
 
     def _norm(self, name: str, state: Tensor) -> Tensor:
         scale, bias = (self._frozen[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return functional.layer_norm(state, scale.shape, scale, bias, self._config["layer_norm_eps"])
+        return functional.layer_norm(
+            state, scale.shape, scale, bias, self._config["layer_norm_eps"]
+        )
 
     def _attention(self, name: str, state: Tensor, mask: Tensor, first_only: bool) -> Tensor:
         """See `DebertaGraph`: the scores add two terms for the distance between the tokens."""
@@ -125,7 +135,9 @@ class TopLayers(nn.Module):
 
         query, key, value = (by_head(part, state) for part in DebertaGraph.projections)
         distances = self._distances[RELATIVE_SPAN + 1 - length : RELATIVE_SPAN + 1 + length]
-        of_keys, of_queries = by_head("key_proj", distances.flip(0).roll(-1, 0)), by_head("query_proj", distances)
+        with torch.no_grad():  # The adapters learn enough from the tokens, at less cost.
+            of_keys = by_head("key_proj", distances.flip(0).roll(-1, 0))
+            of_queries = by_head("query_proj", distances)
         scores = query @ key.transpose(2, 3)
         for states, table, is_turned in ((query, of_keys, False), (key, of_queries, True)):
             products = (states.flatten(1, 2) @ table.transpose(1, 2)).view(heads, count, -1)
@@ -142,12 +154,18 @@ class TopLayers(nn.Module):
             is_last, tokens = layer == self._layers[-1], state
             mixed = self._attention(f"{layer}.attention.self", state, mask, is_last)
             mixed = self._dense(f"{layer}.attention.output.dense", mixed)
-            state = self._norm(f"{layer}.attention.output", mixed + (state[:, :1] if is_last else state))
+            state = self._norm(
+                f"{layer}.attention.output", mixed + (state[:, :1] if is_last else state)
+            )
             wide = functional.gelu(self._dense(f"{layer}.intermediate.dense", state))
-            state = self._norm(f"{layer}.output", self._dense(f"{layer}.output.dense", wide) + state)
+            state = self._norm(
+                f"{layer}.output", self._dense(f"{layer}.output.dense", wide) + state
+            )
         pooled = functional.gelu(self._dense("pooler.dense", state[:, 0]))
         logits, words = (
-            functional.linear(own.float(), self.learnt[f"{name}.weight"], self.learnt[f"{name}.bias"])
+            functional.linear(
+                own.float(), self.learnt[f"{name}.weight"], self.learnt[f"{name}.bias"]
+            )
             for name, own in (("classifier", pooled), ("words", tokens))
         )
         return logits, words[..., 0]
@@ -155,7 +173,9 @@ class TopLayers(nn.Module):
 
 def _padded(rows: Sequence[Array], fill: float) -> Tensor:
     """To a multiple of 8, since each new shape costs the matrix library a new kernel."""
-    found = np.full((len(rows), -(-max(map(len, rows)) // 8) * 8, *rows[0].shape[1:]), fill, rows[0].dtype)
+    found = np.full(
+        (len(rows), -(-max(map(len, rows)) // 8) * 8, *rows[0].shape[1:]), fill, rows[0].dtype
+    )
     for at, own in enumerate(rows):
         found[at, : len(own)] = own
     return torch.from_numpy(found)
@@ -163,12 +183,16 @@ def _padded(rows: Sequence[Array], fill: float) -> Tensor:
 
 def _run(network: TopLayers, states: Sequence[Array]) -> tuple[Tensor, Tensor, Tensor]:
     """The log odds of risk, those of a contradiction over a lack of support, and those of tokens."""
-    logits, words = network(_padded(states, 0), _padded([np.ones(len(own), bool) for own in states], 0))
+    logits, words = network(
+        _padded(states, 0), _padded([np.ones(len(own), bool) for own in states], 0)
+    )
     entailed, neutral, contradicted = logits.T
     return torch.logaddexp(neutral, contradicted) - entailed, contradicted - neutral, words
 
 
-def _batches(groups: Sequence[Sequence[int]], lengths: Array, random: np.random.Generator) -> list[list[Sequence[int]]]:
+def _batches(
+    groups: Sequence[Sequence[int]], lengths: Array, random: np.random.Generator
+) -> list[list[Sequence[int]]]:
     """Of groups with about one length, in random order. Twins are one group."""
     longest = np.array([lengths[list(own)].max() for own in groups])
     found: list[list[Sequence[int]]] = [[]]
@@ -179,7 +203,12 @@ def _batches(groups: Sequence[Sequence[int]], lengths: Array, random: np.random.
     return [found[at] for at in random.permutation(len(found))]
 
 
-def _loss(network: TopLayers, batch: Sequence[Sequence[int]], given: Sequence[Example], states: Sequence[Array]) -> Tensor:
+def _loss(
+    network: TopLayers,
+    batch: Sequence[Sequence[int]],
+    given: Sequence[Example],
+    states: Sequence[Array],
+) -> Tensor:
     numbers = [number for group in batch for number in group]
     odds, contradiction, words = _run(network, [states[number] for number in numbers])
     risk, contradicts, weight = (
@@ -188,12 +217,20 @@ def _loss(network: TopLayers, batch: Sequence[Sequence[int]], given: Sequence[Ex
     )
 
     def entropy(found: Tensor, gold: Tensor) -> Tensor:
-        own = functional.binary_cross_entropy_with_logits(found, gold.nan_to_num(), reduction="none")
+        own = functional.binary_cross_entropy_with_logits(
+            found, gold.nan_to_num(), reduction="none"
+        )
         return own * ~gold.isnan()
 
     at_fault = _padded([given[number].at_fault for number in numbers], np.nan)
-    of_words = entropy(words, at_fault).sum(dim=1) / (~at_fault.isnan()).sum(dim=1).clamp(min=4) ** 0.5
-    own = entropy(odds, risk) + _KIND_LOSS * entropy(contradiction, contradicts) + _WORD_LOSS * of_words
+    of_words = (
+        entropy(words, at_fault).sum(dim=1) / (~at_fault.isnan()).sum(dim=1).clamp(min=4) ** 0.5
+    )
+    own = (
+        entropy(odds, risk)
+        + _KIND_LOSS * entropy(contradiction, contradicts)
+        + _WORD_LOSS * of_words
+    )
     group = torch.tensor([at for at, members in enumerate(batch) for _ in members])
     are_twins = (group[:, None] == group) & (risk[:, None] > risk)
     of_twins = (functional.softplus(odds - odds[:, None]) * are_twins).sum(dim=1)
@@ -204,7 +241,9 @@ def _loss(network: TopLayers, batch: Sequence[Sequence[int]], given: Sequence[Ex
 def log_odds_of(network: TopLayers, states: Sequence[Array]) -> Array:
     """Of each claim's risk."""
     lengths, found = np.array([len(own) for own in states]), np.zeros(len(states))
-    for batch in _batches([[at] for at in range(len(states))], lengths, np.random.default_rng(SEED)):
+    for batch in _batches(
+        [[at] for at in range(len(states))], lengths, np.random.default_rng(SEED)
+    ):
         numbers = [number for (number,) in batch]
         found[numbers] = _run(network, [states[number] for number in numbers])[0].numpy()
     return found
@@ -224,7 +263,9 @@ def tune(
     """
     random, lengths = np.random.default_rng(SEED), np.array([len(own) for own in states])
     batches = [batch for groups in epochs for batch in _batches(groups, lengths, random)]
-    optimiser = torch.optim.AdamW(network.parameters(), _RATE, (0.9, 0.98), weight_decay=0.01, fused=True)
+    optimiser = torch.optim.AdamW(
+        network.parameters(), _RATE, (0.9, 0.98), weight_decay=0.01, fused=True
+    )
     done = 0
     if checkpoint.exists():
         done, weights, moments = torch.load(checkpoint)

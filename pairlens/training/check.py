@@ -11,6 +11,7 @@ import numpy as np
 
 from pairlens.checking import relevance, speech_acts, verdict
 from pairlens.checking.claims import Kind
+from pairlens.checking.derivation import sums
 from pairlens.checking.judge import CLAIM_TREES, LINEAR, WORD_TREES
 from pairlens.embedding import entailment, tuned
 from pairlens.evaluation import datasets
@@ -22,14 +23,13 @@ from pairlens.models.gmm import stacked
 from pairlens.models.regressor import logistic
 from pairlens.ragged import Array
 from pairlens.recipes import router_of
-from pairlens.stages.verdict import claim_columns
-from pairlens.checking.derivation import sums
 from pairlens.stages.embed import lexicon_of
+from pairlens.stages.verdict import claim_columns
 from pairlens.training import calculations, judge, written
 from pairlens.training.adaptation import Grouping
+from pairlens.training.claims import check_shards, examples
 from pairlens.training.encoder import measure_ranges, write_pin
 from pairlens.training.fitting import SEED, Columns, joined
-from pairlens.training.claims import check_shards, examples
 from pairlens.training.relevance import fit_relevance
 from pairlens.training.roles import fit_roles
 from pairlens.training.steps import writes
@@ -39,7 +39,7 @@ DEBERTA = {
     "revision": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     "files": ["config.json", "model.safetensors", "tokenizer.json"],
 }
-_RIDGE = 2
+_RIDGE, _SURE = 2, 0.9
 # The features of a short reference, with the sign of their weights.
 _SIGNS = (
     dict.fromkeys(("entailment_over_neutral", "log_entailment", "coverage", "cosine"), 1)
@@ -49,7 +49,9 @@ _SIGNS = (
 DATA = {
     "as in six-layers": "the encoder, the lexicon and the chunker",
     "roles": "model-labelled sentences, and claims from RAGTruth's train split",
-    "statements": "RAGTruth, our train split; FRANK, valid; SummEdits, evaluation; parts of "
+    "calculations": "the model-written twins of arithmetic",
+    "statements": "model-written and generated twins; parts of the train splits of TabFact, "
+    "InfoTabS and DeFacto; RAGTruth, our train split; FRANK, valid; SummEdits, evaluation; parts of "
     "BEGIN, ExpertQA, WiCE, FactCG and the NLI pairs of Bowman et al. 2020; model-labelled answers",
     "relevance": "questions of RAGTruth's train split, of EVOUNA and of the model-labelled answers",
     "short answers": "EVOUNA's TriviaQA part, without every third question",
@@ -92,7 +94,9 @@ def entailment_step(folder: Path, data: Path) -> None:
 @writes(sums.PART)
 def calculations_step(folder: Path, data: Path) -> None:
     rows = [own.faithful for own in written.twins("train") if own.faithful.group == "arithmetic"]
-    calculations.fit_calculations(folder, calculations.examples(rows, open_model(folder).load(lexicon_of)))
+    calculations.fit_calculations(
+        folder, calculations.examples(rows, open_model(folder).load(lexicon_of))
+    )
 
 
 @writes(WORD_TREES, CLAIM_TREES, LINEAR, *tuned.PARTS, verdict.PART)
@@ -109,7 +113,7 @@ def _store(folder: Path, learnt: dict[str, object]) -> None:
 @writes(verdict.PART)
 def short_answer_step(folder: Path, data: Path) -> None:
     """A logistic regression of claims, learnt from labels of rows. Each weight keeps its sign."""
-    rows = short_answers(data)[::2]
+    rows = short_answers(data)[::3]
     shards = check_shards(open_model(folder), rows, "reference")
     claims = joined(
         [(own := claim_columns(shard)) | {"row": own["row"] + first} for first, shard in shards]
@@ -138,7 +142,14 @@ def relevance_step(folder: Path, data: Path) -> None:
     fit_relevance(folder, open_model(folder), data)
 
 
-STEPS = (roles_step, calculations_step, entailment_step, judge_step, short_answer_step, relevance_step)
+STEPS = (
+    roles_step,
+    calculations_step,
+    entailment_step,
+    judge_step,
+    short_answer_step,
+    relevance_step,
+)
 
 
 def has_data(data: Path) -> bool:
@@ -187,13 +198,15 @@ def measured(model: Model, dataset: str, rows: Sequence[Judged], against: str) -
 
 
 def figures(folder: Path, data: Path) -> list[Figure]:
-    """On the test splits."""
+    """On the test splits, or on samples of the large ones."""
     model = open_model(folder)
+    everyday = [row for own in written.twins("test") for row in own[:2]]
     return [
+        *measured(model, "twins-test", everyday, "source"),
         *measured(model, "ragtruth-test", datasets.grounded(data, "ragtruth/test"), "source"),
-        *measured(model, "frank-test", datasets.frank(data, "test"), "source"),
-        *measured(model, "summedits-test", datasets.summedits(data, "test"), "source"),
-        *measured(model, "evouna-test", datasets.evouna(data, "test"), "reference"),
+        *measured(model, "frank-test", datasets.frank(data, "test")[::5], "source"),
+        *measured(model, "summedits-test", datasets.summedits(data, "test")[::8], "source"),
+        *measured(model, "evouna-test", datasets.evouna(data, "test")[::3], "reference"),
     ]
 
 
@@ -202,5 +215,6 @@ def _measures(scores: Array, gold: Array) -> dict[str, float]:
     failed, wrong = scores < verdict.THRESHOLD, gold == 0
     rates = {"pass_rate": 1 - failed.mean(), "human_pass_rate": gold.mean()}
     rates |= {"f1": 2 * (failed & wrong).sum() / (failed.sum() + wrong.sum())}
-    rates |= {"faithful_failed": failed[~wrong].mean()}
+    rates |= {"faithful_failed": failed[~wrong].mean(), "wrong_passed": 1 - failed[wrong].mean()}
+    rates |= {"wrong_if_sure": wrong[scores > _SURE].mean() if (scores > _SURE).any() else 0}
     return pass_or_fail(scores, gold, verdict.THRESHOLD) | {n: float(r) for n, r in rates.items()}

@@ -57,7 +57,9 @@ def check_shards(
     answers, texts = [row.answer for row in rows], [row.against for row in rows]
     for cut in shard_cuts(answers, texts, checks=True):
         questions = [row.question for row in rows[cut]]
-        pairs = number_checks(answers[cut], texts[cut], router or fixed_router(model), against, questions)
+        pairs = number_checks(
+            answers[cut], texts[cut], router or fixed_router(model), against, questions
+        )
         yield cut.start, shard_of(model, pairs)
 
 
@@ -76,13 +78,26 @@ def _short_sources(rows: Sequence[Judged], count: int) -> list[Judged]:
 def examples(model: Model, data: Path) -> list[Example]:
     """Rows that share a source follow each other, so that it is encoded once."""
     real, draw = datasets.grounded(data, "ragtruth/train"), Random(SEED)
-    found = [*(Example(row, 1) for row in real), *_of_twins(written.twins("train") + generated_twins(_GENERATED))]
+    found = [
+        *(Example(row, 1) for row in real),
+        *_of_twins(written.twins("train") + generated_twins(_GENERATED)),
+    ]
     for row in (row for row in real if row.passed and draw.random() < _EDITED_SHARE):
         if edit := edited(row.answer, " ".join(row.against), model.load(EnglishLexicon), draw):
-            found.append(Example(row._replace(answer=edit[0], passed=False, spans=[edit[1]]), 0.7, True))
-    inferred = (row for name in ("base-train", "edit_premise-train") for row in datasets.nli(data, name)[::120])
+            found.append(
+                Example(row._replace(answer=edit[0], passed=False, spans=[edit[1]]), 0.7, True)
+            )
+    inferred = (
+        row
+        for name in ("base-train", "edit_premise-train")
+        for row in datasets.nli(data, name)[::120]
+    )
     found += [
-        Example(Judged(h, [p], label == "entailment", "nli"), 0.5, contradicts={"neutral": 0, "contradiction": 1}.get(label, np.nan))
+        Example(
+            Judged(h, [p], label == "entailment", "nli"),
+            0.5,
+            contradicts={"neutral": 0, "contradiction": 1}.get(label, np.nan),
+        )
         for p, h, label in inferred
         if p and h
     ]
@@ -116,7 +131,10 @@ def claims_table(model: Model, given: Sequence[Example]) -> pa.Table:
 
 def _overlaps(spans: Sequence[Span], span: Sequence[int], slack: int) -> bool:
     """Whether one of the spans overlaps this one, by more than `slack` characters or wholly."""
-    return any(min(end, span[1]) - max(start, span[0]) > min(slack, end - start - 1) for start, end in spans)
+    return any(
+        min(end, span[1]) - max(start, span[0]) > min(slack, end - start - 1)
+        for start, end in spans
+    )
 
 
 class Claims:
@@ -143,13 +161,16 @@ class Claims:
         self.word_gold = np.array(
             [
                 self._gold(claim["row"], place, 0)
-                if place and (given[claim["row"]].row.spans is not None or given[claim["row"]].row.passed)
+                if place
+                and (given[claim["row"]].row.spans is not None or given[claim["row"]].row.passed)
                 else np.nan
                 for claim in claims
                 for place in claim["word_places"]
             ]
         )
-        self.differs = np.array([_overlaps(given[own["row"]].differs, own["span"], 3) for own in claims])
+        self.differs = np.array(
+            [_overlaps(given[own["row"]].differs, own["span"], 3) for own in claims]
+        )
         self.weight = np.array([example.weight for example in given])[self.row]
         sources = (" ".join(example.row.against).encode() for example in given)
         self.fold = np.array([crc32(source) % FOLDS for source in sources])[self.row]

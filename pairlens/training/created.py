@@ -27,13 +27,13 @@ from pairlens.text.generic_lexicon import GenericLexicon
 from pairlens.text.words import read_words
 from pairlens.training import check, multilingual, shipped
 from pairlens.training.cards import multilingual_parts
+from pairlens.training.claims import Example
 from pairlens.training.encoder import calibrate_encoder, linear_map, measure_ranges
 from pairlens.training.fitting import features_of, save_weights, similarities
-from pairlens.training.claims import Example
 from pairlens.training.judge import fit_linear_judge
-from pairlens.training.written import written_answers
 from pairlens.training.pretrained import Pretrained, misfit_named
 from pairlens.training.regressor import fit_regressor
+from pairlens.training.written import written_answers
 
 DATA = {
     "as in six-layers and check": "all but the networks, the adapter, the regressor and the judge",

@@ -41,7 +41,9 @@ _UNTUNED = dict.fromkeys(
 # held-out claims have any one doubt.
 _TUNED = {"not_entailed": 1, "screen": 0.2, "unlikely_calculation": 0.2}
 _TUNED |= dict.fromkeys(("long_answer", "screen_if_long", "not_entailed_if_long"), 0)
-_TUNED |= {name: 1.5 if "doubts" in name else -0.3 for name in derive.FEATURES if name not in _TUNED}
+_TUNED |= {
+    name: 1.5 if "doubts" in name else -0.3 for name in derive.FEATURES if name not in _TUNED
+}
 _TUNED_RIDGE = 1.5
 
 
@@ -86,7 +88,9 @@ def _work_folder(model: Model, given: Sequence[Example]) -> Path:
     """Where a run keeps its progress. The name changes with all that the claims depend on."""
     from huggingface_hub.constants import HF_ASSETS_CACHE
 
-    stages = [(own.version, *map(model.digest, own.parts)) for own in (evidence.STAGE, derive.STAGE)]
+    stages = [
+        (own.version, *map(model.digest, own.parts)) for own in (evidence.STAGE, derive.STAGE)
+    ]
     key = hashlib.sha256(repr((stages, given)).encode()).hexdigest()[:16]
     (found := Path(HF_ASSETS_CACHE, "pairlens", f"tuning-{key}")).mkdir(parents=True, exist_ok=True)
     return found
@@ -143,13 +147,23 @@ def fit_linear_judge(
 def _power(claims: Claims, risks: Array) -> float:
     """That under which the labels of the held-out rows are likeliest."""
     of_row = Ragged.groups(claims.row, len(claims.given)).lists()
-    rows = [n for n, own in enumerate(of_row) if own and not (claims.fold[own[0]] or claims.given[n].edited)]
+    rows = [
+        n
+        for n, own in enumerate(of_row)
+        if own and not (claims.fold[own[0]] or claims.given[n].edited)
+    ]
     passed, groups, weight = map(
-        np.array, zip(*((e.row.passed, e.row.group, e.weight) for e in map(claims.given.__getitem__, rows)), strict=True)
+        np.array,
+        zip(
+            *((e.row.passed, e.row.group, e.weight) for e in map(claims.given.__getitem__, rows)),
+            strict=True,
+        ),
     )
 
     def supports(power: float) -> Array:
-        joint = np.array([verdict.joint_support((1 - risks[of_row[n]]).tolist(), power) for n in rows])
+        joint = np.array(
+            [verdict.joint_support((1 - risks[of_row[n]]).tolist(), power) for n in rows]
+        )
         return np.asarray(np.clip(joint * ~claims.is_settled[rows], 0.01, 0.99))
 
     def loss(power: float) -> float:
@@ -158,6 +172,8 @@ def _power(claims: Claims, risks: Array) -> float:
     power = round(float(minimize_scalar(loss, bounds=(1, 3), method="bounded").x), 3)
     for group in np.unique(groups):
         if 0 < (gold := passed[groups == group]).mean() < 1:
-            figures = pass_or_fail(supports(power)[groups == group], gold.astype(float), verdict.THRESHOLD)
-            _log.info("%d held-out rows of %s: %s", len(gold), group, figures)
+            figures = pass_or_fail(
+                supports(power)[groups == group], gold.astype(float), verdict.THRESHOLD
+            )
+            _log.warning("%d held-out rows of %s: %s", len(gold), group, figures)
     return power

@@ -21,15 +21,15 @@ from pairlens.text.words import read_words
 from pairlens.training import shipped
 from pairlens.training.cards import multilingual_parts
 from pairlens.training.check import measured
+from pairlens.training.claims import Example
 from pairlens.training.encoder import calibrate_encoder, centring, measure_ranges, write_pin
 from pairlens.training.fitting import SEED, features_of, save_weights, similarities
-from pairlens.training.claims import Example
 from pairlens.training.judge import fit_linear_judge
-from pairlens.training.written import written_answers
 from pairlens.training.regressor import fit_order, fit_regressor
 from pairlens.training.relevance import fit_relevance
 from pairlens.training.roles import fit_roles
 from pairlens.training.steps import writes
+from pairlens.training.written import written_answers
 
 _FILES = ["config.json", "model.safetensors", "tokenizer.json"]
 ENCODER = {

@@ -27,9 +27,10 @@ from pairlens.training.fitting import SEED, save_weights
 _log = logging.getLogger("pairlens")
 # Of the claims that two twins share, so many are learnt from. Another supported claim is taken with
 # this chance, plus its risk by the screen times the next factor.
-_SHARED, _SUPPORTED, _BY_RISK = 0.12, 0.12, 1.6
+_SHARED, _SUPPORTED, _BY_RISK = 0.08, 0.07, 1.2
+_WITHOUT_TWIN = 0.45
 _MOST_TOKENS = 288
-_CURVE_CLAIMS, _CALIBRATING = 400, 150
+_CURVE_CLAIMS, _CALIBRATING = 300, 100
 EPOCHS = 1
 
 
@@ -38,9 +39,12 @@ def _chosen(claims: Claims, risks: Array, targets: Array) -> Array:
     twins = np.array([example.twins for example in claims.given])[claims.row]
     is_alone = np.bincount(claims.row)[claims.row] == 1
     chance = np.where(twins >= 0, _SHARED, _SUPPORTED + _BY_RISK * risks)
-    is_drawn = np.random.default_rng(SEED).random(len(risks)) < chance
-    is_supported = (claims.gold == 0) & (is_drawn | is_alone)
-    return np.flatnonzero((claims.fold > 0) & (claims.differs | (targets > 0.7) | is_supported))
+    drawn = np.random.default_rng(SEED).random(len(risks))
+    is_supported = (claims.gold == 0) & ((drawn < chance) | (is_alone & (twins < 0)))
+    # Where a derivation refutes the wrong twin, the faithful one teaches less.
+    settled = [example.twins for example, own in zip(claims.given, claims.is_settled, strict=True) if own]
+    differs = claims.differs & (~np.isin(twins, settled) | (drawn < _WITHOUT_TWIN))
+    return np.flatnonzero((claims.fold > 0) & (differs | (targets > 0.7) | is_supported))
 
 
 def _groups(claims: Claims, numbers: Sequence[int]) -> list[list[int]]:
@@ -53,7 +57,11 @@ def _groups(claims: Claims, numbers: Sequence[int]) -> list[list[int]]:
 
 
 def _examples(
-    checkpoint: Checkpoint, claims: Claims, prompts: Sequence[Prompt], numbers: Array, targets: Array
+    checkpoint: Checkpoint,
+    claims: Claims,
+    prompts: Sequence[Prompt],
+    numbers: Array,
+    targets: Array,
 ) -> dict[int, adapters.Example]:
     found, tokenizer = {}, checkpoint.tokenizer()
     for number in numbers.tolist():
@@ -62,10 +70,14 @@ def _examples(
             continue
         at_fault = np.full(len(tokens), np.nan, np.float32)
         word_gold = claims.word_gold[slice(*claims.described.of_claim.offsets[number : number + 2])]
-        for inside, gold in zip(tuned.tokens_in(tokens.offsets, tokens.sequence_ids, spans), word_gold, strict=False):
+        for inside, gold in zip(
+            tuned.tokens_in(tokens.offsets, tokens.sequence_ids, spans), word_gold, strict=False
+        ):
             at_fault[inside] = gold
         risk, example = float(targets[number] > 0.5), claims.given[claims.row[number]]
-        found[number] = adapters.Example(tokens.ids, risk, example.contradicts if risk else np.nan, at_fault, example.weight)
+        found[number] = adapters.Example(
+            tokens.ids, risk, example.contradicts if risk else np.nan, at_fault, example.weight
+        )
     return found
 
 
@@ -75,22 +87,36 @@ def tune_entailment(folder: Path, claims: Claims, risks: Array, work: Path) -> N
     prompts = prompts_of(open_model(folder), claims.table, for_tuned=True)
     learnt = _examples(checkpoint, claims, prompts, _chosen(claims, risks, targets), targets)
     unseen = np.flatnonzero((claims.fold == 0) & claims.differs)
-    watched = _examples(checkpoint, claims, prompts, unseen[:: 1 + len(unseen) // _CURVE_CLAIMS], targets)
+    watched = _examples(
+        checkpoint, claims, prompts, unseen[:: 1 + len(unseen) // _CURVE_CLAIMS], targets
+    )
     given = [*learnt.values(), *watched.values()]
     sequences = Ragged.of([own.tokens for own in given])
-    _log.info("Tuning on %d claims of %d tokens.", len(learnt), len(sequences.values))
+    _log.warning("Tuning on %d claims of %d tokens.", len(learnt), len(sequences.values))
     weights, config = load_file(checkpoint.file(WEIGHTS)), checkpoint.config()
-    states = adapters.frozen_states(weights, config, load_file(folder / entailment.RANGES), sequences, work / "states.npy")
+    states = adapters.frozen_states(
+        weights, config, load_file(folder / entailment.RANGES), sequences, work / "states.npy"
+    )
     torch.manual_seed(SEED)
     torch.set_num_threads(cores())
     network = adapters.TopLayers(weights, config)
 
     def report(progress: float) -> None:
-        odds, gold = adapters.log_odds_of(network, states[len(learnt) :]), [own.risk for own in watched.values()]
+        odds, gold = (
+            adapters.log_odds_of(network, states[len(learnt) :]),
+            [own.risk for own in watched.values()],
+        )
         figures = roc_auc_score(gold, odds), np.mean((odds > 0) == gold)
-        _log.info("At %.0f%%, unseen twins' claims have AUC %.3f and accuracy %.3f.", 100 * progress, *figures)
+        _log.warning(
+            "At %.0f%%, unseen twins' claims have AUC %.3f and accuracy %.3f.",
+            100 * progress,
+            *figures,
+        )
 
     epochs = [_groups(claims, list(learnt))] * EPOCHS
-    save_weights(adapters.tune(network, given, states, epochs, work / "adapters.pt", report), folder / tuned.ADAPTERS)
+    save_weights(
+        adapters.tune(network, given, states, epochs, work / "adapters.pt", report),
+        folder / tuned.ADAPTERS,
+    )
     sample = sequences.take(np.arange(0, len(sequences), len(sequences) // _CALIBRATING))
     measure_ranges(tuned.with_adapters(checkpoint, folder), sample, folder / tuned.RANGES)

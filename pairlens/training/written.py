@@ -40,7 +40,9 @@ def _one_twin(marked: str, side: int) -> tuple[str, list[Span]]:
     text += marked[done:]
     words = [word.span() for word in re.finditer(r"\w+", text)]
     return text, [
-        span if text[slice(*span)].strip() else max((w for w in words if w[1] <= span[0]), default=words[0])
+        span
+        if text[slice(*span)].strip()
+        else max((w for w in words if w[1] <= span[0]), default=words[0])
         for span in spans
     ]
 
@@ -71,5 +73,7 @@ def written_answers() -> list[Judged]:
         for own in given["answers"]:
             # The marks are around what is unsupported.
             answer, spans = _one_twin(own["answer"].replace("⟦", "⟦‖"), 2)
-            found.append(Judged(answer, given["source"], not spans, "written", own["question"], spans))
+            found.append(
+                Judged(answer, given["source"], not spans, "written", own["question"], spans)
+            )
     return found
