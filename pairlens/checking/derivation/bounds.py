@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import permutations
@@ -92,6 +93,13 @@ def _comparison(case: Value, rule: Value, beside: Sequence[Value], statement: in
     return Derivation(Method.BOUND, Outcome.INFORMS, shown, f"{said}.", uses=(statement,))
 
 
+def _nearness(case: Value, rule: Value) -> float:
+    """Users ask about cases near the limit, and mostly in its unit."""
+    ours, theirs = on_one_scale(case, rule) or (0, 0)
+    distance = abs(math.log((abs(ours) + 0.1) / (abs(theirs) + 0.1)))
+    return (1 if case.units & rule.units or case.units == rule.units else 0.6) / (1 + distance**2)
+
+
 def compared_with_bounds(
     claim: Claim, sources: Sources, calculated: Sequence[Value]
 ) -> list[Derivation]:
@@ -99,20 +107,31 @@ def compared_with_bounds(
     cases = list(_cases(claim, calculated))
     if not cases:
         return []
-    overlaps = sources.overlaps(f"{claim.question} {claim.lead_in} {claim.words}")
-    asked = sources.overlaps(claim.question)
+    overlaps = sources.overlaps(f"{claim.question} {claim.lead_in} {claim.words} {claim.after}")
+    asked, cited = (
+        sources.overlaps(claim.question),
+        (*claim.values, *find_values(claim.after, claim.language)),
+    )
     found: list[tuple[float, Derivation]] = []
     for rule, at in sources.stated:
-        is_cited = any(states(rule, own) for own in claim.values)
-        is_limit = (
-            rule.bound or DURATION in rule.measures or rule.kind is not ValueKind.AMOUNT or is_cited
+        is_cited, is_evidence = any(states(rule, own) for own in cited), at in claim.evidence
+        may_be_limit = (
+            rule.bound
+            or is_evidence
+            or rule.kind is not ValueKind.AMOUNT
+            or DURATION in rule.measures
         )
-        for case in cases if is_limit and (overlaps[at] or is_cited) else ():
+        for case in cases if is_cited or (may_be_limit and overlaps[at]) else ():
             if _is_comparable(case, rule) and (rule.bound or not states(rule, case)):
-                weight = (overlaps[at] + asked[at]) * (
-                    1 + bool(rule.bound) + is_cited + (at in claim.evidence)
+                weight = (1 + overlaps[at] + asked[at]) * (
+                    1 + bool(rule.bound) + 2 * is_cited + is_evidence
                 )
-                found.append((weight, _comparison(case, rule, sources.values[at], at)))
+                found.append(
+                    (
+                        weight * _nearness(case, rule),
+                        _comparison(case, rule, sources.values[at], at),
+                    )
+                )
     found.sort(key=lambda own: -own[0])
-    best = dict.fromkeys(own for weight, own in found if weight >= found[0][0] / 3)
+    best = dict.fromkeys(own for weight, own in found if weight >= found[0][0] / 2.5)
     return list(best)[:_MOST_COMPARED]
