@@ -135,9 +135,9 @@ def _fields(
         said = _said(text[start:end], value)
         words = tidy(f"{key}: {said}" if key else said)
         if said.strip():
-            cells = ((tidy(key), tidy(said)),)
+            field = ((tidy(key), tidy(said)),)
             own_context = tuple(part for part in context if part != words)
-            yield Statement(key_start or start, end, words, own_context, Layout.FIELD, cells)
+            yield Statement(key_start or start, end, words, own_context, Layout.FIELD, field)
 
 
 def _said(written: str, value: Any) -> str:
