@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pairlens.cli import options
 from pairlens.options import Diffing
-from pairlens.report.terminal import say
+from pairlens.report.terminal import counted, say
 
 
 def declare(commands: options.Commands) -> None:
@@ -56,7 +56,7 @@ def run(args: Namespace) -> int:
         writing.write_results(out, [found.changed], guard_formulas=args.guard_formulas)
     for name, path in (("only_old", args.old), ("only_new", args.new)):
         if found.summary[name]:
-            say(f"Left out: {found.summary[name]:,} rows that are only in {path}.")
+            say(f"Left out: {counted(found.summary[name], 'row')} only in {path}.")
     if args.json:
         print(json.dumps(found.summary))
     else:

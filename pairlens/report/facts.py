@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pairlens.report.terminal import counted
+
 
 def check_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
     def counts(name: str) -> str:
@@ -59,7 +61,8 @@ def change_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
     else:
         level = "{old:.3f} to {new:.3f}".format_map(summary)
         change = f"{summary['change']:+.3f} (95% interval {low:+.3f} to {high:+.3f})"
-    left_out = "{only_old:,} rows only in the old file, {only_new:,} only in the new"
+    only_old, only_new = summary["only_old"], summary["only_new"]
+    left_out = f"{counted(only_old, 'row')} only in the old file, {only_new:,} only in the new"
     unclear = "no clear change: chance could explain it"
     return {
         "rows": "{rows:,} ({better:,} better, {worse:,} worse)".format_map(summary),
@@ -70,9 +73,7 @@ def change_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
             name.replace("_", " "): _moved(name, own)
             for name, own in summary.get("moved", {}).items()
         },
-        "left out": left_out.format_map(summary)
-        if summary["only_old"] + summary["only_new"]
-        else None,
+        "left out": left_out if only_old + only_new else None,
     }
 
 

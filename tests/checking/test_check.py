@@ -186,4 +186,4 @@ def test_the_page_of_diff_has_the_question_and_says_what_it_left_out(cli):
     )
     cli("diff", "old.csv", "new.csv", "--id", "id", "--out", "out.html")
     page = Path("out.html").read_text("utf-8")
-    assert "Is it open?" in page and "1 rows only in the old file" in page and "None" not in page
+    assert "Is it open?" in page and "1 row only in the old file" in page and "None" not in page
