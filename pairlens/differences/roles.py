@@ -57,6 +57,20 @@ def _is_passive(side: Side, verb: int, clause: range) -> bool:
     return (has_auxiliary and past) or (side.key(verb + 1) == "by" and "have" not in before)
 
 
+def _is_inverted(side: Side, verb: int) -> bool:
+    """Whether the speaker follows the verb, and ends the sentence: "Hello, said Ann"."""
+    if side.keys[verb] not in side.language.SPEECH_VERBS:
+        return False
+    sentence = side.sentences[verb]
+    # Two commas may enclose an aside: "Ann, a nurse, asked Bo".
+    has_one_comma = side.key(verb - 1) == "," and side.keys[sentence.start : verb].count(",") == 1
+    ends_quote = side.key(verb - 1) in ('"', "'") and side.key(verb - 2) in (",", "!", "?")
+    is_last = all(
+        tag in _IN_PHRASE or tag == Tag.MARK for tag in side.tags[verb + 1 : sentence.stop]
+    )
+    return (has_one_comma or ends_quote) and is_last
+
+
 def roles(side: Side, terms: list[str]) -> Iterator[tuple[int, SemanticRole]]:
     """Words with their roles. A passive gives the roles of its active; listed items share one.
 
@@ -103,6 +117,8 @@ def _role(
         return AGENT, name
     if marker and not (leads and marker in side.language.ORDERING_CONJUNCTIONS):
         return (side.language.PREPOSITION_VARIANTS.get(marker, marker),)
+    if _is_inverted(side, verb):
+        return PATIENT if leads else AGENT, name
     if leads:
         return PATIENT if passive else AGENT, name
     return ("to",) if followed else (PATIENT, name)

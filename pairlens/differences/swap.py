@@ -91,10 +91,12 @@ def _by_order(side: Side, ours: list[str], theirs: list[str]) -> tuple[Party, Pa
 
 
 def _is_mutual(side: Side, x: int, y: int, exchanged: set[SemanticRole]) -> bool:
-    """Whether each party has both roles anyway: "Ann is the boss", "Ann ate with Bo"."""
+    """Whether each party has both roles anyway: "Ann is the boss", "mix oil with water"."""
     if exchanged == {(AGENT, "be"), (PATIENT, "be")}:
         return True
     if ("with",) in exchanged and any(role[:1] == (AGENT,) for role in exchanged):
+        return True
+    if any(exchanged == {(PATIENT, verb), ("with",)} for verb in side.language.JOINING_VERBS):
         return True
     is_subject = any(role[:1] in ((AGENT,), (PATIENT,)) for role in exchanged)
     return is_subject and _is_symmetric(side.keys[min(x, y) + 1 : max(x, y)], side.language)

@@ -446,6 +446,24 @@ class English(Language):
         "related versus vs vs. together between divorce opposite parallel sibling cousin "
         "friend neighbor neighbour colleague partner spouse = + well"
     )
+    # To mix A with B is to mix B with A.
+    JOINING_VERBS = _words(
+        "mix blend combine merge mingle join unite fuse pair couple match connect "
+        "link compare contrast correlate associate align alternate interchange reconcile"
+    )
+    # The speaker may follow one of these: "Hello, said Ann".
+    SPEECH_VERBS = _words(
+        "say ask reply answer respond add explain write shout cry yell scream exclaim whisper "
+        "murmur mutter remark declare announce insist warn admit"
+    )
+    # It matters whether a negator stands before or after these: "not all", "all … not".
+    PARTIAL_QUANTIFIERS = _words(
+        "some someone somebody something sometimes several many much often"
+    )
+    SCOPED_QUANTIFIERS = PARTIAL_QUANTIFIERS | _words(
+        "all every each both most everyone everybody everything everywhere always"
+    )
+    TOTAL_NEGATORS = _words("no none nobody noone nothing nowhere never neither")
     LIST_SEPARATORS = COORDINATORS | {",", ";", "/", "."}
     QUANTIFIERS = frozenset({"all", "every", "each", "most", "only"})
     # Words of degree: of duty, frequency, likelihood and amount. Two duplicates must share these.

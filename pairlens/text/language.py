@@ -115,8 +115,14 @@ class Language:
     ORDERING_CONJUNCTIONS: ClassVar[frozenset[str]] = _NONE
     ROLE_MARKERS: ClassVar[frozenset[str]] = _NONE
     SYMMETRIC_RELATIONS: ClassVar[frozenset[str]] = _NONE
+    JOINING_VERBS: ClassVar[frozenset[str]] = _NONE
+    SPEECH_VERBS: ClassVar[frozenset[str]] = _NONE
+    PARTIAL_QUANTIFIERS: ClassVar[frozenset[str]] = _NONE
+    SCOPED_QUANTIFIERS: ClassVar[frozenset[str]] = _NONE
+    TOTAL_NEGATORS: ClassVar[frozenset[str]] = _NONE
     PREPOSITION_VARIANTS: ClassVar[Mapping[str, str]] = {}
     AUXILIARY_TENSES: ClassVar[Mapping[str, str]] = {}
+    CONTRACTIONS: ClassVar[Mapping[str, str]] = {}
     QUESTION_WORDS: ClassVar[Mapping[str, str]] = {}
     HOW_TO: ClassVar[tuple[str, str]] = _NEVER, ""
     AS_ASKED: ClassVar[Mapping[str, str]] = {}

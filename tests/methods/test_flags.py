@@ -77,6 +77,26 @@ def test_neighbours_that_trade_places_are_no_swap(frame):
     assert (result.status, result.flags) == ("ok", [])
 
 
+@pytest.mark.parametrize(
+    ("a", "b", "is_swap"),
+    [
+        ("Mix the flour with the sugar", "Mix the sugar with the flour", False),
+        ("She combined the oil with the egg", "She combined the egg with the oil", False),
+        ("Compare the price with the quote", "Compare the quote with the price", False),
+        ("Replace the flour with the sugar", "Replace the sugar with the flour", True),
+        ("Stir the soup with the spoon", "Stir the spoon with the soup", True),
+        ("Ann said hello", "Hello, said Ann", False),
+        ("Tom shouted goodbye", '"Goodbye!" shouted Tom.', False),
+        ("Ann said Bob lied", "Bob said Ann lied", True),
+        ("Hello Bob, said Ann", "Hello Ann, said Bob", True),
+        ("Ann, a nurse, asked Bob", "Bob, a nurse, asked Ann", True),
+    ],
+)
+def test_things_that_are_joined_and_a_speaker_after_the_verb_are_no_swap(a, b, is_swap):
+    assert ("swap" in pairlens.compare(a, b).flags) == is_swap
+    assert ("swap" in pairlens.compare(b, a).flags) == is_swap
+
+
 def test_a_negated_opposite_is_no_opposition():
     result = pairlens.compare("The shop is not open today", "The shop is closed")
     assert result.flags == []
