@@ -14,6 +14,7 @@ from pairlens.differences.entity import entities
 from pairlens.differences.number import numbers
 from pairlens.differences.respelling import respellings
 from pairlens.differences.rewording import is_reworded
+from pairlens.differences.scope import scopes
 from pairlens.differences.sides import Side
 from pairlens.differences.signs import changed_signs
 from pairlens.differences.swap import swaps
@@ -91,6 +92,8 @@ def _in_english(a: Side, kinds: Collection[Kind]) -> list[Difference]:
         found += tenses(a)
     if Kind.COMPOUND in kinds:
         found += compounds(a)
+    if Kind.SCOPE in kinds:
+        found += scopes(a)
     agreed = [own for own in found if own.kind is Kind.AGREED]
     if Kind.REWORDED in kinds and is_reworded(a, agreed, has_converse):
         found.append(Difference(Kind.REWORDED, word(0), word(0)))

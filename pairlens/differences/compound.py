@@ -1,9 +1,10 @@
-"""A modifier and its head that trade places: "oil lamp" and "lamp oil"."""
+"""A modifier that trades places with its head, as in "oil lamp", or that moves to another noun."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations, groupby, pairwise
+from itertools import combinations, dropwhile, groupby, pairwise, takewhile
 
 from pairlens.differences.difference import Difference, Kind, spanning
 from pairlens.differences.sides import Side
@@ -53,8 +54,32 @@ def _modifiers(forms: Sequence[Form], tags: Sequence[int]) -> _Couples:
     return found
 
 
+def _modified(side: Side) -> dict[str, list[int]]:
+    """For each modifier that stands only once, its place and those of the nouns after it."""
+    found, counts = {}, Counter(side.keys)
+    for run in _runs(side.forms, side.tags):
+        for n, at in enumerate(run):
+            after = dropwhile(lambda x: side.tags[x] == Tag.ADJECTIVE, run[n + 1 :])
+            nouns = [*takewhile(lambda x: side.tags[x] in _NOUNS, after)]
+            if nouns and side.tags[at] != Tag.VERB and counts[side.keys[at]] == 1:
+                found[side.keys[at]] = [at, *nouns]
+    return found
+
+
+def _moved(side: Side) -> Iterator[Difference]:
+    """ "Red shirt with a collar" and "shirt with a red collar". Both texts have both nouns."""
+    other = side.other
+    a, b = _modified(side), _modified(other)
+    for key, here in a.items():
+        if there := b.get(key):
+            ours, theirs = [side.keys[n] for n in here[1:]], [other.keys[n] for n in there[1:]]
+            if ours[-1] in other.keys and theirs[-1] in side.keys and {*ours}.isdisjoint(theirs):
+                yield Difference(Kind.COMPOUND, spanning(here), spanning(there))
+
+
 def compounds(side: Side) -> Iterator[Difference]:
     a, b = (_modifiers(one.forms, one.tags) for one in (side, side.other))
     for (x, y), here in a.items():
         if (y, x) in b and (x, y) not in b and (y, x) not in a:
             yield Difference(Kind.COMPOUND, spanning(here), spanning(b[y, x]))
+    yield from _moved(side)

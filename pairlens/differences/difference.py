@@ -18,6 +18,7 @@ class Kind(StrEnum):
     CONFLICT = "conflict"  # "red", "yellow"
     TENSE = "tense"  # "is down", "was down"
     COMPOUND = "compound"  # "oil lamp", "lamp oil"
+    SCOPE = "scope"  # "not all arrived", "all did not arrive"
     DETAIL = "detail"  # A name, number, unit or sign that only one text has.
     ORDER = "order"  # Shared details stand in another order, whatever their roles.
     WORDING = "wording"  # Other words, whatever they mean.

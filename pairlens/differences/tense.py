@@ -67,7 +67,26 @@ def _chain(forms: Sequence[Form], tags: Sequence[int], start: int) -> list[int]:
     return found
 
 
+def _tenses_of_contraction(forms: Sequence[Form], chain: Sequence[int]) -> frozenset[str] | None:
+    """The next verb shows whether "'d" is "had", and an object that "'s" may be "has"."""
+    if len(chain) < 2:
+        return None
+    first, verb = forms[chain[0]], forms[chain[1]]
+    # "Put" and "come" are their own participles, and so show nothing.
+    is_participle = _is_past_form(verb) and len({*verb.lemmas}) > 1
+    is_short = first.text.lower() != first.normal
+    if first.normal == "would" and is_short and (is_participle or verb.normal in ("been", "had")):
+        return frozenset({PAST})
+    determiners = first.language.ARTICLES | first.language.POSSESSIVE_DETERMINERS
+    has_object = any(form.key in determiners for form in forms[chain[1] + 1 : chain[1] + 2])
+    if first.normal == "'s" and is_participle and has_object and verb.normal != "got":
+        return frozenset({PRESENT, PERFECT})
+    return None
+
+
 def _tenses_of_chain(forms: Sequence[Form], chain: Sequence[int]) -> frozenset[str]:
+    if contracted := _tenses_of_contraction(forms, chain):
+        return contracted
     first, *rest = (forms[at] for at in chain)
     tense = first.language.AUXILIARY_TENSES.get(first.normal, PRESENT)
     after = [form.normal for form in forms[chain[-1] : chain[-1] + 3]]
@@ -156,6 +175,43 @@ def _unmatched(
             yield verb.words, rivals[0].words if rivals else []
 
 
+def _lead(side: Side, verb: int) -> tuple[str, list[int]]:
+    """The key of the word that ends a verb's subject, and the auxiliaries next to that word."""
+    auxiliaries = []
+    for at in reversed(range(verb)):
+        if side.forms[at].normal in side.language.AUXILIARIES:
+            auxiliaries.append(at)
+        elif side.tags[at] != Tag.ADVERB:
+            is_inverted = not auxiliaries and side.key(at - 1) in side.language.BE
+            return side.keys[at], [at - 1] if is_inverted else auxiliaries
+    return "", auxiliaries
+
+
+def _done_and_doing(side: Side) -> Iterator[Difference]:
+    """One subject "is charged" here and "is charging" there, though both are in the present.
+
+    "'s charged" may be "has charged" too, and neither reading is "charges".
+    """
+    other, be = side.other, side.language.BE | {"'s"}
+    repeated = {form.normal for form in other.forms}
+    for at, form in enumerate(side.forms):
+        if not _is_past_form(form) or form.normal in repeated:
+            continue
+        subject, ours = _lead(side, at)
+        if not ours or side.forms[ours[0]].normal not in be:
+            continue
+        for there, rival in enumerate(other.forms):
+            if _is_past_form(rival) or not _lemmas(rival) & _lemmas(form):
+                continue
+            their_subject, theirs = _lead(other, there)
+            if theirs:
+                is_active = rival.normal.endswith("ing") and other.forms[theirs[0]].normal in be
+            else:
+                is_active = side.forms[ours[0]].normal == "'s" and rival.normal.endswith("s")
+            if is_active and subject == their_subject:
+                yield Difference(Kind.TENSE, spanning([*ours, at]), spanning([*theirs, there]))
+
+
 def tenses(side: Side) -> Iterator[Difference]:
     """A verb in each text whose tenses differ. A text without a verb has none to show.
 
@@ -167,3 +223,5 @@ def tenses(side: Side) -> Iterator[Difference]:
         yield Difference(Kind.TENSE, spanning(here), spanning(there))
     for there, here in _unmatched(*b, *a):
         yield Difference(Kind.TENSE, spanning(here), spanning(there))
+    yield from _done_and_doing(side)
+    yield from (found.mirrored() for found in _done_and_doing(side.other))

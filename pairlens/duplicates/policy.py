@@ -29,7 +29,14 @@ _UNSPACED = regex.compile(f"[{UNSPACED}]")
 # Two texts are nearly equal if they differ in one word, or share this number and share of words.
 _FRAME_WORDS, _FRAME_SHARE = 10, 0.75
 _OTHER_ROLES = "the order gives words other roles"
-_REASONS = {Kind.TENSE: "the tense differs", Kind.COMPOUND: _OTHER_ROLES, Kind.SWAP: _OTHER_ROLES}
+_REASONS = {
+    Kind.TENSE: "the tense differs",
+    Kind.SCOPE: "the negation covers other words",
+    Kind.COMPOUND: _OTHER_ROLES,
+    Kind.SWAP: _OTHER_ROLES,
+}
+# The flag that excuses each kind, if the user ignores it.
+_EXCUSED_BY = {Kind.SCOPE: Kind.NEGATION, Kind.COMPOUND: Kind.SWAP, Kind.SWAP: Kind.SWAP}
 
 
 class Policy:
@@ -58,7 +65,7 @@ class Policy:
 
     def _quoted(self, found: Difference) -> str:
         return " vs ".join(
-            quoted(doc.given[doc.spans[span[0]][0] : doc.spans[span[-1]][1]])
+            _quoted_words(doc, span)
             for doc, span in zip(self._docs, (found.a, found.b), strict=True)
             if span
         )
@@ -114,10 +121,10 @@ class Policy:
         frame = max(_FRAME_WORDS, _FRAME_SHARE * max(ours, theirs))
         if not (same + 1 == ours == theirs or same >= frame):
             return None
-        for here, there in changes.values():
+        for found, (here, there) in changes.items():
             matters = any(map(_matters, here + there))
             if here and there and matters and not self._are_akin(here, there):
-                first, second = (quoted(" ".join(f.text for f in own)) for own in (here, there))
+                first, second = map(_quoted_words, self._docs, (found.a, found.b))
                 return f"{first} is not known to mean {second}"
         return None
 
@@ -137,13 +144,31 @@ class Policy:
         return "names or numbers stand in another order"
 
     def _other_grammar(self) -> str | None:
-        for kind in (Kind.TENSE,) if Kind.SWAP in self._ignored else _REASONS:
-            if found := self._found(kind):
+        for kind, reason in _REASONS.items():
+            if _EXCUSED_BY.get(kind) not in self._ignored and (found := self._found(kind)):
                 # A swap comes as two differences, one for each party.
                 shown = found if kind is Kind.SWAP else found[:1]
                 here, there = (spanning(list(own)) for own in words_of(shown))
-                return f"{_REASONS[kind]}: {self._quoted(Difference(kind, here, there))}"
+                return f"{reason}: {self._quoted(Difference(kind, here, there))}"
         return None
+
+
+def _ends_contraction(doc: Doc, at: int) -> bool:
+    """As "n't" and "'d" do, which are words of their own but follow another without a space."""
+    if not 0 < at < len(doc.forms) or doc.spans[at - 1][1] != doc.spans[at][0]:
+        return False
+    is_short = doc.forms[at].normal in ("'s", *doc.language.CONTRACTIONS.values())
+    return is_short and not doc.forms[at - 1].mark
+
+
+def _quoted_words(doc: Doc, span: range) -> str:
+    """As they were written, with the whole of a contraction at either end."""
+    first, last = span[0], span[-1]
+    while _ends_contraction(doc, first):
+        first -= 1
+    while _ends_contraction(doc, last + 1):
+        last += 1
+    return quoted(doc.given[doc.spans[first][0] : doc.spans[last][1]])
 
 
 def _words(forms: Sequence[Form]) -> list[Form]:

@@ -26,6 +26,7 @@ def linked():
         (Kind.ENTITY, "We met in Oslo", "We met in Lima", "In Oslo we met"),
         (Kind.TENSE, "The server is down", "The server was down", "Server down"),
         (Kind.COMPOUND, "An oil lamp", "A lamp oil", "A lamp for oil"),
+        (Kind.SCOPE, "Not all came", "All did not come", "Not all of them came"),
         (Kind.DETAIL, "Send it to Daniel", "Send it", "Give it to Daniel"),
         (Kind.ORDER, "Visit Oslo and Lima", "Visit Lima and Oslo", "See Oslo and Lima"),
         (Kind.WORDING, "The navy shirt", "The blue shirt", "A navy shirt!"),
