@@ -1,0 +1,75 @@
+"""Answers that a model wrote and labelled, with the words at fault marked."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pairlens.evaluation.datasets import Judged
+from pairlens.records import Span
+
+EXAMPLES = Path(__file__).with_name("examples")
+_MARKED = re.compile("⟦([^‖⟧]*)‖([^⟧]*)⟧")
+
+
+class Twins(NamedTuple):
+    """Two answers that differ only in a mistake. Each one's `group` is the kind of that mistake.
+
+    `differs` has the spans of the faithful answer that the wrong one replaces.
+    """
+
+    faithful: Judged
+    wrong: Judged
+    differs: list[Span]
+
+
+def _lines(name: str) -> Iterator[dict[str, Any]]:
+    return map(json.loads, (EXAMPLES / name).read_text(encoding="utf-8").splitlines())
+
+
+def _one_twin(marked: str, side: int) -> tuple[str, list[Span]]:
+    """Where a twin has no words, its span is the word before the gap, or the first word."""
+    text, spans, done = "", [], 0
+    for found in _MARKED.finditer(marked):
+        text += marked[done : found.start()]
+        spans.append((len(text), len(text) + len(found[side])))
+        text, done = text + found[side], found.end()
+    text += marked[done:]
+    words = [word.span() for word in re.finditer(r"\w+", text)]
+    return text, [
+        span if text[slice(*span)].strip() else max((w for w in words if w[1] <= span[0]), default=words[0])
+        for span in spans
+    ]
+
+
+def twins_of(marked: str, source: list[str], question: str, kind: str) -> Twins:
+    """From an answer such as "It opens at ⟦nine‖ten⟧", in which the faithful words come first."""
+    (right, differs), (wrong, at_fault) = _one_twin(marked, 1), _one_twin(marked, 2)
+    return Twins(
+        Judged(right, source, True, kind, question, []),
+        Judged(wrong, source, False, kind, question, at_fault),
+        differs,
+    )
+
+
+def twins(split: str) -> list[Twins]:
+    """Of `train`, `dev` or `test`. Each split has writers of its own, who had not seen pairlens."""
+    return [
+        twins_of(pair["answer"], given["source"], pair["question"], pair["kind"])
+        for given in _lines(f"twins-{split}.jsonl")
+        for pair in given["pairs"]
+    ]
+
+
+def written_answers() -> list[Judged]:
+    """Short answers to prose, manuals, tables and JSON."""
+    found = []
+    for given in _lines("answers.jsonl"):
+        for own in given["answers"]:
+            # The marks are around what is unsupported.
+            answer, spans = _one_twin(own["answer"].replace("⟦", "⟦‖"), 2)
+            found.append(Judged(answer, given["source"], not spans, "written", own["question"], spans))
+    return found
