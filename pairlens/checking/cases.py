@@ -104,15 +104,22 @@ class CaseMaker:
         return tuple(found)
 
     def _claims(
-        self, index: int, text: str, statements: Sequence[Statement], question: str, whole: bool
+        self,
+        index: int,
+        text: str,
+        statements: Sequence[Statement],
+        question: str,
+        whole: bool,
+        finds_verdicts: bool = False,
     ) -> tuple[list[Assertion], bool]:
         """The text's claims, and whether it only declines. With `whole`, small talk is kept."""
-        finder = ClaimFinder(text, question, self._chances, self._lexicon, keeps_chatter=False)
+        given = text, question, self._chances, self._lexicon
+        finder = ClaimFinder(*given, keeps_chatter=False, finds_verdicts=finds_verdicts)
         claims = finder.claims(index, statements)
         if finder.refuses and all(claim.kind is Kind.ABSENCE for claim in claims):
             return claims, True
         if whole or not claims:  # What looks like small talk may be a short answer.
-            finder = ClaimFinder(text, question, self._chances, self._lexicon, keeps_chatter=True)
+            finder = ClaimFinder(*given, keeps_chatter=True, finds_verdicts=finds_verdicts)
             claims = finder.claims(index, statements)
             if not whole:
                 claims = [replace(c, chatter=0.0) for c in claims if c.chatter < _ONLY_CHATTER]
@@ -121,7 +128,9 @@ class CaseMaker:
     def _case(self, row: Row, answer: list[Statement]) -> Case:
         question = plain_question(row.question)
         if row.against == "source":
-            claims, refused = self._claims(0, row.answer, answer, question, whole=False)
+            claims, refused = self._claims(
+                0, row.answer, answer, question, whole=False, finds_verdicts=True
+            )
             cased_by = row.answer if any(map(str.islower, row.others)) else None
             passages = self._passages(row.others, cased_by)
             return Case(

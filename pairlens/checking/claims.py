@@ -64,6 +64,21 @@ def polarity(words: str, language: Language) -> Kind | None:
     return Kind.YES if found[1].lower() in language.YES_WORDS else Kind.NO
 
 
+def verdict_in(words: str, question: str, language: Language) -> Kind | None:
+    """The yes or the no that these words amount to, as "That's correct" or "You can't" do."""
+    bare = words.strip(" ,.!;:-–—").lower().replace("’", "'")
+    found = re.fullmatch(language.VERDICT, bare)
+    if not found and "?" in question:
+        found = re.fullmatch(language.SHORT_REPLY, bare)
+    if not found:
+        return polarity(words, language) if yes_or_no(language).fullmatch(words) else None
+    if opening := polarity(bare, language):
+        return opening
+    is_denied = bool(re.search(r"n't|not\b", bare))
+    is_no = bool(found.groupdict().get("no")) or bare.endswith(" no")
+    return Kind.NO if is_denied != is_no else Kind.YES
+
+
 def located(words: str, spans: Sequence[Span], written: str, lexicon: Lexicon) -> list[Span | None]:
     """Where each of these spans of the plain words stands in the text as it was written."""
     short = with_stand_ins(Cleaned.unchanged(written))

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pairlens.checking.claims import Assertion, Kind, located, polarity
-from pairlens.checking.pieces import SURE, Chances, numbers_of, turns, unframed
+from pairlens.checking.claims import Assertion, Kind, located, polarity, verdict_in
+from pairlens.checking.pieces import SURE, Chances, numbers_of, openings, turns, unframed
 from pairlens.checking.speech_acts import SpeechAct
 from pairlens.records import Span
 from pairlens.text.grammar import (
@@ -25,6 +25,7 @@ from pairlens.text.tokens import word_count
 from pairlens.text.values.value import states
 
 _FRAGMENT_WORDS = 8
+_SIGNATURE_LINES, _SIGNATURE_WORDS = 4, 10
 _CONTEXT_WORDS, _CONTEXTS = 16, 2
 _ADDRESS, _ENTRY = re.compile(r"(?:https?://|www\.)\S+"), re.compile(r"\n\[\d+\]:? *$")
 
@@ -32,43 +33,80 @@ _ADDRESS, _ENTRY = re.compile(r"(?:https?://|www\.)\S+"), re.compile(r"\n\[\d+\]
 class ClaimFinder:
     """Finds the claims of one text. `refuses` then tells whether some piece of it declined.
 
-    With `keeps_chatter`, only the pieces that decline are left out.
+    With `keeps_chatter`, only the pieces that decline are left out. With `finds_verdicts`, each
+    yes or no to the question is a claim of its own, however it is worded and wherever it stands.
     """
 
     def __init__(
-        self, text: str, question: str, chances: Chances, lexicon: Lexicon, keeps_chatter: bool
+        self,
+        text: str,
+        question: str,
+        chances: Chances,
+        lexicon: Lexicon,
+        keeps_chatter: bool,
+        finds_verdicts: bool,
     ) -> None:
+        is_open = re.search(lexicon.language.OPEN_QUESTION, question.lower())
+        self._finds_verdicts = finds_verdicts and bool(question) and not is_open
         self._text, self._question, self._keeps_chatter = text, question, keeps_chatter
         self._chances, self._lexicon, self._language = chances, lexicon, lexicon.language
         self.refuses = False
 
     def claims(self, index: int, statements: Sequence[Statement]) -> list[Assertion]:
         found: list[Assertion] = []
+        before = None
+        statements = statements[: self._signature_at(statements)]
         # Headings that are read as part of the claims below them.
         leading = {
             heading
             for own in statements
-            if own.layout is Layout.CODE or (not self._is_citation(own) and self._pieces(own.words))
+            if own.layout is Layout.CODE or self._states_something(own)
             for heading in self._leads(own)
         }
         for statement in statements:
             if statement.layout is Layout.CODE:
                 if not found or found[-1].end <= statement.start:  # Else it is a later part.
                     found.append(self._of_code(index, statement))
+                    before = found[-1]
                 continue
             is_read_below = statement.layout is Layout.HEADING and statement.words in leading
             if is_read_below or self._is_citation(statement):
                 continue
             lead_in = " ".join(map(self._as_lead_in, self._leads(statement)))
-            for span, kind in self._pieces(statement.words):
+            pieces = self._pieces(statement.words, is_reply=not lead_in)
+            for span, kind in pieces:
                 words = statement.words[slice(*span)]
                 chatter = self._chances.get(words, {}).get(SpeechAct.CHATTER, 0.0)
-                start, end = self._place(statement, span)
+                start, end = self._place(statement, span, is_alone=len(pieces) == 1)
                 claim = Assertion(
                     index, start, end, words, lead_in, kind, statement.layout, chatter
                 )
-                found.append(self._standing_alone(claim, found[-1] if found else None))
+                found.append(self._standing_alone(claim, before))
+                if kind not in (Kind.YES, Kind.NO) or len(pieces) == 1:
+                    before = found[-1]
         return found
+
+    def _signature_at(self, statements: Sequence[Statement]) -> int:
+        """Where "Kind regards, Anna" begins, on one line or on several. Else the text's end."""
+        for at in range(max(len(statements) - _SIGNATURE_LINES, 1), len(statements)):
+            lines = [own.words for own in statements[at:]]
+            closing = re.match(rf"{self._language.SIGN_OFF}(?:,|$)", lines[0], re.IGNORECASE)
+            if not closing or not (closing[0].endswith(",") or " " in closing[0]):
+                continue
+            names = [lines[0][closing.end() :].strip(), *lines[1:]]
+            if word_count(" ".join(names)) <= _SIGNATURE_WORDS and not any(
+                re.search(r"[\d@:/]", own)
+                or own[:1].islower()
+                or has_finite_verb(own, self._lexicon)
+                for own in names
+            ):
+                return at
+        return len(statements)
+
+    def _states_something(self, statement: Statement) -> bool:
+        """Whether it has a claim that is read with its headings, as a yes or a no is not."""
+        kinds = (kind for _, kind in self._pieces(statement.words))
+        return not self._is_citation(statement) and Kind.STATEMENT in kinds
 
     def _of_code(self, index: int, block: Statement) -> Assertion:
         """A block is one claim, read after its introduction, or else after the question."""
@@ -124,7 +162,7 @@ class ClaimFinder:
             act = max(SpeechAct.CLAIM, SpeechAct.CHATTER, key=chances.__getitem__)
         return SpeechAct.CLAIM if act is SpeechAct.CHATTER and self._keeps_chatter else act
 
-    def _pieces(self, words: str) -> list[tuple[Span, Kind]]:
+    def _pieces(self, words: str, is_reply: bool = False) -> list[tuple[Span, Kind]]:
         """What a statement asserts. Clauses that follow each other and claim are one piece."""
         forms, polar = forms_of(words, self._lexicon), polarity(words, self._language)
         fillers = self._language.POLAR_FILLERS
@@ -132,7 +170,16 @@ class ClaimFinder:
             return [((0, len(words)), polar)]  # "Yes, you can!" says no more than yes.
         pieces: list[tuple[Span, Kind]] = []
         before = None
-        for start, end in unframed(words, self._chances, self._language):
+        clauses = turns(words, self._language)
+        remainders = unframed(words, self._chances, self._language)
+        for (first, _), (start, end) in zip(clauses, remainders, strict=True):
+            verdicts = self._verdicts(words, first, start, end) if is_reply else []
+            if verdicts:
+                (_, last), kind = verdicts[-1]
+                pieces.append(((first, len(words[:last].rstrip(" ,:;-–—"))), kind))
+                before = None
+                if last == end:
+                    continue
             act = self._act(words[start:end])
             self.refuses |= act in (SpeechAct.REFUSAL, SpeechAct.ABSENCE)
             if act is before is SpeechAct.CLAIM:
@@ -143,9 +190,21 @@ class ClaimFinder:
             before = act
         return pieces or ([((0, len(words)), polar)] if polar else [])
 
-    def _place(self, statement: Statement, span: Span) -> Span:
+    def _verdicts(self, words: str, first: int, start: int, end: int) -> list[tuple[Span, Kind]]:
+        """Each yes or no in a clause: among its openings, which end at `start`, or as its rest."""
+        if not self._finds_verdicts:
+            return []
+        spans = [(first + a, first + b) for a, b in openings(words[first:end], self._language)]
+        spans = [*(own for own in spans if own[1] <= start), (start, end), (first, end)]
+        return [
+            ((first, last), kind)
+            for at, last in spans
+            if (kind := verdict_in(words[at:last].strip(), self._question, self._language))
+        ]
+
+    def _place(self, statement: Statement, span: Span, is_alone: bool) -> Span:
         """A statement with one claim is shown whole, and one with several in its parts."""
-        if len(turns(statement.words, self._language)) == 1:
+        if is_alone and len(turns(statement.words, self._language)) == 1:
             return statement.start, statement.end
         spans, written = (
             self._lexicon.spans(statement.words),

@@ -34,7 +34,7 @@ def turns(words: str, language: Language) -> list[Span]:
     return split_spans(words, regex.compile(language.TURN))
 
 
-def _openings(words: str, language: Language) -> Iterator[Span]:
+def openings(words: str, language: Language) -> Iterator[Span]:
     """The openings that may only frame what follows."""
     marks = rf"[,:!،] | (?:{any_of(language.THAT_WORDS)}),? | [-–—] |[，、：]"
     ends = (found.end() for found in re.finditer(marks, words))
@@ -47,7 +47,7 @@ def openings_of(statements: Sequence[Statement], language: Language) -> Iterator
     for words in _said(statements):
         for start, end in turns(words, language):
             clause = words[start:end]
-            for first, last in _openings(clause, language):
+            for first, last in openings(clause, language):
                 yield clause[first:last].strip()
 
 
@@ -67,7 +67,7 @@ def unframed(words: str, chances: Chances, language: Language) -> list[Span]:
     found = []
     for start, end in turns(words, language):
         clause, cut = words[start:end], 0
-        for first, last in _openings(clause, language):
+        for first, last in openings(clause, language):
             opening = clause[first:last].strip()
             is_framing = chances[opening][SpeechAct.CHATTER] > SURE
             is_framing &= not _is_term_list(clause[first:], language)

@@ -606,6 +606,29 @@ class English(Language):
     )
     # The label of a list of an answer's sources.
     BIBLIOGRAPHY = r"(?:sources?|references?|citations?|learn more)(?::|$)"
+    # A yes or a no in other words. The group `no` turns it round, and so does a negator.
+    VERDICT = (
+        r"(?:(?:so|sorry|unfortunately|sadly|(?:i'm|i am) (?:afraid|sorry)),? )?"
+        r"(?:(?:(?:that|this|it|(?:the|this|that|your) (?:statement|claim|answer))(?: is|'s)"
+        r"(?:n't| not)?(?: \w+ly| indeed)? (?:yes|true|correct|right|"
+        r"(?P<no>no|false|untrue|incorrect|wrong)))|yes|no|not(?: quite| at all)?)"
+        r"|(?:i'm|i am) afraid so|(?:absolutely|certainly|definitely|of course) not"
+    )
+    # "You certainly can" is a yes too.
+    SHORT_REPLY = (
+        r"(?:(?:so|yes|no|sorry|unfortunately|sadly|happily|(?:i'm|i am) (?:afraid|sorry)),? )?"
+        r"(?:you|he|she|it|we|they|there)(?: \w+ly| sure)? (?:can(?:'t|not)?|won't|"
+        r"(?:is|are|was|were|do|does|did|has|have|will|would|could|should|may)(?:n't| not)?)"
+    )
+    # No yes or no answers this: "Who pays?"
+    OPEN_QUESTION = (
+        r"(?:^|[.,:;?!] |\band )(?:\w+ )?(?:wh(?:o|ose|at|ich|en|ere|y)|how)\b[^.?!,]*\?"
+    )
+    # What stands before the writer's name at the end of a letter.
+    SIGN_OFF = (
+        r"(?:(?:with )?(?:\w+ )?regards|(?:best|warm) wishes|(?:all the )?best|cheers|warmly"
+        r"|(?:yours )?(?:sincerely|faithfully|truly)|(?:many )?thanks|thank you)"
+    )
     # How a rubric's point may open: "Mentions that ...".
     RUBRIC_OPENING = (
         r"(?:the (?:answer|response) )?"

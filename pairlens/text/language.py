@@ -164,10 +164,14 @@ class Language:
     COMPARING: ClassVar[str] = _NEVER
     DETAIL: ClassVar[str] = _NEVER
     NO_ANSWER: ClassVar[str] = _NEVER
+    OPEN_QUESTION: ClassVar[str] = _NEVER
     REFUSAL: ClassVar[str] = _NEVER
     RUBRIC_OPENING: ClassVar[str] = _NEVER
+    SHORT_REPLY: ClassVar[str] = _NEVER
+    SIGN_OFF: ClassVar[str] = _NEVER
     SOURCE_ORDINAL: ClassVar[str] = _NEVER
     TURN: ClassVar[str] = "; "
+    VERDICT: ClassVar[str] = _NEVER
 
     @staticmethod
     def opposites() -> Mapping[str, Collection[str]]:

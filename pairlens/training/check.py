@@ -46,7 +46,7 @@ _SIGNS = (
 )
 DATA = {
     "as in six-layers": "the encoder, the lexicon and the chunker",
-    "roles": "model-labelled sentences, and claims from RAGTruth's train split",
+    "roles": "model-labelled sentences and twins, and claims from RAGTruth's train split",
     "statements": "RAGTruth, our train split; FRANK, valid; SummEdits, evaluation; parts of "
     "BEGIN, ExpertQA, WiCE, FactCG and the NLI pairs of Bowman et al. 2020; model-labelled answers",
     "relevance": "questions of RAGTruth's train split, of EVOUNA and of the model-labelled answers",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -11,6 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from pairlens.checking import speech_acts
+from pairlens.checking.claims import located, verdict_in
+from pairlens.checking.pieces import numbers_of, openings, turns
 from pairlens.checking.speech_acts import SpeechAct, act_features
 from pairlens.evaluation import datasets
 from pairlens.linear import multinomial
@@ -21,10 +24,11 @@ from pairlens.text.lexicon import Lexicon
 from pairlens.text.outline import parse
 from pairlens.text.tokens import plain_words
 from pairlens.training.fitting import SEED, save_weights
+from pairlens.training.written import EXAMPLES, twins
 
-# Written and labelled by a language model.
-EXAMPLES = Path(__file__).with_name("examples")
 _REAL_CLAIMS, _COPIED_SHARE = 900, 0.7
+# Claims far outnumber the other speech acts, so each example of those counts several times.
+_WEIGHT_OF_OTHERS = 3
 
 
 def _real_claims(data: Path, lexicon: Lexicon) -> list[str]:
@@ -45,14 +49,52 @@ def _real_claims(data: Path, lexicon: Lexicon) -> list[str]:
     return Random(SEED).sample(found, _REAL_CLAIMS) + short
 
 
+def _disputed_claims(lexicon: Lexicon) -> list[str]:
+    """The clauses of wrong answers that hold a mistake. Whatever can be wrong is a claim."""
+    found, language = [], lexicon.language
+    for _, wrong, _ in twins("train"):
+        for statement in parse(wrong.answer):
+            words, written = statement.words, wrong.answer[statement.start : statement.end]
+            spans = lexicon.spans(words)
+            at_fault = [
+                own[0]
+                for own, place in zip(spans, located(words, spans, written, lexicon), strict=True)
+                if place and any(a <= statement.start + place[0] < b for a, b in wrong.spans or ())
+            ]
+            for start, end in turns(words, language):
+                # With the clause goes each part of it that could be taken for an opening or a rest.
+                cuts = [start + last for _, last in openings(words[start:end], language)]
+                parts = {(start, end), *pairwise([start, *cuts]), *((cut, end) for cut in cuts)}
+                found += [
+                    words[a:b].strip() for a, b in parts if any(a <= at < b for at in at_fault)
+                ]
+    # A yes or a no is found by rule, and so is a claim with a figure.
+    return sorted(
+        words
+        for words in {*found}
+        if not (verdict_in(words, "?", language) or numbers_of(words, language))
+    )
+
+
+def _bare(text: str) -> str:
+    return text.lower().strip(" ,.:!")
+
+
 def fit_roles(folder: Path, model: Model, data: Path) -> None:
     encoder = model.load(encodings)
     lines = (EXAMPLES / "roles.tsv").read_text(encoding="utf-8").splitlines()[1:]
     examples = [(SpeechAct(kind), text) for kind, text in (line.split("\t") for line in lines)]
-    examples += [(SpeechAct.CLAIM, text) for text in _real_claims(data, model.load(EnglishLexicon))]
-    encoded = encoder.of(text for _, text in examples)
-    features = sparse.csr_array(np.array([act_features(encoded[text]) for _, text in examples]))
-    labels = [list(SpeechAct).index(role) for role, _ in examples]
+    lexicon, labelled = model.load(EnglishLexicon), {_bare(text) for _, text in examples}
+    examples += [(SpeechAct.CLAIM, text) for text in _real_claims(data, lexicon)]
+    # A marked span may take in small talk, as "Sorry, you can't" does.
+    disputed = [
+        (SpeechAct.CLAIM, text) for text in _disputed_claims(lexicon) if _bare(text) not in labelled
+    ]
+    others = [own for own in examples if own[0] is not SpeechAct.CLAIM]
+    taught = examples + disputed + others * (_WEIGHT_OF_OTHERS - 1)
+    encoded = encoder.of(text for _, text in taught)
+    features = sparse.csr_array(np.array([act_features(encoded[text]) for _, text in taught]))
+    labels = [list(SpeechAct).index(role) for role, _ in taught]
     fitted = multinomial(features, np.array(labels), 0.05, steps=300)
     weights = {"weights": fitted.weights, "bias": fitted.intercept}
     save_weights(
