@@ -48,7 +48,7 @@ _SIGNS = (
 )
 DATA = {
     "as in six-layers": "the encoder, the lexicon and the chunker",
-    "roles": "model-labelled sentences, and claims from RAGTruth's train split",
+    "roles": "model-labelled sentences and twins, and claims from RAGTruth's train split",
     "calculations": "the model-written twins of arithmetic",
     "statements": "model-written and generated twins; parts of the train splits of TabFact, "
     "InfoTabS and DeFacto; RAGTruth, our train split; FRANK, valid; SummEdits, evaluation; parts of "

@@ -42,7 +42,9 @@ def _chosen(claims: Claims, risks: Array, targets: Array) -> Array:
     drawn = np.random.default_rng(SEED).random(len(risks))
     is_supported = (claims.gold == 0) & ((drawn < chance) | (is_alone & (twins < 0)))
     # Where a derivation refutes the wrong twin, the faithful one teaches less.
-    settled = [example.twins for example, own in zip(claims.given, claims.is_settled, strict=True) if own]
+    settled = [
+        example.twins for example, own in zip(claims.given, claims.is_settled, strict=True) if own
+    ]
     differs = claims.differs & (~np.isin(twins, settled) | (drawn < _WITHOUT_TWIN))
     return np.flatnonzero((claims.fold > 0) & (differs | (targets > 0.7) | is_supported))
 
