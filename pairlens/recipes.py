@@ -31,6 +31,7 @@ from pairlens.stages import (
     relevance,
     score,
     screen,
+    unchecked,
     verdict,
 )
 from pairlens.stages.languages import ENGLISH_ONLY, Router, obstacle
@@ -74,6 +75,7 @@ CHECK = Recipe(
         relevance.STAGE,
         *disputed.STAGES,
         verdict.STAGE,
+        unchecked.STAGE,
     ),
     measure="support",
 )

@@ -58,6 +58,15 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Unchecked:
+    """A part of an answer that was taken for no claim. `reason` is such as `small talk`."""
+
+    text: str
+    span: Span
+    reason: str
+
+
+@dataclass(frozen=True)
 class Claim:
     """`verdict` is `supported`, `contradicted` or `absent`. The best evidence comes first.
 

@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pairlens.records import DIAGNOSIS, Alignment, Claim
+from pairlens.records import DIAGNOSIS, Alignment, Claim, Unchecked
 
 if TYPE_CHECKING:
     import polars as pl
@@ -112,6 +112,7 @@ class CheckResult:
     status: str
     explanation: str
     claims: list[Claim]
+    unchecked: list[Unchecked]
     language_a: str | None
     language_b: str | None
     reference_index: int | None
@@ -121,7 +122,8 @@ class CheckResult:
     def from_row(cls, row: dict[str, Any]) -> CheckResult:
         claims = [Claim.from_row(claim) for claim in row["claims"]]
         columns = {name: row[name] for name in (*_CHECKED, *DIAGNOSIS, "reference_index")}
-        return cls(**columns, claims=claims, _row=row)
+        unchecked = [Unchecked(p["text"], tuple(p["span"]), p["reason"]) for p in row["unchecked"]]
+        return cls(**columns, claims=claims, unchecked=unchecked, _row=row)
 
     @property
     def passed(self) -> bool:
@@ -134,7 +136,7 @@ class CheckResult:
         """Plain JSON values."""
         optional = [] if self.reference_index is None else ["reference_index"]
         optional += DIAGNOSIS if self._row["references"] else ()
-        values = {name: self._row[name] for name in (*_CHECKED, "claims", *optional)}
+        values = {name: self._row[name] for name in (*_CHECKED, "claims", "unchecked", *optional)}
         return dict(json.loads(json.dumps(values)))
 
     def __repr__(self) -> str:

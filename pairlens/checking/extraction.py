@@ -30,6 +30,37 @@ _CONTEXT_WORDS, _CONTEXTS = 16, 2
 _ADDRESS, _ENTRY = re.compile(r"(?:https?://|www\.)\S+"), re.compile(r"\n\[\d+\]:? *$")
 
 
+def is_citation(statement: Statement, text: str, lexicon: Lexicon) -> bool:
+    """An entry of a list of sources, unless it says something."""
+    labels = (statement.words, *statement.context[-1:])
+    is_listed = _ADDRESS.fullmatch(statement.words) or any(
+        re.match(lexicon.language.BIBLIOGRAPHY, label, re.IGNORECASE) for label in labels
+    )
+    is_numbered = _ENTRY.search(text, max(statement.start - 8, 0), statement.start)
+    return bool(is_listed or is_numbered) and not has_finite_verb(statement.words, lexicon)
+
+
+def signature_at(statements: Sequence[Statement], lexicon: Lexicon) -> int:
+    """Where "Kind regards, Anna" begins, on one line or on several. Else the text's end."""
+    for at in range(max(len(statements) - _SIGNATURE_LINES, 1), len(statements)):
+        lines = [own.words for own in statements[at:]]
+        closing = re.match(rf"{lexicon.language.SIGN_OFF}(?:,|$)", lines[0], re.IGNORECASE)
+        if not closing or not (closing[0].endswith(",") or " " in closing[0]):
+            continue
+        names = [lines[0][closing.end() :].strip(), *lines[1:]]
+        if word_count(" ".join(names)) <= _SIGNATURE_WORDS and not any(
+            re.search(r"[\d@:/]", own) or own[:1].islower() or has_finite_verb(own, lexicon)
+            for own in names
+        ):
+            return at
+    return len(statements)
+
+
+def _is_data(statement: Statement) -> bool:
+    """A row or a field, such as "name: Pro", is no small talk unless it holds a sentence."""
+    return statement.layout in (Layout.ROW, Layout.FIELD) and not has_stop(statement.words)
+
+
 class ClaimFinder:
     """Finds the claims of one text. `refuses` then tells whether some piece of it declined.
 
@@ -55,7 +86,7 @@ class ClaimFinder:
     def claims(self, index: int, statements: Sequence[Statement]) -> list[Assertion]:
         found: list[Assertion] = []
         before = None
-        statements = statements[: self._signature_at(statements)]
+        statements = statements[: signature_at(statements, self._lexicon)]
         # Headings that are read as part of the claims below them.
         leading = {
             heading
@@ -70,10 +101,10 @@ class ClaimFinder:
                     before = found[-1]
                 continue
             is_read_below = statement.layout is Layout.HEADING and statement.words in leading
-            if is_read_below or self._is_citation(statement):
+            if is_read_below or is_citation(statement, self._text, self._lexicon):
                 continue
             lead_in = " ".join(map(self._as_lead_in, self._leads(statement)))
-            pieces = self._pieces(statement.words, is_reply=not lead_in)
+            pieces = self._pieces(statement.words, not lead_in, _is_data(statement))
             for span, kind in pieces:
                 words = statement.words[slice(*span)]
                 chatter = self._chances.get(words, {}).get(SpeechAct.CHATTER, 0.0)
@@ -86,43 +117,15 @@ class ClaimFinder:
                     before = found[-1]
         return found
 
-    def _signature_at(self, statements: Sequence[Statement]) -> int:
-        """Where "Kind regards, Anna" begins, on one line or on several. Else the text's end."""
-        for at in range(max(len(statements) - _SIGNATURE_LINES, 1), len(statements)):
-            lines = [own.words for own in statements[at:]]
-            closing = re.match(rf"{self._language.SIGN_OFF}(?:,|$)", lines[0], re.IGNORECASE)
-            if not closing or not (closing[0].endswith(",") or " " in closing[0]):
-                continue
-            names = [lines[0][closing.end() :].strip(), *lines[1:]]
-            if word_count(" ".join(names)) <= _SIGNATURE_WORDS and not any(
-                re.search(r"[\d@:/]", own)
-                or own[:1].islower()
-                or has_finite_verb(own, self._lexicon)
-                for own in names
-            ):
-                return at
-        return len(statements)
-
     def _states_something(self, statement: Statement) -> bool:
         """Whether it has a claim that is read with its headings, as a yes or a no is not."""
-        kinds = (kind for _, kind in self._pieces(statement.words))
-        return not self._is_citation(statement) and Kind.STATEMENT in kinds
+        kinds = (kind for _, kind in self._pieces(statement.words, is_data=_is_data(statement)))
+        return not is_citation(statement, self._text, self._lexicon) and Kind.STATEMENT in kinds
 
     def _of_code(self, index: int, block: Statement) -> Assertion:
         """A block is one claim, read after its introduction, or else after the question."""
         lead_in = " ".join(map(self._as_lead_in, self._leads(block))) or self._question
         return Assertion(index, block.start, block.end, block.words, lead_in, layout=Layout.CODE)
-
-    def _is_citation(self, statement: Statement) -> bool:
-        """An entry of a list of sources, unless it says something."""
-        labels = (statement.words, *statement.context[-1:])
-        is_listed = _ADDRESS.fullmatch(statement.words) or any(
-            re.match(self._language.BIBLIOGRAPHY, label, re.IGNORECASE) for label in labels
-        )
-        is_numbered = _ENTRY.search(self._text, max(statement.start - 8, 0), statement.start)
-        return bool(is_listed or is_numbered) and not has_finite_verb(
-            statement.words, self._lexicon
-        )
 
     def _leads(self, statement: Statement) -> list[str]:
         """The headings above a statement that say what it is about."""
@@ -162,7 +165,9 @@ class ClaimFinder:
             act = max(SpeechAct.CLAIM, SpeechAct.CHATTER, key=chances.__getitem__)
         return SpeechAct.CLAIM if act is SpeechAct.CHATTER and self._keeps_chatter else act
 
-    def _pieces(self, words: str, is_reply: bool = False) -> list[tuple[Span, Kind]]:
+    def _pieces(
+        self, words: str, is_reply: bool = False, is_data: bool = False
+    ) -> list[tuple[Span, Kind]]:
         """What a statement asserts. Clauses that follow each other and claim are one piece."""
         forms, polar = forms_of(words, self._lexicon), polarity(words, self._language)
         fillers = self._language.POLAR_FILLERS
@@ -181,6 +186,7 @@ class ClaimFinder:
                 if last == end:
                     continue
             act = self._act(words[start:end])
+            act = SpeechAct.CLAIM if is_data and act is SpeechAct.CHATTER else act
             self.refuses |= act in (SpeechAct.REFUSAL, SpeechAct.ABSENCE)
             if act is before is SpeechAct.CLAIM:
                 pieces[-1] = (pieces[-1][0][0], end), Kind.STATEMENT

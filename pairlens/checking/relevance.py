@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pairlens.checking.claims import polarity
+from pairlens.checking.claims import polarity, verdict_in
 from pairlens.checking.encoded import Encoded
 from pairlens.models.regressor import linear, logistic
 from pairlens.records import Folder
@@ -35,6 +35,8 @@ def relevance_features(question: Encoded, answer: Sequence[Encoded]) -> dict[str
     asked, opening = (" ".join(f.text for f in own.forms) for own in (question, answer[0]))
     language = question.forms[0].language
     is_polar = question.forms[0].normal in language.AUXILIARIES
+    said = polarity(opening.replace(" ,", ","), language)
+    said = said or verdict_in(answer[0].doc.given, asked, language)
     terse = float(sum(form.content for form in forms) <= _TERSE_WORDS)
     close = {
         "best_cosine": cosines.max(),
@@ -44,7 +46,7 @@ def relevance_features(question: Encoded, answer: Sequence[Encoded]) -> dict[str
     fitting = {
         "terse": terse,
         "length": np.log(min(len(forms), 200)),
-        "yes_or_no": is_polar and polarity(opening.replace(" ,", ","), language) is not None,
+        "yes_or_no": is_polar and said is not None,
         "lacks_number": bool(_ASKS_NUMBER.search(asked)) and not any(f.number for f in forms),
     }
     if_terse = {f"terse_{name}": terse * value for name, value in close.items()}

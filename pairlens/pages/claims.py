@@ -12,6 +12,7 @@ from pairlens.report.shown_claims import (
     searched_texts,
     shown_claims,
     shown_support,
+    shown_unchecked,
     wanted_texts,
 )
 
@@ -62,6 +63,7 @@ def check_card(row: Row) -> str:
         openable(row["question"], 2000),
         [(name, openable(text, 2000)) for name, text in texts],
         shown_claims(row),
+        shown_unchecked(row),
         searched if row["claims"] or row["against"] == "source" else [],
         facts(row, ("label", "relevance", "context_recall")),
         {remark: _meaning(remark, row) for remark in remarks(row)},

@@ -16,6 +16,7 @@ from pairlens.report.shown_claims import (
     remarks,
     shown_claims,
     shown_support,
+    shown_unchecked,
 )
 
 _COLOURS = {"supported": "green", "contradicted": "red", "absent": "yellow"}
@@ -59,6 +60,8 @@ def check_view(row: Row) -> RenderableType:
     head = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     head.add_row("verdict", _verdict(row))
     head.add_row("why", cell(row["explanation"]))
+    for number, (reason, text) in enumerate(shown_unchecked(row)):
+        head.add_row("" if number else "unchecked", cell(f"{reason}: {text}", "dim"))
     return Group(head, "", _claims_view(shown_claims(row))) if row["claims"] else head
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from pairlens.checking.citations import Numbering
 from pairlens.checking.relevance import is_off_topic
-from pairlens.text.graphemes import tail
+from pairlens.text.graphemes import tail, truncated
 from pairlens.text.markup import clean
 
 # A row holds `a`, `texts`, `references`, `against`, `question` and the result columns.
@@ -19,7 +19,7 @@ Row = Mapping[str, Any]
 Pieces = list[tuple[str, bool]]
 # What is left where a citation mark stood.
 _SPARE_SPACE = re.compile(r"\s+(?=[.,;](?:\s|$))|(?<=\s)\s+")
-_NAME_CHARACTERS = 40
+_NAME_CHARACTERS, _UNCHECKED_CHARACTERS = 40, 120
 _CAUSES = {
     "unknown": "cites {}, but there is no such source",
     "contradicted": "cites {}, which says otherwise",
@@ -119,6 +119,14 @@ def remarks(row: Row) -> list[str]:
         "off topic": is_off_topic(row["relevance"], row["refused"]),
     }
     return [remark for remark, holds in holding.items() if holds]
+
+
+def shown_unchecked(row: Row) -> list[tuple[str, str]]:
+    """Each reason for which parts of the answer are no claims, with the first words of those."""
+    parts: dict[str, list[str]] = {}
+    for part in row["unchecked"]:
+        parts.setdefault(part["reason"], []).append(" ".join(clean(part["text"]).text.split()))
+    return [(why, truncated(" … ".join(own), _UNCHECKED_CHARACTERS)) for why, own in parts.items()]
 
 
 def _wrongly_cited(claim: Row, wrong: Row, answer: str) -> str:

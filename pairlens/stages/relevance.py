@@ -31,7 +31,7 @@ def relevance(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "relevance",
-    100 + embed.STAGE.version,
+    101 + embed.STAGE.version,
     relevance,
     (PAIRS, "document"),
     (*embed.STAGE.parts, *in_both_routes(method.PART)),

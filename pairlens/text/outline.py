@@ -56,7 +56,7 @@ def parse(given: str, raw: bool = False) -> list[Statement]:
     """The text's statements in order. With `raw`, markup within a line is read as words."""
     from markdown_it.tree import SyntaxTreeNode
 
-    text = given if raw else _blanked(given, [found.span() for found in _REASONING.finditer(given)])
+    text = given if raw else _blanked(given, reasoning_spans(given))
     blocks = [] if raw else [own for own in code_blocks(text) if _is_read_as_code(own, text)]
     code = [(block.span, _code_statements(block, text)) for block in blocks]
     text = _blanked(text, [block.span for block in blocks], _BREAK)
@@ -77,6 +77,10 @@ def parse(given: str, raw: bool = False) -> list[Statement]:
             words, *keys = map(shortened, (field.words, *field.context))
             fields.append(field._replace(words=words, context=(*context, *keys)))
     return sorted(statements + fields, key=lambda statement: statement.start)
+
+
+def reasoning_spans(given: str) -> list[Span]:
+    return [found.span() for found in _REASONING.finditer(given)]
 
 
 def _is_read_as_code(block: Block, text: str) -> bool:

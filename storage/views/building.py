@@ -10,7 +10,7 @@ import duckdb
 import pyarrow as pa
 
 from pairlens.recipes import RECIPES
-from pairlens.stages import pairs, score, verdict
+from pairlens.stages import pairs, score, unchecked, verdict
 from pairlens.stages.stage import INDEX, PAIRS
 from pairlens.storage.cells import well_formed
 from pairlens.storage.views.templates import (
@@ -79,8 +79,8 @@ def create_views(
                 left_out[run.run_id].append(view)
             elif run.shards:
                 alike[repr(run.tables)].append(run)
-        last = verdict.STAGE if view == "checks" else score.STAGE
-        empty = [TableEntry(last.name, "results", _schemas()[last.name].names)]
+        last = (verdict.STAGE, unchecked.STAGE) if view == "checks" else (score.STAGE,)
+        empty = [TableEntry(own.name, "results", _schemas()[own.name].names) for own in last]
         parts = [select(view, empty, lambda name: f"internal.no_{name}")]
         parts += [select(view, g[0].tables, partial(scans.of, g)) for g in alike.values()]
         queries[view] = "\nUNION ALL BY NAME\n".join(f"({part})" for part in parts)

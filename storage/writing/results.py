@@ -14,7 +14,7 @@ from pairlens.records import DIAGNOSIS
 from pairlens.storage.cells import WHOLE_AS_INTEGER, as_json, as_text, guard, python_values
 
 _ROWS_AT_ONCE = 1000
-_NESTED_RESULTS = ("alignments", "claims")
+_NESTED_RESULTS = ("alignments", "claims", "unchecked")
 
 
 def with_results(input: pa.Table, results: pa.Table, scored: bool = True) -> pa.Table:
@@ -55,7 +55,7 @@ def flat_names(table: pa.Table) -> list[str]:
 
 
 def flat_rows(table: pa.Table) -> Iterator[list[Any]]:
-    """Rows for a flat file: no `alignments` or `claims`, and `flags` joined."""
+    """Rows for a flat file: no `alignments`, `claims` or `unchecked`, and `flags` joined."""
     names = flat_names(table)
     flags = names.index("flags") if "flags" in names else None
     for row in map(list, rows(_flat(table))):

@@ -1,0 +1,50 @@
+"""Stage: the parts of each answer that were taken for no claim."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import pyarrow as pa
+
+from pairlens.checking import speech_acts
+from pairlens.checking.unchecked import Checked, UncheckedFinder
+from pairlens.models.folder import in_both_routes
+from pairlens.stages import document, embed
+from pairlens.stages.evidence import SPAN, encodings, input_rows
+from pairlens.stages.pairs import is_raw
+from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
+
+PART = pa.struct({"text": pa.string(), "span": SPAN, "reason": pa.string()})
+SCHEMA = pa.schema({"row": INDEX, "unchecked": pa.list_(PART)})
+_READ = ["row", "check", "span", "words", "lead_in"]
+
+
+def unchecked(shard: Shard) -> pa.Table:
+    """Lists what the claims leave over. Only an answer with sources is cut into claims."""
+    claims = defaultdict(list)
+    for own in shard.table("evidence").select(_READ).to_pylist():
+        if own["check"] == "source" and own["span"]:
+            claims[own["row"]].append(Checked(*own["span"], own["words"], own["lead_in"]))
+    encoded, classifier = shard.model.load(encodings), shard.model.load(speech_acts.ActClassifier)
+    finder = UncheckedFinder(encoded, classifier, is_raw(shard.pairs))
+    statements, rows = document.by_text(shard), []
+    for first, *_ in input_rows(shard):
+        answer, parts = first["a"], []
+        if first["status"] == "ok" and first["against"] == "source":
+            parts = finder.parts(answer, statements[answer], claims[first["row"]])
+        listed = [
+            {"text": answer[slice(*span)], "span": span, "reason": why} for span, why in parts
+        ]
+        rows.append({"row": first["row"], "unchecked": listed})
+    return pa.Table.from_pylist(rows, SCHEMA)
+
+
+STAGE = Stage(
+    "unchecked",
+    100 + embed.STAGE.version,
+    unchecked,
+    (PAIRS, "document", "evidence"),
+    (*embed.STAGE.parts, *in_both_routes(*speech_acts.PARTS)),
+    "results",
+    SCHEMA,
+)
