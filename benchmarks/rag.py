@@ -14,14 +14,16 @@ import polars as pl
 
 import pairlens
 from benchmarks.processes import PAIRLENS, measure
-from pairlens.checking.relevance import Relevance
+from pairlens.checking.cases import plain_question
+from pairlens.checking.relevance import Relevance, is_off_topic
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
 from pairlens.evaluation.measures import yes_or_no
 from pairlens.models.folder import find_model
 from pairlens.stages.evidence import encodings
 from pairlens.text.outline import parse
-from pairlens.training.relevance import with_other_answers
+from pairlens.training.relevance import by_likeness, by_source, with_other_answers
+from pairlens.training.written import twins
 
 _CITED = re.compile(r"(?i)(?<=passage )[123]\b")
 
@@ -31,21 +33,35 @@ def questions(data: Path, split: str) -> list[Judged]:
 
 
 def relevance(data: Path, split: str) -> None:
-    model, found = find_model("check"), []
-    encoder = model.load(encodings)
-    for question, answer, is_own in with_other_answers(questions(data, split), encoder):
-        said = [statement.words for statement in parse(answer)]
-        encoded = encoder.of([question, *said])
-        ours = model.load(Relevance).of(encoded[question], [encoded[words] for words in said])
-        asked, given = (set(re.findall(r"\w+", text.lower())) for text in (question, answer))
-        found.append((ours, len(asked & given) / len(asked), is_own))
-    ours, overlap, gold = np.array(found, float).T
-    print(
-        "relevance: AUC",
-        yes_or_no(ours, gold)["auc"],
-        "word overlap",
-        yes_or_no(overlap, gold)["auc"],
-    )
+    """Answers to their own question, and to another of the same source or a similar one."""
+    model = find_model("check")
+    encoder, ours = model.load(encodings), model.load(Relevance)
+    written = [own.faithful for own in twins("dev")]
+    terse = [row._replace(against=[]) for row in datasets.evouna(data, split) if row.passed]
+    sets = {
+        "dev twins": by_source(written),
+        "dev twins without sources": [
+            [row._replace(against=[]) for row in group] for group in by_source(written)
+        ],
+        "RAGTruth": by_likeness(questions(data, split), encoder),
+        "EVOUNA": by_likeness(terse[::7], encoder),
+    }
+    for name, groups in sets.items():
+        draw, found = Random(0), []
+        for row, answer, is_own in (x for own in groups for x in with_other_answers(own, draw)):
+            question = plain_question(row.question or "")
+            sources = [statement for text in row.against for statement in parse(text)]
+            asked, given = (set(re.findall(r"\w+", text.lower())) for text in (question, answer))
+            score = ours.of(question, parse(answer), sources, encoder)
+            found.append((score, len(asked & given) / len(asked), is_own))
+        scores, overlap, gold = np.array(found, float).T
+        off_topic = np.array([is_off_topic(score, False) for score in scores])
+        print(
+            f"relevance, {name}: off topic {off_topic[gold == 1].mean():.1%} of own answers",
+            f"and {off_topic[gold == 0].mean():.1%} of others;",
+            f"AUC {yes_or_no(scores, gold)['auc']:.3f},",
+            f"word overlap {yes_or_no(overlap, gold)['auc']:.3f}",
+        )
 
 
 def recall(data: Path, split: str) -> None:

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from safetensors.numpy import load_file
 
-from pairlens.checking.claims import polarity
-from pairlens.checking.encoded import Encoded
-from pairlens.models.regressor import linear, logistic
+from pairlens.checking.encoded import Encodings
+from pairlens.checking.topics import Source, Text, shared_features, source_features, texts_of, unit
+from pairlens.models.regressor import logistic
+from pairlens.ragged import Array
 from pairlens.records import Folder
+from pairlens.text.statement import Statement
 
-PART = "relevance.json"
+WEIGHTS, MAPS = PARTS = "relevance.json", "relevance-maps.safetensors"
+# Before the name of each weight that is added where a source bears on the answer.
+SOURCED = "sourced_"
 _OFF_TOPIC = 0.5
-_TERSE_WORDS = 4
-_ASKS_NUMBER = re.compile(r"\b(?:when|how (?:many|much|long|old|far)|what (?:time|year))\b", re.I)
+# Of a long source, so many statements are read for the question, and as many for the answer.
+_NEAREST = 20
 
 
 def is_off_topic(relevance: float | None, refused: bool | None) -> bool:
@@ -24,39 +28,44 @@ def is_off_topic(relevance: float | None, refused: bool | None) -> bool:
     return relevance is not None and relevance < _OFF_TOPIC and not refused
 
 
-def relevance_features(question: Encoded, answer: Sequence[Encoded]) -> dict[str, float]:
-    """`answer` has its statements. A terse one, such as "1932", shares little with any question."""
-    cosines = np.array([own.sentence @ question.sentence for own in answer])
-    whole = sum(own.sentence * len(own.forms) for own in answer) + np.zeros(1)
-    forms = [form for own in answer for form in own.forms]
-    keys = {form.key for form in forms}
-    held = np.array([form.key in keys for form in question.forms])
-    weights = question.weight * np.array([form.content for form in question.forms]) + 1e-3
-    asked, opening = (" ".join(f.text for f in own.forms) for own in (question, answer[0]))
-    language = question.forms[0].language
-    is_polar = question.forms[0].normal in language.AUXILIARIES
-    terse = float(sum(form.content for form in forms) <= _TERSE_WORDS)
-    close = {
-        "best_cosine": cosines.max(),
-        "whole_cosine": whole @ question.sentence / np.linalg.norm(whole),
-        "word_overlap": weights @ held / weights.sum(),
-    }
-    fitting = {
-        "terse": terse,
-        "length": np.log(min(len(forms), 200)),
-        "yes_or_no": is_polar and polarity(opening.replace(" ,", ","), language) is not None,
-        "lacks_number": bool(_ASKS_NUMBER.search(asked)) and not any(f.number for f in forms),
-    }
-    if_terse = {f"terse_{name}": terse * value for name, value in close.items()}
-    return {name: float(value) for name, value in (close | fitting | if_terse).items()}
+def mapped_cosines(questions: Array, answers: Array, maps: Mapping[str, Array]) -> Array:
+    """Of outlines, in a space that was learnt to put an answer close to its question."""
+    asked, given = (
+        unit((outlines - maps[f"{side}.mean"]) @ maps[f"{side}.matrix"])
+        for side, outlines in (("question", questions), ("answer", answers))
+    )
+    return np.asarray((asked * given).sum(axis=-1))
 
 
 class Relevance:
     """A logistic regression, fitted to tell a question's answer from that of a similar one."""
 
     def __init__(self, folder: Folder) -> None:
-        self._weights: dict[str, float] = json.loads((folder / PART).read_bytes())
+        self._weights: dict[str, float] = json.loads((folder / WEIGHTS).read_bytes())
+        self._maps = {
+            name: own.astype(np.float32) for name, own in load_file(folder / MAPS).items()
+        }
 
-    def of(self, question: Encoded, answer: Sequence[Encoded]) -> float:
-        features = {n: np.array([v]) for n, v in relevance_features(question, answer).items()}
-        return round(float(logistic(linear(features, self._weights))[0]), 3)
+    def of(
+        self,
+        question: str,
+        answer: Sequence[Statement],
+        sources: Sequence[Statement],
+        encodings: Encodings,
+    ) -> float:
+        """From 0 to 1. `sources` has the statements of all the row's sources, if it has any."""
+        if not answer:
+            return 0.0
+        encoded = encodings.of([question, *(own.words for own in answer), *texts_of(sources)])
+        asked, given = Text([encoded[question]]), Text([encoded[own.words] for own in answer])
+        features = shared_features(asked, given) | {"1": 1.0}
+        features["mapped_cosine"] = float(mapped_cosines(asked.outline, given.outline, self._maps))
+        if sources:
+            vectors = np.array([encoded[own.words].sentence for own in sources])
+            order = np.argsort(-np.array([asked.whole, given.whole]) @ vectors.T, kind="stable")
+            source = Source([sources[at] for at in np.unique(order[:, :_NEAREST])], encoded)
+            if source.bears_on(given):
+                sourced = features | source_features(asked, given, source)
+                features |= {SOURCED + name: value for name, value in sourced.items()}
+        odds = sum(self._weights.get(name, 0) * float(value) for name, value in features.items())
+        return round(float(logistic(np.array(odds))), 3)

@@ -15,25 +15,26 @@ SCHEMA = pa.schema({"row": INDEX, "relevance": pa.float64()})
 
 
 def relevance(shard: Shard) -> pa.Table:
-    """Compares each question with its answer's statements. Without a question it gives null."""
+    """Compares each question with its answer, and both with any sources. No question gives null."""
     statements, rows = document.by_text(shard), []
-    for first, *_ in input_rows(shard):
+    for pairs in input_rows(shard):
+        first = pairs[0]
         question, found = plain_question(first["question"] or ""), None
         if question and first["status"] == "ok":
-            said, found = [statement.words for statement in statements[first["a"]]], 0.0
-            if said:
-                encoded = shard.model.load(encodings).of([question, *said])
-                answer = [encoded[words] for words in said]
-                found = shard.model.load(method.Relevance).of(encoded[question], answer)
+            texts = (pair["b"] or "" for pair in pairs if pair["against"] == "source")
+            sources = [statement for text in texts for statement in statements[text]]
+            found = shard.model.load(method.Relevance).of(
+                question, statements[first["a"]], sources, shard.model.load(encodings)
+            )
         rows.append({"row": first["row"], "relevance": found})
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
 STAGE = Stage(
     "relevance",
-    100 + embed.STAGE.version,
+    200 + embed.STAGE.version,
     relevance,
     (PAIRS, "document"),
-    (*embed.STAGE.parts, *in_both_routes(method.PART)),
+    (*embed.STAGE.parts, *in_both_routes(method.WEIGHTS), method.MAPS),
     schema=SCHEMA,
 )

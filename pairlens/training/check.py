@@ -49,7 +49,7 @@ DATA = {
     "roles": "model-labelled sentences, and claims from RAGTruth's train split",
     "statements": "RAGTruth, our train split; FRANK, valid; SummEdits, evaluation; parts of "
     "BEGIN, ExpertQA, WiCE, FactCG and the NLI pairs of Bowman et al. 2020; model-labelled answers",
-    "relevance": "questions of RAGTruth's train split, of EVOUNA and of the model-labelled answers",
+    "relevance": "questions of RAGTruth's train split, of EVOUNA and of the model-written twins",
     "short answers": "EVOUNA's TriviaQA part, without every third question",
 }
 
@@ -125,7 +125,7 @@ def short_answer_step(folder: Path, data: Path) -> None:
     _store(folder, {"short answer": dict(zip(signs, fitted.tolist(), strict=True))})
 
 
-@writes(relevance.PART)
+@writes(*relevance.PARTS)
 def relevance_step(folder: Path, data: Path) -> None:
     fit_relevance(folder, open_model(folder), data)
 

@@ -102,7 +102,7 @@ def multilingual_regressor_step(folder: Path, data: Path) -> None:
         fit_order(parts, features_of(model, datasets.paws(data, "train")[::4], "features"))
 
 
-@writes(*speech_acts.PARTS, relevance.PART, prefix=MULTILINGUAL)
+@writes(*speech_acts.PARTS, relevance.WEIGHTS, prefix=MULTILINGUAL)
 def multilingual_roles_step(folder: Path, data: Path) -> None:
     """From English examples. The encoder carries what they teach to other languages."""
     model = open_model(folder).multilingual

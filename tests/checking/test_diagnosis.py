@@ -2,11 +2,20 @@
 
 import json
 from pathlib import Path
+from random import Random
 
+import numpy as np
 import polars as pl
 import pytest
 
 import pairlens
+from pairlens.checking.relevance import Relevance
+from pairlens.evaluation.measures import yes_or_no
+from pairlens.models.folder import find_model
+from pairlens.stages.evidence import encodings
+from pairlens.text.outline import parse
+from pairlens.training.relevance import by_source, with_other_answers
+from pairlens.training.written import twins
 
 SOURCES = ["A monthly pass costs 39 euros.", "The sauna is closed on Mondays.", "Towels cost $2."]
 QUESTION, REFERENCE = "How much is a monthly pass?", "A monthly pass costs 39 euros."
@@ -109,6 +118,33 @@ def test_relevance(question, answer, is_relevant):
         pairlens.verify(answer, source=SOURCES, question=question).relevance > 0.5
     ) is is_relevant
     assert pairlens.verify(answer, source=SOURCES).relevance is None
+
+
+def test_relevance_finds_the_question_in_a_long_source():
+    lockers = [f"Locker {n} stands in row {n % 7}." for n in range(90)]
+    source = " ".join([*lockers[:45], *SOURCES, *lockers[45:]])
+    own, other = (
+        pairlens.verify(answer, source=source, question=QUESTION).relevance
+        for answer in ("That is 39 euros.", "The sauna is closed on Mondays.")
+    )
+    assert own > 0.5 > other
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_source", [True, False])
+def test_everyday_answers_are_seldom_called_off_topic(has_source):
+    model, draw, found = find_model("check"), Random(0), []
+    for group in by_source(own.faithful for own in twins("dev")):
+        sources = [own for text in group[0].against for own in parse(text)] if has_source else []
+        for row, answer, is_own in with_other_answers(group, draw, 1):
+            given = row.question, parse(answer), sources, model.load(encodings)
+            asked, said = (set(text.lower().split()) for text in (row.question, answer))
+            found.append((model.load(Relevance).of(*given), len(asked & said) / len(asked), is_own))
+    ours, overlap, gold = np.array(found, float).T
+    assert (ours[gold == 1] < 0.5).mean() <= 0.03
+    # Calling nothing off topic would meet that floor too.
+    assert (ours[gold == 0] < 0.5).mean() >= (0.5 if has_source else 0.3)
+    assert 1 - yes_or_no(ours, gold)["auc"] <= (1 - yes_or_no(overlap, gold)["auc"]) / 3
 
 
 def chat(answer):
