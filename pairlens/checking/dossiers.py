@@ -28,7 +28,7 @@ from pairlens.text.language import Language
 _ALIGNED, _READ = 4, 2
 _TOPIC_WORDS = 3
 # In an answer of up to so many claims, there is time to read more of the sources for each.
-_FEW_CLAIMS = 5
+_FEW_CLAIMS, _CANDIDATES = 5, 3
 # A reference's part needs its own words, a synonym or a misspelling. A related word has less.
 _PART_GIVEN = 0.6
 
@@ -38,6 +38,7 @@ class Dossier:
     """`evidence` has the best passage first. `words` describes the claim's content words.
 
     `decided` is the entailment and the contradiction, where the words alone give them.
+    `candidates` are the passages of the `wide_premise` that are likeliest to decide the claim.
     """
 
     claim: Assertion
@@ -49,6 +50,7 @@ class Dossier:
     spans: list[Span] = field(default_factory=list)
     decided: tuple[float, float] | None = None
     wide_premise: str = ""
+    candidates: list[Passage] = field(default_factory=list)
 
 
 class EvidenceFinder:
@@ -150,7 +152,8 @@ class EvidenceFinder:
         )
         if case.has_sources and len(case.alternatives[0]) <= _FEW_CLAIMS:
             wide = evidence.wide_passages(found, read, question)
-            dossier.wide_premise = evidence.premise(found, wide)
+            dossier.wide_premise = evidence.premise(found, sorted(wide))
+            dossier.candidates = [passages[number] for number in wide[:_CANDIDATES]]
         if claim.kind is Kind.SHORT_ANSWER:
             self._as_short_answer(dossier, found, int(found.shortlist[chosen[0]]), case, expected)
         elif claim.kind is not Kind.STATEMENT:

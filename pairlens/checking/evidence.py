@@ -183,7 +183,8 @@ def premise_passages(found: Match, evidence: Sequence[int]) -> list[int]:
 def wide_passages(found: Match, taken: Sequence[int], question: Encoded) -> list[int]:
     """These passages, with those that the question is about, the next closest and their neighbours.
 
-    A yes, a sum or a summary of talk rests on sentences that share few words with it.
+    A yes, a sum or a summary of talk rests on sentences that share few words with it. The closest
+    come first.
     """
     source, asked = found.source, {form.key for form in question.forms if form.content}
     weight = np.zeros(len(source.key_numbers))
@@ -202,7 +203,7 @@ def wide_passages(found: Match, taken: Sequence[int], question: Encoded) -> list
     for number in (*first, *ranked[:3], *nearby, *ranked[3:10]):
         if source.sizes[list({*wide, number})].sum() <= _WIDE_WORDS:
             wide.add(number)
-    return sorted(wide)
+    return [at for at in ranked if at in wide] + sorted(wide.difference(ranked))
 
 
 def as_sentences(*parts: str) -> str:

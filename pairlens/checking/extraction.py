@@ -11,7 +11,6 @@ from pairlens.checking.pieces import SURE, Chances, numbers_of, openings, turns,
 from pairlens.checking.speech_acts import SpeechAct
 from pairlens.records import Span
 from pairlens.text.grammar import (
-    forms_of,
     has_finite_verb,
     is_fragment,
     refers_back,
@@ -157,7 +156,7 @@ class ClaimFinder:
         if chances[SpeechAct.CLAIM] >= (SURE if words.endswith(":") else 1 - SURE):
             return SpeechAct.CLAIM
         act = max(chances, key=chances.__getitem__)
-        forms = forms_of(words, self._lexicon)
+        forms = self._lexicon.forms(words)
         # A bare term, such as "File scope", may look like a refusal, but only names something.
         is_term = len(words.split()) > 1 and all(form.content or form.mark for form in forms)
         is_term &= self._language.has_grammar and not any(map(is_negative, forms))
@@ -169,7 +168,7 @@ class ClaimFinder:
         self, words: str, is_reply: bool = False, is_data: bool = False
     ) -> list[tuple[Span, Kind]]:
         """What a statement asserts. Clauses that follow each other and claim are one piece."""
-        forms, polar = forms_of(words, self._lexicon), polarity(words, self._language)
+        forms, polar = self._lexicon.forms(words), polarity(words, self._language)
         fillers = self._language.POLAR_FILLERS
         if polar and all(not form.content or form.normal in fillers for form in forms):
             return [((0, len(words)), polar)]  # "Yes, you can!" says no more than yes.

@@ -107,8 +107,10 @@ class Support:
         lacks_one = has_both & (columns["missing_names"] + columns["missing_number"] > 0)
         short = np.where(is_contradicted & ((columns["in_passing"] > 0) | lacks_one), found, short)
         found = np.where(kind == Kind.SHORT_ANSWER, short, found)
-        is_aside = np.isin(kind, (Kind.YES, Kind.NO)) & (columns["claims"] > 1)
-        # The network is poor at arithmetic, such as whether 10 days are within 30.
+        is_aside = (
+            np.isin(kind, (Kind.YES, Kind.NO)) & (columns["claims"] > 1) & ~columns["is_tuned"]
+        )
+        # An untuned network is poor at arithmetic, such as whether 10 days are within 30.
         is_overruled = is_contradicted & (columns["missing_number"] == 0)
         found = np.where(is_aside & ~is_overruled, np.maximum(found, _CONTRADICTED), found)
         return np.where(columns["decided"], decided_support(columns["entailment"]), found)

@@ -19,12 +19,14 @@ from pairlens.models.folder import Model, in_both_routes
 from pairlens.ragged import Array
 from pairlens.stages import derive
 from pairlens.stages.embed import lexicon_of
-from pairlens.stages.evidence import described
+from pairlens.stages.evidence import PASSAGE, described
 from pairlens.stages.screen import RISKS
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
+from pairlens.text.markup import clean
 
 # A row for each row of `evidence`. A claim that was not read keeps the screen's risks, and has no
-# `entailment` unless its words or a derivation decided that.
+# `entailment` unless its words or a derivation decided that. `deciding` is the passage that
+# contradicts a failing claim most, when each is read alone.
 SCHEMA = pa.schema(
     {
         "row": INDEX,
@@ -33,10 +35,12 @@ SCHEMA = pa.schema(
         "risk": pa.float64(),
         "word_risks": RISKS,
         "is_tuned": pa.bool_(),
+        "deciding": PASSAGE,
     }
 )
 # The share of a word's log odds that is the tuned network's. The rest is the screen's.
 _TUNED_SHARE = 0.65
+_CONTRADICTED = 0.4
 _PROMPTED = (
     "check kind text words premise wide_premise hypothesis word_spans statements question"
 ).split()
@@ -85,6 +89,24 @@ def _read(model: Model, claims: pa.Table, rows: Sequence[dict[str, Any]]) -> Non
         row["risk"] = risk if prompt.is_tuned or kind == Kind.STATEMENT else 1 - yes
 
 
+def _find_deciding(model: Model, claims: pa.Table, rows: Sequence[dict[str, Any]]) -> None:
+    """The passage that shares most words with a claim need not be the one that it contradicts."""
+    given = claims.select(["hypothesis", "candidates", "kind"]).to_pylist()
+    asked = [
+        (row, passage, claim["hypothesis"])
+        for row, claim in zip(rows, given, strict=True)
+        if row["is_tuned"] and row["risk"] > 0.5 and row["contradiction"] > _CONTRADICTED
+        for passage in claim["candidates"]
+        if claim["kind"] == Kind.STATEMENT and len(claim["candidates"]) > 1
+    ]
+    if asked:
+        pairs = [(clean(passage["text"]).text, hypothesis) for _, passage, hypothesis in asked]
+        chances = model.load(tuned.TunedEntailment).judge(pairs)[:, 1]
+        for at in np.argsort(chances, kind="stable"):
+            if chances[at] > _CONTRADICTED:
+                asked[at][0]["deciding"] = asked[at][1]
+
+
 def entail(shard: Shard) -> pa.Table:
     """Reads the claims that neither their words, a derivation nor the screen have settled."""
     claims, screened = derive.with_derivations(shard), shard.table("screen")
@@ -95,7 +117,9 @@ def entail(shard: Shard) -> pa.Table:
             row["entailment"] = float(row["outcome"] == Outcome.PROVES)
             row["contradiction"] = float(bool(row["correction"]))
     if doubtful := np.flatnonzero(screened["doubtful"].to_numpy()).tolist():
-        _read(shard.model, claims.take(doubtful), [rows[number] for number in doubtful])
+        given = shard.model, claims.take(doubtful), [rows[number] for number in doubtful]
+        _read(*given)
+        _find_deciding(*given)
     return pa.Table.from_pylist(rows, SCHEMA)
 
 

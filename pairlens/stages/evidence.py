@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
@@ -69,6 +69,7 @@ SCHEMA = pa.schema(
         "cited": pa.list_(INDEX),
         "clauses": pa.list_(CLAUSE),
         "evidence": pa.list_(PASSAGE),
+        "candidates": pa.list_(PASSAGE),
         "premise": pa.string(),
         "wide_premise": pa.string(),
         "hypothesis": pa.string(),
@@ -221,14 +222,8 @@ def _rows(check: _Check, dossiers: list[Dossier], lexicon: Lexicon) -> Iterator[
             "words": claim.words,
             "lead_in": claim.lead_in,
             "span": [claim.start, claim.end],
-            "evidence": [
-                {
-                    "text": searched[p.index][p.start : p.end],
-                    "span": [p.start, p.end],
-                    "index": p.index,
-                }
-                for p in dossier.evidence
-            ],
+            "evidence": [_quoted(own, searched) for own in dossier.evidence],
+            "candidates": [_quoted(own, searched) for own in dossier.candidates],
             "premise": dossier.premise,
             "wide_premise": dossier.wide_premise,
             "hypothesis": dossier.hypothesis,
@@ -238,6 +233,11 @@ def _rows(check: _Check, dossiers: list[Dossier], lexicon: Lexicon) -> Iterator[
             "word_places": places,
             "word_features": np.column_stack(words).ravel(),
         }
+
+
+def _quoted(passage: Passage, texts: Sequence[str]) -> Row:
+    start, end, index = passage.start, passage.end, passage.index
+    return {"text": texts[index][start:end], "span": [start, end], "index": index}
 
 
 def _places(dossier: Dossier, text: str, lexicon: Lexicon) -> list[Span | None]:

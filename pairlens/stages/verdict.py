@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from pairlens.checking import diagnosis
 from pairlens.checking import verdict as method
+from pairlens.checking.claims import Kind
 from pairlens.checking.features import MATCHED
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
@@ -90,7 +91,9 @@ def claim_columns(shard: Shard) -> dict[str, Array]:
         if f.type == pa.float32() or f.name in ("row", "check", "alternative", "kind")
     )
     columns = {name: found[name].to_numpy() for name in plain}
-    columns |= {name: read[name].to_numpy() for name in ("entailment", "contradiction", "risk")}
+    columns |= {
+        name: read[name].to_numpy() for name in ("entailment", "contradiction", "risk", "is_tuned")
+    }
     is_derived = shard.table("derive")["outcome"].is_valid().to_numpy()
     return columns | {"decided": found["entailment"].is_valid().to_numpy() | is_derived}
 
@@ -109,10 +112,8 @@ def verdict(shard: Shard) -> pa.Table:
     for at, claim in enumerate(shard.table("evidence").drop_columns("word_features").to_pylist()):
         matches = features.words["match"][slice(*features.of_claim.offsets[at : at + 2])]
         claim |= read[at] | {"support": supports[at], "matches": matches, "against": claim["check"]}
-        further = [own for own in derived[at]["uses"] if own not in claim["evidence"]]
-        claim |= derived[at] | {
-            "evidence": [*(claim["evidence"] or ()), *further[:_FURTHER_EVIDENCE]]
-        }
+        claim |= derived[at]
+        claim["evidence"] = _evidence(claim)
         claim |= {"wrong_citations": [], "flags": flags.get(at, [])}
         claim["whole"] = texts[claim["pair"] or 0]["a" if claim["check"] == "source" else "b"]
         by_row[claim["row"]][claim["check"]].setdefault(claim["alternative"], []).append(claim)
@@ -128,6 +129,14 @@ def verdict(shard: Shard) -> pa.Table:
             row["explanation"] = _LACKING + told if row.get("fault") == "retrieval" else told
         row["claim_details"] = row["claims"]
     return pa.Table.from_pylist(rows, SCHEMA)
+
+
+def _evidence(claim: Row) -> list[Row]:
+    """The passage that decides comes first. A bare yes rests on the rule that it applies."""
+    aligned, used = claim["evidence"] or [], claim["uses"][:_FURTHER_EVIDENCE]
+    is_applied = claim["kind"] in (Kind.YES, Kind.NO)
+    given = [claim["deciding"], *((*used, *aligned) if is_applied else (*aligned, *used))]
+    return [own for at, own in enumerate(given) if own and own not in given[:at]]
 
 
 class _Outcome(NamedTuple):
