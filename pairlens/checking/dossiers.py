@@ -17,7 +17,7 @@ from pairlens.checking.encoded import Encoded, Encodings
 from pairlens.checking.evidence import Match, as_sentences
 from pairlens.checking.features import Columns, describe, in_its_answer
 from pairlens.checking.hours import Hours, hours_of
-from pairlens.checking.passages import Passage, Passages, Value
+from pairlens.checking.passages import FieldValue, Passage, Passages
 from pairlens.checking.short_answers import settled, short_answer_description
 from pairlens.checking.source_numbers import named_sources
 from pairlens.records import Span
@@ -202,7 +202,7 @@ class EvidenceFinder:
         cited = named_sources(claim.words, self._lexicon.language)
         for at, passage in enumerate(source.passages):
             own = slice(*source.of_unit.offsets[at : at + 2])
-            is_known = Value.UNKNOWN not in source.value[own] and not source.negated[own].any()
+            is_known = FieldValue.UNKNOWN not in source.value[own] and not source.negated[own].any()
             is_cited = passage.index in cited or not cited
             if is_known and is_cited and topic <= {form.key for form in source.forms[own]}:
                 return passage

@@ -12,7 +12,7 @@ from pairlens.checking.claims import Assertion
 from pairlens.checking.encoded import Encoded
 from pairlens.checking.evidence import Match
 from pairlens.checking.hours import Hours, wrong_hours
-from pairlens.checking.passages import Value, letter_grams
+from pairlens.checking.passages import FieldValue, letter_grams
 from pairlens.checking.source_numbers import source_number
 from pairlens.ragged import Array
 from pairlens.text.statement import Layout
@@ -170,19 +170,21 @@ def _in_place(found: Match, own: Columns, near: Array, evidence: Sequence[int]) 
 def _in_fields(found: Match, own: Columns, around: Array) -> Columns:
     """Whether each word names a field of the source, and what that field holds."""
     value = found.source.value[found.words]
-    of_keys = found.strength * (value != Value.NO_KEY)
+    of_keys = found.strength * (value != FieldValue.NO_KEY)
     key = (of_keys + 0.4 * around * (of_keys > 0)).argmax(axis=1)
     strength = of_keys[np.arange(len(key)), key] * own["content"]
-    held = np.where(strength >= 0.4, value[key], Value.NO_KEY)
+    held = np.where(strength >= 0.4, value[key], FieldValue.NO_KEY)
     denied = (own["negated"] > 0) | (own["negated_later"] > 0)
-    belied = np.where(denied, (held == Value.YES) | (held == Value.OTHER), held == Value.NO)
+    belied = np.where(
+        denied, (held == FieldValue.YES) | (held == FieldValue.OTHER), held == FieldValue.NO
+    )
     return {
         "key_match": strength,
         "key_neighbours": around[np.arange(len(key)), key] * (held > 0),
         "field_value": held,
         "field_belies": belied * strength,
-        "field_unknown": (held == Value.UNKNOWN) * strength,
-        "outside_keys": (found.strength * (value == Value.NO_KEY)).max(axis=1),
+        "field_unknown": (held == FieldValue.UNKNOWN) * strength,
+        "outside_keys": (found.strength * (value == FieldValue.NO_KEY)).max(axis=1),
     }
 
 

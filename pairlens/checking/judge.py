@@ -1,7 +1,7 @@
 """The two learnt steps that give a claim its risk: the chance that a person calls it unsupported.
 
-Boosted trees screen every claim by its alignment. Where they are in doubt, the entailment model reads
-the claim, and a logistic regression joins its reading with the screen's and with the derivations.
+Boosted trees screen every claim by its alignment. Where they are in doubt, the entailment model
+reads the claim, and a logistic regression joins its reading with the screen and the derivations.
 """
 
 from __future__ import annotations

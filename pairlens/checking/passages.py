@@ -61,7 +61,7 @@ def passages_of(index: int, statements: Sequence[Statement], lexicon: Lexicon) -
         yield Passage(index, statement.start, statement.end, words, context, statement.layout)
 
 
-class Value(IntEnum):
+class FieldValue(IntEnum):
     """For a word of a field's key, what the field holds."""
 
     NO_KEY = 0
@@ -72,7 +72,7 @@ class Value(IntEnum):
 
 
 def _values(forms: Sequence[Form]) -> list[int]:
-    found = [Value.NO_KEY] * len(forms)
+    found = [FieldValue.NO_KEY] * len(forms)
     start = 0
     for at, (form, following) in enumerate(pairwise(forms)):
         if form.normal in ",.":
@@ -83,7 +83,7 @@ def _values(forms: Sequence[Form]) -> list[int]:
                 kind for kind, own in form.language.FIELD_VALUES.items() if following.normal in own
             )
             kind = next(kinds, "other") if is_whole else "other"
-            found[start:at] = [Value[kind.upper()]] * (at - start)
+            found[start:at] = [FieldValue[kind.upper()]] * (at - start)
     return [*found]
 
 

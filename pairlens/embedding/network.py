@@ -43,7 +43,7 @@ def graph_of(checkpoint: Checkpoint, ranges: Mapping[str, Array]) -> Graph:
 
 
 def _merged(weights: Mapping[str, Array], learnt: Mapping[str, Array]) -> dict[str, Array]:
-    """Each low-rank adapter is added to its layer's weights. Other learnt weights replace theirs."""
+    """Each low-rank adapter is added to its layer's weights. The heads replace theirs."""
     found = {name.removeprefix("deberta."): own for name, own in weights.items()}
     for name, own in learnt.items():
         layer, _, part = name.rpartition(".")

@@ -118,7 +118,7 @@ def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) 
 
 
 def derive(shard: Shard) -> pa.Table:
-    """Accounts for each claim's values and literals, and compares the user's case with the rules."""
+    """Accounts for each claim's values and literals, and compares the user's case with rules."""
     parsed, lexicon = document.by_text(shard), shard.model.load(lexicon_of)
     calculator, pairs_of = (
         shard.model.load(sums.Calculator),

@@ -19,10 +19,6 @@ _SENTENCE_WORDS, _CLAUSE_WORDS = 3, 5
 _GREETING = re.compile(rf"^(?:{English.GREETING})")
 
 
-def forms_of(words: str, lexicon: Lexicon) -> list[Form]:
-    return lexicon.forms(words)
-
-
 def _verb_at(forms: Sequence[Form], lexicon: Lexicon) -> int | None:
     """The first finite verb. The lexicon tags "costs" as a noun, and "opened" as a participle."""
     for at, form in enumerate(forms):

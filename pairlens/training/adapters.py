@@ -182,7 +182,7 @@ def _padded(rows: Sequence[Array], fill: float) -> Tensor:
 
 
 def _run(network: TopLayers, states: Sequence[Array]) -> tuple[Tensor, Tensor, Tensor]:
-    """The log odds of risk, those of a contradiction over a lack of support, and those of tokens."""
+    """The log odds of risk, of a contradiction over a lack of support, and of each token."""
     logits, words = network(
         _padded(states, 0), _padded([np.ones(len(own), bool) for own in states], 0)
     )
@@ -257,7 +257,7 @@ def tune(
     checkpoint: Path,
     report: Callable[[float], None],
 ) -> dict[str, Array]:
-    """The adapters and the two heads. Each of `epochs` has the groups of examples that it learns from.
+    """The adapters and the two heads. Each of `epochs` has its groups of examples.
 
     A run goes on from its `checkpoint`, and calls `report` with its progress whenever it saves one.
     """

@@ -51,7 +51,8 @@ DATA = {
     "roles": "model-labelled sentences and twins, and claims from RAGTruth's train split",
     "calculations": "the model-written twins of arithmetic",
     "statements": "model-written and generated twins; parts of the train splits of TabFact, "
-    "InfoTabS and DeFacto; RAGTruth, our train split; FRANK, valid; SummEdits, evaluation; parts of "
+    "InfoTabS and DeFacto; RAGTruth, our train split; FRANK, valid; SummEdits, evaluation; "
+    "parts of "
     "BEGIN, ExpertQA, WiCE, FactCG and the NLI pairs of Bowman et al. 2020; model-labelled answers",
     "relevance": "questions of RAGTruth's train split, of EVOUNA and of the model-written twins",
     "short answers": "EVOUNA's TriviaQA part, without every third question",
@@ -153,7 +154,8 @@ STEPS = (
 
 
 def has_data(data: Path) -> bool:
-    names = "ragtruth begin expertqa wice factcg frank summedits nli evouna infotabs tabfact defacto".split()
+    names = "ragtruth begin expertqa wice factcg frank summedits nli evouna".split()
+    names += ["infotabs", "tabfact", "defacto"]
     return all((data / name).exists() for name in names)
 
 

@@ -130,7 +130,7 @@ def _save_judge(folder: Path, weights: Mapping[str, float]) -> None:
 def fit_linear_judge(
     folder: Path, model: Model, given: Sequence[Example], shift: float = 0, sharpness: float = 1
 ) -> None:
-    """Over an untuned network. Its weights keep their signs, so that it holds in other languages."""
+    """Over an untuned network. Its weights keep their signs, so they hold in any language."""
     claims = Claims(claims_table(model, given), given, [Kind.STATEMENT])
     risks = np.full(len(claims.table), 0.5)
     if not model.is_multilingual:

@@ -35,7 +35,7 @@ EPOCHS = 1
 
 
 def _chosen(claims: Claims, risks: Array, targets: Array) -> Array:
-    """Every unsupported claim and its twin, and a sample of the rest that leans to the hard ones."""
+    """Every unsupported claim and its twin, and a sample of the rest, above all hard ones."""
     twins = np.array([example.twins for example in claims.given])[claims.row]
     is_alone = np.bincount(claims.row)[claims.row] == 1
     chance = np.where(twins >= 0, _SHARED, _SUPPORTED + _BY_RISK * risks)

@@ -39,13 +39,48 @@ def test_the_cases_of_values_pass_at_95_percent():
     ("source", "question", "answer", "right", "wrong", "derivation"),
     [
         (SEATS, "What do 10 seats cost?", "They come to {} a month.", "$150", "$120", "10 × $15"),
-        ("The tip is 15% of the bill.", "My bill is $200. What is the tip?", "The tip is {}.", "$30", "$35", "15% × $200"),
-        ("A label fee of $6.50 is deducted from each refund.", "How much do I get back for an $84 lamp?", "You get {} back.", "$77.50", "$78.50", "$84 − $6.50"),
-        ("Invoices are due 14 days after they are issued.", "Mine was issued on 25 May. When is it due?", "It is due on {}.", "8 June", "10 June", "25 May + 14 days"),
-        ("The tour starts at 9:45 and takes 90 minutes.", "When does the tour end?", "The tour ends at {}.", "11:15", "11:45", "9:45 + 90 minutes"),
-        ("Sales rose from £40 million in 2023 to £48 million in 2024.", "How fast did sales grow?", "Sales grew by {}.", "20%", "27%", "(£48 million − £40 million) ÷ £40 million"),
+        (
+            "The tip is 15% of the bill.",
+            "My bill is $200. What is the tip?",
+            "The tip is {}.",
+            "$30",
+            "$35",
+            "15% × $200",
+        ),
+        (
+            "A label fee of $6.50 is deducted from each refund.",
+            "How much do I get back for an $84 lamp?",
+            "You get {} back.",
+            "$77.50",
+            "$78.50",
+            "$84 − $6.50",
+        ),
+        (
+            "Invoices are due 14 days after they are issued.",
+            "Mine was issued on 25 May. When is it due?",
+            "It is due on {}.",
+            "8 June",
+            "10 June",
+            "25 May + 14 days",
+        ),
+        (
+            "The tour starts at 9:45 and takes 90 minutes.",
+            "When does the tour end?",
+            "The tour ends at {}.",
+            "11:15",
+            "11:45",
+            "9:45 + 90 minutes",
+        ),
+        (
+            "Sales rose from £40 million in 2023 to £48 million in 2024.",
+            "How fast did sales grow?",
+            "Sales grew by {}.",
+            "20%",
+            "27%",
+            "(£48 million − £40 million) ÷ £40 million",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_sum_is_shown_and_a_wrong_one_is_corrected(
     source, question, answer, right, wrong, derivation
 ):

@@ -24,14 +24,24 @@ CALL = "Mia: I'll send the contract on Tuesday.\nOmar: Good. Then I'll book the 
 @pytest.mark.parametrize(
     ("source", "marked"),
     [
-        (MEDICINE, "Keep it ⟦in the fridge‖at room temperature⟧ and throw out whatever is left after two weeks."),
+        (
+            MEDICINE,
+            "Keep it ⟦in the fridge‖at room temperature⟧ and throw out whatever is left after "
+            "two weeks.",
+        ),
         ("Late payers may be charged a fee.", "If you pay late, you ⟦may‖will⟧ be charged a fee."),
-        ("Both the manager and the owner must sign.", "It needs the signature of ⟦both the manager and‖either the manager or⟧ the owner."),
+        (
+            "Both the manager and the owner must sign.",
+            "It needs the signature of ⟦both the manager and‖either the manager or⟧ the owner.",
+        ),
         (CALL, "⟦Omar‖Mia⟧ will book the room."),
         (CALL, "Mia will send the contract on ⟦Tuesday‖Friday⟧."),
-        ('cancel_order({"id": "A17"}) -> {"ok": false, "error": "timeout"}', "⟦I couldn't cancel‖I've cancelled⟧ order A17."),
+        (
+            'cancel_order({"id": "A17"}) -> {"ok": false, "error": "timeout"}',
+            "⟦I couldn't cancel‖I've cancelled⟧ order A17.",
+        ),
     ],
-)  # fmt: skip
+)
 def test_one_wrong_phrase_fails_an_answer_and_is_underlined(source, marked):
     right, wrong, _ = written.twins_of(marked, [source], "", "")
     assert pairlens.verify(right.answer, source=source).verdict == "pass"

@@ -1,4 +1,4 @@
-"""Every value of an answer is stated by the sources, given by the user, or calculated from those."""
+"""Every value of an answer is stated by the sources, given by the user, or calculated."""
 
 from __future__ import annotations
 
@@ -86,7 +86,7 @@ def _is_other_unit(given: Value, value: Value) -> bool:
 
 
 class Accountant:
-    """Accounts for the values of one text's claims. `settled` has those that a table accounts for."""
+    """Accounts for the values of one text's claims, but for those that are already `settled`."""
 
     def __init__(
         self,

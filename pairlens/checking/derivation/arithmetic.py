@@ -110,7 +110,8 @@ class Term(NamedTuple):
             Step.PLUS_PERCENT,
             Step.MINUS_PERCENT,
         }
-        return f"{left} {'−' if step in _SUBTRACTING else '+'} {b.expression if is_plain else b._factor}"
+        sign = "−" if step in _SUBTRACTING else "+"
+        return f"{left} {sign} {b.expression if is_plain else b._factor}"
 
     @property
     def _factor(self) -> str:

@@ -253,7 +253,7 @@ class Calculator:
         self._trees = Trees(folder / PART)
 
     def explain(self, candidates: Candidates) -> tuple[Calculation | None, Calculation | None]:
-        """The likeliest calculation that gives the claim's value, and that of any likelier result."""
+        """The likeliest calculation of the claim's value, and that of any likelier result."""
         if not candidates.terms:
             return None, None
         prior = softmax(self._trees.predict(candidates.features())) * candidates.nearness()

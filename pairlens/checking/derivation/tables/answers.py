@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pairlens.checking.derivation.given import Claim, Derivation, Outcome, Sources
 from pairlens.checking.derivation.tables.cells import from_cells
-from pairlens.checking.derivation.tables.mentions import Reading
+from pairlens.checking.derivation.tables.mentions import TableMentions
 from pairlens.checking.derivation.tables.ranks import comparison, ranks
 from pairlens.checking.derivation.tables.totals import counts, totals
 
@@ -14,7 +14,7 @@ _MOST_TABLES, _MOST_WORDS = 4, 30
 _WEIGHT = (Outcome.REFUTES, Outcome.DOUBTS, Outcome.INFORMS, Outcome.AGREES)
 
 
-def _from_table(reading: Reading) -> list[Derivation]:
+def _from_table(reading: TableMentions) -> list[Derivation]:
     found: list[Derivation] = []
     if len(reading.table.rows) > 1:
         found += [*ranks(reading), *comparison(reading), *totals(reading)]
@@ -40,7 +40,7 @@ def from_tables(claim: Claim, sources: Sources) -> list[Derivation]:
     if len(tables) > _MOST_TABLES:
         overlaps = sources.overlaps(f"{claim.question} {claim.lead_in} {claim.words}")
         tables = sorted(tables, key=lambda own: -max(overlaps[at] for at in own.statements))
-    readings = [Reading(claim, table, sources) for table in tables[:_MOST_TABLES]]
+    readings = [TableMentions(claim, table, sources) for table in tables[:_MOST_TABLES]]
     found = [(own.table, _from_table(own)) for own in readings]
     kept = []
     for table, own in found:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from pairlens.checking.derivation.given import Derivation, Method, Outcome
-from pairlens.checking.derivation.tables.mentions import Mention, Reading, best_of
+from pairlens.checking.derivation.tables.mentions import Mention, TableMentions, best_of
 from pairlens.checking.derivation.tables.table import HEADING, Column, Table
 from pairlens.text.values.value import Value, ValueKind, on_one_scale
 
@@ -30,20 +30,20 @@ def _cell(
     return Derivation(Method.TABLE, outcome, shown, f"{said}.", (about,), tuple(uses))
 
 
-def _owner(reading: Reading, value: Value) -> Mention | None:
+def _owner(reading: TableMentions, value: Value) -> Mention | None:
     """If a claim names several rows and as many values, the first value is the first row's."""
     subjects, values = reading.claim.subjects, reading.values
     return subjects[values.index(value)] if len(subjects) == len(values) > 1 else None
 
 
-def _is_plain(reading: Reading) -> bool:
+def _is_plain(reading: TableMentions) -> bool:
     """Whether the claim only reports cells: it denies, compares and adds up nothing."""
     claim, language = reading.claim, reading.language
     cues = language.TOTAL_WORDS | language.CHANGE_WORDS
     return not (claim.is_denied() or claim.has(cues))
 
 
-def _named_column(reading: Reading, value: Value, rows: Collection[int]) -> Column | None:
+def _named_column(reading: TableMentions, value: Value, rows: Collection[int]) -> Column | None:
     """The column that the words beside a value name, among those that could hold it."""
     claim, words = reading.claim, reading.claim.phrase_of(value)
     beside = [
@@ -70,7 +70,7 @@ def _could_hold(column: Column, rows: Collection[int], value: Value) -> bool:
 
 
 def _in_its_row(
-    reading: Reading, value: Value, rows: set[int], here: list[tuple[Column, int]]
+    reading: TableMentions, value: Value, rows: set[int], here: list[tuple[Column, int]]
 ) -> Derivation:
     """The value stands in the row, but the claim may give it to another column."""
     table, claim = reading.table, reading.claim
@@ -97,7 +97,7 @@ def _has_unit(column: Column) -> bool:
     return bool(column.first and (column.first.units or column.first.implied_currency))
 
 
-def _value(reading: Reading, value: Value, rows: set[int]) -> Derivation | None:
+def _value(reading: TableMentions, value: Value, rows: set[int]) -> Derivation | None:
     table, places, subjects = reading.table, reading.places(value), reading.subjects
     if not places or reading.is_asked(value) or (value.bound and not value.in_range):
         return None
@@ -130,14 +130,14 @@ def _value(reading: Reading, value: Value, rows: set[int]) -> Derivation | None:
     return _cell(table, column, rows, Outcome.REFUTES if is_sure else Outcome.DOUBTS, value.text)
 
 
-def _is_another_subject(reading: Reading, mention: Mention) -> bool:
+def _is_another_subject(reading: TableMentions, mention: Mention) -> bool:
     """Whether it stands in a clause of its own, or picks out a row that the question names."""
     _, end = reading.claim.clause_of(mention.start)
     is_apart = any(own.start > end for own in reading.claim.subjects[:1])
     return is_apart or any(own.rows == mention.rows for own in reading.question.mentions)
 
 
-def _texts(reading: Reading, rows: set[int]) -> Iterator[Derivation]:
+def _texts(reading: TableMentions, rows: set[int]) -> Iterator[Derivation]:
     """The text cells that the claim gives to its rows."""
     claim, table, subjects = reading.claim, reading.table, reading.subjects
     for own in claim.mentions:
@@ -157,7 +157,7 @@ def _texts(reading: Reading, rows: set[int]) -> Iterator[Derivation]:
             yield _cell(table, own.column, rows, outcome, own.text)
 
 
-def _yes_or_no(reading: Reading, rows: set[int]) -> Iterator[Derivation]:
+def _yes_or_no(reading: TableMentions, rows: set[int]) -> Iterator[Derivation]:
     """Of "Quay Street takes pets", where the column of pets says no."""
     for own in reading.claim.conditions():
         words = reading.claim.naming(own.column)
@@ -169,7 +169,7 @@ def _yes_or_no(reading: Reading, rows: set[int]) -> Iterator[Derivation]:
             yield _cell(reading.table, own.column, rows, outcome, about)
 
 
-def _asked_rows(reading: Reading) -> Iterator[Derivation]:
+def _asked_rows(reading: TableMentions) -> Iterator[Derivation]:
     """A row that is named in answer to "which" should meet the question's conditions."""
     if reading.question.subjects and reading.question.subjects[0].column is reading.table.names:
         return
@@ -182,7 +182,7 @@ def _asked_rows(reading: Reading) -> Iterator[Derivation]:
                 yield _cell(reading.table, condition.column, own.rows, outcome, own.text)
 
 
-def from_cells(reading: Reading, settled: Collection[str]) -> Iterator[Derivation]:
+def from_cells(reading: TableMentions, settled: Collection[str]) -> Iterator[Derivation]:
     """`settled` has the values that a count, a total or a difference bears out."""
     is_record = len(reading.table.rows) == 1
     rows = {0} if is_record else set[int]().union(*(own.rows for own in reading.subjects))

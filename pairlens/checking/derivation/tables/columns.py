@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from pairlens.checking.derivation.tables.mentions import (
     Condition,
-    Reading,
+    TableMentions,
     Wording,
 )
 from pairlens.checking.derivation.tables.table import Column
@@ -17,7 +17,7 @@ from pairlens.text.values.value import Value, states
 _MOST_USES, MOST_LISTED = 4, 4
 
 
-def rows_meeting(reading: Reading, conditions: Sequence[Condition]) -> set[int]:
+def rows_meeting(reading: TableMentions, conditions: Sequence[Condition]) -> set[int]:
     rows = set(range(len(reading.table.rows))) - reading.table.totals
     return rows.intersection(*(own.rows for own in conditions))
 
@@ -37,7 +37,9 @@ def statements_of(column: Column, rows: Collection[int]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(found))[:_MOST_USES]
 
 
-def may_be_narrowed(reading: Reading, column: Column, conditions: Sequence[Condition]) -> bool:
+def may_be_narrowed(
+    reading: TableMentions, column: Column, conditions: Sequence[Condition]
+) -> bool:
     """Whether the claim or the question may have a condition that was not understood."""
     known = {column.key, reading.table.names.key, *(own.column.key for own in conditions)}
     texts = (reading.claim, reading.lead_in, reading.question)

@@ -235,7 +235,7 @@ def best_of(fits: dict[str, float], table: Table) -> Column | None:
     return found[0] if best > 0 and len(found) == 1 else None
 
 
-class Reading:
+class TableMentions:
     """A claim and the texts around it, as they speak of one table."""
 
     def __init__(self, claim: Claim, table: Table, sources: Sources) -> None:

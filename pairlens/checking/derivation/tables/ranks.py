@@ -21,7 +21,7 @@ from pairlens.checking.derivation.tables.columns import (
 from pairlens.checking.derivation.tables.mentions import (
     Condition,
     Mention,
-    Reading,
+    TableMentions,
     Word,
     Wording,
     best_of,
@@ -93,7 +93,7 @@ def _is_read_across(
 
 
 def _meant_column(
-    reading: Reading, wording: Wording, degree: _Degree, rows: Collection[int]
+    reading: TableMentions, wording: Wording, degree: _Degree, rows: Collection[int]
 ) -> tuple[Column | None, bool]:
     """The column that a degree is of, and whether that is beyond doubt."""
     table = reading.table
@@ -134,7 +134,7 @@ def _meant_column(
     return column, column is not None and column is best_of(near, table)
 
 
-def _gap(reading: Reading, column: Column, pair: Collection[int]) -> list[Value]:
+def _gap(reading: TableMentions, column: Column, pair: Collection[int]) -> list[Value]:
     """The claim's values that are the difference between two rows."""
     if not (column.has_amounts and column.sizes.keys() >= {*pair}):
         return []
@@ -142,7 +142,9 @@ def _gap(reading: Reading, column: Column, pair: Collection[int]) -> list[Value]
     return [own for own in reading.values if a != b and is_amount_of(abs(a - b), column, own)]
 
 
-def _extremes(reading: Reading, column: Column, order: Sequence[int], sign: int, count: int) -> str:
+def _extremes(
+    reading: TableMentions, column: Column, order: Sequence[int], sign: int, count: int
+) -> str:
     """Such as "A (94), then B (112)". `order` has the highest first."""
     rows = (order if sign > 0 else order[::-1])[: min(count, MOST_LISTED)]
     said = ""
@@ -177,7 +179,9 @@ def _is_qualified(wording: Wording) -> bool:
     return False
 
 
-def _never_extreme(reading: Reading, degree: _Degree, subject: Mention) -> Iterator[Derivation]:
+def _never_extreme(
+    reading: TableMentions, degree: _Degree, subject: Mention
+) -> Iterator[Derivation]:
     """Whichever column is meant, a row that leads in none is hardly the answer."""
     columns = [own for own in reading.table.columns if own.sizes and own is not reading.table.names]
     ends = [max] if degree.sign > 0 and not degree.topic else [max, min]
@@ -196,7 +200,7 @@ def _never_extreme(reading: Reading, degree: _Degree, subject: Mention) -> Itera
 
 
 def _rank(
-    reading: Reading, wording: Wording, degree: _Degree, is_only: bool
+    reading: TableMentions, wording: Wording, degree: _Degree, is_only: bool
 ) -> Iterator[Derivation]:
     claim, table, language = reading.claim, reading.table, reading.language
     earlier = [own for own in claim.subjects if wording is claim and own.start < degree.word.start]
@@ -281,7 +285,7 @@ def _rank(
     )
 
 
-def ranks(reading: Reading) -> Iterator[Derivation]:
+def ranks(reading: TableMentions) -> Iterator[Derivation]:
     """Of "A is the cheapest", also where only the question has the superlative."""
     claim = reading.claim
     is_answer = claim.subjects and not reading.before.subjects
@@ -294,7 +298,7 @@ def ranks(reading: Reading) -> Iterator[Derivation]:
             return
 
 
-def comparison(reading: Reading) -> Iterator[Derivation]:
+def comparison(reading: TableMentions) -> Iterator[Derivation]:
     """Of "A costs more than B". The question may name either row, or make the comparison."""
     claim, table = reading.claim, reading.table
     wording = claim if _degrees(claim, "er") else reading.question

@@ -19,7 +19,7 @@ from pairlens.checking.derivation.tables.columns import (
 )
 from pairlens.checking.derivation.tables.mentions import (
     Condition,
-    Reading,
+    TableMentions,
     best_of,
 )
 from pairlens.checking.derivation.tables.table import Column
@@ -29,7 +29,7 @@ from pairlens.text.values.value import Value, ValueKind
 _SMALL = 24
 
 
-def counts(reading: Reading) -> Iterator[Derivation]:
+def counts(reading: TableMentions) -> Iterator[Derivation]:
     """Of "three of the five flats allow pets", or an answer to "how many"."""
     claim, table, language = reading.claim, reading.table, reading.language
     everything = rows_meeting(reading, ())
@@ -88,7 +88,7 @@ def _could_be(total: float, value: Value) -> bool:
 
 
 def _total(
-    reading: Reading, column: Column, scope: list[Condition], is_mean: bool
+    reading: TableMentions, column: Column, scope: list[Condition], is_mean: bool
 ) -> tuple[float, Derivation] | None:
     rows = sorted(rows_meeting(reading, scope) & column.sizes.keys())
     if len(rows) < 2:
@@ -102,7 +102,7 @@ def _total(
     )
 
 
-def _scopes(reading: Reading, values: Sequence[Value]) -> list[list[Condition]]:
+def _scopes(reading: TableMentions, values: Sequence[Value]) -> list[list[Condition]]:
     """The sets of rows that a total may be of. There are none if the claim is about one row."""
     scopes = [conditions_of(reading.claim), conditions_of(reading.question)]
     subjects, names = reading.subjects, reading.table.names
@@ -115,7 +115,7 @@ def _scopes(reading: Reading, values: Sequence[Value]) -> list[list[Condition]]:
     return scopes if scopes or any(own.is_sure for own in subjects) else [[]]
 
 
-def totals(reading: Reading) -> Iterator[Derivation]:
+def totals(reading: TableMentions) -> Iterator[Derivation]:
     """The sum or the mean of a column, over the rows that are meant."""
     claim, table, language = reading.claim, reading.table, reading.language
     texts = (claim, reading.lead_in, reading.question)
