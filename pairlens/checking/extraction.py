@@ -186,7 +186,10 @@ class ClaimFinder:
                 if last == end:
                     continue
             act = self._act(words[start:end])
-            act = SpeechAct.CLAIM if is_data and act is SpeechAct.CHATTER else act
+            if is_data and act in (SpeechAct.CLAIM, SpeechAct.CHATTER):
+                act, start = SpeechAct.CLAIM, start if verdicts else first  # A key is no opening.
+            elif act is SpeechAct.CHATTER and self._is_value(words[first:start], words[start:end]):
+                act = SpeechAct.CLAIM
             self.refuses |= act in (SpeechAct.REFUSAL, SpeechAct.ABSENCE)
             if act is before is SpeechAct.CLAIM:
                 pieces[-1] = (pieces[-1][0][0], end), Kind.STATEMENT
@@ -195,6 +198,11 @@ class ClaimFinder:
                 pieces.append(((start, end), kind))
             before = act
         return pieces or ([((0, len(words)), polar)] if polar else [])
+
+    def _is_value(self, opening: str, rest: str) -> bool:
+        """In "Part 2: body", a bare term answers its label, though alone it might be a heading."""
+        forms = forms_of(rest.rstrip("."), self._lexicon)
+        return opening.rstrip().endswith(":") and all(form.content for form in forms)
 
     def _verdicts(self, words: str, first: int, start: int, end: int) -> list[tuple[Span, Kind]]:
         """Each yes or no in a clause: among its openings, which end at `start`, or as its rest."""

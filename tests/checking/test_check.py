@@ -35,6 +35,8 @@ def test_a_file_gives_the_same_in_its_output_in_sql_and_in_python(cli, answers):
     assert db.sql("select input_id, verdict from checks order by row_no").fetchall() == [
         *written["id", "verdict"].rows()
     ]
+    listed = db.sql("select unchecked from checks order by row_no").pl()["unchecked"]
+    assert listed.to_list() == written["unchecked"].to_list()
     query = "select row_no, verdict, evidence[1].index from claims order by 1"
     assert db.sql(query).fetchall() == [(1, "supported", 1), (2, "contradicted", 1)]
     assert db.sql("select (from pairs select count(*)), count(*) from scores").fetchall() == [
@@ -54,7 +56,7 @@ def test_lists_that_pandas_wrote_and_several_columns_are_several_sources(cli, an
 
 def test_the_gate_still_writes_and_flat_files_leave_the_claims_out(cli, answers):
     assert cli("check", answers, "--min-pass-rate", 0.5, "--out", "out.csv").status == 3
-    assert "claims" not in pl.read_csv("out.csv").columns
+    assert not {"claims", "unchecked"} & {*pl.read_csv("out.csv").columns}
     shown = cli("check", answers, "--min-pass-rate", 0.3)
     assert shown.status == 0 and shown.out.index("contradicted") < shown.out.index("empty")
 
