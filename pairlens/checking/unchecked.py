@@ -86,7 +86,7 @@ class UncheckedFinder:
         found = [
             (span, Reason.REASONING) for span in ([] if self._raw else reasoning_spans(answer))
         ]
-        for start, end, *_ in (*claims, *(span for span, _ in found)):
+        for start, end in (*(own[:2] for own in claims), *(span for span, _ in found)):
             take(start, end)
         signature = signature_at(statements, self._lexicon)
         for at, statement in enumerate(statements):

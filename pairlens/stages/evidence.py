@@ -264,7 +264,7 @@ def described(table: pa.Table) -> Described:
 
 STAGE = Stage(
     "evidence",
-    206 + embed.STAGE.version,
+    207 + embed.STAGE.version,
     evidence,
     (PAIRS, "document"),
     (*embed.STAGE.parts, *in_both_routes(*speech_acts.PARTS)),

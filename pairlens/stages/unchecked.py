@@ -26,7 +26,8 @@ def unchecked(shard: Shard) -> pa.Table:
     claims = defaultdict(list)
     for own in shard.table("evidence").select(_READ).to_pylist():
         if own["check"] == "source" and own["span"]:
-            claims[own["row"]].append(Checked(*own["span"], own["words"], own["lead_in"]))
+            start, end = own["span"]
+            claims[own["row"]].append(Checked(start, end, own["words"], own["lead_in"]))
     encoded, classifier = shard.model.load(encodings), shard.model.load(speech_acts.ActClassifier)
     raw = is_raw(shard.pairs)
     finder = UncheckedFinder(encoded, classifier, raw)

@@ -32,7 +32,7 @@ from pairlens.stages.stage import Shard
 from pairlens.text.english_lexicon import EnglishLexicon
 from pairlens.training.edits import edited
 from pairlens.training.fitting import SEED, boost, joined, save_trees, save_weights, signed_logistic
-from pairlens.training.roles import EXAMPLES
+from pairlens.training.written import EXAMPLES
 
 FOLDS = 4
 _RIDGE = 20

@@ -18,35 +18,47 @@ from pairlens.checking.speech_acts import SpeechAct, act_features
 from pairlens.evaluation import datasets
 from pairlens.linear import multinomial
 from pairlens.models.folder import Model
+from pairlens.records import Span
 from pairlens.stages.evidence import encodings
 from pairlens.text.english_lexicon import EnglishLexicon
+from pairlens.text.language import Language
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.outline import parse
 from pairlens.text.tokens import plain_words
 from pairlens.training.fitting import SEED, save_weights
 from pairlens.training.written import EXAMPLES, twins
 
-_REAL_CLAIMS, _COPIED_SHARE = 900, 0.7
+_REAL_CLAIMS, _REAL_PARTS, _COPIED_SHARE = 1500, 1500, 0.7
 # Claims far outnumber the other speech acts, so each example of those counts several times.
-_WEIGHT_OF_OTHERS = 3
+_WEIGHT_OF_OTHERS = 2
+
+
+def _parts(words: str, language: Language) -> list[Span]:
+    """Each clause, and each part of one that could be taken for an opening or for what follows."""
+    found: set[Span] = set()
+    for start, end in turns(words, language):
+        cuts = [start + last for _, last in openings(words[start:end], language)]
+        found |= {(start, end), *pairwise([start, *cuts]), *((cut, end) for cut in cuts)}
+    return sorted(found)
 
 
 def _real_claims(data: Path, lexicon: Lexicon) -> list[str]:
-    """Sentences of real answers whose words are mostly the source's, so that they are claims."""
-    found = []
+    """Sentences and clauses of real answers. Their words are mostly the source's, so they claim."""
+    found, parts = list[str](), list[str]()
     for row in datasets.grounded(data, "ragtruth/train")[::2]:
         source, asked = (
             set(plain_words(t.lower())) for t in (" ".join(row.against), row.question or "")
         )
         for statement in parse(row.answer):
-            words = plain_words(statement.words.lower())
-            held = [
-                word in source for word in words if lexicon.form(word).content and word not in asked
-            ]
-            if len(held) > 2 and np.mean(held) > _COPIED_SHARE:
-                found.append(statement.words)
+            whole = statement.words
+            for said in (whole[slice(*span)].strip() for span in _parts(whole, lexicon.language)):
+                words = plain_words(said.lower())
+                held = [w in source for w in words if lexicon.form(w).content and w not in asked]
+                if len(held) > 2 and np.mean(held) > _COPIED_SHARE:
+                    (found if said == whole else parts).append(said)
     short = [row.against[0] for row in datasets.evouna(data, "train")[::30]]
-    return Random(SEED).sample(found, _REAL_CLAIMS) + short
+    draw = Random(SEED).sample
+    return draw(found, _REAL_CLAIMS) + draw(parts, _REAL_PARTS) + short
 
 
 def _disputed_claims(lexicon: Lexicon) -> list[str]:
@@ -61,13 +73,11 @@ def _disputed_claims(lexicon: Lexicon) -> list[str]:
                 for own, place in zip(spans, located(words, spans, written, lexicon), strict=True)
                 if place and any(a <= statement.start + place[0] < b for a, b in wrong.spans or ())
             ]
-            for start, end in turns(words, language):
-                # With the clause goes each part of it that could be taken for an opening or a rest.
-                cuts = [start + last for _, last in openings(words[start:end], language)]
-                parts = {(start, end), *pairwise([start, *cuts]), *((cut, end) for cut in cuts)}
-                found += [
-                    words[a:b].strip() for a, b in parts if any(a <= at < b for at in at_fault)
-                ]
+            found += [
+                words[start:end].strip()
+                for start, end in _parts(words, language)
+                if any(start <= at < end for at in at_fault)
+            ]
     # A yes or a no is found by rule, and so is a claim with a figure.
     return sorted(
         words
