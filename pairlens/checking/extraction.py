@@ -200,7 +200,7 @@ class ClaimFinder:
 
     def _is_value(self, opening: str, rest: str) -> bool:
         """In "Part 2: body", a bare term answers its label, though alone it might be a heading."""
-        forms = forms_of(rest.rstrip("."), self._lexicon)
+        forms = self._lexicon.forms(rest.rstrip("."))
         return opening.rstrip().endswith(":") and all(form.content for form in forms)
 
     def _verdicts(self, words: str, first: int, start: int, end: int) -> list[tuple[Span, Kind]]:

@@ -218,7 +218,7 @@ def shared_features(question: Text, answer: Text) -> dict[str, float]:
 def source_features(question: Text, answer: Text, source: Source) -> dict[str, float]:
     """Whether the two point at the same statements, and share what is rare in the source."""
     asked, given = source.pointing(question), source.pointing(answer)
-    found = {}
+    found: dict[str, float] = {}
     for name, ours in asked.scores.items():
         theirs = given.scores[name]
         found |= {

@@ -64,7 +64,7 @@ class TunedEntailment(Entailment):
         return _Int8(self.checkpoint, self._folder)
 
     @property
-    def _network(self) -> EntailmentNetwork:  # type: ignore[override]
+    def _network(self) -> EntailmentNetwork:
         return self._int8
 
     def mark(self, pairs: Sequence[tuple[str, str, Array]]) -> list[Marked]:

@@ -115,7 +115,7 @@ class TopLayers(nn.Module):
         frozen = functional.linear(
             rows, self._frozen[f"{name}.weight"], self._frozen[f"{name}.bias"]
         )
-        return torch.addmm(frozen, rows @ down.T, up.T).unflatten(0, state.shape[:-1])
+        return torch.unflatten(torch.addmm(frozen, rows @ down.T, up.T), 0, state.shape[:-1])
 
     def _norm(self, name: str, state: Tensor) -> Tensor:
         scale, bias = (self._frozen[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
@@ -130,7 +130,7 @@ class TopLayers(nn.Module):
 
         def by_head(part: str, given: Tensor) -> Tensor:
             """The heads come first, so that all texts meet a head's distances in one product."""
-            found = self._dense(f"{name}.{part}", given).unflatten(-1, (heads, -1))
+            found = torch.unflatten(self._dense(f"{name}.{part}", given), -1, (heads, -1))
             return found.movedim(-2, 0).contiguous()
 
         query, key, value = (by_head(part, state) for part in DebertaGraph.projections)
@@ -141,7 +141,7 @@ class TopLayers(nn.Module):
         scores = query @ key.transpose(2, 3)
         for states, table, is_turned in ((query, of_keys, False), (key, of_queries, True)):
             products = (states.flatten(1, 2) @ table.transpose(1, 2)).view(heads, count, -1)
-            skewed = products[..., length - 1 : -1].unflatten(-1, (length, -1))[..., :length]
+            skewed = torch.unflatten(products[..., length - 1 : -1], -1, (length, -1))[..., :length]
             scores = scores + (skewed.transpose(2, 3) if is_turned else skewed)
         scores = scores[:, :, :1] if first_only else scores
         mixed = torch.softmax(torch.add(mask[:, None], scores, alpha=scale), dim=-1) @ value

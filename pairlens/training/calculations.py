@@ -55,8 +55,7 @@ def _searches(rows: Sequence[Judged], lexicon: Lexicon) -> Iterator[sums.Candida
     found: list[sums.Candidates] = []
 
     def explain(candidates: sums.Candidates) -> tuple[sums.Calculation | None, None]:
-        giving = np.flatnonzero(candidates.give_target()) if candidates.terms else []
-        if not len(giving):
+        if not candidates.terms or not len(giving := np.flatnonzero(candidates.give_target())):
             return None, None
         found.extend([candidates] * (candidates.steps == 3))  # Others may be right by chance.
         return candidates.calculation(giving[0], 0.1, True), None

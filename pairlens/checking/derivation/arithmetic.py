@@ -193,7 +193,7 @@ def _moved(point: Term, by: Term, sign: int) -> float | None:
         with suppress(ValueError, OverflowError):
             if unit in ("month", "year"):
                 months = count * (12 if unit == "year" else 1)
-                return (day + relativedelta(months=months)).toordinal()
+                return float((day + relativedelta(months=months)).toordinal())
             if is_in_working_days(by.text):
                 roll = "backward" if sign > 0 else "forward"
                 return float(np.busday_offset(day, count, roll=roll).item().toordinal())  # type: ignore[call-overload]
