@@ -224,7 +224,7 @@ def source_features(question: Text, answer: Text, source: Source) -> dict[str, f
         found |= {
             f"{name}_agreement": np.sqrt(asked.shares[name] * given.shares[name]).sum(),
             f"{name}_lift": np.log(asked.shares[name] @ given.shares[name] * len(ours)),
-            f"{name}_correlation": unit(ours - ours.mean()) @ unit(theirs - theirs.mean()),
+            f"{name}_correlation": float(unit(ours - ours.mean()) @ unit(theirs - theirs.mean())),
             f"{name}_question_gap": ours.max() - ours[given.scores["both"].argmax()],
             f"{name}_answer_gap": theirs.max() - theirs[asked.scores["both"].argmax()],
             f"{name}_question_best": ours.max(),

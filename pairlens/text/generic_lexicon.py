@@ -78,7 +78,9 @@ class GenericLexicon(Lexicon):
                 (span, None) for span in whole_graphemes(text, [*self._tokens(text, done, start)])
             ]
             # Digits without an amount are still a number.
-            found += [((start, end), math.inf if amount is None else amount)] if start < end else []
+            if start < end:
+                ((start, end),) = whole_graphemes(text, [(start, end)])
+                found.append(((start, end), math.inf if amount is None else amount))
             done = end
         found = found or [((0, len(text)), None)]
         return [span for span, _ in found], [(text[slice(*s)], code, value) for s, value in found]

@@ -80,6 +80,7 @@ def test_another_sites_page_gets_no_answer(client):
     assert client.post("/verify", json=BODY, headers={"host": "example.test"}).status_code == 400
 
 
+@pytest.mark.slow
 def test_many_clients_get_their_own_replies_or_are_told_to_retry(client):
     def ask(number):
         body = {"answer": f"The hall holds {number} crates.", "source": "The hall is full of hay."}
@@ -94,6 +95,7 @@ def test_many_clients_get_their_own_replies_or_are_told_to_retry(client):
     assert all("retry-after" in reply.headers for reply in replies if reply.status_code == 503)
 
 
+@pytest.mark.slow
 def test_a_token_guards_the_posts_and_stopping_finishes_them(tmp_path):
     with serving(tmp_path, PAIRLENS_TOKEN="sesame") as (client, process):
         assert client.post("/verify", json=BODY).status_code == 401

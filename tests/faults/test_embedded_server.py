@@ -48,6 +48,7 @@ def ask(folder, query):
         return db.execute(query).fetchall()
 
 
+@pytest.mark.slow
 def test_each_stage_task_does_the_work_that_it_reports(here, pairs_file):
     env = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
     env["PREFECT_HOME"] = str(here / "prefect")

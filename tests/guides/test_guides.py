@@ -25,6 +25,7 @@ def follow(cli, server, examples):
     return follow
 
 
+@pytest.mark.slow
 def test_grading(follow):
     follow("grading.md")
     totals = pl.read_excel("gradebook.xlsx", engine="openpyxl")["total"].to_list()
@@ -46,6 +47,7 @@ def test_training(follow):
     assert set(review["answer"]) <= set(graded["answer"])
 
 
+@pytest.mark.slow
 def test_checking(follow):
     grounded, correct, _, refusals, _, faults, *_, changes, _ = follow("checking.md")
     assert "0 from retrieval" in faults and "generation's fault" in faults
@@ -59,6 +61,7 @@ def test_report(follow):
     assert "What raised and lowered the score" in Path("report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_duplicates(follow):
     follow("duplicates.md")
     marked = pl.read_csv("marked.csv")

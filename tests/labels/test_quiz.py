@@ -176,6 +176,7 @@ def test_a_key_of_several_points_gives_each_its_share():
     assert found["mark"].to_list() == [1, 3, 2, 0]
 
 
+@pytest.mark.slow
 def test_a_german_quiz_is_marked():
     answers = ["Eis hat eine geringere Dichte als Wasser.", "Weil es Winter ist.", "-"]
     found = marks_of(answers, "Eis ist weniger dicht als Wasser.", "Warum schwimmt Eis?")

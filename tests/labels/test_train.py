@@ -49,6 +49,7 @@ def test_a_model_predicts_on_the_users_scale_in_every_door(train, score, graded_
     assert pairlens.compare("", WANTED, model="mine").predicted_label is None
 
 
+@pytest.mark.slow
 def test_yes_and_no_come_back_in_the_users_words(train, cli, graded_file):
     found = train("--label", "passed", "--json").json
     assert found["scale"] == ["No", "Yes"] and found["trained"]["auc"] > 0.95

@@ -151,6 +151,7 @@ def test_numbers_are_compared_by_their_values(a, b, differ):
 
 
 @pytest.mark.parametrize("model", ["fast", "accurate"])
+@pytest.mark.slow
 def test_a_row_has_the_result_that_it_has_alone(model):
     scored = pairlens.score(pl.DataFrame(MIXED_ROWS, ["a", "b"], orient="row"), model=model)
     for row, pair in zip(scored.to_dicts(), MIXED_ROWS, strict=True):

@@ -19,6 +19,7 @@ def assert_same_rows(scored_examples):
     )
 
 
+@pytest.mark.slow
 def test_local_processes_give_the_same_rows(score, examples, scored_examples):
     call = (examples, "--workers", 2, "--shard-rows", 8, "--out", "out.parquet")
     assert score(*call)["cached"] == 0
