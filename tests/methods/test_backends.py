@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from pairlens.embedding import backends, encoder, entailment, protocols
+from pairlens.embedding import backends, encoder, entailment
 from pairlens.errors import InputError
 from pairlens.models.folder import find_model, open_model
 from pairlens.text.english_lexicon import EnglishLexicon
@@ -39,10 +39,8 @@ class Constant:
 class Undecided(Constant):
     """Gives every pair the same probabilities."""
 
-    def run(self, sequences, keep):
-        for row, length in enumerate(sequences.lengths):
-            states = np.ones((length, self.width), np.float32)
-            keep(row, protocols.EntailmentOutput(np.array([0.25, 0.5]), states[0], states))
+    def run(self, sequences):
+        return np.tile([0.25, 0.5], (len(sequences), 1))
 
 
 def test_another_encoder_can_be_added(tmp_path, monkeypatch):
