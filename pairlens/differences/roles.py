@@ -12,6 +12,7 @@ AGENT, PATIENT = "agent", "patient"
 
 _HEADS = frozenset({Tag.NOUN, Tag.NAME, Tag.NUMBER, Tag.PRONOUN})
 _IN_PHRASE = _HEADS | {Tag.DETERMINER, Tag.ADJECTIVE, Tag.POSSESSIVE}
+_AFTER_PHRASE = (Tag.PREPOSITION, Tag.MARK)
 
 
 def _phrases(side: Side, clause: range) -> Iterator[range]:
@@ -19,7 +20,7 @@ def _phrases(side: Side, clause: range) -> Iterator[range]:
     start = None
     for at in clause:
         tag = side.tags[at]
-        inside = tag in _IN_PHRASE or side.keys[at] == "-"
+        inside = tag in _IN_PHRASE or side.keys[at] == "-" or _is_gerund_alone(side, at)
         if start is not None:
             after_head = side.tags[at - 1] in _HEADS and not _is_possessive(side, at - 1)
             fresh = tag in (Tag.DETERMINER, Tag.PRONOUN)
@@ -31,6 +32,13 @@ def _phrases(side: Side, clause: range) -> Iterator[range]:
             start = at
     if start is not None:
         yield range(start, clause.stop)
+
+
+def _is_gerund_alone(side: Side, at: int) -> bool:
+    """Between a preposition and the next, or the end, it is a noun: "from checking to savings"."""
+    follows = side.tags[at + 1] if at + 1 < len(side.tags) else Tag.MARK
+    is_alone = side.key(at - 1) in side.language.PREPOSITIONS and follows in _AFTER_PHRASE
+    return is_alone and side.forms[at].normal.endswith("ing")
 
 
 def _is_possessive(side: Side, at: int) -> bool:

@@ -36,6 +36,27 @@ def _narrowed(side: Side) -> Iterator[Difference]:
             yield Difference(Kind.SCOPE, here, spanning(total[:1]))
 
 
+def _of_infinitive(side: Side) -> Iterator[Difference]:
+    """Here "asked you not to", and there "did not ask you to": the other side denies the verb."""
+    other = side.other
+    for at in side.negation:
+        if side.keys[at] not in side.language.NEGATORS or "to" not in map(
+            side.key, (at - 1, at + 1)
+        ):
+            continue
+        affirmed = {
+            lemma: n
+            for n in range(side.sentences[at].start, at)
+            if not side.negated[n] and (side.forms[n].content or side.key(n + 1) == "to")
+            for lemma in side.forms[n].lemmas
+        }
+        for there, back in enumerate(other.negated):
+            if back and (same := affirmed.keys() & other.forms[there].lemmas):
+                here = spanning([affirmed[min(same)], at])
+                yield Difference(Kind.SCOPE, here, range(there - back, there + 1))
+
+
 def scopes(side: Side) -> Iterator[Difference]:
-    yield from _narrowed(side)
-    yield from (found.mirrored() for found in _narrowed(side.other))
+    for find in (_narrowed, _of_infinitive):
+        yield from find(side)
+        yield from (found.mirrored() for found in find(side.other))

@@ -34,7 +34,8 @@ def _is_past_form(form: Form) -> bool:
 def _is_auxiliary(forms: Sequence[Form], at: int) -> bool:
     form, language = forms[at], forms[at].language
     if form.normal == "'s":
-        return bool(at) and forms[at - 1].function
+        is_before_be = any(after.normal in ("been", "being") for after in forms[at + 1 : at + 3])
+        return bool(at) and (forms[at - 1].function or is_before_be)
     if form.text in language.MODALS_AS_NAMES and at and not forms[at - 1].mark:
         return False
     after_determiner = (
@@ -107,7 +108,10 @@ def _tenses_of_chain(forms: Sequence[Form], chain: Sequence[int]) -> frozenset[s
     earlier = {form.normal for form in forms[: chain[0]]}
     if tense == PAST and "if" in earlier and any(form.normal == "would" for form in forms):
         return frozenset({PAST, PRESENT})  # A subjunctive: "If it were free, I would use it".
-    if first.normal == "could" and forms[-1].normal != "?":
+    # "It would not open" tells of the past, and "I'd not sign it" does not.
+    opening = [first.text.lower(), *(form.key for form in forms[chain[0] + 1 : chain[0] + 2])]
+    refused = opening == ["would", "not"] and "if" not in earlier
+    if (first.normal == "could" or refused) and forms[-1].normal != "?":
         return frozenset({PAST})
     return frozenset({PRESENT, FUTURE} if first.normal == "would" else {tense})
 

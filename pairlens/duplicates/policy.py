@@ -21,6 +21,7 @@ from pairlens.records import FLAGS
 from pairlens.similarity.alignment.explanation import quoted
 from pairlens.text.doc import Doc
 from pairlens.text.lexicon import Form
+from pairlens.text.tagger import Tag
 from pairlens.text.tokens import UNSPACED
 from pairlens.text.wordnet import WordNet
 
@@ -55,6 +56,7 @@ class Policy:
             or self._other_content()
             or self._other_details()
             or self._replaced_words()
+            or self._added_adverb()
             or self._one_question()
             or self._other_order(is_reworded)
             or self._other_grammar()
@@ -126,6 +128,19 @@ class Policy:
             if here and there and matters and not self._are_akin(here, there):
                 first, second = map(_quoted_words, self._docs, (found.a, found.b))
                 return f"{first} is not known to mean {second}"
+        return None
+
+    def _added_adverb(self) -> str | None:
+        """If that is all that differs, it is there for a reason: "deactivate it temporarily"."""
+        if len(changes := self._found(Kind.WORDING)) != 1 or (changes[0].a and changes[0].b):
+            return None
+        doc, added = (
+            (self._side, changes[0].a) if changes[0].a else (self._side.other, changes[0].b)
+        )
+        form = doc.forms[added.start]
+        is_adverb = len(added) == 1 and doc.tags[added.start] == Tag.ADVERB and form.content
+        if is_adverb and form.normal.endswith("ly") and form.key not in doc.language.INTENSIFIERS:
+            return f"{self._quoted(changes[0])} stands in only one"
         return None
 
     def _are_akin(self, here: Sequence[Form], there: Sequence[Form]) -> bool:

@@ -516,6 +516,9 @@ class English(Language):
         "must always usually often sometimes rarely seldom probable probably possibly only few"
     )
 
+    # Adverbs that only stress what is said.
+    INTENSIFIERS = _words("really actually exactly truly simply basically literally kindly")
+
     # --- Rewording ---
 
     # Words that a rewording may add or drop.

@@ -130,6 +130,7 @@ class Language:
     # Clauses, roles and rewording.
     CLAUSE_OPENERS: ClassVar[frozenset[str]] = _NONE
     DEGREE_WORDS: ClassVar[frozenset[str]] = _NONE
+    INTENSIFIERS: ClassVar[frozenset[str]] = _NONE
     FILLERS: ClassVar[frozenset[str]] = _NONE
     LIGHT_WORDS: ClassVar[frozenset[str]] = _NONE
     LIST_SEPARATORS: ClassVar[frozenset[str]] = _NONE

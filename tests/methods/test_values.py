@@ -30,6 +30,7 @@ def one(text):
         ("CAD 40", "40 Canadian dollars", "40 US dollars"),
         ("NOK 41.7 billion", "41.7 billion Norwegian kroner", "$41.7 billion"),
         ("$8,420,000", "$8.4 million", "$8.4 billion"),
+        ("a quarter of a million dollars", "$250,000", "$1,000,000"),
         ("1,234", "about 1,200", "1,200"),
         ("-7°C", "seven degrees below zero", "7°C"),
         ("20°C", "68°F", "20°F"),

@@ -33,10 +33,12 @@ PATTERN = rf"""
     )
 """.replace("[- ]", r"[-\ ]")
 
+# A share of one of a scale, as in "half a million" and "three quarters of a billion".
+_SHARE = rf"(?:half|(?:a|{_ONES})[-\ ]{_PARTS})(?:[ ]of)?[ ]an?[ ]"
 # The same, but not in a code such as "KY226". Some numbers open with no digit or number word.
 _NUMBER = re.compile(
     rf"""(?:(?<!\w)|(?-i:(?<=\b[A-Z]{{3}})(?=\d+[.,]\d))|(?<=\dx))
-    (?:(?:half[ ]an?[ ]|an?[ ])(?:{_SCALE})(?:[ ]{_SCALE})*(?:[ ]and[ ]{_UNDER_100})?
+    (?:(?:(?P<share>{_SHARE})|an?[ ])(?:{_SCALE})(?:[ ]{_SCALE})*(?:[ ]and[ ]{_UNDER_100})?
       | v\d+(?:\.\d+)+ | {PATTERN} | [½¼¾⅓⅔]
       | (?:{"|".join([*English.ORDINALS, *English.REPETITIONS])}|half|dozen)\b
     )""",
@@ -60,8 +62,12 @@ _MIXED = re.compile(r"(.+)[- ]and[- ]a[- ](half|quarter) ?(\w*)")
 def find(text: str) -> Iterator[Number]:
     for found in _NUMBER.finditer(text):
         word = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[½¼¾⅓⅔])", " ", found[0])).lower()
-        share = 0.5 if word.startswith("half ") else 1
-        key = "1" if word == "once" else number_key(re.sub(r"^(?:half )?an? ", "one ", word))
+        share = 1.0
+        if found["share"]:
+            fraction = re.sub(r"(?: of)? an? $", "", found["share"].lower())
+            share = float(number_key(re.sub(r"^a ", "one ", fraction)) or 1)
+            word = f"a {word[len(found['share']) :]}"
+        key = "1" if word == "once" else number_key(re.sub(r"^an? ", "one ", word))
         is_amount = key and re.fullmatch(r"-?[\d.]{1,17}(?:e[-+]\d+)?", key) and key.count(".") < 2
         if key or word[0] == "v":
             yield Number(*found.span(), share * float(key) if key and is_amount else None)
