@@ -122,11 +122,8 @@ def test_an_architecture_without_a_graph_runs_in_torch():
 def test_torch_and_the_8_bit_graph_agree_on_entailment():
     entailment = find_model("check").load(Entailment)
     pairs = [("A dog runs.", "An animal moves."), ("A dog runs.", "Nothing moves at all.")]
-    found = np.zeros((2, 2))
     network = backends.ENTAILMENT_MODELS["torch"](entailment.checkpoint, Path())
-    network.run(
-        entailment.token_ids(pairs), lambda n, read: np.copyto(found[n], read.probabilities)
-    )
+    found = network.run(entailment.token_ids(pairs))
     assert np.allclose(found, entailment.judge(pairs), atol=0.1) and found[0, 0] > 0.8
 
 
