@@ -126,12 +126,11 @@ def compared_with_bounds(
                 weight = (1 + overlaps[at] + asked[at]) * (
                     1 + bool(rule.bound) + 2 * is_cited + is_evidence
                 )
-                found.append(
-                    (
-                        weight * _nearness(case, rule),
-                        _comparison(case, rule, sources.values[at], at),
-                    )
-                )
+                compared = _comparison(case, rule, sources.values[at], at)
+                # That a total is more than one of its prices is not worth showing.
+                if case in calculated and case.kind is ValueKind.AMOUNT and not rule.bound:
+                    compared = compared._replace(shown="")
+                found.append((weight * _nearness(case, rule), compared))
     found.sort(key=lambda own: -own[0])
     best = dict.fromkeys(own for weight, own in found if weight >= found[0][0] / 2.5)
     return list(best)[:_MOST_COMPARED]

@@ -13,6 +13,7 @@ from pairlens.text import syntax
 from pairlens.text.fences import code_blocks
 from pairlens.text.literals import Literal, LiteralKind, blanked, code_spans, find_literals
 from pairlens.text.long_words import shortened
+from pairlens.text.markup import citation_spans
 from pairlens.text.values.parser import find_values
 
 # Of a claim's faulty literals, so many are shown.
@@ -58,8 +59,16 @@ def _is_apt(found: Sequence[Derivation]) -> bool:
 
 
 def _literals_of(claim: Claim, known: Mentions) -> list[Literal]:
-    """With the keys of each query. A record's keys count where the sources are about code."""
-    found = find_literals(claim.written)
+    """With the keys of each query. A record's keys count where the sources are about code.
+
+    A file's name in a citation is left to the check of citations.
+    """
+    marks = [range(*span) for span in citation_spans(claim.written)]
+    found = [
+        own
+        for own in find_literals(claim.written)
+        if "://" in own.text or not any(own.start in mark for mark in marks)
+    ]
     found += [
         Literal(key[0], own.start + key.start(), LiteralKind.NAME)
         for own in found
