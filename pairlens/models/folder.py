@@ -145,7 +145,9 @@ class Model:
             return path
         if name in self.card["sha256"]:
             raise self._lacking(name)
-        return None if name in migration.JUDGE_PARTS else migration.supplied(name, SHIPPED)
+        # A model with a judge of its own and no adapters is on another entailment model.
+        is_foreign = name in migration.JUDGE_PARTS and "judge.json" in self.parts
+        return None if is_foreign else migration.supplied(name, SHIPPED)
 
     def _lacking(self, name: str) -> InputError:
         return InputError(f"The model in {self.path} lacks {name}. Copy, export or train it again.")

@@ -1,5 +1,6 @@
 """A teacher's loop on SciEntsBank: classes, questions, guards, feedback and review."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -95,7 +96,7 @@ def test_reviewed_rows_go_back_into_training(answers, trained, cli, server):
     summary = cli("score", "new.csv", *options, "--out", "all.csv", "--json").json
     review, every = pl.read_csv("review.csv"), pl.read_csv("all.csv")
     assert review["confidence"].to_list() == every["confidence"].sort()[: len(review)].to_list()
-    assert summary["review"]["rows"] == len(review) == len(every) // 4
+    assert summary["review"]["rows"] == len(review) == math.ceil(len(every) / 4)
     assert sum(summary["classes"].values()) == len(every) and review["label3"].is_null().all()
 
     review.with_columns(label3=pl.lit("Correct.")).write_csv("review.csv")

@@ -133,7 +133,7 @@ def fit_benchmark(draft: Path, splits: Splits, out: Path) -> list[Figure]:
     for run, features in RUNS.items():
         with new_model(out / run, "dt-team", data=data, seed=SEED, features=features) as folder:
             model = regressors.fit_run(run, train, draft)
-            copy_parts(open_model(draft), recipe.STAGES, folder)
+            copy_parts(open_model(draft), (*EXPLAINED, *recipe.STAGES), folder)
             own = [_figure(run, n, correlation(model.predict(c), c)) for n, c in tested.items()]
             record_figures(folder, own)
         figures += own
