@@ -31,7 +31,7 @@ _SHARED, _SUPPORTED, _BY_RISK = 0.08, 0.07, 1.2
 _WITHOUT_TWIN = 0.45
 _MOST_TOKENS = 288
 _CURVE_CLAIMS, _CALIBRATING = 300, 100
-EPOCHS = 2
+EPOCHS = 1
 
 
 def _chosen(claims: Claims, risks: Array, targets: Array) -> Array:
