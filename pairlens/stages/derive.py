@@ -16,7 +16,7 @@ from pairlens.cancelling import stop_if_cancelled
 from pairlens.checking.cases import plain_question
 from pairlens.checking.claims import Kind
 from pairlens.checking.derivation import sums
-from pairlens.checking.derivation.derive import against_answer, derivations
+from pairlens.checking.derivation.derive import against_answer, derivations, is_replaced
 from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcome, Sources
 from pairlens.checking.evidence import as_sentences
 from pairlens.stages import document, embed
@@ -39,6 +39,7 @@ SCHEMA = pa.schema(
         "outcome": pa.string(),
         "derivation": pa.string(),
         "correction": pa.string(),
+        "contradicts": pa.bool_(),
         "at_fault": SPANS,
         "statements": pa.string(),
         "uses": pa.list_(PASSAGE),
@@ -107,6 +108,7 @@ def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) 
         "derivation": "; ".join(dict.fromkeys(own.shown for own in refuting or found if own.shown))
         or None,
         "correction": "; ".join(dict.fromkeys(own.shown for own in doubting if own.shown)) or None,
+        "contradicts": any(own.shown or is_replaced(own, claim, sources) for own in refuting),
         "at_fault": [
             place for own in doubting for words in own.about for place in _places(words, row)
         ],

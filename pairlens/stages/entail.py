@@ -110,12 +110,12 @@ def _find_deciding(model: Model, claims: pa.Table, rows: Sequence[dict[str, Any]
 def entail(shard: Shard) -> pa.Table:
     """Reads the claims that neither their words, a derivation nor the screen have settled."""
     claims, screened = derive.with_derivations(shard), shard.table("screen")
-    rows = claims.select(["entailment", "contradiction", "outcome", "correction"]).to_pylist()
+    rows = claims.select(["entailment", "contradiction", "outcome", "contradicts"]).to_pylist()
     for row, own in zip(rows, screened.to_pylist(), strict=True):
         row |= own | {"is_tuned": False}
         if row["outcome"]:
             row["entailment"] = float(row["outcome"] == Outcome.PROVES)
-            row["contradiction"] = float(bool(row["correction"]))
+            row["contradiction"] = float(row["contradicts"])
     if doubtful := np.flatnonzero(screened["doubtful"].to_numpy()).tolist():
         given = shard.model, claims.take(doubtful), [rows[number] for number in doubtful]
         _read(*given)

@@ -169,7 +169,7 @@ def test_the_threshold_and_refusals_run_only_the_last_stage_again(cli, answers):
     again = cli("check", answers, "--refusal", "pass", "--threshold", 1, "--json").json
     assert (again["passed"], again["computed"]) == (1, 1)
     query = "select row_no, unsupported from claims semi join latest_checks using (run_id)"
-    assert (2, [[28, 30]]) in pairlens.connect().sql(query).fetchall()
+    assert (2, [[28, 35]]) in pairlens.connect().sql(query).fetchall()
 
 
 def test_diff_refuses_two_kinds_of_check(cli, answers):

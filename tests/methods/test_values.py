@@ -30,6 +30,8 @@ def one(text):
         ("CAD 40", "40 Canadian dollars", "40 US dollars"),
         ("NOK 41.7 billion", "41.7 billion Norwegian kroner", "$41.7 billion"),
         ("$8,420,000", "$8.4 million", "$8.4 billion"),
+        ("$12,473,900", "about $12.5 million", "about $13.5 million"),
+        ("£247", "about £250", "about £274"),
         ("a quarter of a million dollars", "$250,000", "$1,000,000"),
         ("1,234", "about 1,200", "1,200"),
         ("-7°C", "seven degrees below zero", "7°C"),

@@ -30,7 +30,7 @@ def repository(tmp_path_factory):
         skipped = shutil.ignore_patterns("__pycache__")
         shutil.copytree(ROOT / name, folder / name, symlinks=True, ignore=skipped)
     for path in ROOT.iterdir():
-        if path.is_file():
+        if path.is_file() and path.name != ".git":  # In a linked worktree, that is a file.
             shutil.copy(path, folder)
     author = ["-c", "user.name=tests", "-c", "user.email=tests@example.invalid"]
     for command in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]):

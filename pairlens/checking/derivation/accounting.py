@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -246,7 +247,9 @@ def _restatement(value: Value, given: Value, statement: int | None) -> Derivatio
     is_spelling = (
         value.kind is ValueKind.AMOUNT and value.amount == given.amount and not (ours and theirs)
     )
-    shown = "" if is_spelling else f"{value.text} = {source}"
+    sign = "=" if math.isclose(*(on_one_scale(given, value) or (0, 0))) else "≈"
+    is_share = bool(given.units) != bool(value.units)  # As 0.25 for 25%, or 1250 cents.
+    shown = "" if is_spelling else f"{value.text} {'=' if is_share else sign} {source}"
     return Derivation(
         Method.VALUE, Outcome.AGREES, shown, f"{given.text} is {value.text}.", uses=uses
     )

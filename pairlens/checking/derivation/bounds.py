@@ -127,8 +127,9 @@ def compared_with_bounds(
                     1 + bool(rule.bound) + 2 * is_cited + is_evidence
                 )
                 compared = _comparison(case, rule, sources.values[at], at)
-                # That a total is more than one of its prices is not worth showing.
-                if case in calculated and case.kind is ValueKind.AMOUNT and not rule.bound:
+                # The judge reads them all, but only one with a likely limit is worth showing.
+                is_limit = rule.bound or (is_cited and case.units and case not in calculated)
+                if case.loose or rule.loose or not is_limit:
                     compared = compared._replace(shown="")
                 found.append((weight * _nearness(case, rule), compared))
     found.sort(key=lambda own: -own[0])

@@ -64,8 +64,12 @@ def against_answer(found: Derivation, claim: Claim, answer: Sources, is_short: b
     Another value in its place refutes. Without one, "1989" may still meet "4 March 1989".
     """
     wanted = [value for value in claim.values if value.text in found.about]
-    if found.outcome not in (Outcome.DOUBTS, Outcome.REFUTES) or found.method is Method.TABLE:
+    # That the answer's own numbers give the value does not excuse another result.
+    is_implied = found.method is Method.ARITHMETIC and found.outcome is Outcome.AGREES and wanted
+    is_lacking = found.outcome in (Outcome.DOUBTS, Outcome.REFUTES)
+    if not (is_lacking or is_implied) or found.method is Method.TABLE:
         return found
+    found = found._replace(shown=found.shown.replace("in the sources", "in the answer"))
     if not wanted:  # A short reference such as "B12" may be spelt in other ways.
         return (
             found._replace(outcome=Outcome.DOUBTS)
@@ -77,13 +81,27 @@ def against_answer(found: Derivation, claim: Claim, answer: Sources, is_short: b
         for own in answer.stated
         if not (own.value.loose or any(agree(own.value, v) for v in (*claim.values, *claim.asked)))
     )
-    rival = next((own for own in unasked if _is_rival(own, wanted[0], claim)), None)
+    unused = (own for own in unasked if not (is_implied and own.text in found.shown))
+    rival = next((own for own in unused if _is_rival(own, wanted[0], claim)), None)
     if rival:
         return Derivation(
             Method.VALUE, Outcome.REFUTES, f"{rival.text} ≠ {wanted[0].text}", about=found.about
         )
+    if is_implied:
+        return found
     outcome = Outcome.DOUBTS if is_short else found.outcome
     return Derivation(Method.VALUE, outcome, about=found.about)
+
+
+def is_replaced(found: Derivation, claim: Claim, sources: Sources) -> bool:
+    """Whether the evidence has another value in the place of one that is refuted."""
+    unshared = [
+        value
+        for value, at in sources.stated
+        if at in claim.evidence and not (value.loose or any(agree(value, v) for v in claim.values))
+    ]
+    refuted = (value for value in claim.values if value.text in found.about)
+    return any(_is_rival(given, value, claim) for value in refuted for given in unshared)
 
 
 def _is_rival(given: Value, wanted: Value, claim: Claim) -> bool:

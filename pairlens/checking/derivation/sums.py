@@ -25,7 +25,7 @@ from pairlens.ragged import Array
 from pairlens.records import Folder
 from pairlens.text.tokens import plain_words
 from pairlens.text.values.dates import month_name, weekday_name
-from pairlens.text.values.units import DURATION, MONEY, PERCENT
+from pairlens.text.values.units import DURATION, MONEY, PERCENT, TEMPERATURE
 from pairlens.text.values.value import Value, ValueKind, rounds_to, states
 from pairlens.trees import Trees
 
@@ -104,6 +104,8 @@ class Candidates:
 
     def _may_help(self, term: Term) -> bool:
         wanted = self._wanted.measure
+        if term.measure == TEMPERATURE != wanted:
+            return False
         if wanted in (DATE, TIME, WEEKDAY):
             return term.measure in (wanted, DURATION, COUNT)
         return bool(wanted) and (

@@ -85,15 +85,24 @@ class Value:
         return [amount for amount in found if amount is not None]
 
 
+def _roundness(value: Value) -> float:
+    """The step that it was rounded to: 1,000 for 4,000, and 2.5 for 45."""
+    step = value.precision
+    count = round(abs(value.amount) / step)
+    while count and count % 10 == 0:
+        count, step = count // 10, step * 10
+    return step * 2.5 if count % 5 == 0 else step
+
+
 def rounds_to(exact: float, written: Value, slack: float = 0) -> bool:
     """Whether `written` is this amount, perhaps rounded. `slack` is a further relative error."""
     error, size = abs(exact - written.amount), abs(exact)
     if error <= max(slack, 1e-9) * size:
         return True
     if written.approximate:
-        return error <= max(
-            _APPROXIMATE * size, min(written.precision / 2, 3 * _APPROXIMATE * size)
-        )
+        # "About 4,000" leaves more room than "about 4,130".
+        room = min(_APPROXIMATE * size, max(_roundness(written), _APPROXIMATE * size / 4))
+        return error <= max(room, min(written.precision / 2, 3 * _APPROXIMATE * size))
     share = _ROUNDED if written.precision != 1 else _ROUNDED / 2  # 4 is not 4.2.
     return error <= min(written.precision * 0.5001, share * size)
 
