@@ -26,7 +26,7 @@ _RATE, _WARM_UP, _BATCH_TOKENS = 7e-4, 0.05, 2000
 _TWIN_LOSS, _KIND_LOSS, _WORD_LOSS = 0.5, 0.2, 0.5
 # The frozen network is far too sure of itself, so its logits start at this share.
 _TEMPERED = 0.5
-_CHECKPOINTS = 6
+_CHECKPOINTS = 12
 _DENSE = (
     *(f"attention.self.{part}" for part in DebertaGraph.projections),
     "attention.output.dense",
@@ -262,7 +262,12 @@ def tune(
     A run goes on from its `checkpoint`, and calls `report` with its progress whenever it saves one.
     """
     random, lengths = np.random.default_rng(SEED), np.array([len(own) for own in states])
-    batches = [batch for groups in epochs for batch in _batches(groups, lengths, random)]
+    batches, rates = [], []
+    for number, groups in enumerate(epochs, 1):
+        # Each epoch warms up and cools down, at a lower rate than the one before.
+        batches += (own := _batches(groups, lengths, random))
+        shares = np.arange(1, len(own) + 1) / len(own)
+        rates += (_RATE / number * np.minimum(shares / _WARM_UP, 1.03 - shares)).tolist()
     optimiser = torch.optim.AdamW(
         network.parameters(), _RATE, (0.9, 0.98), weight_decay=0.01, fused=True
     )
@@ -272,13 +277,12 @@ def tune(
         network.load_state_dict(weights)
         optimiser.load_state_dict(moments)
     for step in range(done + 1, len(batches) + 1):
-        progress = step / len(batches)
-        optimiser.param_groups[0]["lr"] = _RATE * min(progress / _WARM_UP, 1.03 - progress)
+        optimiser.param_groups[0]["lr"] = rates[step - 1]
         optimiser.zero_grad()
         torch.autograd.backward(_loss(network, batches[step - 1], given, states))
         nn.utils.clip_grad_norm_(network.parameters(), 2)
         optimiser.step()
         if step * _CHECKPOINTS // len(batches) > (step - 1) * _CHECKPOINTS // len(batches):
             torch.save((step, network.state_dict(), optimiser.state_dict()), checkpoint)
-            report(progress)
+            report(step / len(batches))
     return {name: own.detach().numpy().astype(np.float16) for name, own in network.learnt.items()}

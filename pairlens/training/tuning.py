@@ -31,7 +31,8 @@ _SHARED, _SUPPORTED, _BY_RISK = 0.08, 0.07, 1.2
 _WITHOUT_TWIN = 0.45
 _MOST_TOKENS = 288
 _CURVE_CLAIMS, _CALIBRATING = 300, 100
-EPOCHS = 1
+# The second epoch has the twins, and one in so many of the other claims.
+_OTHERS_AGAIN = 4
 
 
 def _chosen(claims: Claims, risks: Array, targets: Array) -> Array:
@@ -115,7 +116,9 @@ def tune_entailment(folder: Path, claims: Claims, risks: Array, work: Path) -> N
             *figures,
         )
 
-    epochs = [_groups(claims, list(learnt))] * EPOCHS
+    groups, differs = _groups(claims, list(learnt)), claims.differs[list(learnt)]
+    again = [own for at, own in enumerate(groups) if differs[own[0]] or at % _OTHERS_AGAIN == 0]
+    epochs = [groups, again]
     save_weights(
         adapters.tune(network, given, states, epochs, work / "adapters.pt", report),
         folder / tuned.ADAPTERS,
