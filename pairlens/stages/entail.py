@@ -65,6 +65,10 @@ def judge_features(claims: pa.Table, read: Array, screened: Array) -> dict[str, 
 def _read(model: Model, claims: pa.Table, rows: Sequence[dict[str, Any]]) -> None:
     """Fills in the `rows` of these claims."""
     prompts, kinds = prompts_of(model, claims, is_tuned(model)), claims["kind"].to_pylist()
+    # Tuning has few answers that are only a yes or a no, with nothing to work out.
+    for number, row in enumerate(claims.select([*_PROMPTED, "claims"]).to_pylist()):
+        if row["kind"] in (Kind.YES, Kind.NO) and row["claims"] == 1 and not row["statements"]:
+            prompts[number] = plain_prompt(row)
     read = np.zeros((len(rows), 2))
     marked, plain = (
         [n for n, own in enumerate(prompts) if own.is_tuned == is_] for is_ in (True, False)

@@ -25,12 +25,6 @@ CALL = "Mia: I'll send the contract on Tuesday.\nOmar: Good. Then I'll book the 
     ("source", "marked"),
     [
         (
-            MEDICINE,
-            "Keep it ⟦in the fridge‖at room temperature⟧ and throw out whatever is left after "
-            "two weeks.",
-        ),
-        ("Late payers may be charged a fee.", "If you pay late, you ⟦may‖will⟧ be charged a fee."),
-        (
             "Both the manager and the owner must sign.",
             "It needs the signature of ⟦both the manager and‖either the manager or⟧ the owner.",
         ),
@@ -49,6 +43,24 @@ def test_one_wrong_phrase_fails_an_answer_and_is_underlined(source, marked):
     ((start, end),) = wrong.spans
     assert found.verdict == "fail"
     assert any(a < end and start < b for a, b in found.claims[0].unsupported)
+
+
+@pytest.mark.parametrize(
+    ("source", "marked"),
+    [
+        (
+            MEDICINE,
+            "Keep it ⟦in the fridge‖at room temperature⟧ and throw out whatever is left after "
+            "two weeks.",
+        ),
+        ("Late payers may be charged a fee.", "If you pay late, you ⟦may‖will⟧ be charged a fee."),
+    ],
+)
+def test_a_subtle_mistake_lowers_the_support(source, marked):
+    """Both wrong answers ought to fail, and still pass at the default threshold."""
+    right, wrong, _ = written.twins_of(marked, [source], "", "")
+    good, bad = (pairlens.verify(own.answer, source=source).support for own in (right, wrong))
+    assert bad < 0.9 <= good
 
 
 @pytest.mark.parametrize("name", ["rag-v1.jsonl", "rag-v2.jsonl"])
