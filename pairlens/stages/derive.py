@@ -158,7 +158,7 @@ def with_derivations(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "derive",
-    1,
+    2,
     derive,
     (PAIRS, "document", "evidence"),
     (*embed.STAGE.parts, sums.PART),

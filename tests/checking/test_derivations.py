@@ -132,3 +132,9 @@ def test_a_derivation_reaches_files_sql_and_the_page(cli, server):
     assert pl.read_parquet("out.parquet")["claims"][0][0]["derivation"] == shown
     assert pairlens.connect().sql("select derivation from claims").fetchall() == [(shown,)]
     assert "worked out" in Path("out.html").read_text("utf-8")
+
+
+def test_a_decade_is_read_off_a_date():
+    source = "Jim Morrison was born on December 8, 1943."
+    assert pairlens.verify("Jim Morrison was born in the 1940s.", source=source)
+    assert not pairlens.verify("Jim Morrison was born in the 1960s.", source=source)

@@ -201,6 +201,20 @@ class Accountant:
             self._add(number, value, _calculated(likelier, Outcome.DOUBTS))
         return None
 
+    def _is_read_off_dates(self, value: Value) -> bool:
+        """As "the 1940s" and "over 20 years" may be, which no calculation gives exactly."""
+        stated = [own.value for own in self._sources.stated]
+        if not any(own.is_year or own.kind is ValueKind.DATE for own in stated):
+            return False
+        units = {unit.name for unit in value.units}
+        is_rough = value.bound or value.approximate
+        is_span = (
+            "year" in units and is_rough and not any(own.units & value.units for own in stated)
+        )
+        return bool(
+            is_span or units & {"decade", "century"} or re.fullmatch(r"\d{3}0s", value.text)
+        )
+
     def _give_up(self, unstated: _Unstated, likelier: Calculation | None) -> None:
         number, value, elsewhere = unstated
         if elsewhere:
@@ -208,7 +222,8 @@ class Accountant:
             return
         # Sources have many words for counts, days and months that are no values: "daily", "Q3".
         is_word = not any(map(str.isdigit, value.text)) and value.kind is not ValueKind.AMOUNT
-        if _is_count(value) or (is_word and self._claims[number].language.has_grammar):
+        is_word &= self._claims[number].language.has_grammar
+        if _is_count(value) or is_word or self._is_read_off_dates(value):
             self._add(number, value, Derivation(Method.VALUE, Outcome.DOUBTS))
         elif likelier:
             self._add(number, value, _calculated(likelier, Outcome.REFUTES))
