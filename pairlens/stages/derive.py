@@ -38,7 +38,6 @@ SCHEMA = pa.schema(
         "row": INDEX,
         "outcome": pa.string(),
         "derivation": pa.string(),
-        "correction": pa.string(),
         "contradicts": pa.bool_(),
         "at_fault": SPANS,
         "statements": pa.string(),
@@ -107,7 +106,6 @@ def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) 
         "outcome": Outcome.REFUTES if refuting else Outcome.PROVES if is_proved else None,
         "derivation": "; ".join(dict.fromkeys(own.shown for own in refuting or found if own.shown))
         or None,
-        "correction": "; ".join(dict.fromkeys(own.shown for own in doubting if own.shown)) or None,
         "contradicts": any(own.shown or is_replaced(own, claim, sources) for own in refuting),
         "at_fault": [
             place for own in doubting for words in own.about for place in _places(words, row)
@@ -158,7 +156,7 @@ def with_derivations(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "derive",
-    2,
+    3,
     derive,
     (PAIRS, "document", "evidence"),
     (*embed.STAGE.parts, sums.PART),
