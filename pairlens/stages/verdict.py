@@ -29,6 +29,7 @@ CLAIM = pa.struct(
         "citation": pa.string(),
         "against": pa.string(),
         "derivation": pa.string(),
+        "unsure": pa.bool_(),
     }
 )
 # A flag between a claim and its evidence, with the words of each.
@@ -48,12 +49,15 @@ DETAIL = pa.struct(
 )
 # `pair` holds the best reference, or else the row's first text. `word_overlap` is the plain
 # baseline: the least share of a claim's words that stand in the text that it is checked against.
+# `error_chance` is the chance that the verdict is wrong, from which `unsure` follows.
 SCHEMA = pa.schema(
     [
         ("row", INDEX),
         ("pair", INDEX),
         ("verdict", pa.string()),
         ("support", pa.float64()),
+        ("unsure", pa.bool_()),
+        ("judged_by", pa.string()),
         ("refused", pa.bool_()),
         ("claims_total", INDEX),
         ("claims_supported", INDEX),
@@ -72,6 +76,7 @@ SCHEMA = pa.schema(
         ("language_b", pa.string()),
         ("reference_index", INDEX),
         ("word_overlap", pa.float64()),
+        ("error_chance", pa.float64()),
         ("claim_details", pa.list_(DETAIL)),
     ]
 )
@@ -210,7 +215,13 @@ def _result(
             row["fault"] = diagnosis.fault(needed, recalled, threshold, has_sources)
     claims = [claim for own in outcomes.values() for claim in own.claims]
     refused, overlaps = outcomes[first["against"]].refused, (c["word_overlap"] or 0 for c in claims)
+    error_chance = min(deciding.support, 1 - deciding.support)
+    for claim in claims:
+        claim["unsure"] = min(claim["support"], 1 - claim["support"]) > 0.2
     return row | {
+        "unsure": error_chance > 0.2,
+        "error_chance": round(error_chance, 3),
+        "judged_by": "pairlens",
         "verdict": "pass" if deciding.passes else "fail",
         "support": deciding.support,
         "refused": refused,
@@ -238,12 +249,12 @@ def _judge(claim: Row, is_supported: bool) -> None:
 
 STAGE = Stage(
     "verdict",
-    7,
+    8,
     verdict,
     (PAIRS, "evidence", "derive", "entail", "relevance", *disputed.NEEDS),
     (method.PART,),
     "results",
     SCHEMA,
-    sql_only=("word_overlap", "claim_details"),
+    sql_only=("word_overlap", "error_chance", "claim_details"),
     settings=("threshold", "refusal"),
 )
