@@ -72,7 +72,8 @@ class Claim:
 
     `unsupported` has the spans of the words at fault, in the text that holds the claim. `citation`
     is `right` or `wrong` if the claim cites any sources. `derivation` shows how a value that the
-    sources do not state follows from them, or what the right value is.
+    sources do not state follows from them, or what the right value is. An `unsure` verdict should
+    not be acted on unread.
     """
 
     text: str
@@ -85,12 +86,13 @@ class Claim:
     citation: str | None
     against: str
     derivation: str | None = None
+    unsure: bool = False
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Claim:
         evidence = [Evidence(e["text"], tuple(e["span"]), e["index"]) for e in row["evidence"]]
         span, unsupported = tuple(row["span"]), [tuple(own) for own in row["unsupported"]]
-        further = row["cited"], row["citation"], row["against"], row["derivation"]
+        further = (row[name] for name in ("cited", "citation", "against", "derivation", "unsure"))
         return cls(
             row["text"], span, row["verdict"], row["support"], evidence, unsupported, *further
         )

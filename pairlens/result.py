@@ -78,6 +78,8 @@ class Result:
 _CHECKED = (
     "verdict",
     "support",
+    "unsure",
+    "judged_by",
     "refused",
     "claims_total",
     "claims_supported",
@@ -98,6 +100,8 @@ class CheckResult:
 
     verdict: str | None
     support: float | None
+    unsure: bool | None
+    judged_by: str | None
     refused: bool | None
     claims_total: int | None
     claims_supported: int | None
@@ -141,9 +145,11 @@ class CheckResult:
 
     def __repr__(self) -> str:
         """One line, since pytest shows no more."""
+        from pairlens.report.shown_claims import standing
         from pairlens.report.terminal import printable
 
-        return printable(f"<{self.verdict or self.status}: {self.explanation}>")
+        told = ", ".join([self.verdict or self.status, *standing(self._row)])
+        return printable(f"<{told}: {self.explanation}>")
 
     def __str__(self) -> str:
         from pairlens.report.console import plain

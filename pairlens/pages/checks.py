@@ -12,11 +12,11 @@ from pairlens.pages.chart import histogram
 from pairlens.pages.claims import check_card
 from pairlens.pages.listing import MOST_PAIRS, entries, searched
 from pairlens.report.facts import check_facts
-from pairlens.report.shown_claims import Row, remarks
+from pairlens.report.shown_claims import Row, remarks, standing
 from pairlens.stages.verdict import threshold_of
 
 _TAGS = (
-    *("fail", "pass", "contradicted", "absent", "refused", "not checked"),
+    *("fail", "pass", "unsure", "contradicted", "absent", "refused", "not checked"),
     *("retrieval", "generation", "wrong citation", "off topic"),
 )
 
@@ -43,7 +43,8 @@ def _entry(rank: int, row: Row) -> dict[str, Any]:
     return {
         "score": rank,
         "row": row["row_no"],
-        "tags": [*tags, *remarks(row)],
+        "sure": None if row["error_chance"] is None else 1 - row["error_chance"],
+        "tags": [*tags, *standing(row), *remarks(row)],
         "text": searched([*texts, *row["columns"].values()]),
         "card": check_card(row),
     }

@@ -13,6 +13,7 @@ from pairlens.report.shown_claims import (
     shown_claims,
     shown_support,
     shown_unchecked,
+    standing,
     wanted_texts,
 )
 
@@ -66,6 +67,7 @@ def check_card(row: Row) -> str:
         shown_unchecked(row),
         searched if row["claims"] or row["against"] == "source" else [],
         facts(row, ("label", "relevance", "context_recall")),
+        standing(row),
         {remark: _meaning(remark, row) for remark in remarks(row)},
         shown_support,
     )

@@ -17,9 +17,11 @@ from pairlens.report.shown_claims import (
     shown_claims,
     shown_support,
     shown_unchecked,
+    standing,
 )
 
 _COLOURS = {"supported": "green", "contradicted": "red", "absent": "yellow"}
+_DOUBT = "magenta"
 _REMARKS = {"retrieval": "retrieval's fault", "generation": "generation's fault"}
 _CLAIMS_OF_A_ROW, _TEXT_CHARACTERS = 3, 200
 
@@ -34,9 +36,10 @@ def _claims_view(claims: Sequence[ShownClaim]) -> Table:
     )
     for claim in claims:
         remark = cell(f" ({claim.remark})" if claim.remark else "", "cyan")
+        doubt = cell(" (unsure)" if claim.unsure else "", _DOUBT)
         verdict = cell(claim.verdict, _COLOURS[claim.verdict])
         table.add_row(
-            verdict, shown_support(claim.support), Text.assemble(_text(claim.text), remark)
+            verdict, shown_support(claim.support), Text.assemble(_text(claim.text), doubt, remark)
         )
         for name, pieces in claim.evidence:
             table.add_row(cell(f"  {name}", "dim"), "", _text(pieces, "dim"))
@@ -53,7 +56,8 @@ def _verdict(row: Row) -> Text:
     told = [_REMARKS.get(remark, remark) for remark in remarks(row)]
     counts = ", ".join([counts, *told] if row["claims"] else told or [counts])
     support = shown_support(row["support"])
-    return Text.assemble((row["verdict"], colour), f", support {support}, {counts}")
+    doubt = cell("".join(f", {word}" for word in standing(row)), _DOUBT)
+    return Text.assemble((row["verdict"], colour), doubt, f", support {support}, {counts}")
 
 
 def check_view(row: Row) -> RenderableType:
@@ -76,10 +80,10 @@ def checked_rows_view(rows: Sequence[Row]) -> RenderableType:
         if row["question"]:
             table.add_row("", cell(f"question: {row['question']}", "dim", _TEXT_CHARACTERS))
         claims = shown_claims(row)
-        failed = [c for c in claims if c.verdict != "supported" or c.cites_wrongly] or claims[:1]
+        failed = [c for c in claims if c.verdict != "supported" or c.cites_wrongly or c.unsure]
         if claims:
-            table.add_row("", _claims_view(failed[:_CLAIMS_OF_A_ROW]))
-        else:
+            table.add_row("", _claims_view(failed[:_CLAIMS_OF_A_ROW] or claims[:1]))
+        if not claims or row["judged_by"] != "pairlens":
             table.add_row("", cell(row["explanation"]))
         if row["a"] and not any(claim.evidence for claim in claims):
             table.add_row("", cell(f"answer: {row['a']}", "dim", _TEXT_CHARACTERS))

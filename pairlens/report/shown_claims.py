@@ -38,6 +38,7 @@ class ShownClaim:
     remark: str
     cites_wrongly: bool
     derivation: str | None
+    unsure: bool
 
 
 def shown_support(support: float) -> str:
@@ -110,6 +111,14 @@ def searched_texts(row: Row) -> list[tuple[str, str]]:
     ]
 
 
+def standing(row: Row) -> list[str]:
+    """Whether the verdict is unsure, and who gave it, if that was not pairlens."""
+    told = ["unsure"] if row["unsure"] else []
+    if row["judged_by"] not in (None, "pairlens"):
+        told.append(f"judged by {row['judged_by']}")
+    return told
+
+
 def remarks(row: Row) -> list[str]:
     """What else there is to say of a row, in a word or two each."""
     holding = {
@@ -161,9 +170,6 @@ def shown_claims(row: Row) -> list[ShownClaim]:
         wrong = [_wrongly_cited(claim, own, numbering.answer) for own in detail["wrong_citations"]]
         remark = ". ".join(wrong) if claim["against"] == row["against"] else "of the reference"
         verdict, text = claim["verdict"], _underlined(claim)
-        shown.append(
-            ShownClaim(
-                verdict, claim["support"], text, evidence, remark, bool(wrong), claim["derivation"]
-            )
-        )
+        further = remark, bool(wrong), claim["derivation"], claim["unsure"]
+        shown.append(ShownClaim(verdict, claim["support"], text, evidence, *further))
     return sorted(shown, key=lambda claim: claim.support)
