@@ -8,7 +8,8 @@ from pairlens.flows.runtime.progress import notify
 from pairlens.flows.runtime.records import job_flow
 from pairlens.flows.runtime.rows import run_file
 from pairlens.jobs import check
-from pairlens.jobs.runner import model_for
+from pairlens.jobs.review import check_review_file, write_unsure
+from pairlens.jobs.runner import Results, model_for
 from pairlens.options import CheckFile, takes
 from pairlens.pages.checks import checks_page
 from pairlens.report.terminal import counted
@@ -23,7 +24,15 @@ def check_file(options: CheckFile) -> dict[str, Any]:
     workspace = Workspace.locate(options.workspace)
     model = model_for(options)
     source = InputFile(options.path, read_options(options), model)
-    summary = run_file(source, model, workspace, options, check.summary, checks_page)
+    check_review_file(options.review, options.out, source.inputs)
+
+    def write_review(results: Results) -> dict[str, Any]:
+        checked = results.tables_and_results()
+        return write_unsure(checked, str(options.review), options.guard_formulas)
+
+    review = write_review if options.review else None
+    summary = run_file(source, model, workspace, options, check.summary, checks_page, review)
     rows = counted(summary["rows"], "row")
-    notify(f"Checked {rows} of {summary['file']}: {summary['passed']:,} pass.")
+    counts = "{passed:,} pass, {unsure:,} unsure".format_map(summary)
+    notify(f"Checked {rows} of {summary['file']}: {counts}.")
     return summary

@@ -18,6 +18,7 @@ from pairlens.storage.writing import check_page, write_page
 from pairlens.tasks.artifacts import show_figures
 
 _UNLISTED = ("pair", "alignments", "reference_index", "reasons", "columns", "texts", "row")
+_OF_DOUBT = ("accuracy", "unsure_share", "sure_accuracy")
 
 
 @job_flow("evaluate-model", "evaluate {path}")
@@ -38,10 +39,11 @@ def evaluate_model(options: EvaluateFile) -> dict[str, Any]:
         evaluation.judged,
     )
     ours, baseline = judged.measure(judged.scores, judged.gold), judged.baseline_name
+    ours |= {name: figures[name] for name in _OF_DOUBT if "unsure" in figures}
     show_figures("evaluate-model", run.file, {model.name: ours, baseline: figures[baseline]})
     shown = [{name: v for name, v in row.items() if name not in _UNLISTED} for row in worst]
     outcome = {"run_id": run.run_id, "file": run.file} | figures | {"worst": shown}
     if out:
-        page = evaluation_page(outcome, judged, worst, source.layout)
+        page = evaluation_page(outcome, judged, worst, source.layout, evaluation.set_aside_curves())
         runner.step("write page", lambda: write_page(out, page))
     return outcome

@@ -136,14 +136,26 @@ def score(frame: Any, options: declared.Scoring) -> pl.DataFrame:
 
     Columns are named or numbered from 1, and may be left out where there is no doubt.
     """
-    return _with_results(*_open(frame, "score", options))
+    import pyarrow as pa
+
+    file, runner = _open(frame, "score", options)
+    return to_frame(pa.concat_tables(runner.results([file])[0].tables()))
 
 
 @in_python_terms()
-@takes(declared.Checking, "a")
-def check(frame: Any, options: declared.Checking) -> pl.DataFrame:
+@takes(declared.CheckTable, "a")
+def check(frame: Any, options: declared.CheckTable) -> pl.DataFrame:
     """Every row of a table, followed by the result of `verify`. The arguments name columns."""
-    return _with_results(*_open(frame, "check", options))
+    import pyarrow as pa
+
+    from pairlens.jobs.review import check_review_file, write_unsure
+
+    check_review_file(options.review)
+    file, runner = _open(frame, "check", options)
+    checked = list(runner.results([file])[0].tables_and_results())
+    if options.review:
+        write_unsure(checked, options.review)
+    return to_frame(pa.concat_tables(table for table, _ in checked))
 
 
 @in_python_terms()
@@ -219,13 +231,6 @@ def _open(frame: Any, function: str, options: declared.OnTable) -> tuple[PairFil
     reading, model = read_options(options), model_for(options)
     check_frame(frame, function)
     return from_frame(frame, reading, model.columns), InMemory(model)
-
-
-def _with_results(file: PairFile, runner: InMemory) -> pl.DataFrame:
-    import pyarrow as pa
-
-    (results,) = runner.results([file])
-    return to_frame(pa.concat_tables(results.tables()))
 
 
 def check_frame(frame: Any, function: str) -> None:

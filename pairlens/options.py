@@ -150,6 +150,13 @@ class Checking(Verifying, Against, Scoring):
 
 
 @dataclass(frozen=True, kw_only=True)
+class CheckTable(Checking):
+    review: str | Path | None = option(
+        "also write the unsure rows, least sure first, to label and train on", "PATH"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Labelling(Scoring):
     label: Column = option("the labels: numbers on any scale, yes and no, or classes", "COL")
 
@@ -298,7 +305,7 @@ class ScoreFile(RowByRow, Scoring):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CheckFile(RowByRow, Checking):
+class CheckFile(RowByRow, CheckTable):
     pass
 
 

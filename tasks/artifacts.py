@@ -23,6 +23,10 @@ def code(text: str) -> str:
 def show_run(summary: Mapping[str, Any]) -> None:
     """Of `score-file` or of `check-file`."""
     figures = {"rows": f"{summary['rows']:,}"} | dict([_headline(summary)])
+    if "unsure" in summary:
+        figures["unsure"] = f"{summary['unsure']:,}"
+    if summary.get("sure_pass_rate") is not None:
+        figures["pass rate of the sure"] = f"{summary['sure_pass_rate']:.3f}"
     for name, key in (("status", "status"), ("flag", "flags"), ("claims", "claims")):
         figures |= {f"{name} {kind}": f"{n:,}" for kind, n in summary.get(key, {}).items()}
     figures |= {f"stage files {name}": f"{summary[name]:,}" for name in ("computed", "cached")}
@@ -38,6 +42,7 @@ def show_tick(tick: Tick) -> None:
     sections = {
         "Scored": [
             f"{code(name)}: {run['rows']:,} rows, {' '.join(_headline(run))}"
+            + (f", {run['unsure']:,} unsure" if "unsure" in run else "")
             for name, run in tick.scored.items()
         ],
         "Unreadable": [f"{code(name)}: {code(why)}" for name, why in tick.unreadable.items()],

@@ -6,6 +6,7 @@ from argparse import Namespace
 from typing import Any
 
 from pairlens.cli import options
+from pairlens.errors import InputError
 from pairlens.options import CheckFile, Verifying
 
 
@@ -26,14 +27,19 @@ def declare(commands: options.Commands) -> None:
 def run(args: Namespace) -> int:
     from pairlens.cli.files import SHOWN_ROWS, plan, run_files, under_pass_rate
     from pairlens.jobs.check import worst_rows
+    from pairlens.jobs.review import check_review_file
     from pairlens.jobs.runner import model_for
     from pairlens.report.claims import checked_rows_view
     from pairlens.report.run import check_summary_view
 
     model = model_for(Verifying.among(vars(args)))
+    if args.review and len(args.files) > 1:
+        raise InputError("--review takes one file of answers. Check the files one at a time.")
+    planned = plan(args, CheckFile, model)
+    check_review_file(args.review, planned[0][1].out, planned[0][0].inputs)
     return run_files(
         args,
-        plan(args, CheckFile, model),
+        planned,
         model,
         lambda results: checked_rows_view(worst_rows(results, SHOWN_ROWS)),
         check_summary_view,

@@ -61,6 +61,13 @@ def review_curve(right: Array, confidence: Array) -> list[Figures]:
     ]
 
 
+def set_aside_curve(right: Array, doubt: Array) -> tuple[Array, Array]:
+    """Rising shares of the most doubtful rows, and the accuracy of the rest. Ties go together."""
+    _, number = np.unique(doubt, return_inverse=True)
+    kept, kept_right = (np.bincount(number, w).cumsum()[::-1] for w in (None, right))
+    return 1 - kept / len(right), kept_right / kept
+
+
 def threshold_curve(scores: Array, gold: Array) -> dict[str, Array]:
     """Precision, recall and F1 where a score at or above each threshold means yes."""
     thresholds, number = np.unique(scores, return_inverse=True)

@@ -17,7 +17,7 @@ from pairlens.records import DIAGNOSIS, STATUSES
 from pairlens.stages.stage import Shard
 
 _CITATIONS = ("citations_total", "citations_right")
-_SUMMARISED = ("verdict", "refused", "relevance", *DIAGNOSIS, *_CITATIONS)
+_SUMMARISED = ("verdict", "unsure", "refused", "relevance", *DIAGNOSIS, *_CITATIONS)
 
 
 def summary(results: Results) -> dict[str, Any]:
@@ -32,11 +32,14 @@ def summary(results: Results) -> dict[str, Any]:
             values.extend(table[name].to_pylist())
     layout, rows, passed = results.source.layout, len(results), found["verdict"].count("pass")
     cited, right = (sum(filter(None, found[name])) for name in _CITATIONS)
+    verdicts = zip(found["verdict"], found["unsure"], strict=True)
     figures = {
         "against": "source and reference" if layout.references else layout.against,
         "passed": passed,
         "pass_rate": passed / rows if rows else None,
         "interval": share_interval(passed, rows) if rows else None,
+        "unsure": found["unsure"].count(True),
+        "sure_pass_rate": _mean([own == "pass" for own, unsure in verdicts if unsure is False]),
         "refused": found["refused"].count(True),
         "status": in_order(status, STATUSES),
         "claims": in_order(claims, ("supported", "contradicted", "absent")),
@@ -45,6 +48,7 @@ def summary(results: Results) -> dict[str, Any]:
         "citation_rate": right / cited if cited else None,
         "relevance": _mean(found["relevance"]),
         "off_topic": sum(map(is_off_topic, found["relevance"], found["refused"])),
+        "review": None,
     }
     if layout.references:
         figures |= {name: _mean(found[name]) for name in ("grounded", "correct", "context_recall")}

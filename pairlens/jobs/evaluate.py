@@ -30,6 +30,10 @@ def _judged_columns(shard: Shard) -> dict[str, Array]:
     results = shard.results()
     found = {name: results[name].to_numpy() for name in _JUDGED if name in results.column_names}
     found["status"] = results["status"].to_numpy()
+    if "verdict" in results.column_names:
+        found["passes"] = results["verdict"].to_numpy() == "pass"
+        found["unsure"] = results["unsure"].fill_null(False).to_numpy()
+        found["error_chance"] = results["error_chance"].to_numpy()
     if "nearest_answer" in results.column_names:
         seen = pc.equal(results["nearest_answer"], shard.pairs["a"].take(results["pair"]))
         found["seen"] = seen.fill_null(False).to_numpy()
@@ -104,6 +108,26 @@ class Evaluation:
         gold, words = self._given.gold[row], self._given.words
         return words[int(gold)] if words else float(gold)
 
+    def set_aside_curves(self) -> dict[str, tuple[Array, Array]]:
+        """By a check's `error_chance`, and by the plain `margin`. Only for yes and no labels."""
+        columns = self._columns
+        if "passes" not in columns or not self.judged.binary:
+            return {}
+        margin = np.abs(columns["support"] - threshold_of(self._model)).round(6)
+        doubts = {"error_chance": columns["error_chance"], "margin": -margin}
+        right = columns["passes"] == self.judged.gold
+        return {name: measures.set_aside_curve(right, own) for name, own in doubts.items()}
+
+    def _unsure_figures(self) -> dict[str, Any]:
+        unsure, right = self._columns["unsure"], self._columns["passes"] == self.judged.gold
+        by_margin = np.interp(unsure.mean(), *self.set_aside_curves()["margin"])
+        return {
+            "unsure": int(unsure.sum()),
+            "unsure_share": float(unsure.mean()),
+            "sure_accuracy": None if unsure.all() else float(right[~unsure].mean()),
+            "margin_accuracy": None if unsure.all() else float(by_margin),
+        }
+
     def figures(self) -> dict[str, Any]:
         judged, columns = self.judged, self._columns
         figures, learnt = judged.figures(), self._model.card.get("labels", {})
@@ -113,6 +137,7 @@ class Evaluation:
             figures |= measures.classified(columns["predicted_number"], judged.gold)
         elif threshold is not None:
             figures |= measures.pass_or_fail(judged.scores, judged.gold, threshold)
+            figures |= self._unsure_figures()
         if "confidence" in columns and judged.measured != "similarity":
             right = measures.is_right(columns["predicted_number"], judged.gold, learnt["tolerance"])
             figures["review"] = measures.review_curve(right, columns["confidence"])

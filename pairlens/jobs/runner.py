@@ -105,6 +105,10 @@ class Results:
 
     def tables(self) -> Iterator[pa.Table]:
         """Every input row with its results, a shard at a time. There is at least one table."""
+        return (table for table, _ in self.tables_and_results())
+
+    def tables_and_results(self) -> Iterator[tuple[pa.Table, pa.Table]]:
+        """Each of `tables`, with all its result columns, even those that only SQL shows."""
         batches, waiting = self.source.batches(), self.source.schema.empty_table()
         computed = (
             self.map(Shard.results) if self.parts else [result_schema(self.model).empty_table()]
@@ -118,7 +122,7 @@ class Results:
             ):
                 waiting = pa.concat_tables([waiting, more.input]) if len(waiting) else more.input
             public = public_columns(results, self.model, self.source.layout)
-            yield with_results(waiting[: len(results)], public)
+            yield with_results(waiting[: len(results)], public), results
             waiting = waiting[len(results) :]
 
 

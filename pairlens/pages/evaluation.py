@@ -1,4 +1,4 @@
-"""The page of an evaluation: figures, two plots and the worst disagreements."""
+"""The page of an evaluation: figures, plots and the worst disagreements."""
 
 from __future__ import annotations
 
@@ -14,20 +14,27 @@ from pairlens.pages import render
 from pairlens.pages.card import Row, card, with_question
 from pairlens.pages.chart import BLUE, GREY, ORANGE, Axis, Chart
 from pairlens.pages.claims import check_card
-from pairlens.report.facts import decided, reviewed, scorers_of
+from pairlens.ragged import Array
+from pairlens.report.facts import decided, reviewed, scorers_of, set_aside
 from pairlens.storage.reading.layout import Layout
 
 _MOST_DOTS = 3000
 _MOST_STEPS = 300
 # A threshold is advised only with this many rows of yes and of no, and this balanced accuracy.
 _LEAST_OF_EACH, _LEAST_BALANCED = 5, 0.6
+Curves = Mapping[str, tuple[Array, Array]]
 
 
 def evaluation_page(
-    found: Mapping[str, Any], judged: Judgement, worst: Iterable[Row], layout: Layout
+    found: Mapping[str, Any],
+    judged: Judgement,
+    worst: Iterable[Row],
+    layout: Layout,
+    curves: Curves,
 ) -> str:
-    """`found` is what `evaluate --json` prints."""
+    """`found` is what `evaluate --json` prints, and `curves` are `set_aside_curves`."""
     in_use = found["in_use"]["threshold"] if "in_use" in found else None
+    figures = [] if judged.of_classes else [_against_gold(judged), _thresholds(judged, in_use)]
     return render(
         "evaluation.html",
         title=Path(found["file"]).name,
@@ -35,7 +42,8 @@ def evaluation_page(
         decided=decided(found["in_use"]) if "in_use" in found else None,
         roles=layout.describe(),
         reviewed=reviewed(found["review"], found.get("tolerance")) if "review" in found else None,
-        figures=[] if judged.of_classes else [_against_gold(judged), _thresholds(judged, in_use)],
+        set_aside=set_aside(found) if curves else None,
+        figures=[*figures, _set_aside(curves, found)] if curves else figures,
         confusion=_confusion(judged) if judged.of_classes else None,
         scorers=scorers_of(found),
         cards=map(check_card, worst)
@@ -84,6 +92,31 @@ def _against_gold(judged: Judgement) -> tuple[Chart, str]:
     chart.dots(zip(jittered, scores[shown], strict=True), BLUE, opacity=0.7)
     sample = f" This is a sample of {_MOST_DOTS:,} rows." * (len(gold) > _MOST_DOTS)
     return chart, f"Predicted against gold. Equal labels are spread a little.{sample}"
+
+
+def _set_aside(curves: Curves, found: Mapping[str, Any]) -> tuple[Chart, str]:
+    """It ends at 90%, since the few rows that are left then say little."""
+    share, accuracy = found["unsure_share"], found["sure_accuracy"]
+    lines = {}
+    for name, (shares, accuracies) in curves.items():
+        steps = np.linspace(0, np.sum(shares <= max(0.9, share)) - 1, _MOST_STEPS).astype(int)
+        lines[name] = [(shares[at], accuracies[at]) for at in np.unique(steps)]
+    least = min(
+        0.9, 1 if accuracy is None else accuracy, *(y for own in lines.values() for _, y in own)
+    )
+    chart = Chart(
+        Axis("share set aside", 0, 1), Axis("accuracy of the rest", int(10 * least) / 10, 1)
+    )
+    chart.line(lines["margin"], GREY, "7 3")
+    chart.line(lines["error_chance"], BLUE)
+    legend = (
+        "Accuracy against the share set aside: the least sure rows first (solid), and as the "
+        "baseline, those whose support is nearest the threshold (dashed)."
+    )
+    if accuracy is None:
+        return chart, legend
+    chart.dots([(share, accuracy)], ORANGE, radius=5)
+    return chart, f"{legend} The dot sets aside the rows that are marked unsure."
 
 
 def _thresholds(judged: Judgement, in_use: float | None) -> tuple[Chart, str]:

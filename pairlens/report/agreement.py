@@ -11,7 +11,7 @@ from rich.table import Table
 
 from pairlens.evaluation.measures import Figure
 from pairlens.report.console import cell
-from pairlens.report.facts import decided, reviewed, scorers_of
+from pairlens.report.facts import decided, reviewed, scorers_of, set_aside
 from pairlens.report.run import rows_view, shortest
 
 _FIGURES = ("pearson", "spearman", "rmse", "auc", "f1", "threshold", "accuracy", "macro_f1")
@@ -71,7 +71,7 @@ def check_training_view(found: Mapping[str, Any]) -> Group:
 
 
 def _as_scored(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {**row, "similarity": row["support"], "flags": []}
+    return {**row, "similarity": row["support"], "flags": ["unsure"] if row["unsure"] else []}
 
 
 def evaluation_view(found: Mapping[str, Any]) -> Group:
@@ -81,6 +81,7 @@ def evaluation_view(found: Mapping[str, Any]) -> Group:
         "",
         _table(scorers_of(found)),
         f"\n{decided(found['in_use'])}\n" if "in_use" in found else "",
+        *([f"{set_aside(found)}\n"] if "unsure" in found else []),
         *([f"{reviewed(found['review'], found.get('tolerance'))}\n"] if "review" in found else []),
         f"The worst disagreements, by row and {'support' if checked else 'similarity'}:"
         if found["worst"]

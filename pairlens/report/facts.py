@@ -21,6 +21,7 @@ def check_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
     return {
         "rows": f"{summary['rows']:,} ({counts('status')})",
         "passed": passed + " (95% interval {:.1%} to {:.1%})".format(*summary["interval"]),
+        "unsure": _unsure(summary),
         **_diagnosis(summary),
         "claims": counts("claims") or "none",
         "citations": cited.format_map(summary) if summary["citations_total"] else None,
@@ -28,6 +29,15 @@ def check_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
         "refusals": f"{summary['refused']:,}" if summary["refused"] else None,
         "not checked": f"{unchecked:,}, which count as failed" if unchecked else None,
     }
+
+
+def _unsure(summary: Mapping[str, Any]) -> str:
+    unsure, rows, rate = summary["unsure"], summary["rows"], summary["sure_pass_rate"]
+    if not unsure:
+        return "none"
+    told = f"{unsure:,} of {rows:,}: {unsure / rows:.1%}"
+    sure = summary["status"]["ok"] - unsure
+    return f"{told}. Of the {counted(sure, 'sure row')}, {rate:.1%} pass" if sure else told
 
 
 def _diagnosis(summary: Mapping[str, Any]) -> dict[str, str]:
@@ -91,6 +101,16 @@ def reviewed(curve: Sequence[Mapping[str, float]], tolerance: float | None) -> s
         f"{every['accuracy']:.0%} of the grades are {right}, at a mean confidence of "
         f"{every['confidence']:.0%}. Review the least sure {shares}, and {rights} of the rest are."
     )
+
+
+def set_aside(found: Mapping[str, Any]) -> str:
+    told = "{accuracy:.1%} of the verdicts are right.".format_map(found)
+    if not found["unsure"] or found["sure_accuracy"] is None:
+        return f"{told} {'All are' if found['unsure'] else 'None is'} unsure."
+    return told + (
+        " Set aside the {unsure:,} unsure ({unsure_share:.1%}), and {sure_accuracy:.1%} of the "
+        "rest are. Setting aside as many nearest the threshold gives {margin_accuracy:.1%}."
+    ).format_map(found)
 
 
 def scorers_of(found: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:

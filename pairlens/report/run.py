@@ -12,6 +12,7 @@ from rich.text import Text
 
 from pairlens.report.console import cell, facts_view
 from pairlens.report.facts import check_facts
+from pairlens.report.terminal import counted
 
 TEXT_CHARACTERS = 200
 _LABELS = ("label", "predicted_label", "probability", "confidence")
@@ -32,7 +33,9 @@ def summary_view(summary: Mapping[str, Any]) -> RenderableType:
 
 
 def check_summary_view(summary: Mapping[str, Any]) -> RenderableType:
-    return facts_view(_with_run(summary, check_facts(summary)))
+    review = summary["review"]
+    reviewed = review and f"{shortest(review['file'])}, {counted(review['rows'], 'unsure row')}"
+    return facts_view(_with_run(summary, check_facts(summary)) | {"review": reviewed})
 
 
 def _with_run(summary: Mapping[str, Any], lines: Mapping[str, str | None]) -> dict[str, str | None]:

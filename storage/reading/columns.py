@@ -283,6 +283,9 @@ def _undecided(table: Table, texts: Sequence[Column], wanted: int) -> InputError
 
 def label_candidates(table: Table, columns: Sequence[Column]) -> list[str]:
     """Those of `columns`, the ones without another role, that may be the label."""
+    before_verdict = [c for c in columns if table.headers[c.index :][:2] == ["label", "verdict"]]
+    if before_verdict and names.result_positions(table.headers):  # As `check --review` writes it.
+        return [before_verdict[0].name]
     if any(header and header not in ("overflow", "unparsed") for header in table.headers):
         return [c.name for c in columns if names.is_label(c.header) and not _is_remark(c)]
     return [column.name for column in columns if not column.header and _holds_ratings(column)]

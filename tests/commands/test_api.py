@@ -205,6 +205,7 @@ def test_the_code_of_the_guide(client, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     contexts, said = ["Returns are free for 30 days."], ["Returns are free for 90 days."] * 4
     names = {"retrieve": lambda _: contexts, "generate": lambda *_: said.pop()}
+    names["ask_a_person"] = lambda *_: "Please wait."
     for block in re.findall(r"```python\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL):
         exec(block, names)
     context = {"vars": {"context": contexts[0], "query": "Are returns free?"}}

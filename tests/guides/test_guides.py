@@ -49,7 +49,8 @@ def test_training(follow):
 
 @pytest.mark.slow
 def test_checking(follow):
-    grounded, correct, _, refusals, _, faults, *_, changes, _ = follow("checking.md")
+    grounded, correct, _, refusals, _, review, faults, *_, changes, _ = follow("checking.md")
+    assert "review.xlsx" in review
     assert "0 from retrieval" in faults and "generation's fault" in faults
     assert "4 of 6" in grounded and "5 of 6" in correct and "I don't know" in refusals
     assert "2 worse" in changes and "no clear change" in changes

@@ -93,3 +93,23 @@ def test_a_trained_check_gives_what_it_gave(path, here):
     for answer, source, verdict, support in json.loads(Path("expected.json").read_bytes()):
         found = pairlens.verify(answer, source=source, model="mine")
         assert (found.verdict, found.support) == (verdict, pytest.approx(support, abs=0.15))
+
+
+def test_checks_that_were_stored_without_doubt_open_beside_new_ones(cli, server, here):
+    with tarfile.open(HERE / "checked-1.tar.xz") as archive:
+        archive.extractall(here, filter="data")
+    new = cli("check", "answers.jsonl", "--id", "id", "--out", "new.csv", "--json").json["run_id"]
+    db = pairlens.connect()
+    for view, columns in (
+        ("checks", "unsure, judged_by, error_chance, claims[1].unsure"),
+        ("claims", "unsure"),
+    ):
+        query = f"select run_id = '{new}', verdict, {columns} from {view} order by 1, row_no"
+        rows = db.sql(query).fetchall()
+        assert [row[1] for row in rows[:2]] == [row[1] for row in rows[2:]]
+        for is_new, _, *values in rows:
+            assert all((value is not None) == is_new for value in values)
+    for old in ("old.parquet", "old.csv"):
+        for files in ((old, "new.csv"), ("new.csv", old)):
+            found = cli("diff", *files, "--json").json
+            assert (found["rows"], found["change"]) == (2, 0)
