@@ -100,15 +100,15 @@ def _set_aside(curves: Curves, found: Mapping[str, Any]) -> tuple[Chart, str]:
     lines = {}
     for name, (shares, accuracies) in curves.items():
         steps = np.linspace(0, np.sum(shares <= max(0.9, share)) - 1, _MOST_STEPS).astype(int)
-        lines[name] = [(shares[at], accuracies[at]) for at in np.unique(steps)]
+        lines[name] = [(float(shares[at]), float(accuracies[at])) for at in np.unique(steps)]
     least = min(
         0.9, 1 if accuracy is None else accuracy, *(y for own in lines.values() for _, y in own)
     )
     chart = Chart(
         Axis("share set aside", 0, 1), Axis("accuracy of the rest", int(10 * least) / 10, 1)
     )
-    chart.line(lines["margin"], GREY, "7 3")
-    chart.line(lines["error_chance"], BLUE)
+    chart.line(lines["error_chance"], BLUE, width=3)
+    chart.line(lines["margin"], "currentColor", "5 4", 1)
     legend = (
         "Accuracy against the share set aside: the least sure rows first (solid), and as the "
         "baseline, those whose support is nearest the threshold (dashed)."

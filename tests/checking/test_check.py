@@ -140,7 +140,9 @@ def test_an_inbox_can_check(answers):
     Path(answers).rename("inbox/answers.jsonl")
     tick = score_inbox("inbox", "outbox", source="contexts", quiet_seconds=0)
     assert tick["scored"]["answers.jsonl"]["passed"] == 1
-    assert pl.read_parquet("outbox/answers.jsonl.parquet")["verdict"][1] == "fail"
+    written = pl.read_parquet("outbox/answers.jsonl.parquet")
+    assert written["verdict"][1] == "fail"
+    assert tick["scored"]["answers.jsonl"]["unsure"] == written["unsure"].sum()
 
 
 def page_entries(name):

@@ -8,6 +8,7 @@ import numpy as np
 import openpyxl
 import polars as pl
 import pytest
+from prefect.artifacts import Artifact
 
 import pairlens
 from pairlens.cli.main import main
@@ -70,6 +71,7 @@ def test_the_summary_counts_the_unsure_and_gives_the_pass_rate_of_the_rest(run, 
     summary, sure = run("check", "--json").json, checked.filter(~pl.col("unsure"))
     assert summary["unsure"] == checked["unsure"].sum() == len(checked) - len(sure) - 1
     assert summary["sure_pass_rate"] == pytest.approx((sure["verdict"] == "pass").mean())
+    assert f"| unsure | {summary['unsure']} |" in Artifact.get("check-file").data
     shown = run("check", "--out", "page.html").out
     assert f"Of the {len(sure)} sure rows, {summary['sure_pass_rate']:.1%} pass" in shown
     listed = Path("page.html").read_text("utf-8").split('type="application/json">')[1]
