@@ -21,6 +21,7 @@ from pairlens.flows.runtime.progress import notify, report
 from pairlens.flows.runtime.records import call_flow, job_flow, mark_idle
 from pairlens.flows.runtime.workers import Crash
 from pairlens.jobs.runner import model_for
+from pairlens.jobs.second_opinion import failure_note
 from pairlens.options import CheckFile, ScoreFile, Watching, takes
 from pairlens.storage.cells import well_formed
 from pairlens.storage.inbox import Inbox, Tick, make_folders, stamp
@@ -117,6 +118,9 @@ def _answer(
         box.close(receipt, why)
         get_run_logger().warning("%r is unreadable: %r", name, why)
     else:
+        if note := failure_note(tick.scored[name].get("judge")):
+            tick.failed[name] = note
+            receipt = replace(receipt, stamp=[], content="")  # No file matches it.
         box.close(receipt)
     return True
 

@@ -88,6 +88,7 @@ def verify(
     """
     from pairlens.jobs.check import checked_rows
     from pairlens.jobs.runner import model_for
+    from pairlens.jobs.second_opinion import judged_in_memory
     from pairlens.recipes import router_of, stages_of
     from pairlens.result import CheckResult
     from pairlens.stages.failures import computed_shard
@@ -119,8 +120,19 @@ def verify(
     pairs = number_checks(
         [answer], [texts], router_of(model), against, [question], None, options.raw_text, references
     )
-    (row,) = checked_rows(computed_shard(model, pairs, stages_of(model)), [0])
+    shard = computed_shard(model, pairs, stages_of(model))
+    if options.judge:
+        (shard,), figures = judged_in_memory(model, iter([shard]))
+        _warn_of_judge(figures)
+    (row,) = checked_rows(shard, [0])
     return CheckResult.from_row(row)
+
+
+def _warn_of_judge(figures: dict[str, Any] | None) -> None:
+    from pairlens.jobs.second_opinion import failure_note
+
+    if note := failure_note(figures):
+        warnings.warn(note, stacklevel=5)
 
 
 def _plain_list(value: Any) -> Any:
@@ -152,7 +164,9 @@ def check(frame: Any, options: declared.CheckTable) -> pl.DataFrame:
 
     check_review_file(options.review)
     file, runner = _open(frame, "check", options)
-    checked = list(runner.results([file])[0].tables_and_results())
+    (results,) = runner.results([file])
+    _warn_of_judge(results.judge)
+    checked = list(results.tables_and_results())
     if options.review:
         write_unsure(checked, options.review)
     return to_frame(pa.concat_tables(table for table, _ in checked))
@@ -182,7 +196,9 @@ def evaluate(frame: Any, options: declared.Evaluating) -> dict[str, Any]:
 
     evaluation = Evaluation(*_open(frame, "evaluate", options))
     worst = [{"row_no": row + 1, "label": evaluation.label(row)} for row in evaluation.worst]
-    return evaluation.figures() | {"worst": worst}
+    figures = evaluation.figures()
+    _warn_of_judge(figures.get("judge"))
+    return figures | {"worst": worst}
 
 
 @in_python_terms()

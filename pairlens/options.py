@@ -10,6 +10,7 @@ from dataclasses import MISSING, dataclass, field, fields
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self, TypeVar
+from urllib.parse import urlsplit
 
 from pairlens.errors import InputError
 from pairlens.records import AGAINST, FLAGS, INPUT_FORMATS
@@ -85,7 +86,49 @@ class OnTexts(WithModel):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Deciding(Options):
+class Judging(Options):
+    judge: str | None = option(
+        "send the unsure rows to a language model at this base URL of OpenAI's Chat Completions, "
+        "with $PAIRLENS_JUDGE_KEY as the token",
+        "URL",
+    )
+    judge_model: str | None = option("the name of that language model", "NAME")
+    judge_limit: int | None = option(
+        "send at most N rows of a file, the least sure first", "N", within=(1, None)
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.judge is None:
+            if self.judge_model or self.judge_limit:
+                raise InputError("The judge has no address. Give its base URL as --judge too.")
+        elif not _is_web_address(self.judge):
+            raise InputError("--judge takes a base URL, such as http://127.0.0.1:11434/v1.")
+        elif "@" in urlsplit(self.judge).netloc or {*"?#"} & {*self.judge}:
+            raise InputError(
+                "The URL of --judge has a user or a query, which would be recorded. Leave that "
+                "out, and put the key in PAIRLENS_JUDGE_KEY."
+            )
+        elif not (self.judge_model and self.judge_model.isprintable()):
+            raise InputError("The judge needs a model. Give its name as --judge-model too.")
+
+
+def _is_web_address(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return False
+    return bool(is_whole) and text.isprintable() and " " not in text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Serving(Judging, WithModel):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deciding(Judging):
     threshold: float | None = option(
         "the support from which a row passes (default: 0.5, or a trained model's own)",
         "X",
@@ -98,9 +141,16 @@ class Deciding(Options):
         choices=("pass", "fail"),
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.judge and not self.checks:
+            raise InputError(
+                "A judge decides checks, not scores. Give --source, --reference or --points too."
+            )
+
     @property
     def settings(self) -> dict[str, Any]:
-        given = ((name, getattr(self, name)) for name in ("threshold", "refusal"))
+        given = ((own.name, getattr(self, own.name)) for own in fields(Deciding))
         return {name: value for name, value in given if value != getattr(Deciding, name)}
 
 

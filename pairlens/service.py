@@ -6,7 +6,7 @@ FastAPI reads the annotations at run time, so they are not postponed.
 import hmac
 import re
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 from itertools import accumulate
 from threading import Event
@@ -24,12 +24,18 @@ from starlette.types import Message
 
 from pairlens import api
 from pairlens.cancelling import Cancelled, run_cancellable
+from pairlens.checking.second_opinion.client import Judge, NoReply
+from pairlens.checking.second_opinion.overrule import overruled
 from pairlens.cores import cores
 from pairlens.errors import InputError
-from pairlens.models.folder import find_model
-from pairlens.options import WithModel
+from pairlens.jobs.runner import model_for
+from pairlens.jobs.second_opinion import prompt_of
+from pairlens.models.folder import Model, find_model
+from pairlens.options import Serving, Verifying, WithModel
 from pairlens.recipes import CHECK, recipe_of
-from pairlens.result import CheckResult, Result
+from pairlens.report.terminal import say
+from pairlens.result import CheckResult
+from pairlens.stages.verdict import threshold_of
 from pairlens.storage.workspace import Workspace
 
 MOST_BYTES, MOST_DEPTH, MOST_REQUESTS = 2_000_000, 32, 64
@@ -101,10 +107,8 @@ async def _bounded(request: Request) -> Request:
     return Request(request.scope, receive)
 
 
-async def _while_connected(
-    request: Request, work: Callable[[], T], workers: CapacityLimiter, gives_way: Callable[[], bool]
-) -> T:
-    """Does the work in a thread. If the client hangs up, it leaves the queue or is stopped."""
+async def _while_connected(request: Request, work: Callable[[Event], Awaitable[T]]) -> T:
+    """If the client hangs up, the work is cancelled, and its event set for any thread to see."""
     hung_up = Event()
 
     async def watch() -> None:
@@ -117,9 +121,7 @@ async def _while_connected(
         group.start_soon(watch)
         try:
             with suppress(Cancelled):
-                return await to_thread.run_sync(
-                    run_cancellable, work, hung_up, gives_way, limiter=workers
-                )
+                return await work(hung_up)
         except Exception as error:  # The task group would wrap it in an ExceptionGroup.
             failure = error
         finally:
@@ -144,7 +146,9 @@ def _guarded(token: str | None) -> type[APIRoute]:
                 bounded = await _bounded(request)
                 if not places.available_tokens:
                     raise HTTPException(503, "The queue is full.", {"Retry-After": "1"})
-                async with places:
+                async with AsyncExitStack() as place:
+                    await place.enter_async_context(places)
+                    bounded.state.leave_queue = place.aclose
                     return await handle(bounded)
 
             return guarded
@@ -160,38 +164,68 @@ def _wrong_body(_: Request, error: Exception) -> Response:
     return JSONResponse({"detail": " ".join(causes[:5]).encode(errors="replace").decode()}, 422)
 
 
-def create_app(options: WithModel, token: str | None, host: str) -> FastAPI:
+async def _second_opinion(
+    result: CheckResult, judge: Judge, model: Model, waiting: CapacityLimiter
+) -> CheckResult:
+    """The wait takes no thread. If the judge fails, the answer stays unsure."""
+    try:
+        if not waiting.available_tokens:
+            raise NoReply(f"{MOST_REQUESTS} requests wait for it already")
+        async with waiting:
+            reply = await judge.ask(await to_thread.run_sync(prompt_of, result._row, model))
+    except NoReply as error:
+        say(f"The judge failed. An answer stays unsure: {error}.")
+        return result
+    row = await to_thread.run_sync(overruled, result._row, reply, judge.name, threshold_of(model))
+    return CheckResult.from_row(row)
+
+
+def create_app(options: Serving, token: str | None, host: str) -> FastAPI:
     """Loads the models. That of the options serves the endpoint which it fits."""
     workspace = Workspace.locate(options.workspace)
     model = find_model(options.model, workspace.models)
     checks, scores = recipe_of(model.following("check")) is CHECK, recipe_of(model) is not CHECK
-    verify = partial(api.verify, **vars(options) | {"model": options.model if checks else "check"})
-    compare = partial(api.compare, **vars(options) | {"model": options.model if scores else "fast"})
+    own = vars(WithModel.among(vars(options)))
+    verify = partial(api.verify, **own | {"model": options.model if checks else "check"})
+    compare = partial(api.compare, **own | {"model": options.model if scores else "fast"})
+    judge = Judge(options.judge, str(options.judge_model)) if options.judge else None
     verify(_WARM_UP[0], source=_WARM_UP[1], question="When?")
     compare(*_WARM_UP)
     app = FastAPI(title="pairlens", docs_url=None, redoc_url=None)
     posts = APIRouter(route_class=_guarded(token))
     small, large = CapacityLimiter(max(cores(), 2)), CapacityLimiter(_LARGE_WORKERS)
 
-    async def reply(
-        function: Callable[..., Result | CheckResult], body: Body, request: Request
-    ) -> Response:
+    waiting = CapacityLimiter(MOST_REQUESTS)
+
+    async def computed(function: Callable[..., T], body: Body, request: Request) -> T:
         workers = large if len(await request.body()) > _LARGE else small
         work = partial(function, **vars(body))
-        result = await _while_connected(
-            request, work, workers, lambda: workers is large and small.borrowed_tokens > 0
-        )
-        return JSONResponse(result.to_dict())
+
+        def gives_way() -> bool:
+            return workers is large and small.borrowed_tokens > 0
+
+        async def in_thread(hung_up: Event) -> T:
+            return await to_thread.run_sync(
+                run_cancellable, work, hung_up, gives_way, limiter=workers
+            )
+
+        return await _while_connected(request, in_thread)
 
     @posts.post("/verify")
     async def post_verify(body: Verify, request: Request) -> Response:
         """Checks one answer. The reply is what `pairlens verify --json` prints."""
-        return await reply(verify, body, request)
+        result = await computed(verify, body, request)
+        if judge and result._row["unsure"]:
+            await request.state.leave_queue()
+            checker = model_for(Verifying.among(verify.keywords | vars(body)))
+            asking = partial(_second_opinion, result, judge, checker, waiting)
+            result = await _while_connected(request, lambda _: asking())
+        return JSONResponse(result.to_dict())
 
     @posts.post("/compare")
     async def post_compare(body: Compare, request: Request) -> Response:
         """Scores one pair. The reply is what `pairlens compare --json` prints."""
-        return await reply(compare, body, request)
+        return JSONResponse((await computed(compare, body, request)).to_dict())
 
     @app.get("/health")
     async def health() -> dict[str, str]:
@@ -202,6 +236,6 @@ def create_app(options: WithModel, token: str | None, host: str) -> FastAPI:
         app.add_exception_handler(kind, _wrong_body)
     app.add_exception_handler(ClientDisconnect, lambda *_: Response(status_code=400))  # Never read.
     if not token:  # A web page can reach loopback under a name of its own.
-        own = ["127.0.0.1", "localhost", "[::1]", host]
-        app.add_middleware(TrustedHostMiddleware, allowed_hosts=own)
+        hosts = ["127.0.0.1", "localhost", "[::1]", host]
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
     return app

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -15,10 +17,12 @@ from prefect.utilities.annotations import quote
 from pairlens.flows.runtime.progress import report
 from pairlens.flows.runtime.workers import THREADS_HERE, Workers, started
 from pairlens.jobs.runner import Results, pairs_to_score, with_further
+from pairlens.jobs.second_opinion import SecondOpinion
 from pairlens.jobs.stored import stored_results, stored_shard
 from pairlens.models.folder import Model
 from pairlens.options import SHARD_ROWS
 from pairlens.recipes import stages_of
+from pairlens.stages import judge
 from pairlens.stages.pairs import VERSION
 from pairlens.stages.stage import PAIRS, Shard, Stage
 from pairlens.storage.reading import Batch
@@ -33,7 +37,7 @@ from pairlens.tasks.publish import publish
 from pairlens.tasks.stage import ShardJob, computes, run_shard, run_step
 
 T = TypeVar("T")
-_STEPS = {"embed": "Encoding", "confirm": "Confirming"}
+_STEPS = {"embed": "Encoding", "confirm": "Confirming", "judge": "Judging"}
 
 
 @contextmanager
@@ -59,19 +63,36 @@ class TaskRunner:
 
     def results(self, sources: Sequence[InputFile], further: Sequence[Stage] = ()) -> list[Results]:
         """Each file is a run. All are published, or none."""
-        stages, runs = with_further(self.model, further), []
+        stages, runs, figures = with_further(self.model, further), [], []
         for source in sources:
             named = str(source.path), source.reading, source.content
             shards = self._run_shards(self._ingest(source, stages), stages, self._workers)
+            shards, of_judge = self._judged(shards)
+            figures.append(of_judge)
             runs.append(run_of(*named, self.model, self._store, shards))
         for source in sources:
             source.check_unchanged()
         for run in runs:
             self._publish(run)
-        made = zip(sources, runs, strict=True)
         return [
-            stored_results(source, self.model, self._store, run, stages) for source, run in made
+            replace(stored_results(source, self.model, self._store, run, stages), judge=of_judge)
+            for source, run, of_judge in zip(sources, runs, figures, strict=True)
         ]
+
+    def _judged(self, shards: list[ShardEntry]) -> tuple[list[ShardEntry], dict[str, Any] | None]:
+        """The shards after any second opinion, and its counts. No worker asks, or needs the key."""
+        if not (stages := judge.stages_for(self.model)):
+            return shards, None
+        opened = [partial(stored_shard, self._store, shard.keys, self.model) for shard in shards]
+        opinion = SecondOpinion(self.model, opened, self._store)
+        run_step("ask_judge", opinion.ask, partial(copy_context().run, report, "Asking the judge"))
+        answered = []
+        for shard, replies in zip(shards, opinion.replies(), strict=True):
+            known = shard.keys | {judge.REPLIES: key_of(judge.REPLIES, replies.to_pydict())}
+            self._keep(keys := stage_keys(known[PAIRS], stages, self.model, known))
+            self._store.write(judge.REPLIES, keys[judge.REPLIES], replies)
+            answered.append(replace(shard, keys=keys))
+        return self._run_shards(answered, stages, THREADS_HERE), opinion.figures()
 
     def score(self, table: pa.Table, raw: bool) -> list[pa.Table]:
         return [

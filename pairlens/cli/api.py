@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from pairlens.cli import options
 from pairlens.errors import InputError
-from pairlens.options import WithModel
+from pairlens.options import Serving
 from pairlens.report.terminal import say
 
 TOKEN = "PAIRLENS_TOKEN"
@@ -26,7 +26,7 @@ def declare(commands: options.Commands) -> None:
         help=f"the address to listen on; any but loopback needs ${TOKEN} (default: 127.0.0.1)",
     )
     parser.add_argument("--port", type=int, default=8000, help="0 for any free one (default: 8000)")
-    options.add(parser, WithModel)
+    options.add(parser, Serving, "judge_limit")
 
 
 def _is_loopback(host: str) -> bool:
@@ -55,7 +55,7 @@ def run(args: Namespace) -> int:
 
     from pairlens.service import create_app
 
-    app = create_app(WithModel.among(vars(args)), token, host)
+    app = create_app(Serving.among(vars(args)), token, host)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, args.port), family=family)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import warnings
 from argparse import Namespace
 
 from pairlens.cli import options
 from pairlens.errors import InputError
 from pairlens.options import Checking, Verifying
 from pairlens.records import AGAINST
+from pairlens.report.terminal import say
 
 
 def declare(commands: options.Commands) -> None:
@@ -17,7 +19,7 @@ def declare(commands: options.Commands) -> None:
         "answer", nargs="?", metavar="ANSWER", help="the text to check, unless --messages has it"
     )
     options.add_json(parser)
-    options.add(parser, Checking, "a", "b", texts=True)
+    options.add(parser, Checking, "a", "b", "judge_limit", texts=True)
 
 
 def run(args: Namespace) -> int:
@@ -36,13 +38,16 @@ def run(args: Namespace) -> int:
             f'--messages takes JSON ({error}). For a file, write "$(cat FILE)".'
         ) from error
     options.note_file_names(args.answer or "", *(text for own in given.values() for text in own))
-    result = verify(
-        args.answer,
-        **{kind: texts if len(texts) > 1 else texts[0] for kind, texts in given.items()},
-        messages=messages,
-        question=args.question,
-        **vars(Verifying.among(vars(args))),
-    )
+    with warnings.catch_warnings(record=True) as warned:  # Such as a judge's failure.
+        result = verify(
+            args.answer,
+            **{kind: texts if len(texts) > 1 else texts[0] for kind, texts in given.items()},
+            messages=messages,
+            question=args.question,
+            **vars(Verifying.among(vars(args))),
+        )
+    for warning in warned:
+        say(str(warning.message))
     if args.json:
         print(json.dumps(result.to_dict()))
     else:

@@ -14,6 +14,7 @@ from pairlens.evaluation.intervals import share_interval
 from pairlens.jobs.runner import Results
 from pairlens.jobs.score import in_order, other_columns
 from pairlens.records import DIAGNOSIS, STATUSES
+from pairlens.stages.judge import texts_of
 from pairlens.stages.stage import Shard
 
 _CITATIONS = ("citations_total", "citations_right")
@@ -53,7 +54,7 @@ def summary(results: Results) -> dict[str, Any]:
     if layout.references:
         figures |= {name: _mean(found[name]) for name in ("grounded", "correct", "context_recall")}
         figures["faults"] = {name: found["fault"].count(name) for name in FAULTS}
-    return figures
+    return figures | ({"judge": results.judge} if results.judge else {})
 
 
 def _mean(values: Sequence[float | None]) -> float | None:
@@ -71,9 +72,7 @@ def checked_rows(shard: Shard, numbers: list[int]) -> list[dict[str, Any]]:
         pairs[pair["row"]].append(pair)
     rows = shard.results().take(numbers).to_pylist()
     for number, row in zip(numbers, rows, strict=True):
-        row |= {name: pairs[number][0][name] for name in ("a", "question", "against")}
-        row["texts"] = [pair["b"] for pair in pairs[number] if pair["against"] == row["against"]]
-        row["references"] = [pair["b"] for pair in pairs[number][len(row["texts"]) :]]
+        row |= texts_of(pairs[number])
     return list(rows)
 
 

@@ -33,7 +33,7 @@ def _judged_columns(shard: Shard) -> dict[str, Array]:
     if "verdict" in results.column_names:
         found["passes"] = results["verdict"].to_numpy() == "pass"
         found["unsure"] = results["unsure"].fill_null(False).to_numpy()
-        found["error_chance"] = results["error_chance"].to_numpy()
+        found["error_chance"] = results["error_chance"].fill_null(0).to_numpy()  # A judge's rows.
     if "nearest_answer" in results.column_names:
         seen = pc.equal(results["nearest_answer"], shard.pairs["a"].take(results["pair"]))
         found["seen"] = seen.fill_null(False).to_numpy()
@@ -143,4 +143,6 @@ class Evaluation:
             figures["review"] = measures.review_curve(right, columns["confidence"])
             figures |= {} if judged.words else {"tolerance": learnt["tolerance"]}
         about = {"model": self._model.name, "rows": len(self.rows), "measured": judged.measured}
+        if self._results.judge:
+            figures["judge"] = self._results.judge
         return about | figures | {"notes": self.notes}

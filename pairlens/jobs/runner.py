@@ -10,10 +10,12 @@ from typing import Any, Protocol, TypeVar
 
 import pyarrow as pa
 
+from pairlens.jobs.second_opinion import judged_in_memory, opener
 from pairlens.models.folder import SIX_LAYERS, Model
 from pairlens.options import SHARD_ROWS, WithModel
 from pairlens.recipes import find_checker, find_scorer, result_schema, router_of, stages_of
 from pairlens.records import DIAGNOSIS
+from pairlens.stages import judge
 from pairlens.stages.failures import computed_shard
 from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.stages.stage import Shard, Stage
@@ -70,11 +72,12 @@ def _in_threads(work: Callable[[Any], T], items: Sequence[Any]) -> Iterator[T]:
 
 @dataclass(frozen=True)
 class Results:
-    """What a model makes of the rows of a table or a file."""
+    """What a model makes of the rows of a table or a file. `judge` has the counts of any judge."""
 
     source: Source
     model: Model
     parts: Sequence[Part]
+    judge: dict[str, Any] | None = None
 
     def __len__(self) -> int:
         return sum(part.rows for part in self.parts)
@@ -154,7 +157,10 @@ class Runner(Protocol):
 
 
 class InMemory:
-    """Caches nothing. A part of its results is computed whenever it is opened."""
+    """Caches nothing. A part of its results is computed whenever it is opened.
+
+    With a judge all parts are computed at once, since the least sure rows may be in any.
+    """
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -166,7 +172,12 @@ class InMemory:
             for batch in cut_shards(source.batches(), SHARD_ROWS):
                 parts.append(Part(offset, len(batch.a), partial(self._shard, batch, stages)))
                 offset += len(batch.a)
-            found.append(Results(source, self.model, parts))
+            figures = None
+            if judge.stages_for(self.model):
+                computed = _in_threads(lambda part: part.open(), parts)
+                shards, figures = judged_in_memory(self.model, computed)
+                parts = [replace(p, open=opener(s)) for p, s in zip(parts, shards, strict=True)]
+            found.append(Results(source, self.model, parts, figures))
         return found
 
     def _shard(self, batch: Batch, stages: Sequence[Stage]) -> Shard:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from pairlens.jobs.runner import Part, Results, Source
 from pairlens.models.folder import Model
 from pairlens.recipes import stages_of
+from pairlens.stages import judge
 from pairlens.stages.stage import PAIRS, Shard, Stage
 from pairlens.storage.workspace.manifest import Run
 from pairlens.storage.workspace.store import StageStore
@@ -29,6 +30,7 @@ def stored_shard(
 def stored_results(
     source: Source, model: Model, store: StageStore, run: Run, stages: Sequence[Stage] = ()
 ) -> Results:
+    stages = (*(stages or stages_of(model)), *judge.stages_for(model))
     parts = [
         Part(shard.offset, shard.rows, partial(stored_shard, store, shard.keys, model, stages))
         for shard in run.shards

@@ -10,8 +10,8 @@ from rich.console import Group
 from rich.table import Table
 
 from pairlens.evaluation.measures import Figure
-from pairlens.report.console import cell
-from pairlens.report.facts import decided, reviewed, scorers_of, set_aside
+from pairlens.report.console import cell, facts_view
+from pairlens.report.facts import decided, judge_facts, reviewed, scorers_of, set_aside
 from pairlens.report.run import rows_view, shortest
 
 _FIGURES = ("pearson", "spearman", "rmse", "auc", "f1", "threshold", "accuracy", "macro_f1")
@@ -83,6 +83,7 @@ def evaluation_view(found: Mapping[str, Any]) -> Group:
         f"\n{decided(found['in_use'])}\n" if "in_use" in found else "",
         *([f"{set_aside(found)}\n"] if "unsure" in found else []),
         *([f"{reviewed(found['review'], found.get('tolerance'))}\n"] if "review" in found else []),
+        *([facts_view(judge_facts(found)) + "\n"] if "judge" in found else []),
         f"The worst disagreements, by row and {'support' if checked else 'similarity'}:"
         if found["worst"]
         else "No disagreements.",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pairlens.jobs.second_opinion import failure_note
 from pairlens.report.terminal import counted
 
 
@@ -28,6 +29,22 @@ def check_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
         "relevance": None if summary["relevance"] is None else relevant.format_map(summary),
         "refusals": f"{summary['refused']:,}" if summary["refused"] else None,
         "not checked": f"{unchecked:,}, which count as failed" if unchecked else None,
+        **judge_facts(summary),
+    }
+
+
+def judge_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
+    if not (own := summary.get("judge")):
+        return {}
+    told = "{model}: {sent:,} sent, {cached:,} cached, {decided:,} decided, {failed:,} failed"
+    told += ", {over_limit:,} over the limit" if own["over_limit"] else ""
+    told += (
+        "; {evidence_only:,} too long, and read by evidence alone" if own["evidence_only"] else ""
+    )
+    return {
+        "judge": told.format_map(own),
+        "tokens": "{prompt_tokens:,} read, {completion_tokens:,} written".format_map(own),
+        "warning": failure_note(own),
     }
 
 

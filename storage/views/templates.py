@@ -44,6 +44,8 @@ class _Fields(dict[str, str]):
                 return self["checked"]
             case "scored" | "unscored" | "checked" | "sides":
                 return f"({template(f'parts/{field}').format_map(self)})"
+            case "verdict" if any(table.name == "judge" for table in self.results):
+                return self.relation("judge")  # It has the same columns, and the last word.
             case "feature_columns":
                 return _columns(self.features)
             case "result_columns":

@@ -11,6 +11,7 @@ from typing import Any
 from pairlens.errors import InputError
 from pairlens.models.folder import Model
 from pairlens.recipes import stages_of
+from pairlens.stages import judge
 from pairlens.stages.stage import PAIRS
 from pairlens.storage.atomic import replacing
 from pairlens.storage.locations import shown
@@ -64,7 +65,8 @@ def run_of(
     shards: list[ShardEntry],
 ) -> Run:
     """The manifest of these finished shards."""
-    kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages_of(model)}
+    stages = (*stages_of(model), *judge.stages_for(model))
+    kinds = {PAIRS: "detail"} | {stage.name: stage.gives for stage in stages}
     return Run(
         run_id=key_of(file, content, reading, model.identity)[:16],
         file=file,

@@ -37,9 +37,11 @@ def key_with_errors(pairs_key: str, pairs: pa.Table) -> str:
     return key_of(pairs_key, errors.to_pylist()) if errors.null_count < len(errors) else pairs_key
 
 
-def stage_keys(pairs_key: str, stages: Iterable[Stage], model: Model) -> Keys:
-    """The key of each table of a shard, from the key of its texts."""
-    keys = {PAIRS: pairs_key}
+def stage_keys(
+    pairs_key: str, stages: Iterable[Stage], model: Model, known: Keys | None = None
+) -> Keys:
+    """The key of each table of a shard, from the key of its texts and those already `known`."""
+    keys = {PAIRS: pairs_key} | (known or {})
     for stage in stages:
         keys[stage.name] = key_of(
             stage.name,

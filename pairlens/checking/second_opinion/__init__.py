@@ -1,0 +1,1 @@
+"""A language model's opinion on an unsure row: the prompt, the request, and the new verdict."""
