@@ -225,6 +225,15 @@ def test_a_server_that_fails_every_row_is_given_up(rows, mock):
     assert len(mock.seen) < 10
 
 
+def test_verify_says_that_the_server_is_down(one, cli):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        judge = "--judge", f"http://127.0.0.1:{unheard.getsockname()[1]}", "--judge-model", "m"
+        asked = ("--question", one["question"]) if one["question"] else ()
+        call = cli("verify", one["answer"], "--source", one["source"], *asked, *judge, "--json")
+    assert call.json["unsure"] and "could not be reached" in call.err
+
+
 def test_a_reply_stays_plain_text(one, mock, monkeypatch):
     monkeypatch.setenv(client.KEY, KEY)
     mock.reply = lambda asked: finding("=1+1", reason=f"\x1b[2J\ud800\x00 {KEY}" + "x" * 9000)
@@ -494,9 +503,9 @@ def test_a_real_server(rows, here, monkeypatch):
         with suppress(httpx.TransportError):
             return httpx.get(f"{url}/health", trust_env=False).is_success
 
-    few = (
-        rows[:10].sort(pl.col("source").str.len_chars())[:3].with_columns(label=pl.int_range(3) % 2)
-    )
+    shortest = rows[:10].sort(pl.col("source").str.len_chars())[:1]
+    few = pl.concat([shortest, rows[-1:]]).with_columns(label=pl.int_range(2))
+    short = pairlens.verify("It opened in 1952.", source="It opened in 1932.")._row
     given = {"label": "label", "judge": url, "judge_model": "smollm", **TEXTS}
     long = pairlens.verify("It opened in 1932.", source=[FILLER, "It opened in 1932."])._row
     limits = "--ctx-size", 1024, "--parallel", 1, "--predict", 200, "--threads", 1
@@ -507,7 +516,8 @@ def test_a_real_server(rows, here, monkeypatch):
             pairlens.evaluate(few, **given)
         monkeypatch.setenv(client.KEY, KEY)
         counts = pairlens.evaluate(few, **given)["judge"]
-        assert counts["decided"] and counts["prompt_tokens"] > 300 and counts["completion_tokens"]
+        assert counts["sent"] == 1 and counts["prompt_tokens"] > 150 and counts["completion_tokens"]
         assert all("cut off" in cause for cause in counts["causes"])
+        assert not ask(short, url).evidence_only
         with pytest.raises(client.TooLong):
             ask(long | {"claims": []}, url)
