@@ -48,4 +48,4 @@ def by_text(shard: Shard) -> dict[str, list[Statement]]:
     return found
 
 
-STAGE = Stage("document", 5, document, schema=SCHEMA)
+STAGE = Stage("document", 6, document, schema=SCHEMA)

@@ -25,6 +25,7 @@ class English(Language):
     )
     DETERMINERS = _words("a an the this that these those some any each every another such")
     ARTICLES = _words("a the")
+    NEVER_LAST = _words("an the of than within until into per")
     PRONOUNS = _words(
         "i me my mine myself you your yours yourself he him his himself she her hers herself it "
         "its itself we us our ours ourselves they them their theirs themselves there who whom "
@@ -206,6 +207,7 @@ class English(Language):
     )
     VERSION_NAMES = _words("version release")
     RATE_WORDS = _words("per each every / ÷") | {"for each", "for every"}
+    BATCH_WORDS = _words("dozen hundred thousand million billion")
     RATE_ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
     RATE_ADVERBS |= dict.fromkeys(("yearly", "annually"), "year")
     REPETITIONS, TIMES = _words("once thrice twice"), "times"

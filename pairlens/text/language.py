@@ -86,6 +86,7 @@ class Language:
     DAYS_AND_SEASONS: ClassVar[frozenset[str]] = _NONE
     MODALS_AS_NAMES: ClassVar[frozenset[str]] = _NONE
     RATE_WORDS: ClassVar[frozenset[str]] = _NONE
+    BATCH_WORDS: ClassVar[frozenset[str]] = _NONE
     REPETITIONS: ClassVar[frozenset[str]] = _NONE
     TITLES: ClassVar[frozenset[str]] = _NONE
     MONTHS: ClassVar[Sequence[str]] = ()

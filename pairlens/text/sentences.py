@@ -16,8 +16,13 @@ MAX_WORDS, MAX_CHARACTERS = 70, 700
 # The characters on each side of a full stop that tell its language.
 _CONTEXT = 100
 
-# A line, with those that continue it in a hard-wrapped paragraph.
-LINE = re.compile(r"[^\n\r]+(?:(?<![.!?:])\r?\n(?=[a-z][a-z, ])(?![^\n:]{0,20}:)[^\n\r]+)*")
+# A line, with those that continue it in a hard-wrapped paragraph. Such a line starts in lower case,
+# or follows a word that cannot end a sentence. It may be indented.
+_OPEN_END = "|".join(rf"(?<= {word})" for word in sorted(English.NEVER_LAST))
+LINE = re.compile(
+    rf"[^\n\r]+(?:(?:(?<![.!?:])\r?\n(?=[ \t]*[a-z][a-z, ])|(?:{_OPEN_END})\r?\n(?=[ \t]*[\w$€£]))"
+    r"(?![^\n:]{0,20}:|[ \t]*(?:\d{1,2}|[a-z])[.)] )[^\n\r]+)*"
+)
 # The stops of other scripts. Each ends a sentence, with or without a space after it.
 WIDE_STOPS = "。！？｡।॥؟۔։።။"
 _STOP = re.compile(

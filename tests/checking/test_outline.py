@@ -55,3 +55,17 @@ def test_a_contraction_ends_a_sentence_and_an_initial_does_not():
 )
 def test_a_span_cuts_no_markup_in_two(text):
     assert [(own.start, own.end) for own in parse(text)] == [(0, len(text))]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("You can return it, as long as it is\n  unridden. Shipping is free.", 2),
+        ("You can return a bike within\n30 days of the\nOslo delivery.", 1),
+        ("- Bring the bike, as long as it is\n  unridden\n- Bring the receipt", 2),
+        ("Choose one of\n1. a refund\n2. a voucher", 3),
+        ("Bikes\n  weight: 12 kg\n  colour: red", 3),
+    ],
+)
+def test_a_wrapped_line_goes_on_where_it_is_indented_or_cannot_have_ended(text, count):
+    assert len(parse(text)) == count

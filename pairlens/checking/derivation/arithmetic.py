@@ -85,6 +85,7 @@ class Term(NamedTuple):
     multiplied: int = 0
     steps: tuple[Step, ...] = ()
     parts: tuple[Term, ...] = ()
+    batch: float = 1  # As a value's.
 
     def amount_in(self, unit: Unit | None) -> float | None:
         if unit is None or self.unit is None or self.measure == unit.measure == MONEY:
@@ -96,6 +97,8 @@ class Term(NamedTuple):
         if not self.parts:
             return self.text
         (a, b), step = self.parts, self.steps[-1]
+        if step is Step.AT_RATE and a.batch != 1:
+            return f"{b._factor} × {a._factor} ÷ {a.batch:,.0f}"
         if step in _MULTIPLYING:
             return f"{b._factor} × {a._factor}"
         if step is Step.MEAN:
@@ -103,6 +106,8 @@ class Term(NamedTuple):
         if step is Step.CHANGE:
             high, low = (a, b) if a.amount > (b.amount_in(a.unit) or 0) else (b, a)
             return f"({high.expression} − {low._factor}) ÷ {b._divisor}"
+        if step is Step.OVER_RATE and b.batch != 1:
+            return f"{a._factor} ÷ {b._divisor} × {b.batch:,.0f}"
         if step in _DIVIDING:
             return f"{a._factor} ÷ {b._divisor}"
         left = a._factor if step in (Step.PLUS_PERCENT, Step.MINUS_PERCENT) else a.expression
@@ -140,7 +145,8 @@ def term_of(value: Value, measures: set[str], year: int) -> Term | None:
         if unit and unit.name in _SPEEDS:
             length, time = _SPEEDS[unit.name]
             unit, per = Unit("length", length), (Unit(DURATION, time),)
-        return Term(value.amount, unit.measure if unit else COUNT, unit, per, value.text)
+        measure = unit.measure if unit else COUNT
+        return Term(value.amount, measure, unit, per, value.text, batch=value.batch)
     if value.kind is ValueKind.LABEL:
         return None
     first, *rest = value.readings[0]
@@ -174,6 +180,7 @@ def _term(draft: Draft, cost: float) -> Term:
         a.multiplied | b.multiplied | (a.used | b.used if step in _MULTIPLYING else 0),
         (*a.steps, *b.steps, step),
         (a, b),
+        like.batch if like.per else 1,
     )
 
 
@@ -230,7 +237,7 @@ def _sums(a: Term, b: Term, is_first: bool) -> Iterator[Draft]:
     """Of two terms that measure the same. A sum needs only the first of their two orders."""
     if (other := b.amount_in(a.unit)) is None:
         return
-    are_alike = a.per == b.per and a.measure == b.measure
+    are_alike = (a.per, a.batch) == (b.per, b.batch) and a.measure == b.measure
     like = _per(a if a.unit else b, a.per if are_alike else ())
     if is_first:
         yield (Step.ADD if are_alike else Step.ADD_UNLIKE, a, b, a.amount + other, like)
@@ -264,7 +271,7 @@ def _products(a: Term, b: Term) -> Iterator[Draft]:
             like = _per(a, (*a.per[:at], *a.per[at + 1 :], *b.per))
             if b.measure == DURATION and abs(count - round(count)) < 0.02 * count:
                 count = round(count)  # A month counts as 30 days, and a year as 52 weeks.
-            yield (Step.AT_RATE, a, b, a.amount * count, like)
+            yield (Step.AT_RATE, a, b, a.amount * count / (1 if at else a.batch), like)
             return
     if b.amount in (0, 1):
         return
@@ -272,7 +279,7 @@ def _products(a: Term, b: Term) -> Iterator[Draft]:
         nouns = [own for own in a.per if isinstance(own, str)]
         like = _per(a, (*(own for own in a.per if own not in nouns[:1]), *b.per))
         step = Step.AT_RATE if nouns or b.per else Step.TIMES_COUNT
-        yield (step, a, b, a.amount * b.amount, like)
+        yield (step, a, b, a.amount * b.amount / (a.batch if nouns else 1), like)
         if a.measure != COUNT:
             yield (Step.OVER_COUNT, a, b, a.amount / b.amount, a)
     elif b.measure == a.measure == "length" and a.unit and (other := b.amount_in(a.unit)):
@@ -280,7 +287,8 @@ def _products(a: Term, b: Term) -> Iterator[Draft]:
         yield (Step.AREA, a, b, a.amount * other, area)
     if b.measure == a.measure and b.per and isinstance(b.per[0], Unit):
         if rate := b.amount_in(a.unit):
-            yield (Step.OVER_RATE, a, b, a.amount / rate, Term(0, b.per[0].measure, b.per[0]))
+            like = Term(0, b.per[0].measure, b.per[0])
+            yield (Step.OVER_RATE, a, b, a.amount / rate * b.batch, like)
     elif b.unit and b.measure not in (a.measure, MONEY):
         may_be_rate = a.measure in (MONEY, COUNT) or b.measure == DURATION
         if may_be_rate and a.measure != PERCENT:

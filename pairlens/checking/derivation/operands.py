@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from pairlens.checking.derivation.given import Claim, Sources
 from pairlens.text.values.parser import find_values
@@ -73,8 +74,10 @@ def _in_sources(claim: Claim, sources: Sources) -> Iterator[Operand]:
     )[:_STATEMENTS]
     best = max((overlaps[at] for at in ranked), default=0) or 1
     for at in dict.fromkeys([*ranked, *claim.evidence]):
-        statement = sources.statements[at]
-        for value in filter(_is_operand, sources.values[at]):
+        statement, values = sources.statements[at], sources.values[at]
+        # The 1,000 of "$2 per 1,000 tokens" is a part of the rate.
+        batches = [b for a, b in pairwise(values) if a.batch == b.amount != 1]
+        for value in (own for own in values if _is_operand(own) and own not in batches):
             near = _near(statement.words, value)
             if statement.cells:
                 near = statement.words[: value.start].rpartition(". ")[2]
@@ -111,8 +114,9 @@ def _is_repeat(new: Operand, old: Operand) -> bool:
 
 
 def _merged(old: Operand, new: Operand) -> Operand:
-    per = max(old.value.per, new.value.per, key=len)
-    value = replace(old.value if old.value.units or not new.value.units else new.value, per=per)
+    rate = max(old.value, new.value, key=lambda own: len(own.per))
+    value = old.value if old.value.units or not new.value.units else new.value
+    value = replace(value, per=rate.per, batch=rate.batch)
     placed = new if old.statement is None or new.relevance > old.relevance else old
     return replace(
         placed,

@@ -49,6 +49,11 @@ class _Patterns:
         self.article = compiled(rf"\b(?:{any_of(language.INDEFINITE_ARTICLES)})(?= \w)")
         per = any_of(language.RATE_WORDS | language.INDEFINITE_ARTICLES)
         self.per = compiled(rf"(?:(?: [^\W\d]+){{0,2}}? (?P<word>{per}) | ?/ ?)(?=[^\W\d])")
+        # What follows "per" in a rate for a batch, as in "per thousand gallons" or "per 100 g".
+        self.batch = compiled(
+            rf"(?: [^\W\d]+){{0,2}}? (?:{any_of(language.RATE_WORDS)}) "
+            rf"((?:1 )?(?:{any_of(language.BATCH_WORDS)})|10(?:,?0)+|1[kM])\b ?"
+        )
         self.rate = compiled(
             rf"\b(?P<adverb>{any_of(language.RATE_ADVERBS)})\b"
             rf"|(?:\b(?:{any_of(language.RATE_WORDS)}) |/ ?)(?=[^\W\d])"
@@ -202,6 +207,12 @@ class _Parser:
     def _with_rates(self, value: Value) -> tuple[Value, list[Value]]:
         """The value with what it is "per". After an amount, "a day" is a rate too."""
         at, per, rates = value.end, list[frozenset[Unit] | str](), list[Value]()
+        if batch := self._around.batch.match(self._text, at):
+            count = batch[1] if batch[1][0].isdigit() else f"1 {batch[1]}"
+            named, noun = self._units.after(self._text, batch.end()), self._nouns(batch.end() - 1)
+            per += [named[1].units] if named else noun[:1] or [""]
+            value = replace(value, batch=self._numbers(count)[0].amount or 1)
+            at = named[0] if named else batch.end(1)
         while found := self._around.per.match(self._text, at):
             named, noun = self._units.after(self._text, found.end()), self._nouns(found.end() - 1)
             if (found["word"] or "").lower() in self._language.INDEFINITE_ARTICLES:

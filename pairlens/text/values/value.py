@@ -57,6 +57,8 @@ class Value:
     nouns: tuple[str, ...] = ()
     # What it is a rate of: "seat" and "month" in "$20 per seat per month". Each is a unit or noun.
     per: tuple[frozenset[Unit] | str, ...] = ()
+    # How many of the first of those it is for: 1,000 in "$7 per thousand gallons".
+    batch: float = 1
     # Of a date, a time or a weekday, each way to read it: 3/4/2025 has two.
     readings: tuple[Parts, ...] = ()
     bound: Bound | None = None
