@@ -118,9 +118,13 @@ def _answer(
         box.close(receipt, why)
         get_run_logger().warning("%r is unreadable: %r", name, why)
     else:
-        if note := failure_note(tick.scored[name].get("judge")):
+        judged = tick.scored[name].get("judge")
+        # A reply that was refused or not understood would be paid for again at every look.
+        if (note := failure_note(judged)) and judged and judged["server_failed"]:
             tick.failed[name] = note
             receipt = replace(receipt, stamp=[], content="")  # No file matches it.
+        elif note:
+            notify(f"{name}: {note}")
         box.close(receipt)
     return True
 

@@ -53,6 +53,7 @@ class SecondOpinion:
         self._from_cache, self._sent = len(self._replies), 0
         self._causes: dict[str, str] = {}
         self._given_up: str | None = None
+        self._server_failed = False
         self._tokens = {"prompt_tokens": 0, "completion_tokens": 0}
 
     def _key(self, row: Mapping[str, Any]) -> str:
@@ -97,6 +98,7 @@ class SecondOpinion:
                 except NoReply as error:
                     self._causes[key] = str(error)
                     if isinstance(error, ServerFailed):
+                        self._server_failed = True
                         failed.add(number)
                         if _is_in_streak(number, failed):
                             self._given_up = str(error)
@@ -139,6 +141,7 @@ class SecondOpinion:
             "evidence_only": sum(reply.evidence_only for reply in replies),
             "failed": len(causes),
             "causes": dict(Counter(causes).most_common()),
+            "server_failed": self._server_failed,
             "over_limit": len(unsure) - len(chosen),
             **self._tokens,
         }

@@ -395,7 +395,7 @@ def test_a_killed_run_keeps_its_replies(check, mock):
 
 
 @pytest.mark.slow
-def test_the_inbox_tries_failed_rows_again(rows, one, here, server, mock):
+def test_the_inbox_tries_again_only_where_the_server_failed(rows, one, here, server, mock):
     from pairlens.errors import PairlensError
     from pairlens.flows.inbox import score_inbox
 
@@ -405,11 +405,12 @@ def test_the_inbox_tries_failed_rows_again(rows, one, here, server, mock):
     def look():
         return score_inbox("in", "out", source="source", quiet_seconds=0, **mock.options)
 
-    mock.reply = lambda asked: completion("{") if asked["answer"] == one["answer"] else finding()
+    mock.reply = lambda asked: error(404) if asked["answer"] == one["answer"] else finding()
     with pytest.raises(PairlensError, match="1 row stays unsure"):
         look()
     assert pl.read_parquet("out/rows.jsonl.parquet")["unsure"].sum() == 1
-    mock.reply = lambda asked: finding()
+    # A reply that is not understood has been paid for, and would be again at every look.
+    mock.reply = lambda asked: completion("{")
     assert look()["scored"]["rows.jsonl"]["judge"]["sent"] == 1
     assert look()["unchanged"] == 1 and len(mock.seen) == 11
 
