@@ -16,7 +16,16 @@ from pairlens.recipes import CHECK, FAST
 from pairlens.stages.flags import FLAG_STAGES
 from pairlens.tasks.stage import run_step
 from pairlens.text.identification import WEIGHTS
-from pairlens.training import accurate, check, credit, fast, identification, multilingual, shipped
+from pairlens.training import (
+    accurate,
+    check,
+    credit,
+    fast,
+    identification,
+    multilingual,
+    shipped,
+    uncertainty,
+)
 from pairlens.training.cards import (
     copy_parts,
     fill_in_parts,
@@ -45,7 +54,11 @@ def steps_of(name: str, data: Path, teacher: Model) -> list[Step]:
         ],
         "accurate": [(accurate.STEPS, True)],
         "fast": [(fast.steps(teacher), True)],
-        "check": [(check.STEPS, checked), (multilingual.CHECK_STEPS, checked and translated)],
+        "check": [
+            (check.STEPS, checked),
+            (multilingual.CHECK_STEPS, checked and translated),
+            ([uncertainty.uncertainty_step], checked),
+        ],
     }
     return [step for steps, has_data in groups[name] if has_data for step in steps]
 

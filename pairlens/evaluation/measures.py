@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -150,4 +150,15 @@ def pass_or_fail(scores: Array, gold: Array, threshold: float) -> Figures:
         "auc": yes_or_no(scores, gold)["auc"],
         "accuracy": float(right.mean()),
         "balanced_accuracy": float(right[gold == 1].mean() + right[gold == 0].mean()) / 2,
+    }
+
+
+def without_unsure(right: Array, unsure: Array, margins: Array) -> dict[str, Any]:
+    """The baseline `margin_accuracy` sets aside as many rows, those closest to the threshold."""
+    by_margin = np.interp(unsure.mean(), *set_aside_curve(right, -np.abs(margins).round(6)))
+    return {
+        "unsure": int(unsure.sum()),
+        "unsure_share": float(unsure.mean()),
+        "sure_accuracy": None if unsure.all() else float(right[~unsure].mean()),
+        "margin_accuracy": None if unsure.all() else float(by_margin),
     }

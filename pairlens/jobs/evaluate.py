@@ -118,16 +118,6 @@ class Evaluation:
         right = columns["passes"] == self.judged.gold
         return {name: measures.set_aside_curve(right, own) for name, own in doubts.items()}
 
-    def _unsure_figures(self) -> dict[str, Any]:
-        unsure, right = self._columns["unsure"], self._columns["passes"] == self.judged.gold
-        by_margin = np.interp(unsure.mean(), *self.set_aside_curves()["margin"])
-        return {
-            "unsure": int(unsure.sum()),
-            "unsure_share": float(unsure.mean()),
-            "sure_accuracy": None if unsure.all() else float(right[~unsure].mean()),
-            "margin_accuracy": None if unsure.all() else float(by_margin),
-        }
-
     def figures(self) -> dict[str, Any]:
         judged, columns = self.judged, self._columns
         figures, learnt = judged.figures(), self._model.card.get("labels", {})
@@ -137,7 +127,8 @@ class Evaluation:
             figures |= measures.classified(columns["predicted_number"], judged.gold)
         elif threshold is not None:
             figures |= measures.pass_or_fail(judged.scores, judged.gold, threshold)
-            figures |= self._unsure_figures()
+            right, margins = columns["passes"] == judged.gold, columns["support"] - threshold
+            figures |= measures.without_unsure(right, columns["unsure"], margins)
         if "confidence" in columns and judged.measured != "similarity":
             right = measures.is_right(columns["predicted_number"], judged.gold, learnt["tolerance"])
             figures["review"] = measures.review_curve(right, columns["confidence"])

@@ -19,7 +19,7 @@ from pairlens.records import FLAGS, Folder
 # Parts that a model may be too old to have. A shipped model then supplies them.
 _LATER_PARTS = re.compile(
     r"(?:calculations|credit|flags|entailment|roles|framing|screen|support|relevance|multilingual"
-    r"|judge|tuned)\b.*"
+    r"|judge|tuned|uncertainty)\b.*"
 )
 # These suit only the entailment model that they were fitted to.
 JUDGE_PARTS = ("judge.json", "tuned-adapters.safetensors", "tuned-ranges.safetensors")

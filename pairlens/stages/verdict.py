@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from pairlens.checking import diagnosis
+from pairlens.checking import diagnosis, uncertainty
 from pairlens.checking import verdict as method
 from pairlens.checking.claims import Kind
 from pairlens.checking.features import MATCHED
@@ -107,9 +108,14 @@ def threshold_of(model: Model) -> float:
     return float(model.settings.get("threshold", model.load(method.Support).threshold))
 
 
-def verdict(shard: Shard) -> pa.Table:
-    """Gives each claim its support, and each row that of its claims, or of its best reference."""
-    supports = shard.model.load(method.Support).of_claims(claim_columns(shard)).round(3).tolist()
+def judged_rows(shard: Shard) -> list[Row]:
+    """Gives each claim its support, and each row that of its claims, or of its best reference.
+
+    A row that is ok has its `outcomes`, of which one is `deciding`.
+    """
+    columns = claim_columns(shard)
+    supports = shard.model.load(method.Support).of_claims(columns).round(3).tolist()
+    screened = shard.table("screen")["risk"].to_pylist()
     features, read = described(shard.table("evidence")), shard.table("entail").to_pylist()
     texts, flags = shard.pairs.to_pylist(), disputed.flags_by_claim(shard)
     derived = shard.table("derive").to_pylist()
@@ -117,18 +123,23 @@ def verdict(shard: Shard) -> pa.Table:
     for at, claim in enumerate(shard.table("evidence").drop_columns("word_features").to_pylist()):
         matches = features.words["match"][slice(*features.of_claim.offsets[at : at + 2])]
         claim |= read[at] | {"support": supports[at], "matches": matches, "against": claim["check"]}
-        claim |= derived[at]
+        claim |= derived[at] | {"screened": screened[at], "decided": columns["decided"][at]}
         claim["evidence"] = _evidence(claim)
         claim |= {"wrong_citations": [], "flags": flags.get(at, [])}
         claim["whole"] = texts[claim["pair"] or 0]["a" if claim["check"] == "source" else "b"]
         by_row[claim["row"]][claim["check"]].setdefault(claim["alternative"], []).append(claim)
     relevances = shard.table("relevance")["relevance"].to_pylist()
-    rows = [
+    return [
         _result(shard.model, pairs, by_row[pairs[0]["row"]], relevance)
         for pairs, relevance in zip(input_rows(shard), relevances, strict=True)
     ]
+
+
+def verdict(shard: Shard) -> pa.Table:
+    rows = judged_rows(shard)
     for row in rows:
         if row["status"] == "ok":
+            row |= _doubt(shard.model, row["outcomes"], row["deciding"])
             own = row["deciding"]
             told = method.explain(own.claims, own.against, own.refused)
             row["explanation"] = _LACKING + told if row.get("fault") == "retrieval" else told
@@ -215,12 +226,7 @@ def _result(
             row["fault"] = diagnosis.fault(needed, recalled, threshold, has_sources)
     claims = [claim for own in outcomes.values() for claim in own.claims]
     refused, overlaps = outcomes[first["against"]].refused, (c["word_overlap"] or 0 for c in claims)
-    error_chance = min(deciding.support, 1 - deciding.support)
-    for claim in claims:
-        claim["unsure"] = min(claim["support"], 1 - claim["support"]) > 0.2
     return row | {
-        "unsure": error_chance > 0.2,
-        "error_chance": round(error_chance, 3),
         "judged_by": "pairlens",
         "verdict": "pass" if deciding.passes else "fail",
         "support": deciding.support,
@@ -231,7 +237,31 @@ def _result(
         "claims": claims,
         "word_overlap": round(min(overlaps, default=deciding.support), 3),
         "deciding": deciding,
+        "outcomes": list(outcomes.values()),
     }
+
+
+def _doubt(model: Model, outcomes: list[_Outcome], deciding: _Outcome) -> Row:
+    """The row's `error_chance` and `unsure`. It also marks the claims that are unsure."""
+    learnt, threshold = model.load(uncertainty.Uncertainty), threshold_of(model)
+
+    def of_outcome(own: _Outcome) -> float:
+        if own.claims:
+            return learnt.error_chance(own.claims, own.support, threshold)
+        # A refusal has the verdict that the user chose. Any other answer should claim something.
+        return 0 if own.refused else 0.5
+
+    # A pass needs each check to be right, and a fail only one of those that failed.
+    chances = [of_outcome(own) for own in outcomes if own.passes == deciding.passes]
+    chance = 1 - math.prod(1 - own for own in chances) if deciding.passes else min(chances)
+    is_unsure = chance > (limit := learnt.limit(deciding.claims))
+    worst = min(deciding.claims, key=lambda claim: claim["support"], default=None)
+    for claim in (claim for own in outcomes for claim in own.claims):
+        alone = learnt.error_chance([claim], claim["support"], threshold) > limit
+        # The claim that decides is as sure as its row, and so is each claim of a sure pass.
+        follows = claim is worst or (deciding.passes and not is_unsure)
+        claim["unsure"] = is_unsure if follows else alone
+    return {"error_chance": round(chance, 3), "unsure": is_unsure}
 
 
 def _judge(claim: Row, is_supported: bool) -> None:
@@ -249,10 +279,10 @@ def _judge(claim: Row, is_supported: bool) -> None:
 
 STAGE = Stage(
     "verdict",
-    8,
+    9,
     verdict,
-    (PAIRS, "evidence", "derive", "entail", "relevance", *disputed.NEEDS),
-    (method.PART,),
+    (PAIRS, "evidence", "derive", "screen", "entail", "relevance", *disputed.NEEDS),
+    (method.PART, uncertainty.PART),
     "results",
     SCHEMA,
     sql_only=("word_overlap", "error_chance", "claim_details"),

@@ -16,7 +16,7 @@ from pairlens.checking.judge import CLAIM_TREES, LINEAR, WORD_TREES
 from pairlens.embedding import entailment, tuned
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
-from pairlens.evaluation.measures import Figure, pass_or_fail
+from pairlens.evaluation.measures import Figure, pass_or_fail, without_unsure
 from pairlens.linear import minimise
 from pairlens.models.folder import Model, open_model
 from pairlens.models.gmm import stacked
@@ -55,6 +55,7 @@ DATA = {
     "parts of "
     "BEGIN, ExpertQA, WiCE, FactCG and the NLI pairs of Bowman et al. 2020; model-labelled answers",
     "relevance": "questions of RAGTruth's train split, of EVOUNA and of the model-written twins",
+    "uncertainty": "those rows of the same sets that the tuned network never saw; the dev twins",
     "short answers": "EVOUNA's TriviaQA part, without every third question",
 }
 
@@ -165,9 +166,8 @@ def _results(model: Model, rows: Sequence[Judged], against: str) -> Columns:
         model.with_settings({**model.settings, "refusal": "pass"}), rows, against, router_of(model)
     )
     results = [row for _, shard in shards for row in shard.table("verdict").to_pylist()]
-    found = {
-        name: np.array([row[name] or 0 for row in results]) for name in ("support", "word_overlap")
-    }
+    names = "support", "word_overlap", "unsure"
+    found = {name: np.array([row[name] or 0 for row in results]) for name in names}
     counts = []
     for row, result in zip(rows, results, strict=True):
         ours = {
@@ -192,6 +192,8 @@ def measured(model: Model, dataset: str, rows: Sequence[Judged], against: str) -
         whole = _measures(results[column], results["gold"])
         if dataset.startswith("summedits"):
             whole = {m: float(np.mean([each[m] for each in own.values()])) for m in whole}
+        if name == model.name:
+            whole |= _set_aside(results)
         if rows[0].spans is not None and name == model.name:
             shared, marked = results["marked"].sum(axis=0)
             whole["span_f1"] = float(2 * shared / marked)
@@ -220,3 +222,10 @@ def _measures(scores: Array, gold: Array) -> dict[str, float]:
     rates |= {"faithful_failed": failed[~wrong].mean(), "wrong_passed": 1 - failed[wrong].mean()}
     rates |= {"wrong_if_sure": wrong[scores > _SURE].mean() if (scores > _SURE).any() else 0}
     return pass_or_fail(scores, gold, verdict.THRESHOLD) | {n: float(r) for n, r in rates.items()}
+
+
+def _set_aside(results: Columns) -> dict[str, float]:
+    margins, is_unsure = results["support"] - verdict.THRESHOLD, results["unsure"] > 0
+    found = without_unsure((margins >= 0) == (results["gold"] > 0), is_unsure, margins)
+    found["wrong_passed_as_sure"] = ((margins >= 0) & ~is_unsure)[results["gold"] == 0].mean()
+    return {name: float(value) for name, value in found.items() if value is not None}

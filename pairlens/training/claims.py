@@ -50,6 +50,10 @@ class Example(NamedTuple):
     contradicts: float = np.nan
 
 
+def fold_of(row: Judged) -> int:
+    return crc32(" ".join(row.against).encode()) % FOLDS
+
+
 def check_shards(
     model: Model, rows: Sequence[Judged], against: str, router: Router | None = None
 ) -> Iterator[tuple[int, Shard]]:
@@ -172,8 +176,7 @@ class Claims:
             [_overlaps(given[own["row"]].differs, own["span"], 3) for own in claims]
         )
         self.weight = np.array([example.weight for example in given])[self.row]
-        sources = (" ".join(example.row.against).encode() for example in given)
-        self.fold = np.array([crc32(source) % FOLDS for source in sources])[self.row]
+        self.fold = np.array([fold_of(example.row) for example in given])[self.row]
 
     def _gold(self, number: int, span: Sequence[int], slack: int) -> float:
         row = self.given[number].row

@@ -3,6 +3,8 @@
 An AUC on 100 rows has a standard error of about 0.05, so a floor leaves that much room.
 """
 
+import json
+
 import pytest
 
 from pairlens.evaluation import datasets
@@ -47,3 +49,16 @@ def test_short_answers_against_their_references(shared):
     """The word overlap is hard to beat here, so it need only be matched, to within the noise."""
     ours, overlap = figures(datasets.evouna(shared / "data", "train"), 201, "reference")
     assert ours["accuracy"] >= max(overlap["accuracy"] - 0.02, 0.9)
+
+
+def test_the_sure_verdicts_on_everyday_answers_can_be_acted_on(shared):
+    """Nothing is fitted on these twins. The floors are those that a user needs: a judge that gets
+    about a third of the rows, and few errors in the rest. Each has one standard error of room."""
+    lines = (shared / "cases" / "twins.jsonl").read_text(encoding="utf-8").splitlines()
+    rows = [
+        datasets.Judged(row["answer"], row["source"], bool(row["label"]), "", row["question"])
+        for row in map(json.loads, lines)
+    ]
+    ours, _ = figures(rows, 200)
+    assert ours["unsure_share"] <= 0.35 + 0.035
+    assert ours["sure_accuracy"] >= max(0.92 - 0.025, ours["accuracy"] + 0.05)
