@@ -52,7 +52,7 @@ class _Patterns:
         # What follows "per" in a rate for a batch, as in "per thousand gallons" or "per 100 g".
         self.batch = compiled(
             rf"(?: [^\W\d]+){{0,2}}? (?:{any_of(language.RATE_WORDS)}) "
-            rf"((?:1 )?(?:{any_of(language.BATCH_WORDS)})|10(?:,?0)+|1[kM])\b ?"
+            rf"((?:1 )?(?:{any_of(language.BATCH_WORDS)})|1(?:,?0)+|1[kM])\b ?"
         )
         self.rate = compiled(
             rf"\b(?P<adverb>{any_of(language.RATE_ADVERBS)})\b"
