@@ -210,7 +210,7 @@ class _Parser:
         if batch := self._around.batch.match(self._text, at):
             count = batch[1] if batch[1][0].isdigit() else f"1 {batch[1]}"
             named, noun = self._units.after(self._text, batch.end()), self._nouns(batch.end() - 1)
-            per += [named[1].units] if named else noun[:1] or [""]
+            per.append(named[1].units if named else [*noun, ""][0])
             value = replace(value, batch=self._numbers(count)[0].amount or 1)
             at = named[0] if named else batch.end(1)
         while found := self._around.per.match(self._text, at):
