@@ -94,16 +94,16 @@ def verify(
     from pairlens.stages.failures import computed_shard
     from pairlens.stages.pairs import number_checks
     from pairlens.storage.cells import source_texts
-    from pairlens.storage.reading.conversation import conversation
+    from pairlens.storage.reading.conversation import read_conversation
+    from pairlens.storage.reading.last_reply import last_reply
 
     kinds = {"source": source, "reference": reference, "points": points}
     given = {kind: _plain_list(texts) for kind, texts in kinds.items() if texts is not None}
     if messages is not None:
-        if (turns := conversation(_plain_list(messages))) is None:
-            raise InputError(
-                "--messages needs a list of objects, each with a content and a role: system, user, "
-                "assistant or tool."
-            )
+        conversation = read_conversation(_plain_list(messages))
+        if conversation.fault:
+            raise InputError(f"--messages cannot be read. {conversation.fault}")
+        turns = last_reply(conversation)
         answer, question = turns.answer if answer is None else answer, question or turns.question
         own = given.pop("source", [])
         given = {"source": [*(own if isinstance(own, list) else [own]), *turns.sources]} | given

@@ -13,7 +13,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from pairlens.storage.reading.conversation import conversation
+from pairlens.checking.conversation import Conversation
+from pairlens.storage.reading.conversation import read_conversation
+from pairlens.storage.reading.last_reply import last_reply
 from pairlens.storage.reading.table import Block, Fit, Table
 
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
@@ -28,7 +30,7 @@ class Field:
     """`index` is its column's position. With `written_lists`, its cells spell out lists.
 
     `without` is the path of another field in the same column, whose value this one leaves out.
-    `turn` is the part of a `Conversation` that this field takes from its cells.
+    `turn` is the part of a `LastReply` that this field takes from the conversations in its cells.
     """
 
     name: str
@@ -39,15 +41,21 @@ class Field:
     turn: str = ""
 
     def values(self, block: Block) -> list[Any]:
+        if self.turn:  # What is no conversation stands as an object, which makes its row malformed.
+            found = self.conversations(block)
+            return [{} if own.fault else getattr(last_reply(own), self.turn) for own in found]
         values = block.values(self.index)
         if self.without:
             values = [_cleared(value, self.without) for value in values]
         if self.path:
             values = [at_path(value, self.path) for value in values]
-        if self.turn:  # What is no conversation stands as an object, which makes its row malformed.
-            found = (conversation([] if v in (None, "") else _opened(v)) for v in values)
-            return [getattr(own, self.turn) if own else {} for own in found]
         return list(map(written_list, values)) if self.written_lists else values
+
+    def conversations(self, block: Block) -> list[Conversation]:
+        if (key := (self.index, self.path)) not in block.conversations:
+            cells = Field(self.name, *key).values(block)
+            block.conversations[key] = [read_conversation(_opened(v or [])) for v in cells]
+        return block.conversations[key]
 
     def filled(self, table: Table) -> Iterator[Any]:
         """The values that are not blank, through the whole table."""

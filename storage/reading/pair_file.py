@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from pairlens.checking.conversation import Conversation
 from pairlens.errors import InputError
 from pairlens.records import AGAINST
 from pairlens.storage.cells import as_text, source_texts
@@ -39,6 +40,7 @@ class Batch:
     against: str | None = None
     raw_text: bool = False
     references: list[References] | None = None  # Where `b` is sources, and both are checked.
+    conversations: list[Conversation] | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,13 @@ class PairFile:
                     own or _holds_objects(r) for own, r in zip(malformed, given, strict=True)
                 ]
                 references = list(map(self._references, given))
-            yield Batch(block.to_arrow(), a, b, ids, malformed, questions, *settings, references)
+            logs = self.conversations(block)
+            rows = block.to_arrow()
+            yield Batch(rows, a, b, ids, malformed, questions, *settings, references, logs)
+
+    def conversations(self, block: Block) -> list[Conversation] | None:
+        name = self.layout.messages
+        return self.fields[name].conversations(block) if name else None
 
     def labels(self) -> Iterator[Any]:
         """Each row's label, as the file has it."""
@@ -223,9 +231,8 @@ def _with_layout(table: Table, options: ReadOptions) -> PairFile:
         question=question.name if question else None,
         raw_text=options.raw_text,
     )
-    return PairFile(
-        table, layout, {f.name: f for f in (id_, question, a, *others, *references) if f}
-    )
+    fields = (messages, id_, question, a, *others, *references)
+    return PairFile(table, layout, {field.name: field for field in fields if field})
 
 
 def _messages(table: Table, options: ReadOptions, free: list[choosing.Column]) -> Field | None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
 import pyarrow as pa
 
+from pairlens.checking.conversation import Conversation
 from pairlens.storage.cells import as_json, python_values, well_formed
 
 BLOCK_ROWS = 1000
@@ -28,11 +29,15 @@ Row = tuple[Sequence[Any], Fit]
 
 @dataclass(frozen=True)
 class Block:
-    """A batch of rows, by column. Python values become Arrow only on demand: it imports pandas."""
+    """A batch of rows, by column. Python values become Arrow only on demand: it imports pandas.
+
+    `conversations` keeps those of a column and path, since several fields are taken from them.
+    """
 
     schema: pa.Schema
     columns: Sequence[Sequence[Any] | pa.Array]
     fits: list[Fit]
+    conversations: dict[tuple[int, str], list[Conversation]] = field(default_factory=dict)
 
     def values(self, index: int) -> list[Any]:
         column = self.columns[index]
