@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -75,7 +75,7 @@ def verify(
     source: Sources = None,
     reference: Texts = None,
     points: Texts = None,
-    messages: Sequence[dict[str, Any]] | None = None,
+    messages: Sequence[Any] | Mapping[str, Any] | None = None,
     question: str | None = None,
     options: declared.Verifying,
 ) -> CheckResult:
@@ -83,8 +83,8 @@ def verify(
 
     Each of these is a text or a list. `source`: does all that the answer says follow from the
     sources? One may be a dict. `reference`: does it say what one of them says? `points`: does it
-    make them all? Sources and references may be given together. `messages` is a conversation in
-    OpenAI's format, which holds the answer, the question and sources.
+    make them all? Sources and references may be given together. `messages` is a conversation, as
+    a list or a whole request, which holds the answer, the question and sources.
     """
     from pairlens.jobs.check import checked_rows
     from pairlens.jobs.runner import model_for
@@ -95,6 +95,7 @@ def verify(
     from pairlens.stages.pairs import number_checks
     from pairlens.storage.cells import source_texts
     from pairlens.storage.reading.conversation import read_conversation
+    from pairlens.storage.reading.conversation.notes import skipped_note
     from pairlens.storage.reading.last_reply import last_reply
 
     kinds = {"source": source, "reference": reference, "points": points}
@@ -103,6 +104,8 @@ def verify(
         conversation = read_conversation(_plain_list(messages))
         if conversation.fault:
             raise InputError(f"--messages cannot be read. {conversation.fault}")
+        if conversation.skipped:
+            warnings.warn(f"In the messages, {skipped_note(conversation.skipped)}.", stacklevel=4)
         turns = last_reply(conversation)
         answer, question = turns.answer if answer is None else answer, question or turns.question
         own = given.pop("source", [])
@@ -246,7 +249,10 @@ def _open(frame: Any, function: str, options: declared.OnTable) -> tuple[PairFil
 
     reading, model = read_options(options), model_for(options)
     check_frame(frame, function)
-    return from_frame(frame, reading, model.columns), InMemory(model)
+    file = from_frame(frame, reading, model.columns)
+    for note in file.layout.notes:
+        warnings.warn(f"In the table, {note}.", stacklevel=5)
+    return file, InMemory(model)
 
 
 def check_frame(frame: Any, function: str) -> None:

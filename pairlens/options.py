@@ -186,7 +186,7 @@ class Against(Options):
     )
     points: Columns = option("does the answer make every point of a rubric?", "COL", repeated=True)
     messages: Column = option(
-        "a conversation in OpenAI's format, which holds the answer, the question and sources", "COL"
+        "a logged conversation, which holds the answer, the question and sources", "COL"
     )
 
     @property

@@ -67,7 +67,7 @@ class Verify(Body):
     source: str | dict[str, Any] | list[str | dict[str, Any]] | None = None
     reference: str | list[str] | None = None
     points: str | list[str] | None = None
-    messages: list[dict[str, Any]] | None = None
+    messages: list[dict[str, Any]] | dict[str, Any] | None = None
     threshold: float | None = Field(None, ge=0, le=1)
     refusal: Literal["pass", "fail"] = "fail"
 

@@ -31,11 +31,13 @@ class Field:
 
     `without` is the path of another field in the same column, whose value this one leaves out.
     `turn` is the part of a `LastReply` that this field takes from the conversations in its cells.
+    `beside` has the fields with more of those conversations, such as a system prompt, by key.
     """
 
     name: str
     index: int
     path: str = ""
+    beside: tuple[tuple[str, Field], ...] = ()
     written_lists: bool = False
     without: str = ""
     turn: str = ""
@@ -53,9 +55,18 @@ class Field:
 
     def conversations(self, block: Block) -> list[Conversation]:
         if (key := (self.index, self.path)) not in block.conversations:
-            cells = Field(self.name, *key).values(block)
-            block.conversations[key] = [read_conversation(_opened(v or [])) for v in cells]
+            cells = Field(self.name, *key)._logged(block)
+            more = {name: field._logged(block) for name, field in self.beside}
+            block.conversations[key] = [
+                read_conversation(_opened(cell or []), {n: own[row] for n, own in more.items()})
+                for row, cell in enumerate(cells)
+            ]
         return block.conversations[key]
+
+    def _logged(self, block: Block) -> list[Any]:
+        column, values = block.columns[self.index], self.values(block)
+        is_typed = isinstance(column, pa.Array) and pa.types.is_nested(column.type)
+        return list(map(_without_padding, values)) if is_typed else values
 
     def filled(self, table: Table) -> Iterator[Any]:
         """The values that are not blank, through the whole table."""
@@ -120,6 +131,15 @@ def _opened(value: Any) -> Any:
     if isinstance(value, list) and value and isinstance(value[0], tuple):
         return dict(value)
     return value if (listed := written_list(value)) is None else listed
+
+
+def _without_padding(value: Any) -> Any:
+    """Arrow gives each struct the keys of all the others in its column, as nulls."""
+    if isinstance(value, list) and value and isinstance(value[0], tuple):
+        value = dict(value)
+    if isinstance(value, dict):
+        return {key: _without_padding(own) for key, own in value.items() if own is not None}
+    return list(map(_without_padding, value)) if isinstance(value, list) else value
 
 
 def _first_step(value: Any, path: str) -> tuple[Any, str] | None:

@@ -16,7 +16,9 @@ from pairlens.storage.cells import as_text, source_texts
 from pairlens.storage.locations import Location
 from pairlens.storage.reading import columns as choosing
 from pairlens.storage.reading.columns import named_field, resolve
-from pairlens.storage.reading.fields import Field, column_field, decoded
+from pairlens.storage.reading.conversation.notes import survey
+from pairlens.storage.reading.conversation.request import fields_beside
+from pairlens.storage.reading.fields import Field, column_field, decoded, path_field
 from pairlens.storage.reading.formats import open_table
 from pairlens.storage.reading.layout import Layout, ReadOptions
 from pairlens.storage.reading.numbers import looks_numeric
@@ -179,9 +181,10 @@ def _with_layout(table: Table, options: ReadOptions) -> PairFile:
     a, b, id_, label, question = (resolve(table, getattr(options, r), f"--{r}") for r in _ROLES)
     taken = _positions(id_, label, question)
     free = [column for column in choosing.sample_columns(table) if column.index not in taken]
-    against, references, messages = None, list[Field](), None
+    against, references, messages, notes = None, list[Field](), None, table.notes
     if options.check:
         messages = _messages(table, options, free)
+        notes += _conversation_notes(table, messages) if messages else ()
         kinds = _against(
             table, options, [c for c in free if c.index not in _positions(a)], messages
         )
@@ -223,7 +226,7 @@ def _with_layout(table: Table, options: ReadOptions) -> PairFile:
         encoding=table.encoding,
         delimiter=table.delimiter,
         has_references=len(compared) > 1 or compared[0].holds_lists(table),
-        notes=table.notes,
+        notes=notes,
         against=against,
         more_b=tuple(field.name for field in others[1:]),
         references=tuple(field.name for field in references),
@@ -240,12 +243,27 @@ def _messages(table: Table, options: ReadOptions, free: list[choosing.Column]) -
     is_told = options.a or options.b or any(getattr(options, kind) for kind in AGAINST)
     if not (found or is_told) and (usual := choosing.choose_messages(free)) is not None:
         found = column_field(table, usual)
-    if found and _holds_only(table, _turn(found, "answer"), dict):
-        raise InputError(
-            f"Column {found.name!r} of {table.name} holds no conversations. --messages needs "
-            "lists of objects, each with a content and a role: system, user, assistant or tool."
-        )
-    return found
+    return found and replace(found, beside=_beside(table, options, found))
+
+
+def _beside(table: Table, options: ReadOptions, messages: Field) -> tuple[tuple[str, Field], ...]:
+    """The rest of a request, where the row has it and no option gave it another use."""
+    named = [(role, getattr(options, role)) for role in _ROLES]
+    named += [(kind, name) for kind in AGAINST for name in getattr(options, kind)]
+    taken = [field.name for role, name in named if (field := resolve(table, name, f"--{role}"))]
+    found = []
+    for key, name in fields_beside(messages.name).items():
+        is_column = name in table.columns
+        field = column_field(table, table.columns.index(name)) if is_column else None
+        field = field or path_field(table, name)
+        if field and not any(f"{own}.".startswith(f"{name}.") for own in taken):
+            found.append((key, field))
+    return tuple(found)
+
+
+def _conversation_notes(table: Table, messages: Field) -> tuple[str, ...]:
+    conversations = (own for block in table.blocks() for own in messages.conversations(block))
+    return survey(conversations, f"Column {messages.name!r} of {table.name}")
 
 
 def _turn(messages: Field, turn: str) -> Field:

@@ -47,6 +47,12 @@ def client(tmp_path_factory):
     assert list(folder.iterdir()) == [], "it should store nothing"
 
 
+def test_a_whole_request_is_a_conversation(client):
+    reply = {"role": "assistant", "content": "The hall is full of hay."}
+    request = {"system": reply["content"], "messages": [reply]}
+    assert client.post("/verify", json={"messages": request}).json()["verdict"] == "pass"
+
+
 def test_replies_equal_the_commands(client, cli):
     assert client.get("/health").status_code == 200
     assert {"/verify", "/compare"} <= client.get("/openapi.json").json()["paths"].keys()
