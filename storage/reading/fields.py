@@ -58,7 +58,7 @@ class Field:
             cells = Field(self.name, *key)._logged(block)
             more = {name: field._logged(block) for name, field in self.beside}
             block.conversations[key] = [
-                read_conversation(_opened(cell or []), {n: own[row] for n, own in more.items()})
+                read_conversation(cell or [], {n: own[row] for n, own in more.items()})
                 for row, cell in enumerate(cells)
             ]
         return block.conversations[key]
@@ -66,7 +66,7 @@ class Field:
     def _logged(self, block: Block) -> list[Any]:
         column, values = block.columns[self.index], self.values(block)
         is_typed = isinstance(column, pa.Array) and pa.types.is_nested(column.type)
-        return list(map(_without_padding, values)) if is_typed else values
+        return [_opened(_without_padding(own) if is_typed else own) for own in values]
 
     def filled(self, table: Table) -> Iterator[Any]:
         """The values that are not blank, through the whole table."""

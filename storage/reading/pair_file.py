@@ -252,11 +252,11 @@ def _beside(table: Table, options: ReadOptions, messages: Field) -> tuple[tuple[
     named += [(kind, name) for kind in AGAINST for name in getattr(options, kind)]
     taken = [field.name for role, name in named if (field := resolve(table, name, f"--{role}"))]
     found = []
+    columns = {name.casefold(): at for at, name in enumerate(table.columns)}
     for key, name in fields_beside(messages.name).items():
-        is_column = name in table.columns
-        field = column_field(table, table.columns.index(name)) if is_column else None
-        field = field or path_field(table, name)
-        if field and not any(f"{own}.".startswith(f"{name}.") for own in taken):
+        at = columns.get(name.casefold())
+        field = path_field(table, name) if at is None else column_field(table, at)
+        if field and not any(f"{own}.".startswith(f"{field.name}.") for own in taken):
             found.append((key, field))
     return tuple(found)
 

@@ -202,6 +202,12 @@ def test_a_response_gives_its_first_choice():
     assert found(read_conversation(chat)) == found(read_conversation(gemini)) == EXPECTED
 
 
+def test_a_row_may_have_capitals_in_its_headers_and_lists_as_pandas_writes_them(read):
+    frame = pl.DataFrame({key.title(): [str(own)] for key, own in LOGS["responses"].items()})
+    (batch,) = read(frame.write_csv(), check=True, messages="input").batches
+    assert found(batch.conversations[0]) == EXPECTED
+
+
 def test_an_answer_in_a_column_named_system_is_not_its_own_source(read):
     row = json.dumps({"messages": [said("user", ASKED)], "system": "It is done."})
     file = read(row, "log.jsonl", check=True, messages="messages", a="system")

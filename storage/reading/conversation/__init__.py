@@ -37,6 +37,8 @@ def read_conversation(value: Any, beside: Mapping[str, Any] | None = None) -> Co
     transcript, where = Transcript(), "The conversation"
     try:
         value, more = parsed(_plain(value)), without(_plain(beside or {}))
+        if isinstance(value, str):
+            raise Unreadable("is a text that is not JSON, or JSON that was cut off")
         if not isinstance(value, list | dict):
             raise Unreadable("is no list of messages")
         own = without(value) if isinstance(value, dict) else {"messages": value}

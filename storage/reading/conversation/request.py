@@ -25,8 +25,8 @@ _KEYS = {
 
 def fields_beside(name: str) -> dict[str, str]:
     """The keys that go with the list in the column or path `name`, each with its own name."""
-    key = next((key for key in _KEYS if f".{name}".endswith(f".{key}")), "")
-    prefix = name.removesuffix(key) if key else name[: name.rfind(".") + 1]
+    key = next((key for key in _KEYS if f".{name.lower()}".endswith(f".{key}")), "")
+    prefix = name[: -len(key)] if key else name[: name.rfind(".") + 1]
     systems, outputs = _KEYS[key] if key else (("system",), ())
     return {own: prefix + own for own in (*systems, *outputs)}
 
