@@ -11,7 +11,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -28,6 +28,8 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
 _AROUND_NON_ASCII = re.compile(rb"[ -~]{0,30}[\x80-\xff][^\r\n]{0,200}")
 # A word without ASCII letters, or a symbol inside a word.
 _UNLIKE_WESTERN = re.compile(rb"[\x80-\xff]{3}|[A-Za-z][\xa1-\xbf][a-z]")
+# The start of a UTF-8 character, undecoded, as the very end of a file.
+_CUT_CHARACTER = re.compile(r"[\udcc2-\udcf4][\udc80-\udcbf]{0,2}\Z")
 # In characters. A small compressed file can expand to a line that would fill the memory.
 MAX_LINE = 120_000_000
 OPENING_FENCE = re.compile(r"```\w*\s*")
@@ -66,12 +68,19 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
                         f"Line {number} of {path} is longer than the limit of {MAX_LINE:,} "
                         "characters. Save the file as CSV or JSON Lines, with one row a line."
                     )
+                line = _without_cut_character(line)
                 if not line.isascii() and SURROGATE.search(line):  # A byte was not decoded.
                     raise InputError(f"Line {number} of {path} is not {encoding} text: {remedy}")
                 if line != "\x1a":
                     yield line
     except UnicodeError as error:
         raise InputError(f"{path} is not {encoding} text: {remedy}") from error
+
+
+def _without_cut_character(line: str) -> str:
+    """The last record of a log may be half written. It is then malformed, but the file is not."""
+    is_cut = line.startswith("{") and not line.endswith("\n")
+    return _CUT_CHARACTER.sub("", line) if is_cut else line
 
 
 def detect_encoding(path: Path, named: str | None) -> str:
@@ -89,8 +98,8 @@ def detect_encoding(path: Path, named: str | None) -> str:
     sample: list[bytes] = []
     for line in read_lines(path, "latin-1"):
         if not line.isascii():
-            with suppress(UnicodeDecodeError):
-                line.encode("latin-1").decode()
+            decoded = line.encode("latin-1").decode(errors="surrogateescape")
+            if not SURROGATE.search(_without_cut_character(decoded)):
                 return "utf-8"  # Reading will name any line that is not.
             if len(sample) < 100:
                 sample += _AROUND_NON_ASCII.findall(line.encode("latin-1"))[:100]

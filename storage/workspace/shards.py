@@ -61,11 +61,24 @@ INPUT_SCHEMA = pa.schema({"row": pa.int32(), "input_id": pa.string(), "input": p
 _LONE_SURROGATE = re.compile(r"(\\\\)|\\ud[89a-f][0-9a-f]{2}")
 
 
+def _as_if_alone(batch: Batch) -> Batch:
+    """A check's rows, spelt the same whether or not other rows have questions or lists of sources.
+
+    So a log's first question, or its first list, leaves the keys of its earlier shards alone.
+    """
+    if batch.against == "source":
+        batch = replace(batch, b=[[own] if isinstance(own, str) else own for own in batch.b])
+    if batch.against and all(question is None for question in batch.questions or ()):
+        batch = replace(batch, questions=None)
+    return batch
+
+
 class Rows:
     """The texts have one key and the other columns another, so a new label recomputes nothing."""
 
     def __init__(self, batch: Batch, model: Model | None = None) -> None:
-        self.batch, self._short = batch, model is not None and recipe_of(model).short_texts
+        self.batch = _as_if_alone(batch)
+        self._short = model is not None and recipe_of(model).short_texts
         self._router = router_of(model) if model else ENGLISH_ONLY
 
     @cached_property

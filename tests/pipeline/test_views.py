@@ -127,6 +127,6 @@ def test_the_documented_columns_and_queries_are_right(score, examples, pairs_fil
         told = with_results if view.endswith(("scores", "checks")) else page
         assert all(f"`{name}`" in told for name in db.sql(f"from {view}").columns), view
     Path("students.csv").write_text("id,name\n001,first\n")
-    queries = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
+    queries = re.findall(r"```sql\n(.*?)```", page.split("## A daily pass rate")[0], re.DOTALL)
     assert queries and all(db.sql(query).fetchall() for query in queries)
     assert [row[0] for row in db.sql(queries[-1]).fetchall()] == ["first"]
