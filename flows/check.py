@@ -12,6 +12,7 @@ from pairlens.jobs.review import check_review_file, write_unsure
 from pairlens.jobs.runner import Results, model_for
 from pairlens.options import CheckFile, takes
 from pairlens.pages.checks import checks_page
+from pairlens.report import ci
 from pairlens.report.terminal import counted
 from pairlens.storage.reading.input_file import InputFile, read_options
 from pairlens.storage.workspace import Workspace
@@ -31,7 +32,8 @@ def check_file(options: CheckFile) -> dict[str, Any]:
         return write_unsure(checked, str(options.review), options.guard_formulas)
 
     review = write_review if options.review else None
-    summary = run_file(source, model, workspace, options, check.summary, checks_page, review)
+    pages = {".html": checks_page, ".md": ci.checks_markdown, ".xml": ci.checks_junit}
+    summary = run_file(source, model, workspace, options, check.summary, pages, review)
     rows = counted(summary["rows"], "row")
     counts = "{passed:,} pass, {unsure:,} unsure".format_map(summary)
     notify(f"Checked {rows} of {summary['file']}: {counts}.")

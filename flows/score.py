@@ -27,6 +27,7 @@ def score_file(options: ScoreFile) -> dict[str, Any]:
     source = InputFile(options.path, read_options(options), model)
     check_review(source, model, options)
     review = partial(write_review, options=options) if options.review else None
-    summary = run_file(source, model, workspace, options, score.summary, scores_page, review)
+    pages = {".html": scores_page}
+    summary = run_file(source, model, workspace, options, score.summary, pages, review)
     notify(f"Scored {counted(summary['rows'], 'row')} of {summary['file']}.")
     return summary

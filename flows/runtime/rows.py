@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from pairlens.flows.runtime.progress import report
@@ -15,8 +15,11 @@ from pairlens.storage.locations import Location, locate
 from pairlens.storage.reading.input_file import InputFile
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.housekeeping import withdrawn_if_changed
-from pairlens.storage.writing import check_output, is_page, write_page, write_results
+from pairlens.storage.writing import check_output, write_page, write_results
 from pairlens.tasks.artifacts import show_run
+
+# By a file's ending, what makes its text of the results and a title.
+Pages = Mapping[str, Callable[[Results, str], str]]
 
 
 def run_file(
@@ -25,13 +28,13 @@ def run_file(
     workspace: Workspace,
     options: RowByRow,
     summarise: Callable[[Results], dict[str, Any]],
-    page: Callable[[Results, str], str],
+    pages: Pages,
     write_more: Callable[[Results], dict[str, Any]] | None = None,
 ) -> dict[str, Any]:
     """Returns the run's summary, with what `write_more` adds to it."""
     out = locate(options.out) if options.out else None
     if out:
-        check_output(out, source.inputs)
+        check_output(out, source.inputs, reports=options.checks)
     workers = Workers(options.workers, options.dask)
     with task_runner(model, workspace, workers, options.shard_rows) as runner:
         (results,), (run,) = runner.results([source]), runner.runs
@@ -43,7 +46,7 @@ def run_file(
             if out or write_more:
                 report("Writing", run.rows, run.rows)
             if out:
-                runner.step("write_output", lambda: _write(out, source, results, options, page))
+                runner.step("write_output", lambda: _write(out, source, results, options, pages))
             if write_more:
                 figures |= runner.step("write_review", lambda: write_more(results))
     show_run(summary | figures | counts)
@@ -55,11 +58,11 @@ def _write(
     source: InputFile,
     results: Results,
     options: RowByRow,
-    page: Callable[[Results, str], str],
+    pages: Pages,
 ) -> None:
-    if is_page(out):
-        html = page(results, source.path.name)
+    if page := pages.get(out.suffix.lower()):
+        text = page(results, source.path.name)
         source.check_unchanged()
-        write_page(out, html)
+        write_page(out, text)
     else:
         write_results(out, results.tables(), guard_formulas=options.guard_formulas)

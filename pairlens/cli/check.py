@@ -14,7 +14,7 @@ def declare(commands: options.Commands) -> None:
     summary = "check files of answers against sources, references or rubrics"
     parser = options.command(commands, "check", run, summary)
     parser.set_defaults(flow="pairlens.flows.check:check_file")
-    options.add_files(parser, "pass")
+    options.add_files(parser, "pass", "md", "xml")
     parser.add_argument(
         "--min-citation-rate",
         type=options.number(0, 1),

@@ -20,7 +20,7 @@ def declare(commands: options.Commands) -> None:
     parser.add_argument(
         "--fail-if-worse",
         action="store_true",
-        help="exit 3 if the whole 95%% interval of the change lies below zero",
+        help="exit 3 if the pass rate, the support or the similarity fell by more than chance",
     )
     options.add_json(parser)
     options.add(parser, Diffing)
@@ -30,6 +30,7 @@ def run(args: Namespace) -> int:
     from pairlens.jobs.diff import compare_results
     from pairlens.jobs.result_file import ResultFile
     from pairlens.pages.changes import changes_page
+    from pairlens.report import ci
     from pairlens.report.changes import changes_view
     from pairlens.report.console import show
     from pairlens.storage import writing
@@ -40,18 +41,18 @@ def run(args: Namespace) -> int:
     streamed = options.is_streamed(args)
     out = locate(args.out) if args.out and not streamed else None
     if out:
-        writing.check_output(out, [locate(args.old), locate(args.new)])
+        writing.check_output(out, [locate(args.old), locate(args.new)], reports=True)
     reading = read_options(Diffing.among(vars(args), id=None))
     workspace = Workspace.locate(args.workspace)
     old, new = (ResultFile(path, reading, workspace) for path in (args.old, args.new))
     found = compare_results(old, new, args.id)
-    if len(found.changed) and not (old.answer and new.answer):
+    if len(found.listed) and not (old.answer and new.answer):
         say("It is not evident which column holds the answers. To see them, name it with --a.")
+    pages = {".html": changes_page, ".md": ci.changes_markdown, ".xml": ci.changes_junit}
     if streamed:
         writing.write_stream(sys.stdout.buffer, [found.changed], "csv", args.guard_formulas)
-    elif out and writing.is_page(out):
-        title = f"{Path(args.old).name} to {Path(args.new).name}"
-        writing.write_page(out, changes_page(title, found))
+    elif out and (page := pages.get(out.suffix.lower())):
+        writing.write_page(out, page(f"{Path(args.old).name} to {Path(args.new).name}", found))
     elif out:
         writing.write_results(out, [found.changed], guard_formulas=args.guard_formulas)
     for name, path in (("only_old", args.old), ("only_new", args.new)):
@@ -60,8 +61,8 @@ def run(args: Namespace) -> int:
     if args.json:
         print(json.dumps(found.summary))
     else:
-        show(changes_view(found.summary, found.changed), stderr=streamed)
-    if args.fail_if_worse and found.summary["interval"][1] < 0:
+        show(changes_view(found), stderr=streamed)
+    if args.fail_if_worse and found.summary["regressed"]:
         say(f"{args.new} is worse than {args.old}.")
         return options.GATE_NOT_PASSED
     return 0

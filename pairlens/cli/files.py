@@ -41,9 +41,10 @@ def plan(args: Namespace, kind: type[Kind], model: Model) -> list[tuple[InputFil
     workspace = Workspace.locate(args.workspace)
     if args.out and Path(args.out).absolute().is_relative_to(workspace.root):
         workspace.create()  # Else the output's folder would make it, for all to read.
-    targets = plan_outputs([source.path for source in sources], args.out, args.format)
+    paths = [source.path for source in sources]
+    targets = plan_outputs(paths, args.out, args.format, reports=reading.check)
     if args.b_file and targets[0]:
-        check_output(targets[0], sources[0].inputs)
+        check_output(targets[0], sources[0].inputs, reports=reading.check)
     return [
         (source, kind.among(vars(args), path=str(source.path), out=str(out) if out else None))
         for source, out in zip(sources, targets, strict=True)

@@ -132,7 +132,7 @@ def input_files(args: argparse.Namespace, files: list[str]) -> list[str]:
     return files or [args.a_file]
 
 
-def add_files(parser: argparse.ArgumentParser, passing: str) -> None:
+def add_files(parser: argparse.ArgumentParser, passing: str, *more_formats: str) -> None:
     """The inputs, outputs and gate of a command that gives each row a result."""
     what = "CSV, TSV, JSONL, Parquet or XLSX; a folder of Parquet parts; a URL; or - for stdin"
     parser.add_argument("files", nargs="*", metavar="FILE", help=what)
@@ -145,7 +145,7 @@ def add_files(parser: argparse.ArgumentParser, passing: str) -> None:
     )
     parser.add_argument(
         "--format",
-        choices=("csv", "tsv", "jsonl", "parquet", "xlsx", "html"),
+        choices=("csv", "tsv", "jsonl", "parquet", "xlsx", "html", *more_formats),
         help="the format where --out is a folder (default: parquet) or - (default: csv)",
     )
     add_json(parser, "each file's summary")

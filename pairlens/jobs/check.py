@@ -88,9 +88,13 @@ def detailed_rows(results: Results, wanted: Sequence[int]) -> list[dict[str, Any
     return results.rows(wanted, read)
 
 
-def worst_rows(results: Results, count: int) -> list[dict[str, Any]]:
-    """The rows with the least support. Those that are not ok come after those that fail."""
+def worst_first(results: Results) -> list[int]:
+    """The rows, from the least support. Those that are not ok come after those that fail."""
     found = results.columns("support", "verdict")
     passed = np.array([verdict == "pass" for verdict in found["verdict"].to_pylist()])
     order = np.lexsort([np.nan_to_num(found["support"].to_numpy(), nan=2), passed])
-    return detailed_rows(results, order[:count].tolist())
+    return list(order.tolist())
+
+
+def worst_rows(results: Results, count: int) -> list[dict[str, Any]]:
+    return detailed_rows(results, worst_first(results)[:count])

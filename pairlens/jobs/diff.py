@@ -12,16 +12,44 @@ from pairlens.errors import InputError
 from pairlens.evaluation.intervals import mean_interval, paired_share_interval
 from pairlens.jobs.diff_rows import paired_rows
 from pairlens.jobs.result_file import ResultFile
+from pairlens.ragged import Array
 from pairlens.storage.reading.numbers import parse_number
+
+# Rewording alone moves the mean support by up to this much, which a large file would prove.
+SUPPORT_TOLERANCE = 0.01
+# Where the support of a file fell, a row that lost this much is worse though its verdict stands.
+_WEAKENED = 0.1
 
 
 @dataclass(frozen=True)
 class Changes:
-    """`summary` is what `diff --json` prints. `changed` has the rows that differ, worst first."""
+    """`summary` is what `diff --json` prints. `rows` has each row of both files, worst first."""
 
     summary: dict[str, Any]
-    changed: pa.Table
-    questions: list[str]  # For each changed row, and empty if there is none.
+    rows: pa.Table
+
+    @property
+    def changed(self) -> pa.Table:
+        """The rows whose verdict or similarity differs, as they are written to a table."""
+        differs = self.rows["change"].to_numpy() != 0
+        return self.rows.filter(differs).drop_columns(["question", "worse"])
+
+    @property
+    def listed(self) -> pa.Table:
+        """The rows for a person to read: those that changed, or are `worse` in their support."""
+        return self.rows.filter(
+            (self.rows["change"].to_numpy() != 0) | self.rows["worse"].to_numpy()
+        )
+
+
+def support_change(old: Array, new: Array) -> dict[str, Any]:
+    """It shows a loss in rows that failed before, or that pass still, where no verdict flips."""
+    interval = mean_interval(new - old, 1)
+    means = {"old": old, "new": new, "change": new - old}
+    return {key: float(own.mean()) for key, own in means.items()} | {
+        "interval": interval,
+        "fell": interval[1] < -SUPPORT_TOLERANCE,
+    }
 
 
 def _moved(
@@ -78,9 +106,15 @@ def compare_results(old: ResultFile, new: ResultFile, id_: str | None) -> Change
         "only_old": len(old.values) - len(change),
         "only_new": len(new.values) - len(change),
     }
+    supports, gain, fell = {}, np.zeros(len(change)), False
     if checked == "verdict":
         summary["moved"] = _moved(old, new, before, after)
-    order = [at for at in np.argsort(change, kind="stable").tolist() if change[at]]
+        if all("support" in file.table.columns for file in (old, new)):
+            supports = {"old": old.supports()[before], "new": new.supports()[after]}
+            summary["support"] = support_change(**supports)
+            gain, fell = supports["new"] - supports["old"], summary["support"]["fell"]
+    summary["regressed"] = summary["interval"][1] < 0 or fell
+    order = np.lexsort([gain, change]).tolist()
     columns = {"row_no": pa.array([after[at] + 1 for at in order], pa.int64())}
     if id_:
         ids = new.column(id_)
@@ -100,5 +134,7 @@ def compare_results(old: ResultFile, new: ResultFile, id_: str | None) -> Change
             kind = pa.float64() if label == "similarity" else pa.string()
             columns[f"{side}_{label}"] = pa.array([values[rows[at]] for at in order], kind)
     asked = [new.column(name) for name in new.columns_for("question")[:1]]
-    questions = [asked[0][after[at]] if asked else "" for at in order]
-    return Changes(summary, pa.table(columns), questions)
+    columns |= {f"{side}_support": pa.array(own[order]) for side, own in supports.items()}
+    columns["question"] = pa.array([asked[0][after[at]] if asked else "" for at in order])
+    columns["worse"] = pa.array(((change < 0) | (fell & (gain <= -_WEAKENED)))[order])
+    return Changes(summary, pa.table(columns))

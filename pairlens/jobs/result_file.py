@@ -58,6 +58,10 @@ class ResultFile:
         field = named_field(self.table, name, option)
         return [as_text(v) or "" for block in self.table.blocks() for v in field.values(block)]
 
+    def supports(self) -> Array:
+        """A check's support of each row. One that is not ok has 0."""
+        return np.array([parse_number(cell) or 0 for cell in self.column("support")], float)
+
     def rows_by(self, id_: str) -> dict[str, int]:
         ids = self.column(id_)
         if repeated := [name for name, count in Counter(ids).items() if count > 1]:

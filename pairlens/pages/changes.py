@@ -9,6 +9,6 @@ from pairlens.report.facts import change_facts
 
 
 def changes_page(title: str, found: Changes) -> str:
-    rows = list(zip(found.changed[:MOST_PAIRS].to_pylist(), found.questions, strict=False))
-    facts = change_facts(found.summary)
-    return render("changes.html", title=title, facts=facts, rows=rows, total=len(found.changed))
+    listed, facts = found.listed, change_facts(found.summary)
+    rows = listed[:MOST_PAIRS].to_pylist()
+    return render("changes.html", title=title, facts=facts, rows=rows, total=len(listed))

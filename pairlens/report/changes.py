@@ -5,25 +5,33 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-import pyarrow as pa
 from rich.console import Group
 from rich.table import Column, Table
 
+from pairlens.jobs.diff import Changes
 from pairlens.report.console import cell, facts_view
 from pairlens.report.facts import change_facts
 
 SHOWN_ROWS, TEXT_CHARACTERS = 10, 300
 
 
-def changes_view(summary: Mapping[str, Any], changed: pa.Table) -> Group:
+def transition(row: Mapping[str, Any]) -> str:
+    """As in "pass to fail". Where the verdict stands, it is the support that moved."""
+    if not row["change"] and "old_support" in row:
+        told = "support {old_support:.2f} to {new_support:.2f}".format_map(row)
+        return f"{row['new_verdict'] or 'not ok'}, {told}"
+    results = (
+        row.get(f"{side}_verdict") or row.get(f"{side}_similarity") for side in ("old", "new")
+    )
+    return " to ".join("not ok" if own is None else str(own) for own in results)
+
+
+def changes_view(found: Changes) -> Group:
+    listed = found.listed
     rows = Table.grid(
         Column(style="dim"), Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2)
     )
-    for row in changed[:SHOWN_ROWS].to_pylist():
-        old, new = (
-            row.get(f"{side}_verdict") or row.get(f"{side}_similarity") for side in ("old", "new")
-        )
-        old, new = ("not ok" if value is None else value for value in (old, new))
+    for row in listed[:SHOWN_ROWS].to_pylist():
         lines = [
             cell(f"{side}: {row[f'{side}_answer']}", limit=TEXT_CHARACTERS)
             for side in ("old", "new")
@@ -31,10 +39,11 @@ def changes_view(summary: Mapping[str, Any], changed: pa.Table) -> Group:
         ]
         rows.add_row(
             cell(str(row.get("id", row["row_no"])), limit=30),
-            cell(f"{old} to {new}", "red" if row["change"] < 0 else "green"),
+            cell(transition(row), "red" if row["worse"] else "green"),
             Group(*lines, cell(row["new_explanation"], "cyan", TEXT_CHARACTERS)),
         )
-    more = len(changed) - SHOWN_ROWS
-    rest = f"... and {more:,} more. Write them all with --out changed.csv.\n" if more > 0 else ""
-    facts = facts_view(change_facts(summary))
-    return Group(rows, rest, facts) if len(changed) else Group(facts)
+    more = len(listed) - SHOWN_ROWS
+    out = "changed.csv" if all(listed["change"].to_numpy()) else "changed.html"
+    rest = f"... and {more:,} more. Write them all with --out {out}.\n" if more > 0 else ""
+    facts = facts_view(change_facts(found.summary))
+    return Group(rows, rest, facts) if len(listed) else Group(facts)

@@ -80,6 +80,11 @@ def _moved(name: str, own: Mapping[str, Any]) -> str:
     return f"{own['old']:{style}} to {own['new']:{style}}: {told}"
 
 
+def _support(own: Mapping[str, Any]) -> str:
+    told = "{old:.3f} to {new:.3f} on average: {change:+.3f}".format_map(own)
+    return told + " (95% interval {:+.3f} to {:+.3f})".format(*own["interval"])
+
+
 def change_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
     low, high = summary["interval"]
     if summary["measure"] == "pass_rate":
@@ -95,7 +100,8 @@ def change_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
         "rows": "{rows:,} ({better:,} better, {worse:,} worse)".format_map(summary),
         summary["measure"].replace("_", " "): level,
         "change": change,
-        "result": "worse" if high < 0 else "better" if low > 0 else unclear,
+        "support": _support(summary["support"]) if "support" in summary else None,
+        "result": "worse" if summary["regressed"] else "better" if low > 0 else unclear,
         **{
             name.replace("_", " "): _moved(name, own)
             for name, own in summary.get("moved", {}).items()

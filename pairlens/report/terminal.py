@@ -5,8 +5,13 @@ from __future__ import annotations
 import re
 import sys
 
-# Control characters, line separators, direction overrides and lone surrogates.
-_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters, line separators, direction overrides, lone surrogates and noncharacters.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def one_line(text: str) -> str:
+    """`text` with its line breaks, and all that is unsafe to show, spelt out."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode("ascii"), text)
 
 
 def printable(text: str) -> str:
@@ -15,9 +20,8 @@ def printable(text: str) -> str:
     Brackets stay as they are, so give the result to `print` or `rich.text.Text`, which read no
     markup, and never to rich as a bare string.
     """
-    text = _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode("ascii"), text)
     encoding = sys.stdout.encoding or "utf-8"
-    return text.encode(encoding, "backslashreplace").decode(encoding)
+    return one_line(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def say(message: str) -> None:

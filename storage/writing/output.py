@@ -21,11 +21,14 @@ from pairlens.storage.writing import hand_edits
 from pairlens.storage.writing.results import write_delimited, write_jsonl
 
 ENDINGS = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".html")
+# For CI, which only some jobs write: Markdown and JUnit.
+REPORTS = (".md", ".xml")
 
 
-def _ending(path: Location) -> str:
-    if path.suffix.lower() not in ENDINGS:
-        raise InputError(f"Cannot tell a format from {path}. End it in {', '.join(ENDINGS)}.")
+def _ending(path: Location, reports: bool = False) -> str:
+    endings = (*ENDINGS, *REPORTS) if reports else ENDINGS
+    if path.suffix.lower() not in endings:
+        raise InputError(f"Cannot tell a format from {path}. End it in {', '.join(endings)}.")
     return path.suffix.lower()
 
 
@@ -35,9 +38,9 @@ def check_page(path: Location, inputs: Sequence[Location]) -> None:
     check_output(path, inputs)
 
 
-def check_output(path: Location, inputs: Sequence[Location]) -> None:
+def check_output(path: Location, inputs: Sequence[Location], reports: bool = False) -> None:
     """Raise `InputError` if writing `path` would fail, or would replace an input or hand edits."""
-    _ending(path)
+    _ending(path, reports)
     for source in inputs:
         if path == source or (str(path).startswith(f"{source}/") and path.suffix == ".parquet"):
             clash = "is an input file" if path == source else "would be a part of the input"
@@ -149,7 +152,7 @@ STREAM_FORMATS = ("csv", "tsv", "jsonl")
 
 
 def plan_outputs(
-    files: list[Location], out: str | None, format: str | None
+    files: list[Location], out: str | None, format: str | None, reports: bool = False
 ) -> list[Location | None]:
     """A checked output path for each file, or None where none is written."""
     if out == STANDARD_OUTPUT:
@@ -169,12 +172,12 @@ def plan_outputs(
     else:
         targets = [path]
     for target in targets:
-        check_output(target, files)
+        check_output(target, files, reports)
     return [*targets]
 
 
 def _in_folder(files: list[Location], folder: Location, format: str) -> list[Location]:
-    if not folder.is_dir() and folder.suffix.lower() in ENDINGS:
+    if not folder.is_dir() and folder.suffix.lower() in (*ENDINGS, *REPORTS):
         raise InputError(f"With several files, --out is a folder, and {folder} names a file.")
     targets: dict[Location, Location] = {}
     for file in files:

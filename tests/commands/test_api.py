@@ -17,6 +17,7 @@ from pathlib import Path
 import httpx
 import psutil
 import pytest
+import yaml
 
 import pairlens
 from pairlens.service import MOST_BYTES, MOST_REQUESTS
@@ -204,6 +205,35 @@ def test_other_hosts_need_a_token(cli, monkeypatch):
     monkeypatch.delenv("PAIRLENS_TOKEN", raising=False)
     refused = cli("api", "--host", "0.0.0.0")
     assert refused.status == 2 and "PAIRLENS_TOKEN" in refused.err
+
+
+@pytest.mark.slow
+def test_the_guides_assertion_in_promptfoo(here):
+    prefix = Path(__file__).parents[2] / ".venv/promptfoo"
+    if not (promptfoo := prefix / "node_modules/.bin/promptfoo").exists():
+        pytest.skip("needs promptfoo: run .ci/promptfoo")
+    guide = GUIDE.read_text("utf-8").split("## In promptfoo")[1]
+    code, config = re.findall(r"```\w+\n(.*?)```", guide, re.DOTALL)
+    Path("grounded.py").write_text(code)
+    config = yaml.safe_load(config)
+    config["prompts"].append(config["prompts"][0].replace("30", "90"))
+    Path("promptfooconfig.yaml").write_text(yaml.safe_dump(config))
+    with serving(here, PAIRLENS_TOKEN="secret") as (client, _), socket.socket() as closed:
+        # Even with telemetry off, promptfoo reports that it is off. This proxy lets nothing out.
+        closed.bind(("127.0.0.1", 0))
+        env = dict.fromkeys(
+            ("http_proxy", "https_proxy"), "http://{}:{}".format(*closed.getsockname())
+        )
+        env |= {"no_proxy": "127.0.0.1", "HOME": str(here), "PATH": f"{prefix}/bin:{os.defpath}"}
+        env |= {"PROMPTFOO_DISABLE_TELEMETRY": "1", "PROMPTFOO_DISABLE_UPDATE": "1"}
+        env |= {"PROMPTFOO_PYTHON": sys.executable}
+        env |= {"PAIRLENS_URL": str(client.base_url), "PAIRLENS_TOKEN": "secret"}
+        call = promptfoo, "eval", "--output", "results.json"
+        done = subprocess.run(call, env=env, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 100, done.stdout + done.stderr  # Its status for a failed test.
+    results = json.loads(Path("results.json").read_text("utf-8"))["results"]["results"]
+    right, wrong = sorted(results, key=lambda own: own["promptIdx"])
+    assert right["success"] and not wrong["success"] and "90" in wrong["gradingResult"]["reason"]
 
 
 def test_the_code_of_the_guide(client, monkeypatch):

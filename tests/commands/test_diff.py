@@ -1,7 +1,12 @@
-"""`pairlens diff`: which rows it pairs, and which texts it shows."""
+"""`pairlens diff`: which rows it pairs, which texts it shows, and when its gate fails."""
+
+from pathlib import Path
+from random import Random
 
 import polars as pl
 import pytest
+
+from pairlens.training import written
 
 ASKED = ["Who built it?", "When did it open?", "How long is it?", "What did it cost?"]
 VERDICTS = ["pass", "pass", "fail", "fail"]
@@ -94,3 +99,44 @@ def test_only_measures_that_the_files_have_are_shown(cli, columns, measures):
     for name in ("old.csv", "new.csv"):
         results(name, question=ASKED, relevance=None, citations_right=0, **columns)
     assert {*cli("diff", "old.csv", "new.csv", "--json").json["moved"]} == measures
+
+
+def supports(name, values):
+    verdicts = [None if own is None else "pass" if own >= 0.5 else "fail" for own in values]
+    columns = {"verdict": verdicts, "support": values, "claims_total": 1, "explanation": "Why."}
+    pl.DataFrame(columns | {"status": "ok"}).write_csv(name)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ([0.95, 0.45] * 12, [0.55, 0.02] * 12, 3),
+        ([0.55, 0.02] * 12, [0.95, 0.45] * 12, 0),
+        ([0.4] * 24, [None] * 24, 3),
+        ([0.9, 0.7] * 12, [0.6, 0.95] * 12, 0),
+        ([0.9] * 1000, [0.895] * 1000, 0),
+        ([0.9], [0.6], 0),
+    ],
+    ids=["fall", "rise", "not ok", "noise", "within the tolerance", "one row"],
+)
+def test_the_gate_sees_a_loss_of_support_where_no_verdict_flips(cli, old, new, status):
+    supports("old.csv", old)
+    supports("new.csv", new)
+    call = cli("diff", "old.csv", "new.csv", "--fail-if-worse")
+    assert call.status == status
+    assert (", support 0." in call.out) == ("no clear change" not in call.out) == bool(status)
+    found = cli("diff", "old.csv", "new.csv", "--json", "--out", "rows.html").json
+    assert (found["worse"], found["regressed"]) == (0, bool(status))
+    assert Path("rows.html").read_text("utf-8").count(">worse</strong>") == (24 if status else 0)
+
+
+@pytest.mark.slow
+def test_a_build_with_every_answer_corrupted_fails_the_gate(cli, server):
+    drawn = Random(0).sample(written.twins("dev"), 24)
+    for name, rows in zip(("old", "new"), zip(*drawn, strict=True), strict=False):
+        columns = [{"question": r.question, "answer": r.answer, "source": r.against} for r in rows]
+        pl.DataFrame(columns).write_ndjson(f"{name}.jsonl")
+        assert cli("check", f"{name}.jsonl", "--out", f"{name}.csv").status == 0
+    assert cli("diff", "old.csv", "new.csv", "--fail-if-worse").status == 3
+    assert cli("diff", "old.csv", "new.csv", "--json").json["support"]["fell"]
+    assert cli("diff", "new.csv", "old.csv", "--fail-if-worse").status == 0

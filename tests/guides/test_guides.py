@@ -1,12 +1,15 @@
 """Every command of every guide runs as it is printed."""
 
+import os
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import polars as pl
 import pytest
+import yaml
 
 GUIDES = Path(__file__).parents[2] / "docs" / "guides"
 
@@ -55,6 +58,34 @@ def test_checking(follow):
     assert "4 of 6" in grounded and "5 of 6" in correct and "I don't know" in refusals
     assert "2 worse" in changes and "no clear change" in changes
     assert "threshold curve" in Path("report.html").read_text("utf-8")
+
+
+def workflow():
+    return re.search(r"```yaml\n(.*?)```", (GUIDES / "checking.md").read_text("utf-8"), re.DOTALL)[
+        1
+    ]
+
+
+def test_the_workflow_passes_actionlint(here):
+    path = f"{GUIDES.parents[1] / '.venv/actionlint/bin'}:{os.environ['PATH']}"
+    if not (actionlint := shutil.which("actionlint", path=path)):
+        pytest.skip("needs actionlint: run .ci/actionlint")
+    for text, status in ((workflow(), 0), (workflow().replace("run_id", "run_idd"), 1)):
+        done = subprocess.run([actionlint, "-"], input=text, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+
+
+@pytest.mark.slow
+def test_the_workflows_commands_run(cli, server, examples):
+    for side, version in (("old", "v1"), ("new", "v2")):
+        Path(side).mkdir()
+        shutil.copy(examples.with_name(f"rag-{version}.jsonl"), f"{side}/answers.jsonl")
+    steps = yaml.safe_load(workflow())["jobs"]["check"]["steps"]
+    lines = [line for step in steps for line in step.get("run", "").splitlines()]
+    calls = [cli(*shlex.split(line)[1:]) for line in lines if line.startswith("pairlens ")]
+    assert [call.status for call in calls] == [0] * 4
+    assert "2 worse" in Path("changes.md").read_text("utf-8")
+    assert 'failures="2"' in Path("changes.xml").read_text("utf-8")
 
 
 def test_report(follow):
