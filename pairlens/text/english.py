@@ -388,6 +388,67 @@ class English(Language):
     TITLES = _words("mr mrs ms dr prof inc corp ltd co jr sen gov president")
     MODALS_AS_NAMES = _words("May Will")
 
+    # --- Formulas. The patterns are matched in any letter case ---
+
+    _TWO_TERMS = r"of (\w+) (?:and|to) (\w+)(?=$| divided by| over)"
+    # Replacements, made in order, that leave only quantities, signs and `OPERATOR_WORDS`.
+    FORMULA_PHRASES = (
+        (r"\bthe ", ""),
+        (r"^(?:(?:formula|equation|answer|it)(?: is|'s|:)|(?:you|we)(?: can| just)?|by|use) ", ""),
+        (r"^to (?:find|get|calculate|work out) (\w+),? (?:you |we )?", r"\1 = "),
+        (r" (?:is (?:found|calculated|given) (?:by|as)|is equal to|equals|is) ", " = "),
+        (r"\bdivid(?:e|ing) ([^=]+?) by ", r"(\1) over "),
+        (r"\bmultiply(?:ing)? ([^=]+?) (?:by|and|with) ", r"(\1) times "),
+        (r"\bsubtract(?:ing)? ([^=]+?) from (\w+)$", r"\2 minus (\1)"),
+        (r"\badd(?:ing)? (\w+) (?:and|to) (\w+)$", r"\1 plus \2"),
+        (rf"\bsum {_TWO_TERMS}", r"(\1 + \2)"),
+        (rf"\bproduct {_TWO_TERMS}", r"(\1 * \2)"),
+        (rf"\bratio {_TWO_TERMS}", r"(\1 / \2)"),
+        (rf"\bdifference {_TWO_TERMS}", r"(\1 - \2)"),
+        (r"\bsquare root(?: of)?|\bsqrt", "√"),
+        (r"\bsquare of (\w+)$", r"\1^2"),
+        (r" to power(?: of)? ", "^"),
+        (r"\bdivided by\b", "over"),
+        (r"\bmultiplied (?:by|with)\b", "times"),
+        (r"\b(?:a |one[ -])?(half|twice)(?: of| times)? ", r"\1 times "),
+        (r"(?<![a-z])pi(?![a-z])", "π"),
+    )
+    OPERATOR_WORDS = _by_meaning(
+        {"+": "plus", "-": "minus", "*": "times", "/": "over,per", "²": "squared", "³": "cubed"}
+    )
+    # Quantities, each with the letters other than its initial that may stand for it.
+    QUANTITY_LETTERS = {
+        word: letters
+        for word, _, letters in (
+            entry.partition(":")
+            for entry in (
+                "acceleration adjacent area base breadth:w charge:q circumference cost current:i "
+                "density:ρ depth diameter displacement:sx distance:sx energy extension:x force "
+                "frequency:ν gravity height hypotenuse length mass mole:n momentum:p opposite "
+                "period:t perimeter power pressure price quantity radius rate resistance rise run "
+                "side speed:v temperature time velocity voltage:u volume wavelength:λ weight "
+                "width:b work"
+            ).split()
+        )
+    }
+    # With one of these, words that are not listed above are quantities too.
+    CALCULATING = r"\b(?:divid|multipl[yi]|subtract|squared|cubed|square root|minus\b)"
+    # Abbreviations, and functions that would be read as products of letters.
+    NO_FORMULA = (
+        r"^(?:i/o|n/a|w/o|a/c|y/n|t/f)$|(?<![a-z])(?:sin|cos|tan|log|ln|lg|exp|mod|abs|max|min)"
+        r"(?![a-z]{2})"
+    )
+    # To such a question, an equal formula may be a wrong answer.
+    ASKS_FOR_FORM = (
+        r"\b(?:expand|factor|simpl|rewrit|bracket|parenthes|form\b|decimal|fraction|lowest|reduce"
+        r"|multiply out|matri[xc]|vector|boolean|string)"
+    )
+    # A question that asks how quantities are related, and not for one of them.
+    ASKS_FOR_RELATION = (
+        r"^(?!.*\b(?:for|find|calculate|solve|subject|rearrange|terms of|work out|get)\b)"
+        r".*\b(?:law|relat|link|connect)"
+    )
+
     # --- Negation ---
 
     NEGATORS = _words(

@@ -98,6 +98,15 @@ class Language:
     CLOSED_WORDS: ClassVar[frozenset[str]] = _NONE
     RATE_ADVERBS: ClassVar[Mapping[str, str]] = {}
 
+    # Formulas.
+    FORMULA_PHRASES: ClassVar[Sequence[tuple[str, str]]] = ()
+    OPERATOR_WORDS: ClassVar[Mapping[str, str]] = {}
+    QUANTITY_LETTERS: ClassVar[Mapping[str, str]] = {}
+    CALCULATING: ClassVar[str] = _NEVER
+    NO_FORMULA: ClassVar[str] = _NEVER
+    ASKS_FOR_FORM: ClassVar[str] = _NEVER
+    ASKS_FOR_RELATION: ClassVar[str] = _NEVER
+
     # Claims about tables.
     CHANGE_WORDS: ClassVar[frozenset[str]] = _NONE
     EXCLUDING_WORDS: ClassVar[frozenset[str]] = _NONE
