@@ -15,6 +15,7 @@ from pairlens.jobs.runner import grading_model
 from pairlens.options import GradeFile, takes
 from pairlens.pages.quiz import handouts, quiz_page
 from pairlens.report.terminal import counted
+from pairlens.storage.locations import locate
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.writing import hand_edits, is_page, write_page, write_results
 
@@ -29,7 +30,7 @@ def grade_quiz(options: GradeFile) -> dict[str, Any]:
         report("Writing")
         written = runner.step("write_output", lambda: _write(graded, files, options))
     notify(f"Graded {counted(len(files.quiz.pupils), 'pupil')} of {files.quiz.name}.")
-    return graded.summary() | written | {"notes": files.notes + graded.notes()}
+    return graded.summary() | written
 
 
 def _write(graded: Graded, files: QuizFiles, options: GradeFile) -> dict[str, Any]:
@@ -41,8 +42,11 @@ def _write(graded: Graded, files: QuizFiles, options: GradeFile) -> dict[str, An
         else:
             write_results(path, [tables[name]()], guard_formulas=options.guard_formulas)
         hand_edits.record(path)
-    for path, page in zip(files.handouts, handouts(graded), strict=False):
+    notes = files.notes + graded.notes()
+    if options.handouts:
+        notes += files.remove_stale_handouts(locate(options.handouts))
+    pages = handouts(graded, PurePath(files.quiz.name).stem)
+    for path, page in zip(files.handouts, pages, strict=False):
         write_page(path, hand_edits.sealed(page))
-    return {name: str(path) for name, path in files.outputs.items()} | {
-        "handouts": options.handouts
-    }
+    written = {name: str(path) for name, path in files.outputs.items()}
+    return written | {"handouts": options.handouts, "notes": notes}

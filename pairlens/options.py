@@ -411,6 +411,7 @@ class GradeFile(WritingTable, FileFormat, WithModel):
         "a review file with your marks, which stand and teach", "PATH", repeated=True
     )
     handouts: str | None = option("also write a page for each pupil into this folder", "DIR")
+    pupil: str | None = option("the pupils' names (default: a column such as Name)", "COL")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -138,14 +138,14 @@ class Graded:
         return sorted(found, key=len, reverse=True)
 
     def mistakes(self, places: Sequence[int]) -> list[list[int]]:
-        """Of these answers to one question, the groups of those with at most half its points."""
+        """Of these answers to one question, the groups of those that lost points."""
         answers = self.quiz.answers
         wrong = [
             at
             for at in places
             if not answers[at].is_blank
             and (mark := self.marks[at].mark) is not None
-            and mark <= answers[at].question.points / 2
+            and mark < answers[at].question.points
         ]
         return self._groups(wrong, _SAME_MISTAKE)
 

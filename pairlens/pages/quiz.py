@@ -20,6 +20,8 @@ _MOST_MISTAKES, _MOST_BARS = 8, 40
 # A chart fits a phone without shrinking its labels.
 _WIDTH, _HEIGHT = 340, 170
 _QUOTED = re.compile(r"(?<!\S)'(.+?)'(?=[ .,]|$)")
+# A part of the feedback opens with a heading and a quotation, after the end of a sentence.
+_NEXT_PART = re.compile(r"(?:(?<=”\.)|(?<=[.!?]”)) (?=[A-Z][a-z]+(?: [a-z]+){0,3}: “)")
 
 
 def quiz_page(graded: Graded, title: str) -> str:
@@ -30,6 +32,7 @@ def quiz_page(graded: Graded, title: str) -> str:
         summary=graded.summary(),
         chart=_bars(np.array(totals), "total", max(possible, default=0) or 1),
         notes=[_QUOTED.sub(r"“\1”", note) for note in graded.quiz.notes + graded.notes()],
+        pupils=[own for own in zip(graded.quiz.pupils, *graded.totals(), strict=True) if own[2]],
         questions=[
             _question(graded, *asked, places) for asked, places in graded.quiz.questions().items()
         ],
@@ -58,9 +61,18 @@ def _question(
 ) -> dict[str, Any]:
     answers = graded.quiz.answers
     marks = np.array([mark for at in places if (mark := graded.marks[at].mark) is not None])
+    # Of equally common mistakes, the graver comes first.
+    groups = sorted(
+        graded.mistakes(places), key=lambda own: (-len(own), graded.marks[own[0]].mark or 0)
+    )
     mistakes = [
-        (len(own), graded.marks[own[0]].mark, [*Counter(answers[at].text for at in own)])
-        for own in graded.mistakes(places)
+        (
+            len(own),
+            Counter(
+                (answers[at].text, graded.marks[at].mark, graded.marks[at].marked_by) for at in own
+            ).most_common(),
+        )
+        for own in groups
     ]
     return {
         "number": number,
@@ -73,12 +85,24 @@ def _question(
     }
 
 
-def handouts(graded: Graded) -> Iterator[str]:
+def feedback_lines(feedback: str) -> list[str]:
+    return _NEXT_PART.split(feedback)
+
+
+def handouts(graded: Graded, quiz: str) -> Iterator[str]:
     """By pupil. Each is given that pupil's answers alone."""
     marked = defaultdict(list)
     for answer, mark in zip(graded.quiz.answers, graded.marks, strict=True):
-        marked[answer.row].append((answer, mark))
+        marked[answer.row].append((answer, mark.mark, feedback_lines(mark.feedback)))
     for row, (pupil, total, out_of) in enumerate(
         zip(graded.quiz.pupils, *graded.totals(), strict=True)
     ):
-        yield render("handout.html", title=pupil, total=total, out_of=out_of, marked=marked[row])
+        yield render(
+            "handout.html",
+            title=f"{quiz}: {pupil}",
+            quiz=quiz,
+            pupil=pupil,
+            total=total,
+            out_of=out_of,
+            marked=marked[row],
+        )

@@ -16,9 +16,8 @@ from pairlens.storage.reading import names
 from pairlens.storage.reading.formats import open_table
 from pairlens.storage.reading.layout import ReadOptions, listed
 from pairlens.storage.reading.numbers import parse_number
+from pairlens.storage.reading.pupils import chosen_column, pupils_of
 from pairlens.storage.reading.quiz_exports import (
-    ADDRESSES,
-    NAMES,
     Asked,
     Column,
     Export,
@@ -46,6 +45,7 @@ class Quiz:
     """`rows` are the user's own. `columns` has each number's column, `pupils` each row's name.
 
     A row has no answer under a number where its pupil got no question, or one without a key.
+    `name_notes` matter only where pupils are named.
     """
 
     name: str
@@ -54,6 +54,7 @@ class Quiz:
     answers: list[Answer]
     columns: dict[int, str]
     notes: list[str]
+    name_notes: list[str]
 
     def questions(self) -> dict[tuple[int, Question], list[int]]:
         """By number and question, the places of its answers."""
@@ -167,7 +168,8 @@ def _question(export: Export, slot: Slot, asked: Asked, entry: Entry | None) -> 
     return Question(text, accepted, points or 1.0)
 
 
-def quiz_of(table: Table, key: Table | None) -> Quiz:
+def quiz_of(table: Table, key: Table | None, pupil: str | None = None) -> Quiz:
+    """`pupil` is the column of names, where it is not a usual one."""
     if not table.columns:
         raise InputError(f"{table.name} is empty. Export the responses again.")
     texts = {name: list(map(text_of, own)) for name, own in cells_of(table).items()}
@@ -176,7 +178,13 @@ def quiz_of(table: Table, key: Table | None) -> Quiz:
         Column(name, header.strip(), texts[name])
         for name, header in zip(table.columns, table.headers, strict=True)
     ]
-    export = export_of(given)
+    export, naming = export_of(given), chosen_column(given, pupil) if pupil else None
+    if naming:
+        aside = [
+            replace(own, is_aside=True) if own.column == naming.name else own
+            for own in export.slots
+        ]
+        export = replace(export, slots=aside)
     # A row without an answer can still give points to a right answer of the export.
     has_rights = any(asked.right for slot in export.slots for asked in slot.questions)
     entries = [
@@ -213,7 +221,7 @@ def quiz_of(table: Table, key: Table | None) -> Quiz:
     notes += [
         f"Row {row + 1} has no time and no answers, so it is not graded." for row in sorted(added)
     ]
-    pupils = _pupils(table, texts, count)
+    pupils, name_notes = pupils_of([own for own in given if own.name not in keyed], naming, count)
     if export.attempts:
         notes.append("Each attempt has a row of its own, and is graded and counted as a pupil.")
         pupils = [f"{own}, attempt {n}" for own, n in zip(pupils, export.attempts, strict=True)]
@@ -221,7 +229,7 @@ def quiz_of(table: Table, key: Table | None) -> Quiz:
         [block.to_arrow() for block in table.blocks()] or [table.schema.empty_table()]
     )
     columns = {number: slot.column for number, slot in graded.items()}
-    return Quiz(table.name, rows, pupils, answers, columns, notes)
+    return Quiz(table.name, rows, pupils, answers, columns, notes, name_notes)
 
 
 def _key_notes(
@@ -241,10 +249,3 @@ def _key_notes(
                 f"{question.points:g}."
             )
     return [*dict.fromkeys(notes)]
-
-
-def _pupils(table: Table, texts: Mapping[str, list[str]], count: int) -> list[str]:
-    named = [name for own in NAMES if (name := column_named(table, [own]))][:2]
-    address = texts.get(column_named(table, ADDRESSES) or "", [""] * count)
-    full = (" ".join(texts[name][row] for name in named).strip() for row in range(count))
-    return [name or address[row] or f"Row {row + 1}" for row, name in enumerate(full)]

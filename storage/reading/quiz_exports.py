@@ -20,11 +20,11 @@ from pairlens.storage.reading.layout import listed
 from pairlens.storage.reading.numbers import parse_number
 
 # Usual headers, as `names.plain` spells them. They help only where the shape does not tell.
-NAMES = (
+_NAMES = (
     "firstname vorname surname lastname nachname name fullname studentname pupil student".split()
 )
 ADDRESSES = "emailaddress email emailadresse username nutzername studentid id".split()
-_ABOUT_PUPIL = {*NAMES, *"yourname whatisyourname class yourclass klasse section".split()}
+_ABOUT_PUPIL = {*_NAMES, *"yourname whatisyourname class yourclass klasse section".split()}
 _RECORDED = {*ADDRESSES, *"timestamp zeitstempel score totalscore totalpoints punktzahl".split()}
 _MOODLE_ROLES = {
     **dict.fromkeys(("question", "frage"), "question"),

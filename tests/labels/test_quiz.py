@@ -47,6 +47,14 @@ def test_a_google_form_becomes_a_gradebook_a_page_and_handouts(grade):
     assert "carbon dioxide" in Path("quiz.html").read_text(encoding="utf-8")
 
 
+def test_a_second_run_leaves_no_page_of_a_removed_row(grade):
+    Path("key.csv").write_text("question,answer\nWhich city?,Paris\n")
+    for rows in ("A,Paris\nB,Paris\n", "B,Paris\n"):
+        Path("quiz.csv").write_text(f"Who,Which city?\n{rows}")
+        grade("quiz.csv", "--key=key.csv", "--out=book.csv", "--pupil=Who", "--handouts=pages")
+    assert [path.name for path in Path("pages").iterdir()] == ["001-B.html"]
+
+
 def test_one_pupil_is_announced_in_the_singular(grade, monkeypatch):
     monkeypatch.setenv("PAIRLENS_SERVING", "1")
     Path("one.csv").write_text(f"Name,{ICE}\nPupil 1,It is\tless dense\n")
