@@ -128,6 +128,19 @@ def run_shard(job: ShardJob) -> tuple[Keys, int]:
         return job.keys, _run_stages(job)
 
 
+def run_shard_unrecorded(job: ShardJob) -> tuple[Keys, int]:
+    """As `run_shard`, with no task, for a process that has no Prefect server to report to."""
+
+    def made(job: ShardJob) -> tuple[Keys, int]:
+        shard = OpenShard(job)
+        return job.keys, sum(shard.make(name).name != CACHED for name in job.stages)
+
+    try:
+        return made(job)
+    except Exception as error:
+        return made(job.without_failures(error))
+
+
 def run_step(name: str, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Runs any function as a task. Prefect sees no argument or result, which it would copy."""
     made: list[T] = []

@@ -9,47 +9,49 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
-from prefect.settings import get_current_settings
-from prefect.task_runners import TaskRunner
+import cloudpickle
 
 from pairlens.errors import InputError, PairlensError
-from pairlens.flows.runtime.workers import Crash
-from pairlens.models.folder import Model, open_model
+from pairlens.flows.runtime.cluster_worker import Assignment, check, compute
+from pairlens.flows.runtime.workers import Crash, Submit
+from pairlens.models.folder import Model
 from pairlens.storage.workspace import Workspace
+from pairlens.tasks.stage import ShardJob
 
 WAIT_SECONDS = 15
 NO_WORKER_SECONDS = 120
 
 
 @contextmanager
-def connected(
-    address: str, model: Model, workspace: Workspace
-) -> Iterator[tuple[TaskRunner[Any], int]]:
-    """The cluster's task runner, and its number of threads."""
+def connected(address: str, model: Model, workspace: Workspace) -> Iterator[tuple[Submit, int]]:
+    """A function that sends a shard to the cluster, and the cluster's number of threads."""
     try:
-        from distributed import KilledWorker
-        from prefect_dask.task_runners import DaskTaskRunner
+        from distributed import Client, KilledWorker
     except ImportError as error:
         raise InputError(
             "--dask needs the extra `dask`. Run `pip install '.[dask]'` in a clone of pairlens, "
             "here and on the workers."
         ) from error
 
-    with DaskTaskRunner(address=address, client_kwargs={"timeout": WAIT_SECONDS}) as runner:
-        try:
-            client: Any = runner.client
-        except (OSError, ValueError) as error:
-            raise PairlensError(
-                f"No Dask scheduler answers at {address} ({error}). Check the address, such as "
-                "tcp://127.0.0.1:8786."
-            ) from error
-        _check_workers(client, model, workspace)
+    try:
+        client: Any = Client(address, timeout=WAIT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise PairlensError(
+            f"No Dask scheduler answers at {address} ({error}). Check the address, such as "
+            "tcp://127.0.0.1:8786."
+        ) from error
+    assignment = Assignment.of(model, workspace)
+
+    def submit(job: ShardJob) -> Any:
+        return client.submit(compute, assignment, cloudpickle.dumps(job), pure=False)
+
+    with client:
+        _check_cluster(client, assignment)
         try:
             with _failing_without_workers(client):
-                yield runner, sum(client.nthreads().values())
+                yield submit, max(1, sum(client.nthreads().values()))
         except KilledWorker as error:
             raise Crash(
                 "Dask workers died again and again on one shard. Give each 2 GB of memory for "
@@ -60,6 +62,8 @@ def connected(
 @contextmanager
 def _failing_without_workers(client: Any) -> Iterator[None]:
     """Dask would wait for ever for a new worker. Closing the client cancels the waiting shards."""
+    from distributed.comm.core import CommClosedError
+
     done, gave_up = threading.Event(), threading.Event()
 
     def watch() -> None:
@@ -83,7 +87,7 @@ def _failing_without_workers(client: Any) -> Iterator[None]:
     except Exception as error:
         if gave_up.is_set():
             cause = f"The Dask cluster had no workers for {NO_WORKER_SECONDS} seconds. Start one"
-        elif isinstance(error, CancelledError):
+        elif isinstance(error, CancelledError | CommClosedError) or client.status != "running":
             cause = "The Dask scheduler was lost, or cancelled a shard. Check it"
         else:
             raise
@@ -92,38 +96,29 @@ def _failing_without_workers(client: Any) -> Iterator[None]:
         done.set()
 
 
-def _check_workers(client: Any, model: Model, workspace: Workspace) -> None:
+def _check_cluster(client: Any, assignment: Assignment) -> None:
     try:
         client.wait_for_workers(1, timeout=WAIT_SECONDS)
     except TimeoutError as error:
         raise PairlensError("The Dask cluster has no workers. Start one: `dask worker`.") from error
-    expected = version("pairlens"), model.path, model.version, workspace.marker
+    install = f"Install pairlens {assignment.release} there."
     try:
-        faults = client.run(_fault, *expected, get_current_settings().api.url)
-    except (ImportError, AttributeError) as error:
-        raise PairlensError(
-            f"A Dask worker cannot load pairlens ({error}). Install this release on each."
-        ) from error
-    for worker, fault in faults.items():
+        found = client.run_on_scheduler(version, "pairlens")
+    except ImportError as error:
+        raise PairlensError(f"The Dask scheduler lacks pairlens. {install}") from error
+    if found != assignment.release:
+        raise PairlensError(f"The Dask scheduler has pairlens {found}. {install}")
+    for worker, fault in client.run(check, assignment, on_error="return").items():
+        if isinstance(fault, ImportError | AttributeError):
+            raise PairlensError(
+                f"The Dask worker at {worker} cannot load pairlens ({fault}). {install}"
+            )
+        if isinstance(fault, OSError):  # Dask would ask it for its results for ever.
+            raise PairlensError(
+                f"The Dask scheduler cannot reach its worker at {worker}. Check that machine, its "
+                "firewall and the worker's --host, and run again."
+            )
+        if isinstance(fault, PairlensError):
+            raise type(fault)(f"The Dask worker at {worker} {fault}")
         if fault:
-            raise PairlensError(f"The Dask worker at {worker} {fault}")
-
-
-def _fault(release: str, model: Path, content: str, marker: Path, api: str) -> str | None:
-    """Runs on a worker, and says what keeps it from computing shards."""
-    from prefect.client.orchestration import SyncPrefectClient
-
-    if version("pairlens") != release:
-        return f"has pairlens {version('pairlens')}. Install {release} there."
-    if not marker.is_file():
-        return f"cannot see {marker.parent}. Put the workspace in a folder shared at one path."
-    if not model.is_dir() or open_model(model).version != content:
-        return (
-            f"lacks the model at {model}. Run `pairlens models export` into the shared folder, "
-            "and give that as --model."
-        )
-    with SyncPrefectClient(api) as prefect:
-        error = prefect.api_healthcheck()
-    if isinstance(error, Exception) and not hasattr(error, "response"):
-        return f"cannot reach Prefect at {api}. Set PREFECT_API_URL to a server that all can reach."
-    return None
+            raise fault

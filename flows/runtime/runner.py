@@ -11,11 +11,10 @@ from functools import partial
 from typing import Any, TypeVar
 
 import pyarrow as pa
-from prefect.futures import PrefectFuture
 from prefect.utilities.annotations import quote
 
 from pairlens.flows.runtime.progress import report
-from pairlens.flows.runtime.workers import THREADS_HERE, Workers, started
+from pairlens.flows.runtime.workers import THREADS_HERE, SentShard, Workers, started
 from pairlens.jobs.runner import Results, pairs_to_score, with_further
 from pairlens.jobs.second_opinion import SecondOpinion
 from pairlens.jobs.stored import stored_results, stored_shard
@@ -31,10 +30,10 @@ from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.active_runs import KeepFiles, active_run
 from pairlens.storage.workspace.manifest import Run, ShardEntry, run_of
 from pairlens.storage.workspace.shards import Rows, cut_shards
-from pairlens.storage.workspace.store import INPUT, Keys, StageStore, key_of, stage_keys
+from pairlens.storage.workspace.store import INPUT, StageStore, key_of, stage_keys
 from pairlens.tasks.ingest import ingest
 from pairlens.tasks.publish import publish
-from pairlens.tasks.stage import ShardJob, computes, run_shard, run_step
+from pairlens.tasks.stage import ShardJob, computes, run_step
 
 T = TypeVar("T")
 _STEPS = {"embed": "Encoding", "confirm": "Confirming", "judge": "Judging"}
@@ -163,12 +162,12 @@ class TaskRunner:
         files = (file for shard in shards for file in shard.keys.items())
         if workers != THREADS_HERE and all(self._store.has(*file) for file in files):
             workers = THREADS_HERE
-        sent: deque[tuple[ShardEntry, PrefectFuture[tuple[Keys, int]]]] = deque()
+        sent: deque[tuple[ShardEntry, SentShard]] = deque()
         finished = []
-        with started(workers, self.model, self.workspace) as (pool, at_once):
+        with started(workers, self.model, self.workspace) as (submit, at_once):
             for number, shard in enumerate(shards, 1):
                 job = ShardJob(number, shard.keys, self._store, self.model, stages)
-                sent.append((shard, pool.submit(run_shard, {"job": job})))
+                sent.append((shard, submit(job)))
                 while len(sent) >= (2 * at_once if number < len(shards) else 1):
                     oldest, future = sent.popleft()
                     keys, computed = future.result()

@@ -6,12 +6,12 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
-from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner, ThreadPoolTaskRunner
+from prefect.task_runners import ProcessPoolTaskRunner, ThreadPoolTaskRunner
 
 from pairlens.cores import THREADS, cores
 from pairlens.errors import InputError, PairlensError
@@ -20,6 +20,8 @@ from pairlens.flows.runtime.prefect_internals import exit_without_log_queue
 from pairlens.models.folder import Model
 from pairlens.storage.workspace import Workspace
 from pairlens.storage.workspace.shards import shards_at_once
+from pairlens.storage.workspace.store import Keys
+from pairlens.tasks.stage import ShardJob, run_shard
 
 
 class Crash(PairlensError):
@@ -43,11 +45,17 @@ class Workers(NamedTuple):
 THREADS_HERE = Workers()
 
 
+class SentShard(Protocol):
+    def result(self) -> tuple[Keys, int]:
+        """Waits for what `run_shard` returns."""
+
+
+Submit = Callable[[ShardJob], SentShard]
+
+
 @contextmanager
-def started(
-    workers: Workers, model: Model, workspace: Workspace
-) -> Iterator[tuple[TaskRunner[Any], int]]:
-    """A task runner, and the number of shards that it computes at once."""
+def started(workers: Workers, model: Model, workspace: Workspace) -> Iterator[tuple[Submit, int]]:
+    """A function that sends a shard to the workers, and the number that they compute at once."""
     count = workers.processes or shards_at_once()
     if workers.dask:
         from pairlens.flows.runtime.cluster import connected
@@ -58,7 +66,7 @@ def started(
         share = max(1, cores() // count)
         try:
             with _Processes(count, initializer=_set_up_worker, initargs=(share,)) as pool:
-                yield pool, count
+                yield lambda job: pool.submit(run_shard, {"job": job}), count
         except BrokenExecutor as error:
             raise Crash(
                 "A worker process was killed, perhaps for lack of memory. Finished stages are "
@@ -67,7 +75,7 @@ def started(
     else:
         threads: ThreadPoolTaskRunner[Any] = ThreadPoolTaskRunner(count)
         with threads:
-            yield threads, count
+            yield lambda job: threads.submit(run_shard, {"job": job}), count
 
 
 class _Processes(ProcessPoolTaskRunner):

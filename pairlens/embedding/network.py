@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-import os
+import secrets
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -99,7 +99,7 @@ class Network:
         del graph
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
-            partial = folder / f"{stem}.{os.getpid()}"
+            partial = folder / f"{stem}.{secrets.token_hex(6)}"  # Machines may share the folder.
             partial.write_bytes(built)
             kept = partial.replace(folder / f"{stem}-{hashlib.sha256(built).hexdigest()}.onnx")
             built = b""  # The largest network would else be in memory three times.

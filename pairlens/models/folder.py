@@ -58,7 +58,9 @@ class Model:
     _lock: RLock = field(default_factory=RLock, compare=False)
 
     def __reduce__(self) -> tuple[Callable[..., Model], tuple[Path, Mapping[str, Any]]]:
-        return open_model, (self.path, self.settings)
+        """Another machine may have pairlens, and so the shipped models, at another path."""
+        path, shipped = self.path.resolve(), SHIPPED.resolve()
+        return _reopened, (Path(path.name) if path.parent == shipped else path, self.settings)
 
     def with_settings(self, settings: Mapping[str, Any]) -> Model:
         """The same model, loaded once, with options that some of its stages read."""
@@ -219,6 +221,10 @@ def open_model(path: Path, settings: Mapping[str, Any] | None = None) -> Model:
     path = path.resolve()
     stamp = tuple((p.name, p.stat().st_mtime_ns, p.stat().st_size) for p in _parts(path))
     return _opened(path, stamp).with_settings(settings or {})
+
+
+def _reopened(path: Path, settings: Mapping[str, Any]) -> Model:
+    return open_model(path if path.is_absolute() else SHIPPED / path, settings)
 
 
 def model_names(trained: Path | None) -> dict[str, Path]:

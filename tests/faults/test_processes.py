@@ -138,8 +138,8 @@ def test_ctrl_c_is_named_when_a_library_wraps_it(cli, monkeypatch):
 @pytest.mark.slow
 def test_a_log_lock_that_a_dead_worker_holds_does_not_stop_the_exit():
     program = (
-        "from pairlens.flows.runtime.workers import Workers, started\n"
-        "with started(Workers(2), None, None) as (pool, _):\n"
+        "from pairlens.flows.runtime.workers import _Processes\n"
+        "with _Processes(2) as pool:\n"
         "    assert pool._subprocess_message_queue._wlock.acquire()\n"
     )
     subprocess.run([sys.executable, "-c", program], check=True, timeout=60)

@@ -7,10 +7,15 @@ import sys
 import threading
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 import pytest
+
+from pairlens.errors import PairlensError
+from pairlens.models.folder import find_model
+from pairlens.storage.workspace import Workspace
 
 
 def assert_same_rows(scored_examples):
@@ -90,15 +95,27 @@ def test_a_scheduler_that_does_not_answer_is_named(cli, server, pairs_file, monk
     assert call.status == 1 and f"No Dask scheduler answers at {address}" in call.err
 
 
-def test_a_worker_without_the_shared_folder_is_named(server, here):
-    from importlib.metadata import version
+def test_a_worker_says_what_it_lacks(server, here):
+    from prefect import flow
+    from prefect.settings import PREFECT_API_URL, temporary_settings
 
-    from pairlens.flows.runtime.cluster import _fault
-    from pairlens.models.folder import find_model
+    from pairlens.flows.runtime.cluster_worker import Assignment, check
 
-    model = find_model("fast")
-    given = version("pairlens"), model.path, model.version
-    assert "cannot see" in _fault(*given, here / "workspace.json", server)
-    (here / "workspace.json").touch()
-    assert _fault(*given, here / "workspace.json", server) is None
-    assert "lacks the model" in _fault(*given[:2], "other", here / "workspace.json", server)
+    @flow
+    def assigned(api):
+        with temporary_settings({PREFECT_API_URL: api}):
+            return Assignment.of(find_model("fast"), Workspace(here).create())
+
+    sound = assigned(server)
+    check(sound)
+    lacking = {
+        "Install 0.0 there": replace(sound, release="0.0"),
+        "cannot see": replace(sound, marker=here / "other/workspace.json"),
+        "lacks the model fast": replace(sound, model_version="other"),
+    }
+    for words, assignment in lacking.items():
+        with pytest.raises(PairlensError, match=words):
+            check(assignment)
+    with socket.socket() as closed, pytest.raises(PairlensError, match="cannot reach Prefect"):
+        closed.bind(("127.0.0.2", 0))
+        check(assigned(f"http://127.0.0.2:{closed.getsockname()[1]}/api"))
