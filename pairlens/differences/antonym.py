@@ -31,7 +31,8 @@ def _switching(side: Side, at: int) -> range:
     return word(at)
 
 
-def _opposed(side: Side, at: int, there: int) -> bool:
+def _opposed(side: Side, at: int, there: int, listed: set[str]) -> bool:
+    """`listed` are the opposites that the language lists for our word."""
     a, b = side.forms[at], side.other.forms[there]
     if a.key in side.language.SWITCHING_VERBS or b.key in side.language.SWITCHING_VERBS:
         ends = (
@@ -43,8 +44,7 @@ def _opposed(side: Side, at: int, there: int) -> bool:
     relation = side.relation.item(at, there)
     if a.key == b.key or relation & Relation.SYNONYM:
         return False
-    listed = (word for lemma in a.lemmas for word in side.language.opposites().get(lemma, ()))
-    if relation & Relation.ANTONYM or any(word in b.lemmas for word in listed):
+    if relation & Relation.ANTONYM or (listed and not listed.isdisjoint(b.lemmas)):
         return True
     # Opposites by an affix share their start or their end.
     if a.normal[:2] != b.normal[:2] and a.normal[-2:] != b.normal[-2:] and a.key[-3:] != b.key[-3:]:
@@ -59,11 +59,13 @@ def _opposed(side: Side, at: int, there: int) -> bool:
 def antonyms(side: Side) -> Iterator[Difference]:
     used: set[int] = set()
     ours, never_opposed = range(0), side.language.NEGATORS - {"no"}
+    opposites = side.language.opposites()
     for at in side.changed:
         if side.keys[at] in never_opposed or side.forms[at].number or at in ours:
             continue
+        listed = {own for lemma in side.forms[at].lemmas for own in opposites.get(lemma, ())}
         for there in side.counterparts(at):
-            if there not in used and _opposed(side, at, there):
+            if there not in used and _opposed(side, at, there, listed):
                 ours, theirs = _switching(side, at), _switching(side.other, there)
                 used.update(theirs)
                 yield Difference(Kind.ANTONYM, ours, theirs)

@@ -128,7 +128,8 @@ def _is_within_bound(side: Side, a: _Placed, b: _Placed) -> bool:
 
 
 def numbers(side: Side) -> Iterator[Difference]:
-    if not (_may_have_values(side) or _may_have_values(side.other)):
+    bare = [one for one in (side, side.other) if not _may_have_values(one)]
+    if len(bare) == 2 or not all(map(_placed, bare)):
         return
     ours, theirs = _placed(side), _placed(side.other)
     # Linked equal values go first. If a value is repeated, the changed one then remains.

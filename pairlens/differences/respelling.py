@@ -151,7 +151,7 @@ def respellings(a: Side) -> list[Difference]:
     theirs = dict(_joined(b, spelt[0]))
     found = [
         Difference(Kind.AGREED, span, theirs[letters])
-        for letters, span in _joined(a, spelt[1])
+        for letters, span in (_joined(a, spelt[1]) if theirs else ())
         if letters in theirs and len(span) != len(theirs[letters])
     ]
     for rule in (_initialisms, _single_words, _signs_in_words):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
+from pairlens.caching import cached_property
 from pairlens.ragged import Array
 from pairlens.text.doc import Doc
 from pairlens.text.wordnet import Relation
@@ -57,19 +56,18 @@ class Side(Doc):
         return self._counterparts[at]
 
     def _find_counterparts(self, at: int) -> list[int]:
-        changed = self.other.changed
-        found = [self.partner[at]]
+        changed, partner, keys = self.other.changed_set, self.partner, self.keys
+        found = [partner[at]]
         for step in (-1, 1):
-            near = at + step
-            while self.key(near) and (
-                self.partner[near] < 0 or self.key(near) in self.language.DETERMINERS
-            ):
-                near += step
-            if self.key(near) and abs(near - at) <= 3:
-                found += [self.partner[near] - step * distance for distance in (1, 2, 3)]
+            for near in (at + step, at + 2 * step, at + 3 * step):
+                if not (0 <= near < len(keys) and keys[near]):
+                    break
+                if (there := partner[near]) >= 0 and keys[near] not in self.language.DETERMINERS:
+                    found += there - step, there - 2 * step, there - 3 * step
+                    break
         if len(self.changed) * len(changed) <= _FEW_WORDS:
-            found += changed
-        return [there for there in dict.fromkeys(found) if there in self.other.changed_set]
+            found += self.other.changed
+        return list(filter(changed.__contains__, dict.fromkeys(found)))
 
     @cached_property
     def changed_set(self) -> frozenset[int]:

@@ -97,6 +97,9 @@ def _rows(shard: Shard, links: list[list[Link]]) -> Iterator[tuple[Any, ...]]:
         return [n for n, speaks in enumerate(spoken[bounds[text] : bounds[text + 1]]) if speaks]
 
     def phrase(text: int, numbers: list[int]) -> tuple[list[list[int]], str]:
+        if len(numbers) == 1:
+            start, end = starts[bounds[text] + numbers[0]], ends[bounds[text] + numbers[0]]
+            return [[start, end]], pairs.texts[text][start:end]
         spans: list[list[int]] = []
         for at, number in enumerate(numbers):
             if not at or numbers[at - 1] + 1 < number:

@@ -69,7 +69,8 @@ def score_table(shard: Shard, similarity: Array) -> pa.Table:
     kept, unranked = shard.pairs.take(best), numbers[0, best] < 0
 
     links = shard.table("align_chunks")
-    told, raised = _by_pair(links, best), _by_pair(flags.raised(shard.table("flags")), best)
+    told = _by_pair(links.select(["pair", "flags", *ALIGNMENT.names]), best)
+    raised = _by_pair(flags.raised(shard.table("flags")), best)
     reworded = set(ok[features["reworded"].to_numpy() > 0].tolist())
     language = shard.model.load(lexicon_of).language
     explanations = [

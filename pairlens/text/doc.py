@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import accumulate, pairwise
 
+from pairlens.caching import cached_property
 from pairlens.records import Span
 from pairlens.text.clauses import clause_starts
 from pairlens.text.language import Language
@@ -23,6 +24,8 @@ from pairlens.text.tagger import usual_tag
 from pairlens.text.values.parser import find_values
 from pairlens.text.values.value import Value, ValueKind
 from pairlens.text.words import Words
+
+_SPACE = re.compile(r"\s")
 
 
 class Doc:
@@ -68,7 +71,7 @@ class Doc:
         )
         following = (start for start, _ in self.spans[1:])
         spaced = [
-            word + " " * any(map(str.isspace, self.given[end:start]))
+            word + " " if end < start and _SPACE.search(self.given, end, start) else word
             for word, (_, end), start in zip(words, self.spans, [*following, 0], strict=True)
         ]
         return "".join(spaced), [0, *accumulate(map(len, spaced[:-1]))]
@@ -79,8 +82,10 @@ class Doc:
         return range(bisect_right(starts, start) - 1, bisect_left(starts, end))
 
     def _run_of_each_word(self, starts: Iterable[int]) -> list[range]:
-        bounds = pairwise(sorted({0, *starts, len(self.keys)}))
-        return [run for run in (range(*own) for own in bounds) for _ in run]
+        runs: list[range] = []
+        for start, end in pairwise(sorted({0, *starts, len(self.keys)})):
+            runs += [range(start, end)] * (end - start)
+        return runs
 
     @cached_property
     def statements(self) -> list[Statement]:

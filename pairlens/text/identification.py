@@ -12,6 +12,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from operator import sub
 from pathlib import Path
 from tempfile import gettempdir
 from threading import Lock
@@ -147,7 +148,7 @@ def _identify(text: str, beside_english: bool) -> str | None:
         told = (code for code, script in _OWN_SCRIPTS.items() if script.search(other))
         return next(told, None) or _likeliest(other, _COUNTED_IN_OTHER_SCRIPTS)
     prose = prose_of(text)
-    words = _WORD.findall(prose)
+    words = _WORD.findall(prose, concurrent=False)
     if is_in_doubt(prose):
         found = clues(prose)
         odds = sum(weight * found[name] for name, weight in _weights().items())
@@ -163,7 +164,7 @@ def _identify(text: str, beside_english: bool) -> str | None:
         least = _SURE_OF_NAME if is_name else (_SURE if has_loan else _LIKELY) * beside_english
         if odds > least or is_uncounted:
             return _likeliest(prose, _COUNTED)
-    known = sum(word.lower() in _dictionary()[0] for word in words)
+    known = sum(map(_dictionary()[0].__contains__, map(str.lower, words)))
     return "en" if known > _FEW or _distinctly_english(words) else None
 
 
@@ -172,20 +173,25 @@ def _weights() -> dict[str, float]:
     return dict(json.loads(WEIGHTS.read_bytes()))
 
 
+@lru_cache(maxsize=50_000)
+def _is_code(word: str) -> bool:
+    return bool(_CODE.search(word, concurrent=False))
+
+
 def prose_of(text: str) -> str:
     """Its words in Latin letters, without code."""
     text = text if text.isascii() else _OTHER_SCRIPT.sub("", unicodedata.normalize("NFKC", text))
-    prose = " ".join(w for w in text.split() if len(w) < 40 and not _CODE.search(w))
+    prose = " ".join([word for word in text.split() if len(word) < 40 and not _is_code(word)])
     return prose.lower() if prose.isupper() else prose
 
 
 def _distinctly_english(words: Sequence[str]) -> int:
-    return sum(word.lower() in English.DISTINCTLY_ENGLISH for word in words)
+    return sum(map(English.DISTINCTLY_ENGLISH.__contains__, map(str.lower, words)))
 
 
 def is_in_doubt(prose: str) -> bool:
     """False for text that its words show to be English."""
-    words = _WORD.findall(prose)
+    words = _WORD.findall(prose, concurrent=False)
     (known, names), english = _dictionary(), _distinctly_english(words)
     unknown = sum(w.lower() not in known and not (len(w) > 3 and w in names) for w in words)
     if english >= max(2, 0.15 * len(words)):
@@ -250,13 +256,8 @@ def clues(prose: str) -> dict[str, float]:
     folded = [word.casefold() for word in words]
     english = [in_english.get(word, _RAREST_IN_ENGLISH) for word in folded]
     # By how much each word is commoner in the language that has most of them.
-    leads = max(
-        (
-            [own.get(w, min(e, _UNCOUNTED)) - e for w, e in zip(folded, english, strict=True)]
-            for own in others
-        ),
-        key=sum,
-    )
+    unlisted = [min(own, _UNCOUNTED) for own in english]
+    leads = max((list(map(sub, map(own.get, folded, unlisted), english)) for own in others), key=sum)
     counts = {
         f"{kind}_{what}": 0.0
         for kind in ("name", "particle", "capital", "plain")

@@ -31,6 +31,10 @@ def _is_too_long(word: str) -> bool:
     return len(word) > min(_CHARACTERS_PER_SEPARATOR * separators, _LONGEST_PATH)
 
 
+def _has_long_run(text: str) -> bool:
+    return len(text) >= _SHORTEST and max(map(len, text.split()), default=0) >= _SHORTEST
+
+
 def long_words(text: str) -> Iterator[Span]:
     for run in _LONG_RUN.finditer(text):
         for word in _CANDIDATE.finditer(text, *run.span()):
@@ -47,8 +51,8 @@ def _stand_ins(text: str) -> Iterator[Edit]:
 
 def with_stand_ins(cleaned: Cleaned) -> Cleaned:
     """Each long word is replaced by its number, which keeps its place in the given text."""
-    return cleaned.edited(_stand_ins(cleaned.text))
+    return cleaned.edited(_stand_ins(cleaned.text)) if _has_long_run(cleaned.text) else cleaned
 
 
 def shortened(text: str) -> str:
-    return with_stand_ins(Cleaned.unchanged(text)).text
+    return with_stand_ins(Cleaned.unchanged(text)).text if _has_long_run(text) else text

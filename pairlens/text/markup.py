@@ -39,6 +39,9 @@ _OTHER_SIGNS = re.compile(
     r"[\[【$\\|\n]|^\s*(?:[-*+•–#>]|\(?\w{1,2}[.)]\s)"
     r"|\( ?(?i:source|doc|passage|context|chunk|see|from)"
 )
+# All markup has one of these signs or openings. Most texts have none, and are left at once.
+_ANY_SIGN = re.compile(r"[\x1b\x9b{!<*_`\\~&\[【$|\n(]")
+_ANY_OPENING = re.compile(r"\s*(?:[-+•–#>]|\w{1,2}[.)]\s)")
 _BLOCK_TAGS = set(
     "p div br hr li ul ol dl dt dd h1 h2 h3 h4 h5 h6 tr table thead tbody blockquote pre section "
     "article header footer nav main html body head title figure figcaption details summary".split()
@@ -124,6 +127,8 @@ class Cleaned:
 @lru_cache(maxsize=64)
 def clean(text: str, keep_layout: bool = False) -> Cleaned:
     """With `keep_layout`, lists, headings and tables stay, and HTML's become Markdown's."""
+    if not (_ANY_SIGN.search(text) or _ANY_OPENING.match(text)):
+        return Cleaned.unchanged(text)
     shown = Cleaned.unchanged(text).edited(
         [*((*found.span(), "") for found in _TERMINAL_CODE.finditer(text)), *_jira(text)]
     )

@@ -26,7 +26,8 @@ def _is_name(doc: Doc, at: int) -> bool:
     form, language = doc.forms[at], doc.language
     if form.mark or form.number or form.key in language.TITLES or form.text == "I":
         return False
-    capital, inside = form.text[0].isupper(), at > doc.sentences[at].start
+    capital = form.text[0].isupper()
+    inside = capital and at > 0 and at > doc.sentences[at].start
     if form.function:
         return capital and inside and form.text in language.MODALS_AS_NAMES
     if form.key in language.DAYS_AND_SEASONS or (form.name and (capital or len(form.key) > 3)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -14,6 +15,7 @@ _SOUNDS = [("ph", "f"), ("ck|c(?![eiyh])|q", "k"), ("c(?=[eiy])|z", "s"), ("(?<=
 _ANY_SLIP, _TWO_SLIPS = 5, 7
 
 
+@lru_cache(maxsize=4096)
 def _sound(word: str) -> str:
     """A word's first letter and its consonants, however they are spelt."""
     for spelling, sound in _SOUNDS:

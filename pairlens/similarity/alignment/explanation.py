@@ -46,7 +46,8 @@ def unscored(status: str, error: str | None = None) -> str:
 
 
 def quoted(phrase: str, limit: int = _MOST_CHARACTERS) -> str:
-    phrase = " ".join(_STRAY_MARKUP.sub("", clean(phrase).text).split()) or phrase
+    plain = _STRAY_MARKUP.sub("", clean(phrase).text, concurrent=False)
+    phrase = " ".join(plain.split()) or phrase
     cut = phrase if len(phrase) <= limit else head(phrase, limit - 1) + "…"
     return f"“{cut}”"
 
@@ -155,7 +156,9 @@ def _unmatched(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
 
 def _words(phrase: str) -> list[str]:
     plain = shortened(clean(phrase).text).casefold().replace("’", "'")
-    return list(map(without_presentation, _WORD.findall(plain)))
+    if plain.isascii() and plain.replace(" ", "").isalnum():
+        return plain.split()
+    return list(map(without_presentation, _WORD.findall(plain, concurrent=False)))
 
 
 def listed(phrases: list[str]) -> str:

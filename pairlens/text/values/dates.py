@@ -26,6 +26,7 @@ _IN_DIGITS = (
     r"(?<!\.)(?P<day>[0-3]?\d)(?P<sign>\.)(?P<month>[0-3]?\d)\.(?P<year>[12]\d{3})(?!\d)",
     r"(?:(?P<year>\d{4})\s?[年년]\s?)?(?P<month>[01]?\d)\s?[月월](?:\s?(?P<day>[0-3]?\d)\s?[日号號일])?",
 )
+_DIGIT = regex.compile(r"\d")
 _ZONE = r"(?:Z|[+-]\d\d:?\d\d(?![:\d]))?"
 
 
@@ -79,6 +80,11 @@ class Calendar:
         )
         self._dates = [regex.compile(_OPENS + own, regex.IGNORECASE) for own in dates]
         self._times = [regex.compile(own, regex.IGNORECASE) for own in times]
+        # Only these can match a text without digits: a month alone, and an hour in words.
+        self._dates_in_words = self._dates[-1:]
+        self._times_in_words = [
+            own for own in self._times if spelt in own.pattern or "name" in own.groupindex
+        ]
         days = _any_of(self._weekdays | self._short_weekdays)
         self._days = regex.compile(rf"{_OPENS}(?P<name>{days})s?{_CLOSES}", regex.IGNORECASE)
 
@@ -107,13 +113,14 @@ class Calendar:
         """In no particular order, and without overlaps."""
         found: list[Value] = []
         taken = bytearray(len(text))
+        has_digit = _DIGIT.search(text, concurrent=False)
         readers = (
-            *((pattern, self._date) for pattern in self._dates),
-            *((pattern, self._time) for pattern in self._times),
+            *((own, self._date) for own in (self._dates if has_digit else self._dates_in_words)),
+            *((own, self._time) for own in (self._times if has_digit else self._times_in_words)),
             (self._days, self._weekday),
         )
         for pattern, read in readers:
-            for match in pattern.finditer(text):
+            for match in pattern.finditer(text, concurrent=False):
                 if not any(taken[match.start() : match.end()]) and (values := list(read(match))):
                     taken[match.start() : match.end()] = b"\1" * len(match[0])
                     found += values

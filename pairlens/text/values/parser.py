@@ -23,6 +23,7 @@ _DASH = re.compile(r"\s?[-–~〜]\s?")
 _REACH = 24
 
 
+@lru_cache(maxsize=4096)
 def singular(word: str) -> str:
     """Good enough to tell that "seats" are what "per seat" is about."""
     return re.sub(r"ie$", "y", re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|(?<!s)s$", "", word.lower()))
@@ -121,8 +122,7 @@ class _Parser:
         if amount is None:
             parts = tuple(int(part[:18]) for part in re.findall(r"\d+", written))
             return Value(start, end, written, ValueKind.LABEL, readings=(parts,))
-        value = Value(start, end, written, amount=amount, precision=_precision(written, amount))
-        value = self._with_unit(value)
+        value = self._with_unit(start, end, amount)
         is_article = written.lower() in self._language.INDEFINITE_ARTICLES
         if is_article and (
             not value.units
@@ -160,8 +160,8 @@ class _Parser:
             yield singular(word[1])
             at = word.end()
 
-    def _with_unit(self, value: Value) -> Value:
-        text, start, end = self._text, value.start, value.end
+    def _with_unit(self, start: int, end: int, amount: float) -> Value:
+        text, precision = self._text, _precision(self._text[start:end], amount)
         has_space = text[start - 1 : start] in (" ", "\u00a0")
         sign = self._units.before(text, start - has_space)
         if sign and has_space and re.search(r"\d\s?\Z", text[max(sign[0] - 2, 0) : sign[0]]):
@@ -175,7 +175,7 @@ class _Parser:
                 factor, start = -factor, start - 1
         gap = self._around.qualifier.match(text, end + (text[end : end + 1] in "\u00a0\u202f"))
         at = gap.end() if gap else end
-        if value.amount < 1 and (whole := english_numbers.OF_ONE.match(text, at)):
+        if amount < 1 and (whole := english_numbers.OF_ONE.match(text, at)):
             at = whole.end()
         named, attached = self._units.after(text, at), _ATTACHED.match(text, end)
         if attached and attached[0] in English.ATTACHED_UNITS and not sign:
@@ -185,8 +185,8 @@ class _Parser:
         elif named and (not sign or units & named[1].units):
             end, units = named[0], units & named[1].units if sign else named[1].units
             factor *= named[1].factor
-        scaled = {"amount": value.amount * factor, "precision": value.precision * abs(factor)}
-        return self._spanning(replace(value, units=units, **scaled), start, end)  # type: ignore[arg-type]
+        scaled = amount * factor, precision * abs(factor)
+        return Value(start, end, text[start:end], ValueKind.AMOUNT, *scaled, units)
 
     def _period(self, start: int, at: int) -> Value | None:
         """The rate whose unit of time stands at this place."""
@@ -226,7 +226,7 @@ class _Parser:
             word = re.compile(r"\w+").match(self._text, found.end())
             per.append(named[1].units if named else [*noun, singular(word[0] if word else "")][0])
             at = named[0] if named else word.end() if word else found.end()
-        return replace(value, per=tuple(per)), rates
+        return replace(value, per=tuple(per)) if per else value, rates
 
     def _with_compounds(self, values: Sequence[Value]) -> list[Value]:
         """ "2 hours 30 minutes" and "5 ft 3 in" are one value each."""
