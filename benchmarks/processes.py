@@ -28,6 +28,7 @@ def measure(*command: object, folder: Path) -> Cost:
     """Runs in `folder`, which also holds Prefect's database. No running server is used."""
     env = {n: v for n, v in os.environ.items() if not n.startswith(("PREFECT_", "PAIRLENS_"))}
     env["PREFECT_HOME"] = str(folder / "prefect")
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # A clone would be compiled anew at each start.
     env["ORT_DISABLE_TELEMETRY"] = "1"
     largest = total = 0
     with (folder / "output.txt").open("w+") as output:

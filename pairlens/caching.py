@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from functools import cached_property as cached_property
 else:
 
-    class cached_property:  # noqa: N801
+    class cached_property:
         """As that of `functools`, which before Python 3.12 takes one lock for all instances."""
 
         def __init__(self, method: Callable[[Any], Any]) -> None:

@@ -40,6 +40,10 @@ class Channel:
         """The next message, or None once the other end has gone. Raises `Empty` at the timeout."""
         return self._received.get(timeout=timeout)
 
+    def has_news(self) -> bool:
+        """Whether `receive` would return at once."""
+        return not self._received.empty()
+
     def close(self) -> None:
         with suppress(OSError):
             self._outgoing.close()

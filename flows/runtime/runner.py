@@ -65,7 +65,7 @@ class TaskRunner:
         stages, runs, figures = with_further(self.model, further), [], []
         for source in sources:
             named = str(source.path), source.reading, source.content
-            shards = self._run_shards(self._ingest(source, stages), stages, self._workers)
+            shards = self._run_file(source, stages)
             shards, of_judge = self._judged(shards)
             figures.append(of_judge)
             runs.append(run_of(*named, self.model, self._store, shards))
@@ -129,18 +129,25 @@ class TaskRunner:
         publish(self.workspace, quote(run))  # type: ignore[call-overload]
         self.runs.append(run)
 
-    def _ingest(self, source: InputFile, stages: Sequence[Stage]) -> list[ShardEntry]:
-        """Reads the whole file first, so that a fault at its end is met before the model's work."""
-        shards, offset = [], 0
+    def _run_file(self, source: InputFile, stages: Sequence[Stage]) -> list[ShardEntry]:
+        """Reads the whole file first, so that a fault at its end is met before the model's work.
+
+        Telling the rows' languages is far slower, and is done while earlier shards are computed.
+        """
+        total = 0
+        for batch in source.batches():
+            report("Reading", total := total + len(batch.a))
+        return self._run_shards(self._ingest(source, stages), stages, self._workers, total)
+
+    def _ingest(self, source: InputFile, stages: Sequence[Stage]) -> Iterator[ShardEntry]:
+        offset = 0
         for number, batch in enumerate(cut_shards(source.batches(), self._shard_rows), 1):
             rows = Rows(batch, self.model)
             self._keep({INPUT: rows.input_key, PAIRS: rows.pairs_key})
             self.computed += computes(ingest, number, rows, self._store)
             self._keep(keys := stage_keys(rows.pairs_key, stages, self.model))
-            shards.append(ShardEntry(offset, len(batch.a), {INPUT: rows.input_key} | keys))
+            yield ShardEntry(offset, len(batch.a), {INPUT: rows.input_key} | keys)
             offset += len(batch.a)
-            report("Reading", offset)
-        return shards
 
     def _stored(self, tables: Sequence[pa.Table], stages: Sequence[Stage]) -> list[ShardEntry]:
         shards, offset = [], 0
@@ -154,26 +161,40 @@ class TaskRunner:
         return shards
 
     def _run_shards(
-        self, shards: list[ShardEntry], stages: Sequence[Stage], workers: Workers
+        self,
+        shards: Iterable[ShardEntry],
+        stages: Sequence[Stage],
+        workers: Workers,
+        total: int | None = None,
     ) -> list[ShardEntry]:
-        """Makes their missing stage files. Where a row fails, its shard gets other keys."""
-        step, total = _STEPS.get(stages[-1].name, "Scoring"), sum(shard.rows for shard in shards)
-        report(step, 0, total)
-        files = (file for shard in shards for file in shard.keys.items())
-        if workers != THREADS_HERE and all(self._store.has(*file) for file in files):
-            workers = THREADS_HERE
+        """Makes their missing stage files. Where a row fails, its shard gets other keys.
+
+        Given the `total` of their rows, threads begin before the last shard has come.
+        """
+        if total is None or workers != THREADS_HERE:
+            shards = list(shards)
+            total = sum(shard.rows for shard in shards)
+            files = (file for shard in shards for file in shard.keys.items())
+            if workers != THREADS_HERE and all(self._store.has(*file) for file in files):
+                workers = THREADS_HERE
+        report(step := _STEPS.get(stages[-1].name, "Scoring"), 0, total)
         sent: deque[tuple[ShardEntry, SentShard]] = deque()
         finished = []
+
+        def wait_until(left: int) -> None:
+            while len(sent) > left:
+                oldest, future = sent.popleft()
+                keys, computed = future.result()
+                if keys != oldest.keys:
+                    self._keep(keys)
+                finished.append(replace(oldest, keys=keys))
+                self.computed += computed
+                report(step, oldest.offset + oldest.rows, total)
+
         with started(workers, self.model, self.workspace) as (submit, at_once):
             for number, shard in enumerate(shards, 1):
                 job = ShardJob(number, shard.keys, self._store, self.model, stages)
                 sent.append((shard, submit(job)))
-                while len(sent) >= (2 * at_once if number < len(shards) else 1):
-                    oldest, future = sent.popleft()
-                    keys, computed = future.result()
-                    if keys != oldest.keys:
-                        self._keep(keys)
-                    finished.append(replace(oldest, keys=keys))
-                    self.computed += computed
-                    report(step, oldest.offset + oldest.rows, total)
+                wait_until(2 * at_once - 1)
+            wait_until(0)
         return finished

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from urllib.request import getproxies
 
@@ -29,6 +29,8 @@ DEFAULTS = {
 _EMBEDDED = {
     "PREFECT_UI_ENABLED": "false",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    # To tell whether its blocks have changed, it would import every integration, such as Dask's.
+    "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
     "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "1000",
 }
@@ -59,13 +61,16 @@ def server_starting() -> Iterator[None]:
 
 @contextmanager
 def prefect_session(
-    meanwhile: Callable[[], None] | None = None, port: int | None = None
+    meanwhile: Callable[[], None] | None = None,
+    port: int | None = None,
+    if_idle: Iterable[object] = (),
 ) -> Iterator[None]:
     """Flows can be called inside this block. Import them inside it too.
 
     They report to the server that Prefect is configured for, or else to an embedded one that
-    lasts as long as the block. `meanwhile` is called while that server starts. With a `port` (0
-    for any), it also runs schedules and shows the UI.
+    lasts as long as the block. `meanwhile` is called while that server starts, and then steps of
+    `if_idle` are taken until it has. With a `port` (0 for any), it also runs schedules and shows
+    the UI.
     """
     set_defaults()
     with ExitStack() as stack:
@@ -85,6 +90,8 @@ def prefect_session(
         else:
             if meanwhile:
                 meanwhile()
+            if server:
+                server.wait_through(if_idle)
             stack.enter_context(_reporting_to(server.url() if server else os.environ[API_URL]))
         yield
 
@@ -144,6 +151,13 @@ class _EmbeddedServer:
         )
         self._child.send(self._port)
         return self
+
+    def wait_through(self, steps: Iterable[object]) -> None:
+        """Takes these steps, but none after the server has answered or failed."""
+        left = iter(steps)
+        with suppress(StopIteration):
+            while not self._child.has_news():
+                next(left)
 
     def url(self) -> str:
         """Waits until the server answers."""

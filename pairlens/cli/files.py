@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,6 +29,8 @@ from pairlens.storage.workspace.manifest import read_run
 from pairlens.storage.workspace.store import StageStore
 from pairlens.storage.writing import check_output, write_stream
 from pairlens.storage.writing.output import plan_outputs
+from pairlens.text.identification import identify
+from pairlens.text.screening import plain
 
 SHOWN_ROWS = 10
 Summary = dict[str, Any]
@@ -78,7 +82,7 @@ def run_files(
         screen.print(summary_view(summary), soft_wrap=True)
 
     say_columns(source for source, _ in planned)
-    with flow_session(args) as call:
+    with flow_session(args, _head_start(planned[0][0])) as call:
         for source, options in planned:
             source.check_unchanged()
             summary = call(options)
@@ -93,6 +97,14 @@ def run_files(
                 say(f"{shortest(summary['file'])}: {why}")
                 status = GATE_NOT_PASSED
     return status
+
+
+def _head_start(source: InputFile) -> Iterator[object]:
+    """Tells the languages of the first rows. The run finds them cached, and the word lists read."""
+    with suppress(Exception):  # The run will meet it again, and report it.
+        for batch in islice(source.batches(), 1):
+            for text in batch.a:
+                yield identify(plain(text, batch.raw_text) or "")
 
 
 def under_pass_rate(summary: Summary, least: float | None) -> str | None:

@@ -35,6 +35,7 @@ from pairlens.cli import (
     train,
     verify,
 )
+from pairlens.cli.startup import import_without_extras
 from pairlens.embedding import device
 from pairlens.errors import PairlensError
 from pairlens.report.terminal import printable
@@ -114,6 +115,8 @@ def main(argv: Sequence[str] | None = None) -> int:
                 from pairlens.flows.runtime.session import server_starting
 
                 stack.enter_context(server_starting())
+                if argv is None:
+                    import_without_extras()
             status = int(args.run(args))
         sys.stdout.flush()
     except PairlensError as error:

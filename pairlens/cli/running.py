@@ -33,7 +33,9 @@ def say_columns(sources: Iterable[InputFile]) -> None:
 
 
 @contextmanager
-def flow_session(args: Namespace) -> Iterator[Callable[[WithModel], dict[str, Any]]]:
+def flow_session(
+    args: Namespace, if_idle: Iterable[object] = ()
+) -> Iterator[Callable[[WithModel], dict[str, Any]]]:
     """Waits for the server. Yields a function that calls the command's flow, `args.flow`.
 
     The flow is imported inside the block, since Prefect's settings must be made first.
@@ -56,7 +58,7 @@ def flow_session(args: Namespace) -> Iterator[Callable[[WithModel], dict[str, An
 
     with ExitStack() as stack:
         with progress_bar("Starting"):
-            stack.enter_context(prefect_session(meanwhile=preload))
+            stack.enter_context(prefect_session(meanwhile=preload, if_idle=if_idle))
         yield call
 
 

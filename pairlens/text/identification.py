@@ -257,7 +257,9 @@ def clues(prose: str) -> dict[str, float]:
     english = [in_english.get(word, _RAREST_IN_ENGLISH) for word in folded]
     # By how much each word is commoner in the language that has most of them.
     unlisted = [min(own, _UNCOUNTED) for own in english]
-    leads = max((list(map(sub, map(own.get, folded, unlisted), english)) for own in others), key=sum)
+    leads = max(
+        (list(map(sub, map(own.get, folded, unlisted), english)) for own in others), key=sum
+    )
     counts = {
         f"{kind}_{what}": 0.0
         for kind in ("name", "particle", "capital", "plain")

@@ -25,6 +25,7 @@ _RULES = [
     for kind, rules in English.INFLECTIONS.items()
     for ending, instead in (rule.split(":") for rule in rules.split())
 ]
+_ENDINGS = tuple({ending: None for _, ending, _ in _RULES})
 
 
 class Relation(IntEnum):
@@ -69,8 +70,9 @@ class WordNet:
             irregular = self._lists["bases"]
             found = irregular.values[irregular.offsets[row] : irregular.offsets[row + 1]].tolist()
             found += [row] if self.classes[row] else []
-        for kind, ending, instead in _RULES if len(word) > 3 else ():
-            if word.endswith(ending) and not word.endswith("ss"):
+        may_be_inflected = len(word) > 3 and word.endswith(_ENDINGS) and not word.endswith("ss")
+        for kind, ending, instead in _RULES if may_be_inflected else ():
+            if word.endswith(ending):
                 base = self._rows.get(word.removesuffix(ending) + instead)
                 # `owner` and `customer` are no comparatives.
                 noun = ending == "er" and row is not None and self.classes[row] == 1

@@ -53,6 +53,14 @@ def test_help_and_inspect_import_nothing_slow(process, examples):
     assert not imported(process("inspect", examples, **timed)) & slow
 
 
+@pytest.mark.slow
+def test_score_imports_no_library_that_it_does_not_use(process, server, pairs_file):
+    """A refused import is listed too, but without the library's parts."""
+    call = process("score", pairs_file, "--json", python=["-X", "importtime"])
+    assert "lightgbm" in imported(call) and call.json["computed"]
+    assert " sklearn." not in call.err and " pandas." not in call.err
+
+
 def test_text_stays_text():
     result = pairlens.compare("[red]Hi[/] <script>x</script> \x1b[2J :smile:", "Hi <b>")
     assert "[red]Hi[/] <script>x</script> \\x1b[2J :smile:" in repr(result)

@@ -61,3 +61,17 @@ def test_terminal_codes_are_markup(text):
     assert text[slice(*cleaned.given(6, 14))] == "uploaded"
     plain = pairlens.compare(cleaned.text, "Photo uploaded")
     assert pairlens.compare(text, "Photo uploaded").similarity == plain.similarity
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        *(f"{opening} Go on" for opening in "- * + • – # > 1. a) (a) h1. bq.".split()),
+        *(f"Go on{end}" for end in (" [1]", "【1】", " (source 2)", "<br>", "\x1b[0m", "\x9b0m")),
+        *(f"Go {sign}on{sign}" for sign in ("*", "_", "`", "{color}")),
+        "Go on !map.png!",
+        "Go&#32;on",
+    ],
+)
+def test_one_kind_of_markup_alone_is_found(marked):
+    assert clean(marked).text.strip() == "Go on"

@@ -5,6 +5,7 @@ import pytest
 from pairlens.text.english import ENGLISH
 from pairlens.text.language import Language
 from pairlens.text.outline import parse
+from pairlens.text.values.dates import calendar_of
 from pairlens.text.values.fields import caption_of, statement_values
 from pairlens.text.values.parser import find_values
 from pairlens.text.values.value import meets, states
@@ -101,3 +102,16 @@ def test_a_caption_or_a_key_adds_to_a_value(source, right, wrong):
     values = [value for own in statements for value in statement_values(own, caption, ENGLISH)]
     assert any(states(value, one(right)) for value in values)
     assert not any(states(value, one(wrong)) for value in values)
+
+
+@pytest.mark.parametrize(
+    "written",
+    "2025-03-04|2025-03|3/4/25|3.4.2025|4th of Sept|MARCH 4|May 2025|2025-03-04T09:30|14:05|3 p.m.|"
+    "3pm|9 Uhr|9 uur|9 o'clock|nine o'clock|half past two|two pm|2 to 4 am|noon|Mondays|Tues".split(
+        "|"
+    ),
+)
+def test_plain_english_has_the_dates_that_every_pattern_would_find(written):
+    """Patterns are skipped only for a text in ASCII."""
+    find, text = calendar_of("en").find, f"It is due {written} at the latest."
+    assert find(text) == find(f"{text} Olé.") != []

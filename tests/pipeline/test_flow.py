@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import socket
@@ -182,6 +183,13 @@ def test_shards_do_not_depend_on_the_readers_batches(batch_rows):
     shards = list(cut_shards(batches, 4))
     assert [shard.a for shard in shards] == [texts[:4], texts[4:8], texts[8:]]
     assert all(shard.input["t"].to_pylist() == shard.ids == shard.a for shard in shards)
+
+
+def test_a_fault_at_a_files_end_is_met_before_any_shard_is_computed(cli, server, here):
+    rows = "".join(f'{{"a": "A dog barks {n} times", "b": "A dog barks"}}\n' for n in range(30_000))
+    Path("cut.jsonl.gz").write_bytes(gzip.compress(rows.encode())[:-20])
+    assert cli("score", "cut.jsonl.gz").status == 2
+    assert not list(here.glob("pairlens-data/stages/embed/*"))
 
 
 def test_a_file_that_changes_during_a_run_fails_it(pairs_file):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -26,7 +27,6 @@ _IN_DIGITS = (
     r"(?<!\.)(?P<day>[0-3]?\d)(?P<sign>\.)(?P<month>[0-3]?\d)\.(?P<year>[12]\d{3})(?!\d)",
     r"(?:(?P<year>\d{4})\s?[年년]\s?)?(?P<month>[01]?\d)\s?[月월](?:\s?(?P<day>[0-3]?\d)\s?[日号號일])?",
 )
-_DIGIT = regex.compile(r"\d")
 _ZONE = r"(?:Z|[+-]\d\d:?\d\d(?![:\d]))?"
 
 
@@ -80,13 +80,15 @@ class Calendar:
         )
         self._dates = [regex.compile(_OPENS + own, regex.IGNORECASE) for own in dates]
         self._times = [regex.compile(own, regex.IGNORECASE) for own in times]
-        # Only these can match a text without digits: a month alone, and an hour in words.
-        self._dates_in_words = self._dates[-1:]
-        self._times_in_words = [
-            own for own in self._times if spelt in own.pattern or "name" in own.groupindex
-        ]
         days = _any_of(self._weekdays | self._short_weekdays)
         self._days = regex.compile(rf"{_OPENS}(?P<name>{days})s?{_CLOSES}", regex.IGNORECASE)
+        # The patterns are slow. One can match English in ASCII only if its cue does, in lower case.
+        hours = _any_of(self._periods | self._hours | English.CLOCK_OFFSETS)
+        self._cues = [
+            re.compile(rf"(?:{_any_of(self._months)})(?![a-z])|\d[-/.]\d"),
+            re.compile(rf"(?:{hours})(?![a-z])|clock|uhr|uur|\d:\d"),
+            re.compile(rf"(?:{days})s?(?![a-z])"),
+        ]
 
     def _read_locale(self, code: str) -> None:
         from babel import Locale, UnknownLocaleError
@@ -113,11 +115,13 @@ class Calendar:
         """In no particular order, and without overlaps."""
         found: list[Value] = []
         taken = bytearray(len(text))
-        has_digit = _DIGIT.search(text, concurrent=False)
+        lower = text.lower() if self._is_english and text.isascii() else None
+        kinds = (self._dates, self._date), (self._times, self._time), ([self._days], self._weekday)
         readers = (
-            *((own, self._date) for own in (self._dates if has_digit else self._dates_in_words)),
-            *((own, self._time) for own in (self._times if has_digit else self._times_in_words)),
-            (self._days, self._weekday),
+            (pattern, read)
+            for cue, (patterns, read) in zip(self._cues, kinds, strict=True)
+            if lower is None or cue.search(lower)
+            for pattern in patterns
         )
         for pattern, read in readers:
             for match in pattern.finditer(text, concurrent=False):
