@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, cached_property
 from typing import Any, ParamSpec, TypeVar
 
@@ -14,6 +15,7 @@ from prefect.states import Completed
 from pairlens.errors import TransientError, cause_in_row
 from pairlens.models.folder import Model
 from pairlens.recipes import stages_of
+from pairlens.stages import embed
 from pairlens.stages.failures import with_failures_marked
 from pairlens.stages.stage import PAIRS, Shard, Stage
 from pairlens.storage.workspace.store import Keys, StageStore, key_with_errors, stage_keys
@@ -41,8 +43,10 @@ class ShardJob:
     """One shard's work. It names its files, so it can go to any worker.
 
     By default the `stages` are the model's. It is no dataclass because Prefect would walk, and
-    copy, the fields of one.
+    copy, the fields of one. Jobs that share a lock as their `encoding_turn` encode one at a time.
     """
+
+    encoding_turn: AbstractContextManager[object] = nullcontext()
 
     def __init__(
         self, number: int, keys: Keys, store: StageStore, model: Model, stages: Sequence[Stage] = ()
@@ -80,7 +84,8 @@ class OpenShard:
         store, key = self.job.store, self.job.keys[name]
         if store.has(name, key):
             return outcome(computed=False)
-        self.shard.tables[name] = table = self.job.stages[name].compute(self.shard)
+        with self.job.encoding_turn if name == embed.STAGE.name else nullcontext():
+            self.shard.tables[name] = table = self.job.stages[name].compute(self.shard)
         store.write(name, key, table)
         return outcome(computed=True)
 

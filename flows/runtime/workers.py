@@ -6,12 +6,14 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol, Self
 
 from prefect.task_runners import ProcessPoolTaskRunner, ThreadPoolTaskRunner
+from threadpoolctl import threadpool_limits
 
 from pairlens.cores import THREADS, cores
 from pairlens.errors import InputError, PairlensError
@@ -73,9 +75,26 @@ def started(workers: Workers, model: Model, workspace: Workspace) -> Iterator[tu
                 "kept: run again, with fewer --workers if it recurs."
             ) from error
     else:
-        threads: ThreadPoolTaskRunner[Any] = ThreadPoolTaskRunner(count)
-        with threads:
-            yield lambda job: threads.submit(run_shard, {"job": job}), count
+        with _in_threads(count) as submit:
+            yield submit, count
+
+
+@contextmanager
+def _in_threads(count: int) -> Iterator[Submit]:
+    """Encoding fills all cores, and the later stages only one, since they are mostly Python.
+
+    So shards encode in turn. Else they would all encode at once, and then all wait for the GIL.
+    """
+    threads: ThreadPoolTaskRunner[Any] = ThreadPoolTaskRunner(count)
+    turn = threading.Lock()
+
+    def submit(job: ShardJob) -> SentShard:
+        job.encoding_turn = turn
+        return threads.submit(run_shard, {"job": job})
+
+    # A pair's matrices are small, and BLAS's threads would spin while they wait for a core.
+    with threadpool_limits(1, "blas"), threads:
+        yield submit
 
 
 class _Processes(ProcessPoolTaskRunner):
@@ -102,8 +121,6 @@ def _block_ctrl_c(blocked: bool) -> None:
 
 def _set_up_worker(threads: int) -> None:
     """A worker keeps to its share of the cores, and ends at Ctrl-C or with its parent."""
-    from threadpoolctl import threadpool_limits
-
     os.environ[THREADS] = str(threads)
     threadpool_limits(threads)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
