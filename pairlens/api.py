@@ -96,20 +96,21 @@ def verify(
     from pairlens.storage.cells import source_texts
     from pairlens.storage.reading.conversation import read_conversation
     from pairlens.storage.reading.conversation.notes import skipped_note
-    from pairlens.storage.reading.last_reply import last_reply
 
     kinds = {"source": source, "reference": reference, "points": points}
     given = {kind: _plain_list(texts) for kind, texts in kinds.items() if texts is not None}
+    logs = None
     if messages is not None:
         conversation = read_conversation(_plain_list(messages))
         if conversation.fault:
             raise InputError(f"--messages cannot be read. {conversation.fault}")
         if conversation.skipped:
             warnings.warn(f"In the messages, {skipped_note(conversation.skipped)}.", stacklevel=4)
-        turns = last_reply(conversation)
-        answer, question = turns.answer if answer is None else answer, question or turns.question
+        log = conversation.up_to_last_reply() if answer is None else conversation.awaiting_reply()
+        answer, question = log.answer if answer is None else answer, question or log.question
+        logs = [log]
         own = given.pop("source", [])
-        given = {"source": [*(own if isinstance(own, list) else [own]), *turns.sources]} | given
+        given = {"source": [*(own if isinstance(own, list) else [own]), *log.sources]} | given
     if not given or ("points" in given and len(given) > 1):
         raise InputError("Give --source or --messages, --reference, or both; or else --points.")
     if "source" in given:
@@ -120,9 +121,8 @@ def verify(
     (against, texts), *more = given.items()
     references = [more[0][1]] if more else None
     model = model_for(options)
-    pairs = number_checks(
-        [answer], [texts], router_of(model), against, [question], None, options.raw_text, references
-    )
+    row_given = [answer], [texts], router_of(model), against, [question]
+    pairs = number_checks(*row_given, None, options.raw_text, references, logs)
     shard = computed_shard(model, pairs, stages_of(model))
     if options.judge:
         (shard,), figures = judged_in_memory(model, iter([shard]))

@@ -140,6 +140,12 @@ class Deciding(Judging):
         "fail",
         choices=("pass", "fail"),
     )
+    turns: str = option(
+        "which of the assistant's replies in a conversation are checked",
+        None,
+        "last",
+        choices=("last", "all"),
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -31,6 +31,7 @@ from pairlens.stages import (
     relevance,
     score,
     screen,
+    turns,
     unchecked,
     verdict,
 )
@@ -79,6 +80,7 @@ CHECK = Recipe(
     ),
     measure="support",
 )
+ALL_TURNS = Recipe(turns.for_each_reply(CHECK.stages), measure=CHECK.measure)
 RECIPES = {"fast": FAST, "accurate": ACCURATE, "check": CHECK}
 
 
@@ -99,6 +101,8 @@ PAPERS = {"dt-team": _dt_team, "fbk": _fbk}
 
 
 def recipe_of(model: Model) -> Recipe:
+    if model.recipe == "check" and model.settings.get("turns") == "all":
+        return ALL_TURNS
     if model.recipe in RECIPES:
         return RECIPES[model.recipe]
     if model.recipe not in PAPERS:

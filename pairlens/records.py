@@ -64,6 +64,7 @@ class Unchecked:
     text: str
     span: Span
     reason: str
+    turn: int | None = None
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Claim:
     `unsupported` has the spans of the words at fault, in the text that holds the claim. `citation`
     is `right` or `wrong` if the claim cites any sources. `derivation` shows how a value that the
     sources do not state follows from them, or what the right value is. An `unsure` verdict should
-    not be acted on unread.
+    not be acted on unread. In a conversation, `turn` numbers the message that holds the claim.
     """
 
     text: str
@@ -87,12 +88,14 @@ class Claim:
     against: str
     derivation: str | None = None
     unsure: bool = False
+    turn: int | None = None
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Claim:
         evidence = [Evidence(e["text"], tuple(e["span"]), e["index"]) for e in row["evidence"]]
         span, unsupported = tuple(row["span"]), [tuple(own) for own in row["unsupported"]]
-        further = (row[name] for name in ("cited", "citation", "against", "derivation", "unsure"))
+        names = "cited", "citation", "against", "derivation", "unsure", "turn"
+        further = (row[name] for name in names)
         return cls(
             row["text"], span, row["verdict"], row["support"], evidence, unsupported, *further
         )

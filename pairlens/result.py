@@ -126,7 +126,7 @@ class CheckResult:
     def from_row(cls, row: dict[str, Any]) -> CheckResult:
         claims = [Claim.from_row(claim) for claim in row["claims"]]
         columns = {name: row[name] for name in (*_CHECKED, *DIAGNOSIS, "reference_index")}
-        unchecked = [Unchecked(p["text"], tuple(p["span"]), p["reason"]) for p in row["unchecked"]]
+        unchecked = [Unchecked(**own | {"span": tuple(own["span"])}) for own in row["unchecked"]]
         return cls(**columns, claims=claims, unchecked=unchecked, _row=row)
 
     @property

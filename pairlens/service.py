@@ -70,6 +70,7 @@ class Verify(Body):
     messages: list[dict[str, Any]] | dict[str, Any] | None = None
     threshold: float | None = Field(None, ge=0, le=1)
     refusal: Literal["pass", "fail"] = "fail"
+    turns: Literal["last", "all"] = "last"
 
 
 def _depth(body: bytes) -> int:

@@ -19,6 +19,7 @@ from pairlens.checking.passages import Passage, passages_of
 from pairlens.checking.pieces import openings_of, remainders_of
 from pairlens.checking.references import lettered, parts_of, passages_for
 from pairlens.checking.speech_acts import ActClassifier, SpeechAct
+from pairlens.checking.user_words import as_said
 from pairlens.text.casing import capitalised_words, truecased
 from pairlens.text.grammar import is_fragment
 from pairlens.text.markup import clean
@@ -27,15 +28,22 @@ from pairlens.text.statement import Statement
 
 _MAX_QUESTION_WORDS = 80
 _ONLY_CHATTER = 0.9
+_ASKING = re.compile(r"(?:^|(?<=[.!?。！？] ))(?:[^.!?。！？]|\.(?! ))+[?？]")
 
 
 class Row(NamedTuple):
-    """`others` are the answer's sources, references or points, as `against` says."""
+    """`others` are the answer's sources, references or points, as `against` says.
+
+    The `question` of a reply in a conversation is the user's last message, which may ask nothing.
+    `said` numbers the sources that are only the user's word.
+    """
 
     against: str
     answer: str
     others: tuple[str, ...]
     question: str
+    is_reply: bool = False
+    said: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,11 @@ class Case:
 def plain_question(given: str) -> str:
     """Without markup. Of a long prompt, the end is what asks."""
     return " ".join(clean(given[-4000:]).text.split()[-_MAX_QUESTION_WORDS:])
+
+
+def last_question(message: str) -> str:
+    """The last of a message's sentences that asks something."""
+    return "".join(_ASKING.findall(message)[-1:]).strip()
 
 
 class CaseMaker:
@@ -128,11 +141,14 @@ class CaseMaker:
     def _case(self, row: Row, answer: list[Statement]) -> Case:
         question = plain_question(row.question)
         if row.against == "source":
+            asked = last_question(question) if row.is_reply else question
             claims, refused = self._claims(
-                0, row.answer, answer, question, whole=False, finds_verdicts=True
+                0, row.answer, answer, asked, whole=False, finds_verdicts=True
             )
             cased_by = row.answer if any(map(str.islower, row.others)) else None
             passages = self._passages(row.others, cased_by)
+            if row.said:
+                passages = tuple(as_said(p) if p.index in row.said else p for p in passages)
             return Case(
                 [[(claim, passages) for claim in claims]], question, refused, has_sources=True
             )

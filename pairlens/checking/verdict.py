@@ -141,6 +141,8 @@ def words_at_fault(claim: Row, word_risks: Sequence[float]) -> list[list[int]]:
 
 
 def unchecked(status: str, error: str | None) -> str:
+    if status == "malformed" and error:
+        return f"Not checked: the conversation could not be read. {error}"
     return _UNCHECKED[status].format(error=error or NOT_ENGLISH)
 
 
@@ -162,6 +164,10 @@ def differing(claim: Row) -> str:
     if claim["verdict"] == "absent":  # Words that the evidence has are only wrongly joined.
         marked = [words for words in marked if any(word in words for word in claim["missing"])]
     return ", ".join(map(_quoted, [words for words in marked if words != claim["text"]][:3]))
+
+
+def on_users_word(claim: Row) -> str:
+    return f"This rests on the user's word alone: {_sentence(_quoted(claim['text']))}"
 
 
 def explain(claims: Sequence[Row], against: str, refused: bool) -> str:

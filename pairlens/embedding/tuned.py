@@ -18,6 +18,7 @@ from pairlens.records import Folder
 
 ADAPTERS, RANGES = "tuned-adapters.safetensors", "tuned-ranges.safetensors"
 PARTS = (ADAPTERS, RANGES)
+REPLY_ADAPTERS = "tuned-reply-adapters.safetensors"
 
 
 class Marked(NamedTuple):
@@ -30,8 +31,8 @@ class Marked(NamedTuple):
     spans: Array | None
 
 
-def with_adapters(checkpoint: Checkpoint, folder: Folder) -> Checkpoint:
-    return replace(checkpoint, adapters=folder / ADAPTERS)
+def with_adapters(checkpoint: Checkpoint, folder: Folder, name: str = ADAPTERS) -> Checkpoint:
+    return replace(checkpoint, adapters=folder / name)
 
 
 def tokens_in(
@@ -46,10 +47,10 @@ def tokens_in(
 class _Int8:
     """The adapters are merged into the weights when the 8-bit graph is built."""
 
-    def __init__(self, checkpoint: Checkpoint, folder: Folder) -> None:
+    def __init__(self, checkpoint: Checkpoint, folder: Folder, adapters: str) -> None:
         self.labels = entailment_labels(checkpoint)
         self.network = Network.quantised(
-            with_adapters(checkpoint, folder),
+            with_adapters(checkpoint, folder, adapters),
             folder / RANGES,
             lambda graph: [graph.logits(), graph.token_logits()],
         )
@@ -59,9 +60,11 @@ class _Int8:
 
 
 class TunedEntailment(Entailment):
+    adapters = ADAPTERS
+
     @cached_property
     def _int8(self) -> _Int8:
-        return _Int8(self.checkpoint, self._folder)
+        return _Int8(self.checkpoint, self._folder, self.adapters)
 
     @property
     def _network(self) -> EntailmentNetwork:
@@ -89,3 +92,9 @@ class TunedEntailment(Entailment):
                 network = self._int8.network
             network.run(Ragged.of([encoded[at].ids for at in short]), keep)
         return [found[at] for at in range(len(pairs))]
+
+
+class ReplyEntailment(TunedEntailment):
+    """Tuned further, on the replies of conversations."""
+
+    adapters = REPLY_ADAPTERS

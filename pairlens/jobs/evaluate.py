@@ -33,7 +33,11 @@ def _judged_columns(shard: Shard) -> dict[str, Array]:
     if "verdict" in results.column_names:
         found["passes"] = results["verdict"].to_numpy() == "pass"
         found["unsure"] = results["unsure"].fill_null(False).to_numpy()
-        found["error_chance"] = results["error_chance"].fill_null(0).to_numpy()  # A judge's rows.
+        found["error_chance"] = results["error_chance"].fill_null(0).to_numpy()
+        found["by_judge"] = (
+            pc.not_equal(results["judged_by"], "pairlens").fill_null(False).to_numpy()
+        )
+        found["own_passes"] = shard.table("verdict")["verdict"].to_numpy() == "pass"
     if "nearest_answer" in results.column_names:
         seen = pc.equal(results["nearest_answer"], shard.pairs["a"].take(results["pair"]))
         found["seen"] = seen.fill_null(False).to_numpy()
@@ -68,7 +72,8 @@ class Evaluation:
 
     def worst_rows(self) -> list[dict[str, Any]]:
         """With their texts, results and labels."""
-        detailed = check.detailed_rows if recipe_of(self._model) is CHECK else score.detailed_rows
+        is_check = recipe_of(self._model).measure == CHECK.measure
+        detailed = check.detailed_rows if is_check else score.detailed_rows
         rows = detailed(self._results, self.worst)
         return [row | {"label": self.label(row["row_no"] - 1)} for row in rows]
 
@@ -135,5 +140,14 @@ class Evaluation:
             figures |= {} if judged.words else {"tolerance": learnt["tolerance"]}
         about = {"model": self._model.name, "rows": len(self.rows), "measured": judged.measured}
         if self._results.judge:
-            figures["judge"] = self._results.judge
+            figures["judge"] = self._results.judge | self._on_decided_rows()
         return about | figures | {"notes": self.notes}
+
+    def _on_decided_rows(self) -> dict[str, int]:
+        """How many labelled rows the judge decided, and how many it and pairlens get right."""
+        if not self.judged.binary:
+            return {}
+        decided, gold = self._columns["by_judge"], self.judged.gold
+        right = (self._columns[name] == gold for name in ("passes", "own_passes"))
+        counts = (int(np.sum(own)) for own in (decided, *(own & decided for own in right)))
+        return dict(zip(("labelled", "right", "right_without"), counts, strict=True))

@@ -22,7 +22,10 @@ _LATER_PARTS = re.compile(
     r"|judge|tuned|uncertainty)\b.*"
 )
 # These suit only the entailment model that they were fitted to.
-JUDGE_PARTS = ("judge.json", "tuned-adapters.safetensors", "tuned-ranges.safetensors")
+JUDGE_PARTS = (
+    "judge.json",
+    *(f"tuned-{part}.safetensors" for part in ("adapters", "ranges", "reply-adapters")),
+)
 _OLD_JUDGE = ("head.safetensors", "screen-words.txt", "screen-claims.txt", *JUDGE_PARTS)
 _OLD_RELEVANCE = ("relevance.json", "multilingual-relevance.json")
 LABELLER = "labels.json"

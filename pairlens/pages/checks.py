@@ -40,6 +40,7 @@ def checks_page(results: Results, title: str) -> str:
 def _entry(rank: int, row: Row) -> dict[str, Any]:
     tags = [row["verdict"] or "not checked", *{claim["verdict"] for claim in row["claims"]}]
     texts = [row["a"], row["question"], *row["texts"], *row["references"]]
+    texts += [own["text"] for own in row["conversation"] if own["index"] is None][:-1]
     return {
         "score": rank,
         "row": row["row_no"],

@@ -17,7 +17,7 @@ from pairlens.report.shown_claims import (
     wanted_texts,
 )
 
-_CONTEXT_CHARACTERS = 250
+_CONTEXT_CHARACTERS, _MESSAGE_CHARACTERS = 250, 300
 
 
 def _marked(row: Row, index: int, text: str) -> Iterator[tuple[str, str | None]]:
@@ -54,14 +54,27 @@ def _meaning(remark: str, row: Row) -> str | None:
     return "the answer does not address the question." if remark == "off topic" else None
 
 
+def _conversation(row: Row) -> Iterator[tuple[str, str, str | None]]:
+    """Each message's name and text, and a word on a reply that fails or is unsure."""
+    failing = {own["turn"] for own in row["claims"] if own["verdict"] != "supported"}
+    unsure = {own["turn"] for own in row["claims"] if own["unsure"]}
+    for own in row["conversation"]:
+        turn, is_reply = own["turn"], own["index"] is None
+        word = "fails" if turn in failing else "unsure" if turn in unsure else None
+        text = openable(own["text"], 2000 if is_reply else _MESSAGE_CHARACTERS)
+        yield f"{own['role']}, turn {turn}", text, word if is_reply else None
+
+
 def check_card(row: Row) -> str:
     searched = [
         (name, list(_marked(row, n, text))) for n, (name, text) in enumerate(searched_texts(row))
     ]
-    texts = [("answer", row["a"]), *wanted_texts(row)]
+    conversation = list(_conversation(row))
+    texts = [*([] if conversation else [("answer", row["a"])]), *wanted_texts(row)]
     html: str = macros("claims.html").card(
         row,
-        openable(row["question"], 2000),
+        None if conversation else openable(row["question"], 2000),
+        conversation,
         [(name, openable(text, 2000)) for name, text in texts],
         shown_claims(row),
         shown_unchecked(row),

@@ -15,7 +15,7 @@ from pairlens.pages.card import Row, card, with_question
 from pairlens.pages.chart import BLUE, GREY, ORANGE, Axis, Chart
 from pairlens.pages.claims import check_card
 from pairlens.ragged import Array
-from pairlens.report.facts import decided, reviewed, scorers_of, set_aside
+from pairlens.report.facts import decided, judge_facts, reviewed, scorers_of, set_aside
 from pairlens.storage.reading.layout import Layout
 
 _MOST_DOTS = 3000
@@ -43,6 +43,7 @@ def evaluation_page(
         roles=layout.describe(),
         reviewed=reviewed(found["review"], found.get("tolerance")) if "review" in found else None,
         set_aside=set_aside(found) if curves else None,
+        judge=judge_facts(found),
         figures=[*figures, _set_aside(curves, found)] if curves else figures,
         confusion=_confusion(judged) if judged.of_classes else None,
         scorers=scorers_of(found),
@@ -113,6 +114,7 @@ def _set_aside(curves: Curves, found: Mapping[str, Any]) -> tuple[Chart, str]:
         "Accuracy against the share set aside: the least sure rows first (solid), and as the "
         "baseline, those whose support is nearest the threshold (dashed)."
     )
+    legend += " The rows that the judge decided count as sure." if "judge" in found else ""
     if accuracy is None:
         return chart, legend
     chart.dots([(share, accuracy)], ORANGE, radius=5)

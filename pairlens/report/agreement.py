@@ -13,6 +13,7 @@ from pairlens.evaluation.measures import Figure
 from pairlens.report.console import cell, facts_view
 from pairlens.report.facts import decided, judge_facts, reviewed, scorers_of, set_aside
 from pairlens.report.run import rows_view, shortest
+from pairlens.report.shown_claims import shown_support
 
 _FIGURES = ("pearson", "spearman", "rmse", "auc", "f1", "threshold", "accuracy", "macro_f1")
 
@@ -71,7 +72,8 @@ def check_training_view(found: Mapping[str, Any]) -> Group:
 
 
 def _as_scored(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {**row, "similarity": row["support"], "flags": ["unsure"] if row["unsure"] else []}
+    support = row["support"] and float(shown_support(row["support"]))
+    return {**row, "similarity": support, "flags": ["unsure"] if row["unsure"] else []}
 
 
 def evaluation_view(found: Mapping[str, Any]) -> Group:

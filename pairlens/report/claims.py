@@ -38,9 +38,9 @@ def _claims_view(claims: Sequence[ShownClaim]) -> Table:
         remark = cell(f" ({claim.remark})" if claim.remark else "", "cyan")
         doubt = cell(" (unsure)" if claim.unsure else "", _DOUBT)
         verdict = cell(claim.verdict, _COLOURS[claim.verdict])
-        table.add_row(
-            verdict, shown_support(claim.support), Text.assemble(_text(claim.text), doubt, remark)
-        )
+        turn = cell("" if claim.turn is None else f"turn {claim.turn}: ", "dim")
+        said = Text.assemble(turn, _text(claim.text), doubt, remark)
+        table.add_row(verdict, shown_support(claim.support), said)
         for name, pieces in claim.evidence:
             table.add_row(cell(f"  {name}", "dim"), "", _text(pieces, "dim"))
         if claim.derivation:

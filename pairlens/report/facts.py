@@ -37,12 +37,17 @@ def judge_facts(summary: Mapping[str, Any]) -> dict[str, str | None]:
     if not (own := summary.get("judge")):
         return {}
     told = "{model}: {sent:,} sent, {cached:,} cached, {decided:,} decided, {failed:,} failed"
+    told += " or were not sent" if own["server_failed"] and own["failed"] > own["sent"] else ""
     told += ", {over_limit:,} over the limit" if own["over_limit"] else ""
     told += (
         "; {evidence_only:,} too long, and read by evidence alone" if own["evidence_only"] else ""
     )
     return {
         "judge": told.format_map(own),
+        "decided": "of {labelled:,} rows, the judge has {right:,} right, and pairlens alone "
+        "{right_without:,}".format_map(own)
+        if own.get("labelled")
+        else None,
         "tokens": "{prompt_tokens:,} read, {completion_tokens:,} written".format_map(own),
         "warning": failure_note(own),
     }

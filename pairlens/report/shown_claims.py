@@ -13,7 +13,7 @@ from pairlens.checking.relevance import is_off_topic
 from pairlens.text.graphemes import tail, truncated
 from pairlens.text.markup import clean
 
-# A row holds `a`, `texts`, `references`, `against`, `question` and the result columns.
+# A row holds `a`, `texts`, `references`, `against`, `question`, `conversation` and the results.
 Row = Mapping[str, Any]
 # Pieces of a text, each with whether it is emphasised.
 Pieces = list[tuple[str, bool]]
@@ -39,6 +39,7 @@ class ShownClaim:
     cites_wrongly: bool
     derivation: str | None
     unsure: bool
+    turn: int | None
 
 
 def shown_support(support: float) -> str:
@@ -100,13 +101,18 @@ def _source_name(numbering: Numbering, names: Sequence[str]) -> str:
     )
 
 
+def _message_names(row: Row) -> dict[int, str]:
+    """Of the sources that are messages."""
+    return {own["index"]: f"{own['role']}, turn {own['turn']}" for own in row["conversation"]}
+
+
 def searched_texts(row: Row) -> list[tuple[str, str]]:
     """The texts that the evidence of the row's first check comes from, each with its name."""
     if row["against"] != "source":
         return _named("answer", [row["a"]])
-    numbering = _numbering(row)
+    numbering, messages = _numbering(row), _message_names(row)
     return [
-        (_source_name(numbering, numbering.names_in(index)), text or "")
+        (messages.get(index) or _source_name(numbering, numbering.names_in(index)), text or "")
         for index, text in enumerate(row["texts"])
     ]
 
@@ -156,20 +162,26 @@ def _wrongly_cited(claim: Row, wrong: Row, answer: str) -> str:
 
 
 def shown_claims(row: Row) -> list[ShownClaim]:
-    shown, numbering = [], _numbering(row)
+    shown, numbering, messages = [], _numbering(row), _message_names(row)
+    replies = {own["turn"]: own["text"] for own in row["conversation"] if own["index"] is None}
+    is_of_several = {claim["turn"] for claim in row["claims"]} - {None, max(replies, default=None)}
 
     def name(claim: Row, evidence: Row) -> str:
         if claim["against"] != "source":
             return "answer"
+        if evidence["index"] in messages:
+            return messages[evidence["index"]]
         own = numbering.name_at(evidence["index"], *evidence["span"])
         return _source_name(numbering, [own] if own else [])
 
     for claim, detail in zip(row["claims"], row["claim_details"], strict=True):
         theirs = [difference["evidence"] for difference in detail["differences"]]
         evidence = [(name(claim, e), _emphasised(e["text"], theirs)) for e in claim["evidence"]]
-        wrong = [_wrongly_cited(claim, own, numbering.answer) for own in detail["wrong_citations"]]
+        answer = replies.get(claim["turn"], numbering.answer)
+        wrong = [_wrongly_cited(claim, own, answer) for own in detail["wrong_citations"]]
         remark = ". ".join(wrong) if claim["against"] == row["against"] else "of the reference"
         verdict, text = claim["verdict"], _underlined(claim)
-        further = remark, bool(wrong), claim["derivation"], claim["unsure"]
+        turn = claim["turn"] if is_of_several else None
+        further = remark, bool(wrong), claim["derivation"], claim["unsure"], turn
         shown.append(ShownClaim(verdict, claim["support"], text, evidence, *further))
     return sorted(shown, key=lambda claim: claim.support)

@@ -15,7 +15,9 @@ from cachetools import LRUCache
 from pairlens.cancelling import stop_if_cancelled
 from pairlens.checking.cases import plain_question
 from pairlens.checking.claims import Kind
+from pairlens.checking.conversation import Call
 from pairlens.checking.derivation import sums
+from pairlens.checking.derivation.calls import calls_made
 from pairlens.checking.derivation.derive import against_answer, derivations, is_replaced
 from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcome, Sources
 from pairlens.checking.evidence import as_sentences
@@ -33,6 +35,7 @@ FEATURES = [
 ] + ["unlikely_calculation"]
 # A row for each row of `evidence`. `outcome` is "proves" or "refutes" if that is exact. `at_fault`
 # has spans of the claim's text. The judge also reads `statements`, and `uses` is further evidence.
+# `is_reply` if the row is a conversation.
 SCHEMA = pa.schema(
     {
         "row": INDEX,
@@ -42,6 +45,7 @@ SCHEMA = pa.schema(
         "at_fault": SPANS,
         "statements": pa.string(),
         "uses": pa.list_(PASSAGE),
+        "is_reply": pa.bool_(),
         **dict.fromkeys(FEATURES, pa.float32()),
     }
 )
@@ -49,6 +53,8 @@ Row = dict[str, Any]
 _READ = "row check alternative kind text span words lead_in evidence premise wide_premise".split()
 # So many words of the sources may be added to a premise.
 _ADDED_WORDS = 60
+# These checks read some of the sources alone.
+_NARROWED = ("citation", "vouched")
 
 
 def _claims(rows: Sequence[Row], question: str, sources: Sources) -> list[Claim]:
@@ -90,8 +96,7 @@ def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) 
     refuting = [own for own in found if own.outcome is Outcome.REFUTES]
     doubting = refuting or [own for own in found if own.outcome is Outcome.DOUBTS]
     is_proved = not doubting and any(own.outcome is Outcome.PROVES for own in found)
-    # A clause that cites is read against its cited sources alone.
-    used = dict.fromkeys(at for own in found for at in own.uses if row["check"] != "citation")
+    used = dict.fromkeys(at for own in found for at in own.uses if row["check"] not in _NARROWED)
     unread, room = [], _ADDED_WORDS
     for words in (sources.statements[at].words for at in used):
         if (
@@ -117,6 +122,10 @@ def _row(row: Row, claim: Claim, found: Sequence[Derivation], sources: Sources) 
     }
 
 
+def _results(pairs: Sequence[Row]) -> list[tuple[Call, str]]:
+    return [(Call.parse(own["call"], own["is_error"]), own["b"]) for own in pairs if own["call"]]
+
+
 def derive(shard: Shard) -> pa.Table:
     """Accounts for each claim's values and literals, and compares the user's case with rules."""
     parsed, lexicon = document.by_text(shard), shard.model.load(lexicon_of)
@@ -137,10 +146,13 @@ def derive(shard: Shard) -> pa.Table:
             prepared[texts] = Sources(texts, parsed, lexicon)
         sources, question = prepared[texts], plain_question(pairs[0]["question"] or "")
         claims = _claims(rows, question, sources)
-        for row, claim, own in zip(
-            rows, claims, derivations(claims, sources, calculator), strict=True
-        ):
+        derived = derivations(claims, sources, calculator)
+        is_reply = check in ("source", "vouched") and pairs[0]["a_turn"] is not None
+        for row, claim, own in zip(rows, claims, derived, strict=True):
+            if is_reply:
+                own.append(calls_made(_results(pairs), row["wide_premise"] or row["premise"] or ""))
             found.append(_row(row, claim, own if row["premise"] else [], sources))
+            found[-1]["is_reply"] = pairs[0]["a_turn"] is not None
     return pa.Table.from_pylist([dict.fromkeys(FEATURES, 0.0) | own for own in found], SCHEMA)
 
 
@@ -148,7 +160,11 @@ def with_derivations(shard: Shard) -> pa.Table:
     """The table `evidence`, with the columns of `derive` and each claim's `question`."""
     claims, derived = shard.table("evidence"), shard.table("derive").drop_columns("row")
     asked = {own[0]["row"]: plain_question(own[0]["question"] or "") for own in input_rows(shard)}
-    questions = pa.array([asked[row] for row in claims["row"].to_pylist()], pa.string())
+    # The question is the user's word too.
+    rows = claims.select(["row", "check"]).to_pylist()
+    questions = pa.array(
+        [asked[own["row"]] * (own["check"] != "vouched") for own in rows], pa.string()
+    )
     for name, column in zip(derived.column_names, derived.columns, strict=True):
         claims = claims.append_column(name, column)
     return claims.append_column("question", questions)
@@ -156,7 +172,7 @@ def with_derivations(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "derive",
-    4,
+    5,
     derive,
     (PAIRS, "document", "evidence"),
     (*embed.STAGE.parts, sums.PART),

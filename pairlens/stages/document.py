@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import pyarrow as pa
 
+from pairlens.checking.conversation import Call
+from pairlens.checking.tool_results import tool_statements
 from pairlens.stages.pairs import is_raw
 from pairlens.stages.stage import INDEX, STRINGS, Shard, Stage
 from pairlens.text.outline import parse
@@ -31,10 +33,14 @@ def _texts(shard: Shard) -> dict[int, str]:
 
 def document(shard: Shard) -> pa.Table:
     """Parses each text into sentences, headings, rows and fields, each with its context."""
+    raw, pairs = is_raw(shard.pairs), shard.pairs.select(["b", "call"]).to_pylist()
+    calls = {own["b"]: Call.parse(own["call"]) for own in pairs if own["call"]}
     rows = [
         {"text": number, **statement._asdict()}
         for number, text in sorted(_texts(shard).items())
-        for statement in parse(text, is_raw(shard.pairs))
+        for statement in (
+            tool_statements(text, calls[text], raw) if text in calls else parse(text, raw)
+        )
     ]
     return pa.Table.from_pylist(rows, SCHEMA)
 
@@ -48,4 +54,4 @@ def by_text(shard: Shard) -> dict[str, list[Statement]]:
     return found
 
 
-STAGE = Stage("document", 6, document, schema=SCHEMA)
+STAGE = Stage("document", 7, document, schema=SCHEMA)

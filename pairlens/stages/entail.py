@@ -50,6 +50,12 @@ def is_tuned(model: Model) -> bool:
     return not model.is_multilingual and (model / tuned.ADAPTERS).exists()
 
 
+def _tuned(model: Model, claims: pa.Table) -> tuned.TunedEntailment:
+    """The rows of a shard are all conversations, or none is."""
+    are_replies = claims["is_reply"][0].as_py()
+    return model.load(tuned.ReplyEntailment if are_replies else tuned.TunedEntailment)
+
+
 def prompts_of(model: Model, claims: pa.Table, for_tuned: bool) -> list[Prompt]:
     language, rows = model.load(lexicon_of).language, claims.select(_PROMPTED).to_pylist()
     return [(for_tuned and tuned_prompt(row, language)) or plain_prompt(row) for row in rows]
@@ -75,9 +81,7 @@ def _read(model: Model, claims: pa.Table, rows: Sequence[dict[str, Any]]) -> Non
     )
     if plain:
         read[plain] = model.load(entailment.Entailment).judge([prompts[n][:2] for n in plain])
-    found = (
-        model.load(tuned.TunedEntailment).mark([prompts[n][:3] for n in marked]) if marked else []
-    )
+    found = _tuned(model, claims).mark([prompts[n][:3] for n in marked]) if marked else []
     for number, (chances, of_words) in zip(marked, found, strict=True):
         read[number], row = chances, rows[number]
         if of_words is not None and kinds[number] == Kind.STATEMENT:
@@ -105,7 +109,7 @@ def _find_deciding(model: Model, claims: pa.Table, rows: Sequence[dict[str, Any]
     ]
     if asked:
         pairs = [(clean(passage["text"]).text, hypothesis) for _, passage, hypothesis in asked]
-        chances = model.load(tuned.TunedEntailment).judge(pairs)[:, 1]
+        chances = _tuned(model, claims).judge(pairs)[:, 1]
         for at in np.argsort(chances, kind="stable"):
             if chances[at] > _CONTRADICTED:
                 asked[at][0]["deciding"] = asked[at][1]
@@ -129,9 +133,9 @@ def entail(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "entail",
-    5,
+    6,
     entail,
     (PAIRS, "evidence", "derive", "screen"),
-    (*in_both_routes(*entailment.PARTS, judge.LINEAR), *tuned.PARTS),
+    (*in_both_routes(*entailment.PARTS, judge.LINEAR), *tuned.PARTS, tuned.REPLY_ADAPTERS),
     schema=SCHEMA,
 )

@@ -25,6 +25,7 @@ from pairlens.checking.features import (
 )
 from pairlens.checking.judge import Described
 from pairlens.checking.passages import Passage
+from pairlens.checking.user_words import unvouched
 from pairlens.embedding.encoder import Encoder
 from pairlens.models.folder import Model, in_both_routes
 from pairlens.ragged import Ragged, offsets_of
@@ -53,7 +54,8 @@ CLAUSE = pa.struct(
 # are read. Where the words alone decide, `entailment` and `contradiction` are not null. Each
 # content word has its span in the hypothesis, any place in the text, and its features.
 # `check` is `source`, `reference` or `points`; `recall` for a reference's claim against the
-# sources; or `citation` for one of `clauses` against just the sources that it cites.
+# sources; `citation` for one of `clauses` against just the sources that it cites; or `vouched`
+# for a claim against the sources without the user's word.
 # An answer that declines has a row of the kind `refusal` without an `alternative`.
 SCHEMA = pa.schema(
     {
@@ -113,7 +115,9 @@ def _checks(pairs: list[Row]) -> Iterator[_Check]:
     texts = {kind: tuple(pair["b"] or "" for pair in own) for kind, own in kinds.items()}
     for kind, own in kinds.items():
         if kind == "source" or "".join(texts[kind]).strip():
-            yield _Check(kind, cases.Row(kind, answer, texts[kind], question), own)
+            logged = pairs[0]["a_turn"] is not None, unvouched(own)
+            asked = cases.Row(kind, answer, texts[kind], question, *logged)
+            yield _Check(kind, asked, own)
     if len(kinds) > 1:
         given = [pair for pair in kinds["reference"] if (pair["b"] or "").strip()]
         for number, pair in enumerate(given[:_RECALLED]):
@@ -162,6 +166,18 @@ def _citing(
     return {"cited": numbers, "clauses": rows}, again
 
 
+def _without_user(
+    case: cases.Case, dossiers: list[Dossier], said: frozenset[int], finder: EvidenceFinder
+) -> list[Dossier]:
+    """For each claim whose best evidence is one of the texts that the user `said`."""
+    resting = [own.claim for own in dossiers if own.evidence and own.evidence[0].index in said]
+    if not resting:
+        return []
+    others = tuple(own for own in case.alternatives[0][0][1] if own.index not in said)
+    alternatives = [[(claim, others) for claim in resting]]
+    return finder.dossiers([replace(case, alternatives=alternatives)])[0][0]
+
+
 def evidence(shard: Shard) -> pa.Table:
     """Finds the claims, and for each the few statements that bear on it."""
     ok = (pairs for pairs in input_rows(shard) if pairs[0]["status"] == "ok")
@@ -195,11 +211,14 @@ def evidence(shard: Shard) -> pa.Table:
                 columns, again = _citing(case, dossier, numberings[row["row"]], finder, lexicon)
                 row |= columns
                 rows += _rows(check._replace(name="citation"), again, lexicon)
+            if check.name == "source":
+                again = _without_user(case, dossiers, check.asked.said, finder)
+                rows += _rows(check._replace(name="vouched"), again, lexicon)
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
 def _rows(check: _Check, dossiers: list[Dossier], lexicon: Lexicon) -> Iterator[Row]:
-    pairs, (against, answer, others, _) = check.pairs, check.asked
+    pairs, (against, answer, others, *_) = check.pairs, check.asked
     claimed, searched = ((answer,), others) if against == "source" else (others, (answer,))
     share = sum(own.claim.end - own.claim.start for own in dossiers) / len(answer)
     unclaimed = max(1 - share, 0) if check.name == "source" else 0
@@ -266,7 +285,7 @@ def described(table: pa.Table) -> Described:
 
 STAGE = Stage(
     "evidence",
-    207 + embed.STAGE.version,
+    208 + embed.STAGE.version,
     evidence,
     (PAIRS, "document"),
     (*embed.STAGE.parts, *in_both_routes(*speech_acts.PARTS)),

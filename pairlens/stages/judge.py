@@ -6,6 +6,7 @@ its content, so a shard in which a request failed is never taken for one in whic
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -30,10 +31,27 @@ def own_rows(shard: Shard) -> list[dict[str, Any]]:
 
 
 def texts_of(pairs: list[dict[str, Any]]) -> dict[str, Any]:
-    """A row's `a`, `question`, `against`, the `texts` of that kind, and further `references`."""
+    """A row's `a`, `question`, `against`, the `texts` of that kind, and further `references`.
+
+    Its `conversation` has each message's `turn`, `role` and `text`, and a source's `index`.
+    """
     first = {name: pairs[0][name] for name in ("a", "question", "against")}
     texts = [pair["b"] for pair in pairs if pair["against"] == first["against"]]
-    return first | {"texts": texts, "references": [pair["b"] for pair in pairs[len(texts) :]]}
+    references = [pair["b"] for pair in pairs[len(texts) :]]
+    return first | {"texts": texts, "references": references, "conversation": _conversation(pairs)}
+
+
+def _conversation(pairs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    if pairs[0].get("a_turn") is None:
+        return []
+    replies = [*pairs[0]["earlier_replies"], {"turn": pairs[0]["a_turn"], "text": pairs[0]["a"]}]
+    sources = [
+        {"turn": pair["b_turn"], "role": pair["role"], "text": pair["b"], "index": index}
+        for index, pair in enumerate(pairs)
+        if pair["b_turn"] is not None
+    ]
+    said = (own | {"role": "assistant", "index": None} for own in replies)
+    return sorted([*sources, *said], key=itemgetter("turn"))
 
 
 def judge(shard: Shard) -> pa.Table:
@@ -48,7 +66,7 @@ def judge(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "judge",
-    1,
+    2,
     judge,
     (PAIRS, "verdict", REPLIES),
     verdict.STAGE.parts,

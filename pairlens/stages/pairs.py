@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import pyarrow as pa
 
+from pairlens.checking.conversation import Conversation
 from pairlens.errors import cause_in_row
 from pairlens.options import SHARD_ROWS
 from pairlens.stages.languages import ALL_ENGLISH, ALL_MULTILINGUAL, Route, Router
@@ -36,8 +38,22 @@ SCHEMA = pa.schema(
     }
 )
 
-CHECK_SCHEMA = pa.schema([*SCHEMA, ("against", pa.string()), ("question", pa.string())])
-VERSION = 6
+# In a conversation, `a_turn` and `b_turn` are the places of the two texts, and `role` is B's. A
+# tool's result has its `call`. A row's first pair has the assistant's `earlier_replies`.
+CHECK_SCHEMA = pa.schema(
+    [
+        *SCHEMA,
+        ("against", pa.string()),
+        ("question", pa.string()),
+        ("a_turn", INDEX),
+        ("b_turn", INDEX),
+        ("role", pa.string()),
+        ("call", pa.string()),
+        ("is_error", pa.bool_()),
+        ("earlier_replies", pa.list_(pa.struct({"turn": INDEX, "text": pa.string()}))),
+    ]
+)
+VERSION = 7
 # A check takes far longer than a score. Progress is told by the shard, and one shard's alignment
 # runs beside another's entailment.
 SHARD_CHECKS = 25
@@ -63,8 +79,8 @@ class ShardBudget:
     # A source is read once in a shard, however many of its rows share it.
     sources: set[str | None] = field(default_factory=set)
 
-    def closes_after(self, a: str | None, b: References) -> bool:
-        self.rows += 1
+    def closes_after(self, a: str | None, b: References, replies: int = 1) -> bool:
+        self.rows += max(replies, 1)
         for _, reference in _candidates(b):
             sizes = len(a or ""), len(reference or "")
             self.characters += sizes[0] + (0 if reference in self.sources else sizes[1])
@@ -189,10 +205,12 @@ def number_checks(
     malformed: Sequence[bool] | None = None,
     raw: bool = False,
     references: Sequence[References] | None = None,
+    conversations: Sequence[Conversation] | None = None,
 ) -> pa.Table:
     """The `pairs` table of a check, with `against` and `question`. A row has one status.
 
     If `b` is sources, `references` may be checked too. Their pairs follow those of the sources.
+    The sources of a row's conversation are the last of its `b`.
     """
 
     def screened(row: int, kinds: Kinds) -> tuple[list[str], Route]:
@@ -224,7 +242,26 @@ def number_checks(
                 own["a_text"] = numbers.setdefault((answer or "", route.multilingual), len(numbers))
                 own["b_text"] = numbers.setdefault((text or "", route.multilingual), len(numbers))
             rows.append(own)
+        if conversations:
+            _mark_turns(rows[-len(others) :], conversations[row])
     return _marked(pa.Table.from_pylist(rows, CHECK_SCHEMA), raw)
+
+
+def _mark_turns(pairs: list[dict[str, Any]], conversation: Conversation) -> None:
+    """Adds to a row's pairs what its conversation says of them."""
+    if conversation.fault:
+        pairs[0]["error"] = conversation.fault
+    if not conversation.replies:
+        return
+    *earlier, last = conversation.replies
+    pairs[0]["earlier_replies"] = [{"turn": own.turn, "text": own.text} for own in earlier]
+    for pair in pairs:
+        pair["a_turn"] = last.turn
+    sources = [pair for pair in pairs if pair["against"] == "source"]
+    for pair, message in zip(sources[::-1], conversation.source_messages[::-1], strict=False):
+        pair |= {"b_turn": message.turn, "role": message.role}
+        if message.call:
+            pair |= {"call": str(message.call), "is_error": message.call.is_error}
 
 
 def _order(text: str) -> tuple[str, str]:

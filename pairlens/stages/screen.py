@@ -22,6 +22,7 @@ SCHEMA = pa.schema(
 def is_doubtful(claims: pa.Table, risks: Array) -> Array:
     is_clear = (risks <= judge.DOUBTFUL) & (claims["claims"].to_numpy() > judge.FEW_CLAIMS)
     is_clear &= ~judge.has_odd_word(described(claims))
+    is_clear &= ~claims["is_reply"].to_numpy()  # A call that failed has the words of its report.
     is_clear &= sum(claims[name].to_numpy() for name in derive.FEATURES if "doubts" in name) == 0
     is_statement = claims["kind"].to_numpy() == Kind.STATEMENT
     is_open = claims["entailment"].is_null().to_numpy() & claims["outcome"].is_null().to_numpy()
@@ -43,7 +44,7 @@ def screen(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "screen",
-    4,
+    5,
     screen,
     (PAIRS, "evidence", "derive"),
     (judge.WORD_TREES, judge.CLAIM_TREES),

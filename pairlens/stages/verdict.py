@@ -31,6 +31,7 @@ CLAIM = pa.struct(
         "against": pa.string(),
         "derivation": pa.string(),
         "unsure": pa.bool_(),
+        "turn": INDEX,
     }
 )
 # A flag between a claim and its evidence, with the words of each.
@@ -82,6 +83,8 @@ SCHEMA = pa.schema(
     ]
 )
 _FURTHER_EVIDENCE = 3
+# Nothing in the log tells whether the user is right. This only ranks such rows among the unsure.
+_USER_ERRS = 0.3
 _LACKING = "The sources lack what the reference says. "
 Row = dict[str, Any]
 # A check's claims, by the number of their reference. A refusal stands under None.
@@ -127,6 +130,7 @@ def judged_rows(shard: Shard) -> list[Row]:
         claim["evidence"] = _evidence(claim)
         claim |= {"wrong_citations": [], "flags": flags.get(at, [])}
         claim["whole"] = texts[claim["pair"] or 0]["a" if claim["check"] == "source" else "b"]
+        claim["turn"] = texts[claim["pair"] or 0]["a_turn"] if claim["check"] == "source" else None
         by_row[claim["row"]][claim["check"]].setdefault(claim["alternative"], []).append(claim)
     relevances = shard.table("relevance")["relevance"].to_pylist()
     return [
@@ -142,6 +146,8 @@ def verdict(shard: Shard) -> pa.Table:
             row |= _doubt(shard.model, row["outcomes"], row["deciding"])
             own = row["deciding"]
             told = method.explain(own.claims, own.against, own.refused)
+            if own.passes and (said := [c for c in own.claims if c.get("user_said")]):
+                told = method.on_users_word(said[0])
             row["explanation"] = _LACKING + told if row.get("fault") == "retrieval" else told
         row["claim_details"] = row["claims"]
     return pa.Table.from_pylist(rows, SCHEMA)
@@ -211,6 +217,9 @@ def _result(
             wrong = diagnosis.wrong_citations(claim, found["citation"].get(0, []), threshold)
             claim["wrong_citations"] = wrong
             claim["citation"] = "wrong" if wrong else "right" if claim["clauses"] else None
+            vouched = (c for c in found["vouched"].get(0, []) if c["span"] == claim["span"])
+            is_unvouched = any(own["support"] < threshold for own in vouched)
+            claim["user_said"] = is_unvouched and claim["verdict"] == "supported"
         row |= diagnosis.source_use(grounding.claims)
     deciding = min(outcomes.values(), key=lambda own: (own.passes, own.support))
     if has_both and grounding:
@@ -260,7 +269,9 @@ def _doubt(model: Model, outcomes: list[_Outcome], deciding: _Outcome) -> Row:
         alone = learnt.error_chance([claim], claim["support"], threshold) > limit
         # The claim that decides is as sure as its row, and so is each claim of a sure pass.
         follows = claim is worst or (deciding.passes and not is_unsure)
-        claim["unsure"] = is_unsure if follows else alone
+        claim["unsure"] = claim.get("user_said") or (is_unsure if follows else alone)
+    if deciding.passes and any(c.get("user_said") for own in outcomes for c in own.claims):
+        return {"error_chance": round(max(chance, _USER_ERRS), 3), "unsure": True}
     return {"error_chance": round(chance, 3), "unsure": is_unsure}
 
 
@@ -279,7 +290,7 @@ def _judge(claim: Row, is_supported: bool) -> None:
 
 STAGE = Stage(
     "verdict",
-    9,
+    10,
     verdict,
     (PAIRS, "evidence", "derive", "screen", "entail", "relevance", *disputed.NEEDS),
     (method.PART, uncertainty.PART),

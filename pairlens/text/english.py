@@ -355,7 +355,7 @@ class English(Language):
     }
     # The words of keys and captions.
     KEY_UNITS = {"c": "°C", "f": "°F", "s": "second", "pct": "%", "percentage": "%"}
-    NOT_KEY_UNITS = _words("year month day week hour a pa bar century")
+    NOT_KEY_UNITS = _words("year month day week hour a pa bar century won try real")
     CURRENCY_KEY = "currency"
     SCALE_CAPTION = (
         r"(?:\bin |\(|[$€£] ?|\b(?:usd|eur|gbp) )(thousand|million|billion)s?\b"

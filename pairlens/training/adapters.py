@@ -105,6 +105,10 @@ class TopLayers(nn.Module):
         self._learn("words.weight", torch.zeros(1, config["hidden_size"]))
         self._learn("words.bias", torch.tensor([-2.0]))
 
+    def start_from(self, learnt: Mapping[str, Array]) -> None:
+        for name, own in self.learnt.items():
+            own.data = torch.from_numpy(learnt[name].astype(np.float32))
+
     def _learn(self, name: str, start: Tensor) -> None:
         self.learnt[name] = parameter = nn.Parameter(start)
         self.register_parameter(name.replace(".", "_"), parameter)
@@ -256,6 +260,7 @@ def tune(
     epochs: Sequence[Sequence[Sequence[int]]],
     checkpoint: Path,
     report: Callable[[float], None],
+    rate: float = _RATE,
 ) -> dict[str, Array]:
     """The adapters and the two heads. Each of `epochs` has its groups of examples.
 
@@ -267,9 +272,9 @@ def tune(
         # Each epoch warms up and cools down, at a lower rate than the one before.
         batches += (own := _batches(groups, lengths, random))
         shares = np.arange(1, len(own) + 1) / len(own)
-        rates += (_RATE / number * np.minimum(shares / _WARM_UP, 1.03 - shares)).tolist()
+        rates += (rate / number * np.minimum(shares / _WARM_UP, 1.03 - shares)).tolist()
     optimiser = torch.optim.AdamW(
-        network.parameters(), _RATE, (0.9, 0.98), weight_decay=0.01, fused=True
+        network.parameters(), rate, (0.9, 0.98), weight_decay=0.01, fused=True
     )
     done = 0
     if checkpoint.exists():

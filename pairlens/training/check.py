@@ -27,7 +27,7 @@ from pairlens.stages.embed import lexicon_of
 from pairlens.stages.verdict import claim_columns
 from pairlens.training import calculations, judge, written
 from pairlens.training.adaptation import Grouping
-from pairlens.training.claims import check_shards, examples
+from pairlens.training.claims import check_shards, conversation_shards, examples
 from pairlens.training.encoder import measure_ranges, write_pin
 from pairlens.training.fitting import SEED, Columns, joined
 from pairlens.training.relevance import fit_relevance
@@ -54,6 +54,7 @@ DATA = {
     "InfoTabS and DeFacto; RAGTruth, our train split; FRANK, valid; SummEdits, evaluation; "
     "parts of "
     "BEGIN, ExpertQA, WiCE, FactCG and the NLI pairs of Bowman et al. 2020; model-labelled answers",
+    "replies": "model-written conversations as twins, and model-written calls of tools",
     "relevance": "questions of RAGTruth's train split, of EVOUNA and of the model-written twins",
     "uncertainty": "those rows of the same sets that the tuned network never saw; the dev twins",
     "short answers": "EVOUNA's TriviaQA part, without every third question",
@@ -106,6 +107,14 @@ def judge_step(folder: Path, data: Path) -> None:
     _store(folder, {"power": judge.fit_judge(folder, examples(open_model(folder), data))})
 
 
+@writes(tuned.REPLY_ADAPTERS)
+def replies_step(folder: Path, _: Path) -> None:
+    from pairlens.training.replies import tune_on_replies  # It needs torch.
+
+    given = written.traces("train"), written.calls(), (folder / tuned.ADAPTERS).read_bytes()
+    tune_on_replies(folder, judge.work_folder(open_model(folder), given))
+
+
 def _store(folder: Path, learnt: dict[str, object]) -> None:
     path = folder / verdict.PART
     known = json.loads(path.read_bytes()) if path.exists() else {}
@@ -149,6 +158,7 @@ STEPS = (
     calculations_step,
     entailment_step,
     judge_step,
+    replies_step,
     short_answer_step,
     relevance_step,
 )
@@ -201,12 +211,33 @@ def measured(model: Model, dataset: str, rows: Sequence[Judged], against: str) -
             yield from (Figure(name, part, metric, value) for metric, value in values.items())
 
 
+def of_traces(model: Model, split: str) -> Iterator[Figure]:
+    """Whole conversations as twins. The baselines check the last reply alone, or count words."""
+    traces = written.traces(split)
+    logs = [log.up_to_last_reply() for own in traces for log in (own.faithful, own.wrong)]
+    gold = np.tile([1.0, 0.0], len(traces))
+    for turns in ("all", "last"):
+        shards = conversation_shards(model.with_settings({"turns": turns}), logs)
+        rows = [row for _, shard in shards for row in shard.table("verdict").to_pylist()]
+        found = {
+            n: np.array([row[n] or 0 for row in rows])
+            for n in ("support", "word_overlap", "unsure")
+        }
+        own = _measures(found["support"], gold) | _set_aside(found | {"gold": gold})
+        yield from (Figure(model.name, f"traces-{split}-{turns}", *item) for item in own.items())
+        own = _measures(found["word_overlap"], gold)
+        yield from (
+            Figure("word overlap", f"traces-{split}-{turns}", *item) for item in own.items()
+        )
+
+
 def figures(folder: Path, data: Path) -> list[Figure]:
     """On the test splits, or on samples of the large ones."""
     model = open_model(folder)
     everyday = [row for own in written.twins("test") for row in own[:2]]
     return [
         *measured(model, "twins-test", everyday, "source"),
+        *of_traces(model, "test"),
         *measured(model, "ragtruth-test", datasets.grounded(data, "ragtruth/test"), "source"),
         *measured(model, "frank-test", datasets.frank(data, "test")[::5], "source"),
         *measured(model, "summedits-test", datasets.summedits(data, "test")[::8], "source"),

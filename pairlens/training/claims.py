@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pairlens.checking.claims import Kind
+from pairlens.checking.conversation import Conversation
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Judged
 from pairlens.models.folder import Model
@@ -65,6 +66,15 @@ def check_shards(
             answers[cut], texts[cut], router or fixed_router(model), against, questions
         )
         yield cut.start, shard_of(model, pairs)
+
+
+def conversation_shards(model: Model, logs: Sequence[Conversation]) -> Iterator[tuple[int, Shard]]:
+    """As `check_shards`."""
+    answers, texts = [log.answer for log in logs], [log.sources for log in logs]
+    for cut in shard_cuts(answers, texts, checks=True):
+        given = answers[cut], texts[cut], fixed_router(model), "source"
+        questions = [log.question for log in logs[cut]]
+        yield cut.start, shard_of(model, number_checks(*given, questions, conversations=logs[cut]))
 
 
 def _of_twins(pairs: Sequence[written.Twins]) -> Iterator[Example]:

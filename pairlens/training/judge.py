@@ -84,7 +84,7 @@ def fit_screen(folder: Path, claims: Claims) -> tuple[Array, Array]:
     return _trees(*given, rounds=200, learning_rate=0.04, num_leaves=16), words
 
 
-def _work_folder(model: Model, given: Sequence[Example]) -> Path:
+def work_folder(model: Model, given: object) -> Path:
     """Where a run keeps its progress. The name changes with all that the claims depend on."""
     from huggingface_hub.constants import HF_ASSETS_CACHE
 
@@ -100,7 +100,7 @@ def fit_judge(folder: Path, given: Sequence[Example]) -> float:
     """Saves the screen, the adapters and the judge. Returns the power that joins a row's risks."""
     from pairlens.training.tuning import tune_entailment  # It needs torch.
 
-    work = _work_folder(open_model(folder), given)
+    work = work_folder(open_model(folder), given)
     if not (kept := work / "claims.parquet").exists():
         pq.write_table(claims_table(open_model(folder), given), work / "partial")
         (work / "partial").replace(kept)

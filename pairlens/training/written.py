@@ -6,8 +6,9 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from pairlens.checking.conversation import Call, Conversation, Message, Role
 from pairlens.evaluation.datasets import Judged
 from pairlens.records import Span
 
@@ -64,6 +65,42 @@ def twins(split: str) -> list[Twins]:
         for given in _lines(f"twins-{split}.jsonl")
         for pair in given["pairs"]
     ]
+
+
+class Trace(NamedTuple):
+    """A faithful conversation, and its twin, in which the reply at `wrong_turn` is wrong."""
+
+    faithful: Conversation
+    wrong: Conversation
+    wrong_turn: int
+    kind: str
+
+
+def _conversation(messages: list[list[str]]) -> Conversation:
+    """Each message is a role and a text. That of a tool has its call too."""
+    return Conversation(
+        tuple(
+            Message(turn, cast(Role, role), text, Call.parse(call[0]) if call else None)
+            for turn, (role, text, *call) in enumerate(messages)
+        )
+    )
+
+
+def traces(split: str) -> list[Trace]:
+    """Of `train`, `dev` or `test`. Each split has writers of its own, who had not seen pairlens."""
+    found = []
+    for own in _lines(f"traces-{split}.jsonl"):
+        faithful = _conversation(own["messages"])
+        for edit in own["edits"]:
+            wrong = [list(message) for message in own["messages"]]
+            wrong[edit["turn"]][1] = wrong[edit["turn"]][1].replace(edit["old"], edit["new"])
+            found.append(Trace(faithful, _conversation(wrong), edit["wrong_turn"], edit["kind"]))
+    return found
+
+
+def calls() -> list[dict[str, str]]:
+    """Calls of tools, each with a result that succeeds, one that fails, and what may be said."""
+    return list(_lines("calls.jsonl"))
 
 
 def written_answers() -> list[Judged]:

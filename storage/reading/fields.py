@@ -15,7 +15,6 @@ import pyarrow as pa
 
 from pairlens.checking.conversation import Conversation
 from pairlens.storage.reading.conversation import read_conversation
-from pairlens.storage.reading.last_reply import last_reply
 from pairlens.storage.reading.table import Block, Fit, Table
 
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
@@ -30,7 +29,8 @@ class Field:
     """`index` is its column's position. With `written_lists`, its cells spell out lists.
 
     `without` is the path of another field in the same column, whose value this one leaves out.
-    `turn` is the part of a `LastReply` that this field takes from the conversations in its cells.
+    `turn` is the property that this field takes from the conversations in its cells. Those lack
+    their last reply if `awaits_reply`, since another field has the answer.
     `beside` has the fields with more of those conversations, such as a system prompt, by key.
     """
 
@@ -41,11 +41,12 @@ class Field:
     written_lists: bool = False
     without: str = ""
     turn: str = ""
+    awaits_reply: bool = False
 
     def values(self, block: Block) -> list[Any]:
         if self.turn:  # What is no conversation stands as an object, which makes its row malformed.
             found = self.conversations(block)
-            return [{} if own.fault else getattr(last_reply(own), self.turn) for own in found]
+            return [{} if own.fault else getattr(own, self.turn) for own in found]
         values = block.values(self.index)
         if self.without:
             values = [_cleared(value, self.without) for value in values]
@@ -61,7 +62,8 @@ class Field:
                 read_conversation(cell or [], {n: own[row] for n, own in more.items()})
                 for row, cell in enumerate(cells)
             ]
-        return block.conversations[key]
+        cut = Conversation.awaiting_reply if self.awaits_reply else Conversation.up_to_last_reply
+        return list(map(cut, block.conversations[key]))
 
     def _logged(self, block: Block) -> list[Any]:
         column, values = block.columns[self.index], self.values(block)

@@ -243,7 +243,9 @@ def _messages(table: Table, options: ReadOptions, free: list[choosing.Column]) -
     is_told = options.a or options.b or any(getattr(options, kind) for kind in AGAINST)
     if not (found or is_told) and (usual := choosing.choose_messages(free)) is not None:
         found = column_field(table, usual)
-    return found and replace(found, beside=_beside(table, options, found))
+    if not found:
+        return None
+    return replace(found, beside=_beside(table, options, found), awaits_reply=options.a is not None)
 
 
 def _beside(table: Table, options: ReadOptions, messages: Field) -> tuple[tuple[str, Field], ...]:

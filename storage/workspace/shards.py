@@ -31,7 +31,8 @@ def cut_shards(batches: Iterable[Batch], max_rows: int) -> Iterator[Batch]:
     for batch in batches:
         start, budget = 0, budget or ShardBudget(max_rows, checks=bool(batch.against))
         for end, (a, b) in enumerate(zip(batch.a, batch.b, strict=True), 1):
-            if budget.closes_after(a, b):
+            replies = len(batch.conversations[end - 1].replies) if batch.conversations else 1
+            if budget.closes_after(a, b, replies):
                 yield _joined([*slices, (batch, slice(start, end))])
                 slices, start = [], end
         if start < len(batch.a):
@@ -92,6 +93,7 @@ class Rows:
                 batch.raw_text,
                 "short" * self._short,
                 batch.references,
+                batch.conversations,
                 "English only" * (self._router == ENGLISH_ONLY),
             ),
         )
@@ -109,7 +111,7 @@ class Rows:
         batch = self.batch
         if batch.against:
             given = batch.a, batch.b, self._router, batch.against, batch.questions, batch.malformed
-            return number_checks(*given, batch.raw_text, batch.references)
+            return number_checks(*given, batch.raw_text, batch.references, batch.conversations)
         texts = batch.a, batch.b, self._router, batch.malformed
         return number_pairs(*texts, batch.raw_text, batch.questions, self._short)
 

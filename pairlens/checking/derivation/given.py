@@ -26,6 +26,7 @@ class Method(StrEnum):
     BOUND = "bound"
     TABLE = "table"
     LITERAL = "literal"
+    CALL = "call"
 
 
 class Outcome(StrEnum):

@@ -14,6 +14,7 @@ from pairlens.text.literals import PLACEHOLDER, Literal, LiteralKind, find_liter
 _WORD = re.compile(r"(?<![\w-])-{0,2}\w+(?:-\w+)*")
 _FLAG = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*")
 _LOCATION = re.compile(r"(?:[\w.~:*@%+-]|/|\{\w+\}|<[\w-]+>)+", re.ASCII)
+_PLACE = re.compile(r"(?<=\w)(?:::\w.*|(?::\d+)+)$")
 _PARAMETER = re.compile(r"\{\w+\}|<[\w-]+>|:\w+|\$\w+|[A-Z][A-Z_]+|\*")
 _WITHIN_WORD = re.compile(r"[\w-][\w/-]|\w\.\w")
 _SCHEME = re.compile(r"^(?:[a-z]+://)?(?:www\.)?", re.IGNORECASE)
@@ -70,6 +71,8 @@ class Mentions:
     def locations(self) -> dict[Route, str]:
         """Each path, file, host and e-mail address, as it is written."""
         found = (own.strip(":").rstrip(".:") for own in _LOCATION.findall(self.text))
+        # A place within a file, as in "app.py:12" and "test_app.py::test_start", names the file.
+        found = (own for whole in found for own in dict.fromkeys((whole, _PLACE.sub("", whole))))
         found = (own.strip("*") if own.startswith("**") else own for own in found)
         return {
             route_of(own): own

@@ -12,7 +12,7 @@ from typing import Any
 from pairlens.checking import diagnosis
 from pairlens.checking.citations import Numbering
 from pairlens.checking.second_opinion.client import Reply
-from pairlens.checking.second_opinion.prompt import Row
+from pairlens.checking.second_opinion.prompt import Row, checked_replies
 from pairlens.text.graphemes import truncated
 
 Spans = list[list[int]]
@@ -40,7 +40,7 @@ def overruled(row: Row, reply: Reply, judge: str, threshold: float) -> dict[str,
         "unsure": False,
         "error_chance": None,
         "judged_by": judge,
-        "explanation": _explanation(reply, judge),
+        "explanation": _explanation(row, reply, judge),
         "claims_supported": len(claims) - len(faults),
         "claims": [
             {n: claim[n] for n in own} for claim, own in zip(claims, row["claims"], strict=True)
@@ -98,7 +98,8 @@ def _shared(one: Sequence[int], other: Sequence[int]) -> Spans:
 
 def _faults(row: Row, reply: Reply) -> dict[int, Spans]:
     """The claims that fail, by number, with the spans at fault."""
-    claims, answer = row["claims"], _Searched(row["a"])
+    claims = row["claims"]
+    answers = {turn: _Searched(text) for turn, text in checked_replies(row).items()}
     wanted = {
         at: _Searched(claim["text"], claim["span"][0])
         for at, claim in enumerate(claims)
@@ -108,7 +109,7 @@ def _faults(row: Row, reply: Reply) -> dict[int, Spans]:
     for finding in reply.findings[:_MOST_FINDINGS]:
         for piece in _folded(finding["quote"])[0].split("..."):
             if quote := piece.strip(".,;:!?。"):
-                for at, spans in _quoted_claims(quote, claims, answer, wanted).items():
+                for at, spans in _quoted_claims(quote, claims, answers, wanted).items():
                     faults[at] += spans
     if reply.findings and not faults and claims:
         # No quote is in a claim. The row fails by those that we failed, or else by its weakest.
@@ -119,26 +120,32 @@ def _faults(row: Row, reply: Reply) -> dict[int, Spans]:
 
 
 def _quoted_claims(
-    quote: str, claims: Sequence[Row], answer: _Searched, wanted: dict[int, _Searched]
+    quote: str,
+    claims: Sequence[Row],
+    answers: dict[int | None, _Searched],
+    wanted: dict[int, _Searched],
 ) -> dict[int, Spans]:
     """Of several places that hold the quote, it means the one with the weakest claim.
 
-    `wanted` has the texts of the claims of references and points.
+    `answers` go by turn, and `wanted` has the texts of the claims of references and points.
     """
 
     def weakest(places: list[dict[int, Spans]]) -> dict[int, Spans]:
         found = filter(None, places)
         return min(found, key=lambda own: min(claims[at]["support"] for at in own), default={})
 
-    in_answer = answer.spans(quote)
+    places = [(turn, span) for turn, own in answers.items() for span in own.spans(quote)]
+    in_answer = [span for turn, span in places if turn == [*answers][-1]]
     said = weakest(
         [
             {
                 at: shared
                 for at, claim in enumerate(claims)
-                if at not in wanted and (shared := _shared(span, claim["span"]))
+                if at not in wanted
+                and claim["turn"] == turn
+                and (shared := _shared(span, claim["span"]))
             }
-            for span in in_answer
+            for turn, span in places
         ]
     )
     answered = [
@@ -214,13 +221,20 @@ def _diagnosis(row: Row, claims: Sequence[Row], passes: bool) -> dict[str, Any]:
     return {"grounded": grounded, "correct": correct, "fault": None if passes else fault}
 
 
-def _explanation(reply: Reply, judge: str) -> str:
+def _explanation(row: Row, reply: Reply, judge: str) -> str:
     """It opens with our own words, so that no spreadsheet takes it for a formula."""
     by = f"{judge}, which read the evidence alone" if reply.evidence_only else judge
     if not reply.findings:
         return f"Passed by {by}: it found nothing unsupported."
+    texts = *checked_replies(row).values(), *(claim["text"] for claim in row["claims"])
+    given = _folded(" ".join(texts))[0]
+
+    def is_found(quote: str) -> bool:
+        return all(own.strip(".,;:!?。") in given for own in _folded(quote)[0].split("..."))
+
     told = [
-        f"“{truncated(own['quote'], _QUOTE_CHARACTERS)}”: "
+        f"“{truncated(own['quote'], _QUOTE_CHARACTERS)}”"
+        + (": " if is_found(own["quote"]) else " (not in the text): ")
         + truncated(own["reason"], _REASON_CHARACTERS)
         for own in reply.findings[:_TOLD_FINDINGS]
     ]

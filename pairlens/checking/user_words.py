@@ -1,0 +1,39 @@
+"""What a user only says, as opposed to a document that they pasted."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pairlens.checking.passages import Passage
+from pairlens.text.tokens import word_count
+
+# A message holds a document if it has more words than this, or sets some text off from the rest.
+_SAID_WORDS = 80
+_SET_OFF = re.compile(
+    r"""(?::\s*\n|```|\"\"\"|<\w+>|^[>|{]|^\w[\w ]{0,20}:\s.*\n)"""
+    r"""|:\s+["“„«']?(?:\S+\s+){5}|["“„«](?:[^\s"”“»]+\s+){7}""",
+    re.MULTILINE,
+)
+
+
+def is_pasted(text: str) -> bool:
+    return word_count(text) > _SAID_WORDS or text.count("\n") > 3 or bool(_SET_OFF.search(text))
+
+
+def as_said(passage: Passage) -> Passage:
+    """So that the judge does not take a wish for a deed."""
+    return replace(passage, context=("User:", *passage.context))
+
+
+def unvouched(sources: Sequence[Mapping[str, Any]]) -> frozenset[int]:
+    """The numbers of those of a row's source pairs that hold only the user's word.
+
+    There are none unless the system, a tool or another source could have spoken.
+    """
+    said = {
+        at for at, own in enumerate(sources) if own["role"] == "user" and not is_pasted(own["b"])
+    }
+    return frozenset(said if len(said) < len(sources) else ())
