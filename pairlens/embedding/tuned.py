@@ -18,7 +18,7 @@ from pairlens.records import Folder
 
 ADAPTERS, RANGES = "tuned-adapters.safetensors", "tuned-ranges.safetensors"
 PARTS = (ADAPTERS, RANGES)
-REPLY_ADAPTERS = "tuned-reply-adapters.safetensors"
+REPLY_ADAPTERS, POINT_ADAPTERS = (f"tuned-{job}-adapters.safetensors" for job in ("reply", "point"))
 
 
 class Marked(NamedTuple):
@@ -98,3 +98,9 @@ class ReplyEntailment(TunedEntailment):
     """Tuned further, on the replies of conversations."""
 
     adapters = REPLY_ADAPTERS
+
+
+class PointEntailment(TunedEntailment):
+    """Tuned further, on whether a pupil's answer makes a point of a key."""
+
+    adapters = POINT_ADAPTERS

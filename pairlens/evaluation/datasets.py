@@ -62,6 +62,7 @@ class Marked(NamedTuple):
     answer: str
     reference: str
     share: float
+    contradicts: bool = False
 
 
 Pair = TypeVar("Pair", Rated, Aligned)
@@ -122,7 +123,11 @@ def semeval2013(data: Path, name: str) -> list[Marked]:
     with data_file(data, f"semeval2013/{name}.csv").open(encoding="utf-8", newline="") as file:
         return [
             Marked(
-                row["question"], row["answer"], row["reference"], float(row["label2"] == "correct")
+                row["question"],
+                row["answer"],
+                row["reference"],
+                float(row["label2"] == "correct"),
+                row["label3"] == "contradictory",
             )
             for row in csv.DictReader(file)
         ]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -13,26 +12,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import torch
-from safetensors.numpy import load_file
-from sklearn.metrics import roc_auc_score
 
 from pairlens.checking.claims import Kind
 from pairlens.checking.conversation import Call, Conversation, Message, Role
-from pairlens.checking.prompts import Prompt
-from pairlens.cores import cores
-from pairlens.embedding import entailment, tuned
-from pairlens.embedding.checkpoint import WEIGHTS, Checkpoint
+from pairlens.embedding import tuned
 from pairlens.models.folder import Model, open_model
-from pairlens.ragged import Ragged
 from pairlens.stages.derive import with_derivations
 from pairlens.stages.entail import prompts_of
-from pairlens.training import adapters, written
+from pairlens.training import written
 from pairlens.training.claims import conversation_shards
 from pairlens.training.fitting import SEED, save_weights
+from pairlens.training.further_tuning import Labelled, tuned_further
 
-_log = logging.getLogger("pairlens")
-_RATE, _MOST_TOKENS = 5e-4, 320
 # A conversation passes only if all its claims do, so its log odds of risk are lowered by this.
 _LENIENCE = 0.0
 _KINDS = [Kind.STATEMENT.value, Kind.YES.value, Kind.NO.value]
@@ -101,15 +92,6 @@ def _claims(model: Model, logs: Sequence[Conversation]) -> dict[Conversation, li
     return found
 
 
-class Labelled(NamedTuple):
-    """`at_fault` has a value for each of the prompt's spans."""
-
-    prompt: Prompt
-    risk: float
-    at_fault: Sequence[float]
-    contradicts: float = np.nan
-
-
 def _wrong_claim(twins: Twins, right: Sequence[Row], claims: Sequence[Row]) -> Labelled | None:
     """The claim that an edit of the reply changed. After an edit of a result, the report."""
     ours, theirs = (log.answer or "" for log in (twins.wrong or twins.faithful, twins.faithful))
@@ -145,48 +127,9 @@ def labelled_groups(model: Model, given: Sequence[Twins]) -> list[list[Labelled]
     return list(groups.values())
 
 
-def _examples(
-    checkpoint: Checkpoint, groups: Sequence[Sequence[Labelled]], found: list[adapters.Example]
-) -> list[list[int]]:
-    """Adds them to `found`, and gives each group's places there."""
-    tokenizer, places = checkpoint.tokenizer(), []
-    for group in groups:
-        start = len(found)
-        for (premise, hypothesis, spans, _), risk, of_words, contradicts in group:
-            if len(tokens := tokenizer.encode(premise, hypothesis)) <= _MOST_TOKENS:
-                at_fault = np.full(len(tokens), np.nan, np.float32)
-                inside = tuned.tokens_in(tokens.offsets, tokens.sequence_ids, spans)
-                for word, gold in zip(inside, of_words, strict=False):
-                    at_fault[word] = gold
-                found.append(adapters.Example(tokens.ids, risk, contradicts, at_fault, 1))
-        places.append([*range(start, len(found))])
-    return [own for own in places if own]
-
-
 def tune_on_replies(folder: Path, work: Path) -> None:
-    """The folder `work` keeps what a run needs to go on after a break."""
-    model, checkpoint, given = open_model(folder), Checkpoint.read(folder / entailment.PIN), []
-    groups = _examples(
-        checkpoint, labelled_groups(model, [*_of_traces("train"), *_of_calls()]), given
-    )
-    learnt = len(given)
-    _examples(checkpoint, labelled_groups(model, [*_of_traces("dev")]), given)
-    sequences = Ragged.of([own.tokens for own in given])
-    _log.warning("Tuning on %d claims of %d tokens.", learnt, len(sequences.values))
-    weights, config = load_file(checkpoint.file(WEIGHTS)), checkpoint.config()
-    ranges = load_file(folder / entailment.RANGES)
-    states = adapters.frozen_states(weights, config, ranges, sequences, work / "reply-states.npy")
-    torch.manual_seed(SEED)
-    torch.set_num_threads(cores())
-    network = adapters.TopLayers(weights, config)
-    network.start_from(load_file(folder / tuned.ADAPTERS))
-
-    def report(progress: float) -> None:
-        odds = adapters.log_odds_of(network, states[learnt:])
-        auc = roc_auc_score([own.risk for own in given[learnt:]], odds)
-        _log.warning("At %.0f%%, the dev traces' claims have AUC %.3f.", 100 * progress, auc)
-
-    report(0)
-    found = adapters.tune(network, given, states, [groups], work / "replies.pt", report, _RATE)
+    model = open_model(folder)
+    learnt = labelled_groups(model, [*_of_traces("train"), *_of_calls()])
+    found = tuned_further(folder, learnt, labelled_groups(model, [*_of_traces("dev")]), work)
     found["classifier.bias"][0] += _LENIENCE
     save_weights(found, folder / tuned.REPLY_ADAPTERS)

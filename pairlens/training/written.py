@@ -98,6 +98,25 @@ def traces(split: str) -> list[Trace]:
     return found
 
 
+class Judgement(NamedTuple):
+    """`outcomes` has a letter for each point: M made, P partly made, D denied, or - missing."""
+
+    question: str
+    points: list[str]
+    answer: str
+    outcomes: str
+    kind: str
+
+
+def pupils_answers(split: str) -> list[Judgement]:
+    """Of `train`, `dev` or `test`, which is three classes of 15 pupils."""
+    return [
+        Judgement(own["question"], own["points"], *answer)
+        for own in _lines(f"quizzes-{split}.jsonl")
+        for answer in own["answers"]
+    ]
+
+
 def calls() -> list[dict[str, str]]:
     """Calls of tools, each with a result that succeeds, one that fails, and what may be said."""
     return list(_lines("calls.jsonl"))
