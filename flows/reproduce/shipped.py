@@ -56,6 +56,7 @@ def steps_of(name: str, data: Path, teacher: Model) -> list[Step]:
         "fast": [(fast.steps(teacher), True)],
         "check": [
             (check.STEPS, checked),
+            ([credit.points_step], checked and graded),
             (multilingual.CHECK_STEPS, checked and translated),
             ([uncertainty.uncertainty_step], checked),
         ],

@@ -24,7 +24,7 @@ class Credit:
         self._weights: dict[str, float] = json.loads((folder / PART).read_bytes())
 
     def of(self, answers: Mapping[str, Array]) -> Array:
-        credit, entailed = linear(answers, self._weights), answers["a_entails"]
+        credit, entailed = linear(answers, self._weights), answers["a_makes"]
         # A few of the key's words earn half at most. More needs its sense, or most of them.
         most = _FOR_WORDS + np.maximum(entailed**0.5, answers["b_unasked_cover"] ** 2)
         unlinked = answers["b_unasked_best"] < _WEAK_LINK

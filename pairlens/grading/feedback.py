@@ -1,89 +1,108 @@
-"""What a pupil is told: what the answer gets right, what it lacks, and what it contradicts."""
+"""What became of each point of a key. A mark is their sum, and feedback lists exactly those."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
 
 from pairlens.grading.guards import Guard
+from pairlens.grading.quiz import in_steps
 from pairlens.similarity.alignment.explanation import listed, quoted
 
-Row = Mapping[str, Any]
-
 RIGHT = "This says what is expected."
-_OF_GUARD = {
+SURPLUS = "This names more than is asked for."
+OF_GUARD = {
     Guard.NO_ANSWER: "This does not attempt the question.",
     Guard.COPIED_QUESTION: "This only repeats the question.",
     Guard.UNRELATED: "This is not about the question.",
-    Guard.WORD_LIST: "These are words of the topic, but they make no statement.",
-    Guard.NEGATED: "This contradicts the expected answer.",
     Guard.SWAPPED: "This has two things the wrong way round.",
 }
-_MOST_CHARACTERS, _MOST_PHRASES = 200, 4
-# A phrase counts as said if its link is at least this strong.
-_SAID = 4
+_MOST_CHARACTERS = 400
+# One of several points is made from this estimate on, and partly made from this.
+_MADE, _PARTLY = 0.75, 0.4
+# A pupil is told that a point is missing, or denied, only if that is beyond much doubt.
+_SURELY_MISSING, SURELY_DENIED = 0.1, 0.8
 
 
-def _verdict(link: Row) -> str:
-    if link["flags"] or link["relation"] == "OPPO":
-        return "wrong"
-    return "right" if link["relation"] != "NOALI" and link["strength"] >= _SAID else "missing"
+class Outcome(StrEnum):
+    """Each value heads its points in the feedback. The last three earn nothing."""
+
+    MADE = "Right"
+    PARTLY = "Partly right"
+    DENIED = "Contradicts"
+    MISSING = "Missing"
+    DOUBTED = "Not credited"
 
 
-def _phrases(text: str, side: str, links: Sequence[Row], verdict: str) -> list[str]:
-    """One side's phrases with this verdict. Neighbours are read as one."""
-    spans: list[list[int]] = []
-    for start, end in sorted(
-        s for x in links if _verdict(x) == verdict for s in x[f"{side}_spans"]
-    ):
-        if spans and not text[spans[-1][1] : start].strip(" ,-"):
-            spans[-1][1] = end
-        else:  # A phrase that opens with "'s" takes the word before it.
-            spans.append([text.rfind(" ", 0, start) + 1 if text[start] in "'’" else start, end])
-    return [text[start:end] for start, end in spans]
+class Point(NamedTuple):
+    """`share` is of the point's worth. As an estimate, it may pass 0 or 1.
+
+    `sure` is the chance that it is right, if it is no estimate. A teacher's marks correct only
+    estimates. A point that is not `divisible`, such as a term, earns all or nothing.
+    """
+
+    text: str
+    share: float
+    sure: float | None = None
+    is_denied: bool = False
+    divisible: bool = True
+
+
+def _outcome(point: Point, earned: float) -> Outcome:
+    if earned:
+        return Outcome.MADE if earned == 1 else Outcome.PARTLY
+    if point.is_denied:
+        return Outcome.DENIED
+    return Outcome.MISSING if point.share < _SURELY_MISSING else Outcome.DOUBTED
+
+
+def _earned(point: Point) -> float:
+    return 1 if point.share >= _MADE else 0.5 * (point.share >= _PARTLY and point.divisible)
+
+
+def marked(
+    points: Sequence[Point], surplus: int, worth: float, step: float
+) -> tuple[float, list[Outcome]]:
+    """Each `surplus` item of a list counts as a point that is missing.
+
+    Rounding gives full marks only if all points are made, and none only if none earns anything.
+    """
+    earned = [*map(_earned, points)]
+    if len(points) == 1 and points[0].divisible:
+        earned = [in_steps(float(np.clip(points[0].share, 0, 1)), worth, step) / worth]
+    share = sum(earned) / (len(points) + surplus)
+    mark = in_steps(share, worth, step)
+    if 0 < share < 1:
+        mark = min(max(mark, step), worth - step)
+    return mark, [*map(_outcome, points, earned)]
+
+
+def outcomes_for(points: Sequence[Point], share: float | None, is_best: bool) -> list[Outcome]:
+    """Those that agree with a label: a `share` of a scale, or else a class."""
+    if is_best:
+        return [Outcome.MADE] * len(points)
+    earned = [*map(_earned, points)] if share is None or share > 0 else [0.0] * len(points)
+    if min(earned) == 1:
+        weakest = int(np.argmin([point.share for point in points]))
+        earned[weakest] = 0.5 if share else 0
+    if share and share >= _PARTLY and not any(earned):
+        earned[int(np.argmax([point.share for point in points]))] = 0.5
+    return [*map(_outcome, points, earned)]
 
 
 def expected(reference: str) -> str:
-    return f"The expected answer is {quoted(reference, 400)}"
+    return f"The expected answer is {quoted(reference, _MOST_CHARACTERS)}"
 
 
-def feedback(
-    answer: str,
-    reference: str,
-    links: Sequence[Row],
-    guard: Guard,
-    is_best: bool,
-    contradicts: bool,
-    points: Callable[[str], set[str]],
-    has_phrases: bool,
-) -> str:
-    """`points` gives a text's content words, less those of the question.
-
-    `contradicts` is whether the entailment model is sure that the answer does. A language without a
-    chunker has links of single words, and so not `has_phrases`.
-    """
-    if Guard.NONE < guard <= Guard.WORD_LIST:
-        return f"{_OF_GUARD[guard]} {expected(reference)}"
-    if guard == Guard.SWAPPED or (contradicts and any("swap" in link["flags"] for link in links)):
-        return f"{_OF_GUARD[Guard.SWAPPED]} {expected(reference)}"
-    said = (p for p in _phrases(answer, "a", links, "right") if points(p) & points(reference))
-    lacking = (p for p in _phrases(reference, "b", links, "missing") if points(p) - points(answer))
-    right, missing = ([quoted(p, _MOST_CHARACTERS) for p in own] for own in (said, lacking))
-    wrong = [
-        f"{quoted(link['a'])} where {quoted(link['b'])} is expected"
-        for link in links
-        if _verdict(link) == "wrong" and "swap" not in link["flags"]
-    ]
-    if len(missing) > _MOST_PHRASES or not has_phrases:  # Scattered words tell a pupil nothing.
-        right, missing = [], []
-    # The words of a full answer may differ from the reference's, and then nothing is lacking.
-    headings = {"Right": right if not guard else []}
-    headings["Contradicts" if contradicts and not is_best else "Compare"] = wrong
-    headings["Could add" if is_best else "Missing"] = missing
-    parts = [_OF_GUARD[guard]] if guard else []
-    if guard == Guard.NEGATED and not contradicts:
-        parts = ["This differs from the right answers by a negation."]
-    parts += [f"{heading}: {listed(own)}." for heading, own in headings.items() if own]
-    if not is_best and not missing and not (wrong and has_phrases):
-        parts.append(expected(reference))
-    return " ".join(parts) or RIGHT
+def feedback(points: Sequence[Point], outcomes: Sequence[Outcome], remark: str = "") -> str:
+    """Quotes each point whole, under its outcome."""
+    if all(own is Outcome.MADE for own in outcomes) and remark != SURPLUS:
+        return RIGHT
+    quotes: dict[Outcome, list[str]] = {outcome: [] for outcome in Outcome}
+    for point, outcome in zip(points, outcomes, strict=True):
+        quotes[outcome].append(quoted(point.text.rstrip("."), _MOST_CHARACTERS))
+    parts = [f"{heading}: {', '.join(own)}." for heading, own in quotes.items() if own]
+    return " ".join([*parts, remark] if remark == SURPLUS else [remark, *parts]).strip()

@@ -11,17 +11,16 @@ from typing import Any
 import numpy as np
 
 from pairlens.grading import memory as remembering
-from pairlens.grading.guards import Guard, Stance
+from pairlens.grading.guards import Guard
 from pairlens.grading.mark_ranges import ranges_of
 from pairlens.grading.memory import Memory, Recalled
-from pairlens.grading.right_answers import right_answers
 from pairlens.models.gmm import stacked
 from pairlens.ragged import Array, project
 from pairlens.records import Folder
 
 PART = "grader.json"
 # The columns of an answer that are not features.
-DESCRIPTIVE = ("text", "words", "vector", "question", "reference", "guard", "stance", "language")
+DESCRIPTIVE = ("text", "words", "vector", "question", "reference", "guard")
 # A negated or swapped answer gets at most this share of a scale.
 _GUARDED_SHARE = 0.3
 # An answer that is this near to a graded one is on the topic, whatever the reference says.
@@ -152,18 +151,12 @@ class Grader:
         """Each answer's guard, and the last label that the teacher gave to its very words."""
         nearest, nearness = recalled.nearest, recalled.nearness
         guard, graded = answers["guard"].copy(), np.full(len(nearest), np.nan)
-        worth = self.worth(answers)
         for at in np.flatnonzero(nearest >= 0) if self.memory else ():
             assert self.memory
             rows, words = self.memory.rows_beside(nearest[at]), answers["words"][at]
             theirs, gold = (self.memory.answers[name][rows] for name in ("words", "gold"))
             if (same := theirs == words).any():
                 guard[at], graded[at] = Guard.NONE, gold[same][-1]
-            elif guard[at] in (Guard.NONE, Guard.NEGATED) and answers["language"][at].has_grammar:
-                right = theirs[self.is_best(gold, worth[at])]
-                accepted = right_answers(answers["language"][at], answers["reference"][at], *right)
-                stance = Stance(answers["stance"][at])
-                guard[at] = accepted.guard(words.split(), Guard(guard[at]), stance)
             elif guard[at] == Guard.UNRELATED and nearness[at] > _RELATED_NEARNESS:
                 guard[at] = Guard.NONE
         return guard, graded

@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum
-from itertools import accumulate, pairwise
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,9 @@ _LOST_TEXT = re.compile(r"#(?:NAME\?|REF!|VALUE!|ERROR!)")
 # Two words say the same if their link is at least this strong.
 _CLOSE = 0.6
 _UNRELATED = 0.12
-_LIKELY, _SURE = 0.8, 0.9
+# The chance from which the tuned judge's denial counts, and that of an untuned network.
+DENIED, _SURE = 0.5, 0.95
+_UNMADE = 0.05
 
 
 class Guard(IntEnum):
@@ -37,25 +40,12 @@ class Guard(IntEnum):
     SWAPPED = 6
 
 
-class Stance(IntEnum):
-    """What the entailment model makes of an answer and its reference."""
+class Judged(NamedTuple):
+    """The chances that an answer makes its key's points, and that it denies one of them."""
 
-    UNREAD = 0
-    NEUTRAL = 1
-    ENTAILS = 2
-    MAY_CONTRADICT = 3
-    CONTRADICTS = 4
-
-
-def stances_of(columns: Mapping[str, Array]) -> Array:
-    """A contradiction is sure only if it is found in both directions."""
-    if "a_entails" not in columns:
-        return np.full(len(columns["similarity"]), Stance.UNREAD)
-    contradicts = columns["a_contradicts"], columns["b_contradicts"]
-    found = [np.minimum(*contradicts) > _SURE, contradicts[0] > _LIKELY, columns["a_entails"] > 0.5]
-    return np.select(
-        found, [Stance.CONTRADICTS, Stance.MAY_CONTRADICT, Stance.ENTAILS], Stance.NEUTRAL
-    )
+    made: float
+    denied: float
+    is_tuned: bool
 
 
 def guard(
@@ -64,7 +54,7 @@ def guard(
     reference: LinkedText,
     question: Sequence[str],
     flags: Collection[str],
-    stance: Stance,
+    judged: Judged | None,
     cosine: float,
 ) -> Guard:
     """`question` has its words' keys."""
@@ -84,21 +74,22 @@ def guard(
     if _copies(answer.keys, question) and not new_points:
         return Guard.COPIED_QUESTION
     linked = any(answer.strength[at] >= _CLOSE for at in answer.content)
-    if (
-        cosine < _UNRELATED
-        and len(reference.keys) > 3
-        and not (linked or stance == Stance.ENTAILS or said & asked)
-    ):
+    is_made = judged is not None and judged.made > 0.5
+    if cosine < _UNRELATED and len(reference.keys) > 3 and not (linked or is_made or said & asked):
         return Guard.UNRELATED
-    if language.has_grammar and _is_word_list(answer, reference, asked, text.count(",")):
-        return Guard.WORD_LIST
-    if stance == Stance.CONTRADICTS and _restates(answer, reference):
-        is_swap = "swap" in flags or trades_places(answer.keys, reference.keys, language)
+    is_swap = "swap" in flags or trades_places(answer.keys, reference.keys, language)
+    if judged and judged.is_tuned:
+        if judged.denied > DENIED:
+            return Guard.SWAPPED if is_swap else Guard.NEGATED
+        has_the_words = _restates(answer, reference) and judged.denied < DENIED / 2
+        return Guard.WORD_LIST if judged.made < _UNMADE and has_the_words else Guard.NONE
+    if judged and judged.denied > _SURE and _restates(answer, reference):
         return Guard.SWAPPED if is_swap else Guard.NEGATED
-    # The reference with one such change leaves little doubt. Entailment misses many swaps.
+    # No judge has learnt what follows, so only the reference with one such change counts.
     if language.has_grammar:
-        docs = doc_of(answer.keys, language), doc_of(reference.keys, language)
-        if stance != Stance.ENTAILS and is_negation_of(*docs):
+        if _is_word_list(answer, reference, asked, text.count(",")):
+            return Guard.WORD_LIST
+        if not is_made and _is_negation_of(answer.keys, reference.keys, language):
             return Guard.NEGATED
         if trades_places(answer.keys, reference.keys, language):
             return Guard.SWAPPED
@@ -159,19 +150,8 @@ def _restates(answer: LinkedText, reference: LinkedText) -> bool:
     return said >= max(0.75 * len(answer.content), 0.4 * len(reference.content))
 
 
-def doc_of(keys: Sequence[str], language: Language) -> Doc:
-    """A grader remembers only an answer's keys, so guards read every answer as such a text."""
-    listed = language.FUNCTION_WORDS
-    forms = [Form(language, key, key, key, function=key in listed) for key in keys or ["?"]]
-    ends = accumulate(len(form.key) + 1 for form in forms)
-    spans = [(end - len(form.key) - 1, end - 1) for form, end in zip(forms, ends, strict=True)]
-    return Doc(" ".join(form.key for form in forms), spans, forms)
-
-
-def is_negation_of(a: Doc, b: Doc) -> bool:
-    """Whether two answers have the same words, but for one negator."""
-    ours, theirs = Counter(a.keys), Counter(b.keys)
+def _is_negation_of(a: Sequence[str], b: Sequence[str], language: Language) -> bool:
+    """Whether two texts have the same words, but for one negator."""
+    ours, theirs = Counter(a), Counter(b)
     differing = [key for key in ((ours - theirs) + (theirs - ours)).elements() if key != "do"]
-    return len(differing) == 1 and any(
-        doc.keys[at] == differing[0] for doc in (a, b) for at in doc.negation
-    )
+    return len(differing) == 1 and differing[0] in language.NEGATORS

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from pairlens.text.language import GENERIC
+from pairlens.text.language import GENERIC, Language
 from pairlens.text.lists import bare_items, split_spans, without_markers
 from pairlens.text.tokens import plain_words, word_count
 
@@ -13,8 +13,8 @@ from pairlens.text.tokens import plain_words, word_count
 _GAP = re.compile(r"\s*(\w+ \d+:|[^;]+? ->)\s*([^;]*?)\s*(?:;|$)")
 _POINTS = re.compile(r"\s*[;\n；]\s*")
 _FIRST_MARKER, _MARKED_POINTS = re.compile(r"\(?[a1]\) "), re.compile(r"\s+(?=\(?[b-h2-9]\) )")
-# A key is terse up to so many words.
-_TERSE_WORDS = 2
+# A key is terse up to so many words, and an answer is only a term up to so many.
+_TERSE_WORDS, _TERM_WORDS = 2, 4
 
 
 class Part(NamedTuple):
@@ -47,19 +47,33 @@ def _is_terse(key: str) -> bool:
     return len(items_of(key)) > 1 or word_count(key) <= _TERSE_WORDS + 2 * is_name
 
 
-def allows_rewording(part: Part) -> bool:
-    """Whether a terse key may be met in other words, as "Unlimited" is by "As many as you like".
+def allows_rewording(answer: str, term: str) -> bool:
+    """Whether a term may be met in other words, as "Unlimited" is by "As many as you like".
 
-    A name or a number may not. Nor may any key by a term or a list that names something else,
-    or by an answer that has the key's words and yet does not give it, as a hedge does.
+    A name or a number may not. Nor may any term by an answer that has its words and yet does not
+    give it, as a hedge does.
     """
-    words = plain_words(part.key)
-    is_exact = any(map(str.isdigit, part.key)) or (
+    words = plain_words(term)
+    is_exact = any(own[0].isdigit() for own in words) or (
         len(words) > 1 and all(word[0].isupper() for word in words if len(word) > 3)
     )
-    longest = max(map(word_count, items_of(part.answer)))
-    has_the_words = {*map(str.casefold, words)} <= {*plain_words(part.answer.casefold())}
-    return not (is_exact or has_the_words) and longest > min(_TERSE_WORDS, len(words))
+    return not (is_exact or {*map(str.casefold, words)} <= {*plain_words(answer.casefold())})
+
+
+def is_phrased(answer: str) -> bool:
+    """Whether it says more than a term or a list does, such as "It is the nucleus"."""
+    return max(map(word_count, items_of(answer))) > _TERM_WORDS
+
+
+def is_ordered(key: str) -> bool:
+    """Whether each item of a list has its own letter, number or label."""
+    return bool(re.search(r"[:=]|(?:^|\s)\(?\w\) ", key))
+
+
+def is_hedged(answer: str, language: Language) -> bool:
+    """Whether a list offers a choice, or denies something."""
+    words = {*plain_words(answer.casefold())}
+    return "/" in answer or not words.isdisjoint(language.NEGATORS | language.OR_WORDS)
 
 
 def parts_of(answer: str, key: str) -> list[Part]:
@@ -72,8 +86,12 @@ def parts_of(answer: str, key: str) -> list[Part]:
         # "Paris, France" is one thing, which the check knows.
         items = items_of(key)
         return [Part(answer, "; ".join(items) if len(items) > 2 or "," not in key else key, True)]
+    points = points_of(key)
+    return [Part(answer, own, len(points) > 1 and word_count(own) <= _TERSE_WORDS) for own in points]
+
+
+def points_of(key: str) -> list[str]:
+    """Those that are parted by semicolons, lines or numbers. Any other key is one point."""
     separator = _MARKED_POINTS if _FIRST_MARKER.match(key) else _POINTS
     points = without_markers(key, split_spans(key, separator))
-    if len(points) < 2:
-        return [Part(answer, key, False)]
-    return [Part(answer, point, word_count(point) <= _TERSE_WORDS) for point in points]
+    return points if len(points) > 1 else [key]

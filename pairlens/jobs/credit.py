@@ -1,59 +1,58 @@
-"""What the shipped grader makes of each distinct answer of a quiz, before any teacher's marks."""
+"""What the grader makes of each point, for each distinct answer of a quiz, before any marks."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pairlens.duplicates.passages import fingerprint
-from pairlens.grading.feedback import RIGHT, expected
+from pairlens.grading.feedback import OF_GUARD, SURELY_DENIED, Point
+from pairlens.grading.formulas import differs_in_case, same_formula
 from pairlens.grading.guards import Guard
-from pairlens.grading.keys import Part, allows_rewording, items_of, parts_of, surplus_of
+from pairlens.grading.keys import Part, allows_rewording, is_hedged, is_ordered, is_phrased, items_of, parts_of, surplus_of
 from pairlens.grading.padding import without_padding
 from pairlens.grading.quiz import Question
 from pairlens.jobs.runner import Runner
 from pairlens.recipes import CHECK, FAST, router_of
-from pairlens.similarity.alignment.explanation import listed, quoted
-from pairlens.stages import implication
+from pairlens.stages import points
 from pairlens.stages.answers import answers_of, unpadded_stages
+from pairlens.stages.embed import lexicon_of
+from pairlens.text.language import Language
 from pairlens.stages.pairs import number_checks, number_pairs, shard_cuts
-from pairlens.stages.predict import feature_stages, feedback_of
+from pairlens.stages.predict import feature_stages
 
-_STAGES = (*FAST.stages, implication.STAGE)
-_STAGES += unpadded_stages(_STAGES)
-# Of the points, an answer that contradicts its key earns at most this share.
-_IF_CONTRADICTING = 0.1
-# So much is taken off the estimate for an answer that lacks the term of a terse key.
-_WITHOUT_THE_TERM = 0.1
-# One of a key's several points is made or it is not. It is from this estimate on.
-_POINT_MADE = 0.75
+STAGES = (*FAST.stages, *points.STAGES)
+STAGES += unpadded_stages(STAGES)
+# A term that is met in other words is worth a teacher's look.
+_IF_SYNONYM = 0.6
 Asked = tuple[Part, str]
 
 
 class Credited(NamedTuple):
-    """`share` is of the points, or NaN if the answer could not be read; `feedback` then says why.
+    """`surplus` counts the items that a list has too many. Without `points` the answer could not
+    be read, and the `remark` says why."""
 
-    `sure` is the chance that it is right, where that is known. Else the share is an estimate, which
-    may pass 0 or 1 and which a teacher's marks correct.
-    """
-
-    share: float
-    feedback: str
-    sure: float | None = None
+    points: Sequence[Point]
+    remark: str = ""
+    surplus: int = 0
     multilingual: bool = False
+
+    @property
+    def share(self) -> float:
+        shares = [min(max(own.share, -0.01), 1) for own in self.points]
+        return sum(shares) / (len(shares) + self.surplus) if shares else -1
 
 
 def credited(answers: Sequence[tuple[str, Question]], runner: Runner) -> list[Credited]:
-    """Each answer gets the best of its accepted answers, and of that the mean of its parts."""
+    """Each answer is held against that of its accepted answers by which it earns most."""
     parts = [
         [parts_of(without_padding(text, question.text), key) for key in question.accepted]
         for text, question in answers
     ]
     asked = {
-        (part, question.text): _at_sight(part)
+        (part, question.text): _at_sight(part, question.text)
         for own, (_, question) in zip(parts, answers, strict=True)
         for of_key in own
         for part in of_key
@@ -61,53 +60,64 @@ def credited(answers: Sequence[tuple[str, Question]], runner: Runner) -> list[Cr
     found = {own: credit for own, credit in asked.items() if credit}
     terse = sorted(own for own in asked if own not in found and own[0].terse)
     found |= zip(terse, _of_terse(terse, runner), strict=True)
-    reworded = [own for own in terse if found[own].share < 1 and allows_rewording(own[0])]
-    sentences = sorted(own for own in asked if own not in found) + reworded
-    for own, credit in zip(sentences, _of_sentences(sentences, runner), strict=True):
-        found[own] = _reworded(found[own], credit) if own in found else credit
+    lacking = {
+        (own, point): (Part(own[0].answer, point.text, False), own[1])
+        for own in terse
+        for point in found[own].points
+        if not point.share and allows_rewording(own[0].answer, point.text)
+    }
+    sentences = sorted({own for own in asked if own not in found} | {*lacking.values()})
+    by_sense = dict(zip(sentences, _of_sentences(sentences, runner), strict=True))
+    for own in terse:
+        is_one_term = len(found[own].points) == 1 and is_phrased(own[0].answer)
+        reworded = [
+            _reworded(point, by_sense[lacking[own, point]], is_one_term)
+            if (own, point) in lacking
+            else point
+            for point in found[own].points
+        ]
+        found[own] = found[own]._replace(points=reworded)
+    found = by_sense | found
     return [
         max(
-            (_joined(of_key, [found[part, question.text] for part in of_key]) for of_key in own),
-            key=lambda credit: np.nan_to_num(credit.share, nan=-9),
+            (_joined([found[part, question.text] for part in of_key]) for of_key in own),
+            key=lambda credit: credit.share,
         )
         for own, (_, question) in zip(parts, answers, strict=True)
     ]
 
 
-def _at_sight(part: Part) -> Credited | None:
+def _at_sight(part: Part, question: str) -> Credited | None:
+    def exactly(share: int, sure: float, is_denied: bool = False) -> Credited:
+        return Credited([Point(part.key, share, sure, is_denied, False)])
+
     if not part.answer.strip(" -"):
-        return Credited(0, expected(part.key), 1)
+        return exactly(0, 1)
+    if differs_in_case(part.answer, part.key):
+        return exactly(0, _IF_SYNONYM)
     given, wanted = ([*map(fingerprint, items_of(text))] for text in (part.answer, part.key))
-    return Credited(1, RIGHT, 1) if given == wanted else None
+    if given == wanted:
+        return exactly(1, 1)
+    is_same = same_formula(part.answer, part.key, question)
+    return None if is_same is None else exactly(is_same, 0.95, not is_same)
 
 
-def _reworded(by_terms: Credited, by_sense: Credited) -> Credited:
-    """The estimate for an answer that lacks a term of a terse key, but may have its sense."""
-    if by_sense.sure is not None or np.isnan(by_sense.share):
-        return by_terms
-    # An answer that has some terms of a list earns their share, and no more for being near.
-    return by_terms._replace(share=by_terms.share or by_sense.share - _WITHOUT_THE_TERM, sure=None)
+def _reworded(term: Point, by_sense: Credited, may_be_part: bool) -> Point:
+    """For an answer that lacks a term of its key, but may have its sense."""
+    if len(by_sense.points) != 1 or (estimate := by_sense.points[0]).sure is not None:
+        return term
+    if may_be_part:
+        return estimate
+    return estimate._replace(divisible=False) if estimate.share > 0 else term
 
 
-def _right_and_missing(right: Sequence[str], missing: Sequence[str]) -> str:
-    headings = {"Right": right, "Missing": missing}
-    return " ".join(
-        f"{name}: {listed([*map(quoted, own)])}." for name, own in headings.items() if own
-    )
-
-
-def _joined(parts: Sequence[Part], credits: Sequence[Credited]) -> Credited:
-    if unread := [credit for credit in credits if np.isnan(credit.share)]:
+def _joined(parts: Sequence[Credited]) -> Credited:
+    if unread := [own for own in parts if not own.points]:
         return unread[0]
-    if len(parts) == 1:
-        return credits[0]
-    shares = np.clip([credit.share for credit in credits], 0, 1)
-    made = shares >= _POINT_MADE
-    keys = np.array([part.key for part in parts])
-    chances = [credit.sure for credit in credits]
-    sure = None if None in chances else math.prod(filter(None, chances))
-    told = _right_and_missing(keys[made].tolist(), keys[~made].tolist())
-    return Credited(float(made.mean()), told, sure, any(c.multilingual for c in credits))
+    remark = parts[0].remark if len({own.remark for own in parts}) == 1 else ""
+    made = [point for own in parts for point in own.points]
+    surplus = sum(own.surplus for own in parts) if len(parts) == 1 else 0
+    return Credited(made, remark, surplus, any(own.multilingual for own in parts))
 
 
 def _of_terse(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
@@ -126,51 +136,47 @@ def _of_terse(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
             shard.table("verdict").to_pylist(), shard.pairs["multilingual"].to_pylist(), strict=True
         )
     )
-    return (_by_items(part, row) for (part, _), row in zip(asked, checked, strict=True))
+    language = runner.model.load(lexicon_of).language
+    return (_by_items(part, row, language) for (part, _), row in zip(asked, checked, strict=True))
 
 
-def _by_items(part: Part, checked: Mapping[str, Any]) -> Credited:
-    """A share for each item of the key. Naming more than is asked for must not pay."""
+def _by_items(part: Part, checked: Mapping[str, Any], language: Language) -> Credited:
+    """A point for each item of the key. Naming more than is asked for must not pay."""
     if checked["status"] not in ("ok", "empty"):
-        return Credited(np.nan, checked["explanation"], 0.5)
+        return Credited([], checked["explanation"])
     if not (claims := checked["claims"]):
-        return Credited(0, expected(part.key), 0.5)
-    right = [claim["text"] for claim in claims if claim["verdict"] == "supported"]
-    missing = [claim["text"] for claim in claims if claim["verdict"] != "supported"]
-    surplus = surplus_of(part) if right else 0
-    share = len(right) / (len(claims) + surplus)
-    told = _right_and_missing(right, missing) if right else expected(part.key)
-    if surplus:
-        told += " This names more than is asked for."
-    sure = math.prod(max(claim["support"], 1 - claim["support"]) for claim in claims)
-    sure *= 0.5 if surplus else 0.97
-    return Credited(share, RIGHT if share == 1 else told, sure, checked["multilingual"])
+        return Credited([Point(part.key, 0, 0.5, divisible=False)])
+    # In a plain list, an item that the answer lists too is made, whatever stands beside it.
+    wanted, given = ({*map(fingerprint, items_of(text))} for text in (part.key, part.answer))
+    is_plain = len(wanted) > 1 and not is_ordered(part.key) and not is_hedged(part.answer, language)
+    surplus, made = surplus_of(part), []
+    for claim in claims:
+        is_listed = is_plain and fingerprint(claim["text"]) in given
+        sure = 0.99 if is_listed else 0.97 * max(claim["support"], 1 - claim["support"])
+        is_made = is_listed or claim["verdict"] == "supported"
+        made.append(Point(claim["text"], is_made, sure, divisible=False))
+    surplus *= any(own.share for own in made)
+    return Credited(made, "", surplus, checked["multilingual"])
 
 
 def _of_sentences(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
     a, b = [part.answer for part, _ in asked], [part.key for part, _ in asked]
-    questions, router = [question for _, question in asked], router_of(runner.model, _STAGES)
+    questions, router = [question for _, question in asked], router_of(runner.model, STAGES)
     tables = [
         number_pairs(a[at], b[at], router, questions=questions[at]) for at in shard_cuts(a, b)
     ]
-    for shard in runner.compute(_STAGES, tables):
-        scores = shard.table("score").to_pylist()
-        rows, given = answers_of(shard, feature_stages(_STAGES))
-        guard, multilingual = given["guard"], shard.pairs["multilingual"].to_pylist()
-        is_junk = (guard > Guard.NONE) & (guard <= Guard.WORD_LIST)
-        shares = np.where(
-            guard > 0, np.minimum(given["credit"], _IF_CONTRADICTING * ~is_junk), given["credit"]
-        )
-        told = feedback_of(shard, rows, given, np.zeros(len(rows), bool))
+    for shard in runner.compute(STAGES, tables):
+        pairs, (rows, given) = shard.pairs.to_pylist(), answers_of(shard, feature_stages(STAGES))
         found = [
-            Credited(0 if own["status"] == "empty" else np.nan, own["explanation"], 0.5)
-            for own in scores
+            Credited([Point(pair["b"], 0, 0.5)] * (own["status"] == "empty"), own["explanation"] * (own["status"] not in ("ok", "empty")))
+            for pair, own in zip(pairs, shard.table("score").to_pylist(), strict=True)
         ]
         for at, row in enumerate(rows.tolist()):
-            sure = {Guard.NO_ANSWER: 0.95, Guard.COPIED_QUESTION: 0.95}.get(
-                guard[at], 0.5 if guard[at] else None
-            )
-            found[row] = Credited(
-                max(shares[at], 0) if guard[at] else shares[at], told[at], sure, multilingual[row]
-            )
+            guard, credit = Guard(given["guard"][at]), float(given["credit"][at])
+            is_denied = guard > Guard.WORD_LIST and given["a_denies_most"][at] > SURELY_DENIED
+            sure = 0.95 if guard in (Guard.NO_ANSWER, Guard.COPIED_QUESTION) else None
+            share = np.minimum(credit, 0 if guard else credit)
+            point = Point(pairs[row]["b"], float(share), sure, bool(is_denied))
+            remark = OF_GUARD.get(guard, "") * (guard != Guard.SWAPPED or point.is_denied)
+            found[row] = Credited([point], remark, 0, pairs[row]["multilingual"])
         yield from found

@@ -24,7 +24,7 @@ _LATER_PARTS = re.compile(
 # These suit only the entailment model that they were fitted to.
 JUDGE_PARTS = (
     "judge.json",
-    *(f"tuned-{part}.safetensors" for part in ("adapters", "ranges", "reply-adapters")),
+    *(f"tuned-{part}.safetensors" for part in ("adapters", "ranges", "reply-adapters", "point-adapters")),
 )
 _OLD_JUDGE = ("head.safetensors", "screen-words.txt", "screen-claims.txt", *JUDGE_PARTS)
 _OLD_RELEVANCE = ("relevance.json", "multilingual-relevance.json")
@@ -41,6 +41,8 @@ def migrate_card(stored: dict[str, Any]) -> dict[str, Any]:
         superseded = [*_OLD_RELEVANCE, *(() if "judge.json" in card["sha256"] else _OLD_JUDGE)]
         kept = {name: own for name, own in card["sha256"].items() if name not in superseded}
         card |= {"superseded": superseded, "sha256": kept}
+    if card.get("labels", {}).get("entailment") and "points" not in card["labels"]:
+        card["labels"] = {**card["labels"], "implication": True}
     if "labels" in card and (int(card["format"]) < 2 or "classes" not in card["labels"]):
         lacking = {"classes": False, "remembers": False, "entailment": False}
         card["labels"] = {**card["labels"], **lacking, "labeller": True}

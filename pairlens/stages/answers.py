@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from pairlens.grading import credit
-from pairlens.grading.guards import guard, stances_of
+from pairlens.grading.guards import Judged, guard
 from pairlens.grading.memory import padded
 from pairlens.grading.padding import without_padding
 from pairlens.grading.question import FEATURES, LinkedText, question_features
@@ -17,6 +17,7 @@ from pairlens.stages.derived import derived_shard, derived_stages
 from pairlens.stages.embed import lexicon_of, sentence_vectors, words
 from pairlens.stages.languages import fixed_router
 from pairlens.stages.pairs import is_raw, number_pairs
+from pairlens.stages.points import is_tuned
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
 from pairlens.text.screening import MAX_CHARACTERS
 from pairlens.text.words import read_words
@@ -95,14 +96,16 @@ def _read(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]
     keys, linked = word_keys(questions + references, shard), _linked(shard, pairs)
     flags = scores["flags"].take(rows).to_pylist()
     unasked, guards, cosine = [], [], columns["cosine"][rows]
-    stances = stances_of(columns)[rows]
+    judged: list[Judged | None] = [None] * len(rows)
+    if "a_makes" in columns:
+        chances = zip(columns["a_makes"][rows], columns["a_denies_most"][rows], strict=True)
+        judged = [Judged(made, denied, is_tuned(shard.model)) for made, denied in chances]
     for n, (pair, (a, b), question) in enumerate(zip(pairs, linked, questions, strict=True)):
         unasked.append(question_features(a, b, set(keys[question])))
-        guards.append(guard(pair["a"], a, b, keys[question], flags[n], stances[n], cosine[n]))
+        guards.append(guard(pair["a"], a, b, keys[question], flags[n], judged[n], cosine[n]))
     texts = {
         "text": [pair["a"] for pair in pairs],
         "words": [" ".join(a.keys) for a, _ in linked],
-        "language": [a.language for a, _ in linked],
         "question": [" ".join(question.casefold().split()) for question in questions],
         "reference": [" ".join(keys[reference]) for reference in references],
     }
@@ -112,9 +115,8 @@ def _read(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]
         **{name: np.array(values, object) for name, values in texts.items()},
         "vector": sentence_vectors(shard)[[pair["pair"] for pair in pairs]],
         "guard": np.array(guards, int),
-        "stance": stances,
     }
-    if "a_entails" in found:
+    if "a_makes" in found:
         found["credit"] = shard.model.load(credit.Credit).of(found)
     return rows, found
 

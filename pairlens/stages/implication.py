@@ -1,4 +1,7 @@
-"""Stage: whether each row's answer and its best reference entail or contradict each other."""
+"""Stage: whether each row's answer and its best reference entail or contradict each other.
+
+The weights of a grader of model format 3 or less are on these features.
+"""
 
 from __future__ import annotations
 
@@ -9,24 +12,13 @@ from pairlens.embedding import entailment
 from pairlens.models.folder import in_both_routes
 from pairlens.ragged import Array
 from pairlens.stages.canonical import canonical_pairs
-from pairlens.stages.embed import words
+from pairlens.stages.points import as_meant
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
-
-
-def _as_meant(shard: Shard) -> list[str]:
-    """The shard's texts with their typos corrected."""
-    read = shard.get(words)
-    texts = list(read.texts)
-    for at in np.flatnonzero(~read.each(lambda form: form.known))[::-1]:
-        form, text = read.listed[at], read.of_text.owner[at]
-        if form.normal != form.text.casefold():
-            texts[text] = texts[text][: read.start[at]] + form.normal + texts[text][read.end[at] :]
-    return texts
 
 
 def implication(shard: Shard) -> pa.Table:
     """Asks the entailment model whether each answer says what its reference says."""
-    ok, texts = shard.get(canonical_pairs).pair, _as_meant(shard)
+    ok, texts = shard.get(canonical_pairs).pair, as_meant(shard)
     chosen = np.isin(ok, shard.table("score")["pair"].to_numpy())
     pairs = shard.pairs.take(ok[chosen]).select(["a_text", "b_text"]).to_pylist()
     model, columns = shard.model.load(entailment.Entailment), dict[str, Array]()

@@ -33,6 +33,7 @@ def swapped(text: str, draw: Random) -> str | None:
         (one, other)
         for one, other in combinations(nouns[:4], 2)
         if text[slice(*one)] != text[slice(*other)]
+        and English.FUNCTION_WORDS.isdisjoint(text[slice(*own)].lower() for own in (one, other))
         and text[one[0]].isupper() == text[other[0]].isupper()
         and not re.fullmatch(r"(?: \w+)?,? (?:and |or )?(?:the |an? )?", text[one[1] : other[0]])
     ]
