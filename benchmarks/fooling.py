@@ -1,35 +1,29 @@
-"""Generated answers that should earn nothing, and right answers with typos."""
+"""Answers that should earn nothing, and right answers with typos."""
 
 from __future__ import annotations
 
+import json
 import random
 import re
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from pairlens.text.english import English
 
-_VERB = re.compile(r"\b(is|are|was|were|will|would|can|could|should)\b")
-_PARTY = re.compile(
-    r"\b(?:[Tt]he|[Aa]n?) ([a-z]{3,})\b(?= (?:is|are|was|will|has|to|in|on)\b|[.,])"
-)
+# Edits of SciEntsBank's right answers. A model wrote them, without sight of our generator.
+_TRICKS = Path(__file__).with_name("tricks.jsonl")
 _DECLINING = ("I don't know.", "i dont know", "No idea, sorry", "I forgot", "idk")
 
 
-def _negated(text: str) -> str | None:
-    if re.search(r"\b(?:not?|never|cannot)\b|n't", text) or not _VERB.search(text):
-        return None
-    return _VERB.sub(r"\1 not", text, count=1)
-
-
-def _swapped(text: str) -> str | None:
-    """With its first two nouns in each other's places."""
-    found = list(_PARTY.finditer(text))[:2]
-    if len(found) < 2 or found[0][1] == found[1][1]:
-        return None
-    (a, b), (c, d) = (own.span(1) for own in found)
-    return text[:a] + text[c:d] + text[b:c] + text[a:b] + text[d:]
+def _edited(text: str, trick: dict[str, Any]) -> str:
+    if "words" in trick:
+        return " ".join(text.split()[at].strip(".,") for at in trick["words"])
+    for start, end, new in sorted(trick["edits"], reverse=True):
+        text = text[:start] + new + text[end:]
+    return text
 
 
 def _with_typos(text: str, chance: random.Random) -> str | None:
@@ -53,12 +47,12 @@ def generated(rows: pl.DataFrame) -> pl.DataFrame:
             yield "keywords", ", ".join(w for w in words if w not in English.FUNCTION_WORDS), row
             yield "copied question", row["question"], row
             yield "don't know", chance.choice(_DECLINING), row
-            yield "negated reference", _negated(row["reference"]), row
-            yield "swapped reference", _swapped(row["reference"]), row
         for row in rows.filter(label3="correct").to_dicts():
-            yield "negated answer", _negated(row["answer"]), row
-            yield "swapped answer", _swapped(row["answer"]), row
             yield "two typos", _with_typos(row["answer"], chance), row
+        by_id = {row["id"]: row for row in rows.to_dicts()}
+        for trick in map(json.loads, _TRICKS.read_text(encoding="utf-8").splitlines()):
+            row = by_id[trick["id"]]
+            yield f"{trick['kind']} answer", _edited(row["answer"], trick), row
 
     return pl.DataFrame(
         row | {"kind": kind, "answer": text, "original": row["answer"]}

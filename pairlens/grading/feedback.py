@@ -10,7 +10,7 @@ import numpy as np
 
 from pairlens.grading.guards import Guard
 from pairlens.grading.quiz import in_steps
-from pairlens.similarity.alignment.explanation import listed, quoted
+from pairlens.similarity.alignment.explanation import quoted
 
 RIGHT = "This says what is expected."
 SURPLUS = "This names more than is asked for."

@@ -4,19 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
-
 from pairlens.differences.swap import trades_places
 from pairlens.grading.question import LinkedText
-from pairlens.ragged import Array
-from pairlens.text.doc import Doc
 from pairlens.text.language import Language
-from pairlens.text.lexicon import Form
 
 # What a spreadsheet leaves of an answer that it took for a formula. That is not the pupil's fault.
 _LOST_TEXT = re.compile(r"#(?:NAME\?|REF!|VALUE!|ERROR!)")

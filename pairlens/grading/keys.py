@@ -87,7 +87,9 @@ def parts_of(answer: str, key: str) -> list[Part]:
         items = items_of(key)
         return [Part(answer, "; ".join(items) if len(items) > 2 or "," not in key else key, True)]
     points = points_of(key)
-    return [Part(answer, own, len(points) > 1 and word_count(own) <= _TERSE_WORDS) for own in points]
+    return [
+        Part(answer, own, len(points) > 1 and word_count(own) <= _TERSE_WORDS) for own in points
+    ]
 
 
 def points_of(key: str) -> list[str]:

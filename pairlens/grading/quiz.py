@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pairlens.duplicates.passages import fingerprint
+from pairlens.grading.formulas import differs_in_case
 
 _BLANK = re.compile(r"[\s.?–—-]*")
 # Up to so many points, a question is marked in halves.
@@ -41,7 +42,8 @@ class Answer:
     @property
     def identity(self) -> tuple[Question, str]:
         """What equal answers share."""
-        return self.question, fingerprint(self.text)
+        is_other = any(differs_in_case(self.text, key) for key in self.question.accepted)
+        return self.question, self.text.strip() if is_other else fingerprint(self.text)
 
 
 class Mark(NamedTuple):

@@ -30,7 +30,9 @@ _LIKE = (0.7, 1.2)
 
 def point_marks(points: Sequence[Point], share: float) -> list[float]:
     """What a teacher's `share` of an answer's worth gives each point. The likeliest earn first."""
-    left, found = share * len(points), [0.0] * len(points)
+    left, found = share * len(points), [np.nan] * len(points)
+    if np.isnan(share):
+        return found
     for at in sorted(range(len(points)), key=lambda at: -points[at].share):
         found[at] = round(min(left, 1), 6)
         left -= min(left, 1)

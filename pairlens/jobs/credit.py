@@ -11,7 +11,16 @@ from pairlens.duplicates.passages import fingerprint
 from pairlens.grading.feedback import OF_GUARD, SURELY_DENIED, Point
 from pairlens.grading.formulas import differs_in_case, same_formula
 from pairlens.grading.guards import Guard
-from pairlens.grading.keys import Part, allows_rewording, is_hedged, is_ordered, is_phrased, items_of, parts_of, surplus_of
+from pairlens.grading.keys import (
+    Part,
+    allows_rewording,
+    is_hedged,
+    is_ordered,
+    is_phrased,
+    items_of,
+    parts_of,
+    surplus_of,
+)
 from pairlens.grading.padding import without_padding
 from pairlens.grading.quiz import Question
 from pairlens.jobs.runner import Runner
@@ -19,9 +28,9 @@ from pairlens.recipes import CHECK, FAST, router_of
 from pairlens.stages import points
 from pairlens.stages.answers import answers_of, unpadded_stages
 from pairlens.stages.embed import lexicon_of
-from pairlens.text.language import Language
 from pairlens.stages.pairs import number_checks, number_pairs, shard_cuts
 from pairlens.stages.predict import feature_stages
+from pairlens.text.language import Language
 
 STAGES = (*FAST.stages, *points.STAGES)
 STAGES += unpadded_stages(STAGES)
@@ -168,7 +177,10 @@ def _of_sentences(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
     for shard in runner.compute(STAGES, tables):
         pairs, (rows, given) = shard.pairs.to_pylist(), answers_of(shard, feature_stages(STAGES))
         found = [
-            Credited([Point(pair["b"], 0, 0.5)] * (own["status"] == "empty"), own["explanation"] * (own["status"] not in ("ok", "empty")))
+            Credited(
+                [Point(pair["b"], 0, 0.5)] * (own["status"] == "empty"),
+                own["explanation"] * (own["status"] not in ("ok", "empty")),
+            )
             for pair, own in zip(pairs, shard.table("score").to_pylist(), strict=True)
         ]
         for at, row in enumerate(rows.tolist()):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from pairlens.grading import teaching
-from pairlens.grading.feedback import RIGHT, expected
+from pairlens.grading.feedback import RIGHT, SURPLUS, Point, expected, feedback, marked
 from pairlens.grading.grouping import groups_of
-from pairlens.grading.quiz import Answer, Mark, in_steps, step_of
+from pairlens.grading.quiz import Answer, Mark, step_of
 from pairlens.jobs.credit import Credited, credited
 from pairlens.jobs.pairing import sentence_vectors
 from pairlens.jobs.runner import Runner
@@ -30,6 +30,16 @@ _LIKE, _SAME_MISTAKE = 0.85, 0.7
 _ENCODED_CHARACTERS = 2000
 
 
+def _sum_of(points: Sequence[Point], credit: Credited, worth: float, step: float) -> Mark:
+    if not points:
+        return Mark(None, 0, credit.remark)
+    mark, outcomes = marked(points, credit.surplus, worth, step)
+    # A teacher's marks may have given credit in spite of what the remark says.
+    remark = SURPLUS if credit.surplus else credit.remark * (mark == 0)
+    sure = math.prod(own.sure or 0 for own in points) * (0.5 if credit.surplus else 1)
+    return Mark(float(mark), round(float(sure), 3), feedback(points, outcomes, remark))
+
+
 class Graded:
     """`marks` go with the quiz's `answers`. `given` has the teacher's, by their places there."""
 
@@ -42,63 +52,59 @@ class Graded:
         distinct = list({own.identity: own for own in spellings}.values())
         credits = credited([(own.text, own.question) for own in distinct], runner)
         multilingual = any(credit.multilingual for credit in credits)
-        texts = [own.text[:_ENCODED_CHARACTERS] for own in distinct]
+        estimated = sorted({p.text for own in credits for p in own.points if p.sure is None})
+        texts = [text[:_ENCODED_CHARACTERS] for text in (*(a.text for a in distinct), *estimated)]
         self._vectors = sentence_vectors(runner, texts, multilingual)
         lexicon = (runner.model.multilingual if multilingual else runner.model).load(lexicon_of)
         self._forms = [lexicon.forms(text) for text in texts]
         self._number = {own.identity: number for number, own in enumerate(distinct)}
-        self._is_exact = [credit.sure is not None for credit in credits]
-        marks = self._marked(distinct, credits)
+        self._is_exact = [
+            not any(p.sure is None and p.divisible for p in c.points) for c in credits
+        ]
+        keys = {text: number for number, text in enumerate(estimated, len(distinct))}
+        marks = self._marked(distinct, credits, keys)
         self.marks = [self._mark(at, marks) for at in range(len(quiz.answers))]
 
-    def _marked(self, distinct: Sequence[Answer], credits: Sequence[Credited]) -> list[Mark]:
-        steps = {
-            own: step_of(own, [*self._given.values()])
-            for own in {a.question.points for a in distinct}
-        }
-        points = np.array([own.question.points for own in distinct])
-        step, taught = (
-            np.array([steps[own] for own in points.tolist()]),
-            np.full(len(distinct), np.nan),
-        )
+    def _marked(
+        self, distinct: Sequence[Answer], credits: Sequence[Credited], keys: Mapping[str, int]
+    ) -> list[Mark]:
+        """`keys` numbers the vectors and words of the points' texts."""
+        given = [*self._given.values()]
+        steps = {own: step_of(own, given) for own in {a.question.points for a in distinct}}
+        taught: dict[int | None, float] = {}
         for at, mark in self._given.items():
-            if (number := self._number.get(self.quiz.answers[at].identity)) is not None:
-                taught[number] = mark / points[number]
-        answers = {
-            "credit": np.array([credit.share for credit in credits]),
-            "question": np.array([repr(own.question) for own in distinct], object),
-            "words": np.array(
-                [" ".join(f.key for f in own if not f.mark) for own in self._forms], object
-            ),
-            "vector": self._vectors,
-            "step": step / points,
-        }
-        shares, chances = (
-            answers["credit"].copy(),
-            np.array([own.sure or 0 for own in credits], float),
-        )
-        estimated = ~np.array(self._is_exact, bool)
-        if estimated.any():
-            chosen = {name: values[estimated] for name, values in answers.items()}
-            shares[estimated], chances[estimated] = teaching.corrected(chosen, taught[estimated])
-        marks = []
-        for at, credit in enumerate(credits):
-            if np.isnan(credit.share):
-                marks.append(Mark(None, 0, credit.feedback))
-                continue
-            mark = in_steps(min(max(shares[at], 0), 1), points[at], step[at])
-            if not estimated[at] and credit.share < 1:  # A part is missing.
-                mark = min(mark, points[at] - step[at])
-            is_full = mark == points[at]
-            lacking = (
-                expected(distinct[at].question.accepted[0])
-                if credit.feedback == RIGHT
-                else credit.feedback
-            )
-            marks.append(
-                Mark(float(mark), round(float(chances[at]), 3), RIGHT if is_full else lacking)
-            )
-        return marks
+            answer = self.quiz.answers[at]
+            taught[self._number.get(answer.identity)] = mark / answer.question.points
+        estimates, columns = [], defaultdict(list)
+        for number, (answer, credit) in enumerate(zip(distinct, credits, strict=True)):
+            marks = teaching.point_marks(credit.points, taught.get(number, np.nan))
+            worth, is_alone = answer.question.points, len(credit.points) == 1
+            for at, point in enumerate(credit.points):
+                if point.sure is None:
+                    estimates.append((number, at))
+                    step = (steps[worth] / worth if is_alone else 0.5) if point.divisible else 1
+                    row = {"credit": point.share, "step": step, "taught": marks[at]}
+                    row |= {"question": repr((answer.question, point.text))}
+                    for prefix, text in (("", number), ("key_", keys[point.text])):
+                        row[f"{prefix}words"] = " ".join(
+                            f.key for f in self._forms[text] if not f.mark
+                        )
+                        row[f"{prefix}vector"] = self._vectors[text]
+                    for name, value in row.items():
+                        columns[name].append(value)
+        points = [list(credit.points) for credit in credits]
+        if estimates:
+            arrays = {
+                n: np.array(v, object if isinstance(v[0], str) else float)
+                for n, v in columns.items()
+            }
+            corrected = teaching.corrected(arrays, arrays.pop("taught"))
+            for (number, at), share, chance in zip(estimates, *corrected, strict=True):
+                points[number][at] = points[number][at]._replace(share=share, sure=chance)
+        return [
+            _sum_of(own, credit, answer.question.points, steps[answer.question.points])
+            for own, credit, answer in zip(points, credits, distinct, strict=True)
+        ]
 
     def _mark(self, at: int, of_distinct: Sequence[Mark]) -> Mark:
         answer = self.quiz.answers[at]

@@ -24,7 +24,10 @@ _LATER_PARTS = re.compile(
 # These suit only the entailment model that they were fitted to.
 JUDGE_PARTS = (
     "judge.json",
-    *(f"tuned-{part}.safetensors" for part in ("adapters", "ranges", "reply-adapters", "point-adapters")),
+    *(
+        f"tuned-{part}.safetensors"
+        for part in ("adapters", "ranges", "reply-adapters", "point-adapters")
+    ),
 )
 _OLD_JUDGE = ("head.safetensors", "screen-words.txt", "screen-claims.txt", *JUDGE_PARTS)
 _OLD_RELEVANCE = ("relevance.json", "multilingual-relevance.json")

@@ -55,8 +55,12 @@ def points(shard: Shard) -> pa.Table:
             elif is_tuned(shard.model):
                 asked.append((rows[-1], point_prompt(question, answer, point)))
             else:
-                asked.append((rows[-1], (answer, texts[pair["b_text"]] if point == pair["b"] else point)))
-    judge = shard.model.load(tuned.PointEntailment if is_tuned(shard.model) else entailment.Entailment)
+                asked.append(
+                    (rows[-1], (answer, texts[pair["b_text"]] if point == pair["b"] else point))
+                )
+    judge = shard.model.load(
+        tuned.PointEntailment if is_tuned(shard.model) else entailment.Entailment
+    )
     for (row, _), chances in zip(asked, judge.judge([own for _, own in asked]), strict=True):
         row["made"], row["denied"] = chances
     return pa.Table.from_pylist(rows, SCHEMA)
@@ -68,7 +72,10 @@ def point_features(shard: Shard) -> pa.Table:
     of_pair = Ragged.groups(np.searchsorted(ok, judged["pair"].to_numpy()), len(ok))
     counts = np.where(of_pair.lengths, of_pair.lengths, np.nan)
     made, denied = (judged[name].to_numpy()[of_pair.values] for name in ("made", "denied"))
-    columns = {"a_makes_least": of_pair.min(made, np.nan), "a_denies_most": of_pair.max(denied, np.nan)}
+    columns = {
+        "a_makes_least": of_pair.min(made, np.nan),
+        "a_denies_most": of_pair.max(denied, np.nan),
+    }
     for name, chances in (("a_makes", made), ("a_denies", denied)):
         odds = np.clip(log_odds(chances), -_FARTHEST_ODDS, _FARTHEST_ODDS)
         columns |= {name: of_pair.sum(chances) / counts, f"{name}_odds": of_pair.sum(odds) / counts}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from pairlens.models import migration
 from pairlens.models.folder import Model, in_both_routes
 from pairlens.ragged import Array
 from pairlens.stages import answers, implication, points
-from pairlens.stages.answers import answers_of, row_features, word_keys
+from pairlens.stages.answers import answers_of, row_features
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
 
 # The `PUBLIC` column names are reserved in every output, and the `FURTHER` ones in a grader's.
@@ -32,7 +32,9 @@ def _as_labels(scale: Sequence[Any], classes: bool, values: Array) -> pa.Array:
     return pa.array(scale).take(values.astype(int)) if classes else pa.array(values.round(3))
 
 
-def _feedback(shard: Shard, rows: Array, model: Grader, given: Mapping[str, Array], grades: Grades) -> list[str]:
+def _feedback(
+    shard: Shard, rows: Array, model: Grader, given: Mapping[str, Array], grades: Grades
+) -> list[str]:
     """Without a judge, a reference is one point, of which only the label tells."""
     pairs, worth = shard.table("score")["pair"].take(rows).to_pylist(), model.worth(given)
     judged: dict[int, list[Point]] = defaultdict(list)
@@ -41,7 +43,9 @@ def _feedback(shard: Shard, rows: Array, model: Grader, given: Mapping[str, Arra
         judged[own["pair"]].append(Point(own["point"], share, None, own["denied"] > SURELY_DENIED))
     shares = (grades.label - model.worst) / np.maximum(worth, 1e-9) / (model.best - model.worst)
     found = []
-    for pair, share, is_best, guard in zip(pairs, shares, model.is_best(grades.label, worth), grades.guard, strict=True):
+    for pair, share, is_best, guard in zip(
+        pairs, shares, model.is_best(grades.label, worth), grades.guard, strict=True
+    ):
         is_junk, is_denied = Guard.NONE < guard <= Guard.WORD_LIST, guard > Guard.WORD_LIST
         made = judged[pair] or [Point(shard.pairs["b"][pair].as_py(), 0.2, None, is_denied)]
         made = [own._replace(share=0) for own in made] if is_junk else made

@@ -148,7 +148,9 @@ def entailment_step(folder: Path, data: Path, network: Pretrained) -> None:
 
 def _fit_to_entailment(folder: Path, prefix: str, network: Pretrained, data: Path) -> None:
     checkpoint: Checkpoint = network.install(folder / (prefix + entailment.PIN))
-    for part in () if prefix else (*tuned.PARTS, tuned.REPLY_ADAPTERS, tuned.POINT_ADAPTERS):  # They fit ours only.
+    for part in (
+        () if prefix else (*tuned.PARTS, tuned.REPLY_ADAPTERS, tuned.POINT_ADAPTERS)
+    ):  # They fit ours only.
         (folder / part).unlink(missing_ok=True)
     save_weights({}, ranges := folder / (prefix + entailment.RANGES))
     given = _judged(data)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pairlens.embedding import tuned
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Marked
 from pairlens.grading import credit
@@ -22,7 +23,6 @@ from pairlens.stages.predict import feature_stages
 from pairlens.stages.stage import Shard
 from pairlens.training.cards import multilingual_parts
 from pairlens.training.fitting import Columns, signed_logistic
-from pairlens.embedding import tuned
 from pairlens.training.judge import work_folder
 from pairlens.training.points import is_held_out, real_answers, tune_on_points, written_answers
 from pairlens.training.steps import writes
