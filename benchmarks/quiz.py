@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +13,8 @@ import polars as pl
 import pairlens
 from benchmarks.processes import PAIRLENS, measure
 from pairlens.evaluation import datasets
+from pairlens.grading.feedback import RIGHT, Outcome
+from pairlens.training import written
 
 POINTS, PASS = 5, 3
 PUPILS, QUESTIONS = 30, 10
@@ -61,6 +64,24 @@ def agreement(found: pl.DataFrame) -> dict[str, float]:
     return {name: round(value, 3) for name, value in figures.row(0, named=True).items()}
 
 
+def classes(split: str) -> pl.DataFrame:
+    """Each point of each model-written answer: its writer's `outcome`, and our `heading`."""
+    given, found = pl.DataFrame(written.pupils_answers(split), orient="row"), []
+    given = given.with_columns(row_no=pl.int_range(1, pl.len() + 1).over("question"))
+    key = given.select(
+        "question", answer=pl.col("points").list.join("; "), points=2 * pl.col("points").list.len()
+    )
+    responses = given.pivot("question", index="row_no", values="answer").drop("row_no")
+    details = pairlens.grade(responses, key.unique(maintain_order=True)).details
+    for row in given.join(details.drop("answer", "points"), on=["question", "row_no"]).to_dicts():
+        parts = re.findall(r"([A-Z][a-z ]+): (“.*?”)\.(?: |$)", row["feedback"])
+        for point, outcome in zip(row["points"], row["outcomes"], strict=True):
+            quoting = (name for name, quotes in parts if point[1:25].rstrip(".") in quotes)
+            heading = Outcome.MADE if row["feedback"] == RIGHT else next(quoting, "")
+            found.append(row | {"point": point, "outcome": outcome, "heading": str(heading)})
+    return pl.DataFrame(found)
+
+
 def seconds(rows: pl.DataFrame) -> dict[str, float]:
     """Of a first run, and of a second one with marks."""
     full = rows.filter(pl.len().over("question") >= PUPILS, pl.col("row_no") <= PUPILS)
@@ -86,6 +107,7 @@ def main() -> None:
     for taught in (False, True) if quizzes else ():
         found = pl.concat([graded(own, taught) for own in quizzes])
         print(json.dumps({"taught": taught} | agreement(found)), flush=True)
+    print(classes("test").pivot("outcome", index="heading", values="point", aggregate_function="len"))
     print(json.dumps({"seconds": seconds(rows)}))
 
 

@@ -17,7 +17,7 @@ from pairlens.checking.cases import plain_question
 from pairlens.checking.claims import Kind
 from pairlens.checking.conversation import Call
 from pairlens.checking.derivation import sums
-from pairlens.checking.derivation.calls import calls_made
+from pairlens.checking.derivation.calls import calls_made, is_in_results
 from pairlens.checking.derivation.derive import against_answer, derivations, is_replaced
 from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcome, Sources
 from pairlens.checking.evidence import as_sentences
@@ -150,6 +150,7 @@ def derive(shard: Shard) -> pa.Table:
         is_reply = check in ("source", "vouched") and pairs[0]["a_turn"] is not None
         for row, claim, own in zip(rows, claims, derived, strict=True):
             if is_reply:
+                own = [one for one in own if not is_in_results(one, _results(pairs))]
                 own.append(calls_made(_results(pairs), row["wide_premise"] or row["premise"] or ""))
             found.append(_row(row, claim, own if row["premise"] else [], sources))
             found[-1]["is_reply"] = pairs[0]["a_turn"] is not None

@@ -24,8 +24,6 @@ from pairlens.training.claims import conversation_shards
 from pairlens.training.fitting import SEED, save_weights
 from pairlens.training.further_tuning import Labelled, tuned_further
 
-# A conversation passes only if all its claims do, so its log odds of risk are lowered by this.
-_LENIENCE = 0.0
 _KINDS = [Kind.STATEMENT.value, Kind.YES.value, Kind.NO.value]
 Row = dict[str, Any]
 
@@ -131,5 +129,4 @@ def tune_on_replies(folder: Path, work: Path) -> None:
     model = open_model(folder)
     learnt = labelled_groups(model, [*_of_traces("train"), *_of_calls()])
     found = tuned_further(folder, learnt, labelled_groups(model, [*_of_traces("dev")]), work)
-    found["classifier.bias"][0] += _LENIENCE
     save_weights(found, folder / tuned.REPLY_ADAPTERS)

@@ -5,6 +5,7 @@ import tarfile
 from pathlib import Path
 
 import duckdb
+import polars as pl
 import pytest
 
 import pairlens
@@ -113,3 +114,14 @@ def test_checks_that_were_stored_without_doubt_open_beside_new_ones(cli, server,
         for files in ((old, "new.csv"), ("new.csv", old)):
             found = cli("diff", *files, "--json").json
             assert (found["rows"], found["change"]) == (2, 0)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("grader-*.tar.xz")), ids=lambda path: path.name)
+def test_a_trained_grader_keeps_its_grades(path, here):
+    """Its guards are today's judge's, so a wrong answer that it passed may now get less."""
+    with tarfile.open(path) as archive:
+        archive.extractall(here, filter="data")
+    found = pairlens.score(pl.read_ndjson("expected.jsonl"), model="mine")
+    now, then = (abs(found[name] - found["points"]) for name in ("predicted_label", "released"))
+    assert now.mean() <= then.mean() + 0.05
+    assert (abs(found["predicted_label"] - found["released"]) < 0.3).mean() >= 0.8

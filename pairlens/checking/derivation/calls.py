@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from pairlens.checking.conversation import Call
@@ -10,6 +11,19 @@ from pairlens.checking.tool_results import call_words, name_words, result_words
 
 # So many of the latest calls are named, and so many told with their results.
 _NAMED, _TOLD = 6, 2
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+def is_in_results(found: Derivation, results: Sequence[tuple[Call, str]]) -> bool:
+    """Whether a value that seems unaccounted for has its digits in a result.
+
+    Tools hide units in keys and logs, as in "drops_24h" and "x68", so the judge must read those.
+    """
+    if (found.method, found.outcome) != (Method.VALUE, Outcome.REFUTES) or not found.about:
+        return False
+    given = {number for _, text in results for number in _NUMBER.findall(text)}
+    numbers = _NUMBER.findall(found.about[0].replace(",", ""))
+    return bool(numbers) and given.issuperset(numbers)
 
 
 def calls_made(results: Sequence[tuple[Call, str]], premise: str) -> Derivation:
