@@ -107,7 +107,9 @@ def main() -> None:
     for taught in (False, True) if quizzes else ():
         found = pl.concat([graded(own, taught) for own in quizzes])
         print(json.dumps({"taught": taught} | agreement(found)), flush=True)
-    print(classes("test").pivot("outcome", index="heading", values="point", aggregate_function="len"))
+    print(
+        classes("test").pivot("outcome", index="heading", values="point", aggregate_function="len")
+    )
     print(json.dumps({"seconds": seconds(rows)}))
 
 

@@ -118,6 +118,20 @@ def mohler(data: Path) -> list[Rated]:
     return [Rated(r["student_answer"], r["desired_answer"], float(r["score_avg"])) for r in rows]
 
 
+def mohler_marks(data: Path, last_assignment: int) -> list[Marked]:
+    with data_file(data, MOHLER).open(encoding="utf-8", newline="") as file:
+        return [
+            Marked(
+                row["question"],
+                row["student_answer"],
+                row["desired_answer"],
+                float(row["score_avg"]) / 5,
+            )
+            for row in csv.DictReader(file)
+            if int(row["id"].partition(".")[0]) <= last_assignment
+        ]
+
+
 def semeval2013(data: Path, name: str) -> list[Marked]:
     """Of a file such as `scientsbank-train`. Only a correct answer has a share."""
     with data_file(data, f"semeval2013/{name}.csv").open(encoding="utf-8", newline="") as file:

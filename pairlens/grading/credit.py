@@ -1,4 +1,4 @@
-"""The shipped grader: the share of the points that an answer earns, before any teacher's marks."""
+"""The credit: the share of a point that an answer earns, before any teacher's marks."""
 
 from __future__ import annotations
 
@@ -7,14 +7,22 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from pairlens.models import migration
 from pairlens.models.regressor import linear
 from pairlens.ragged import Array
 from pairlens.records import Folder
 
 PART = "credit.json"
-_FOR_WORDS = 0.5
-# An answer says nothing of the key if its best link, its entailment and its credit are under these.
-_WEAK_LINK, _UNENTAILED, _LITTLE = 0.35, 0.05, 0.4
+
+
+def credit_features(answers: Mapping[str, Array]) -> dict[str, Array]:
+    """Where the judge is sure, it counts for more than the words do."""
+    made = answers["a_makes"]
+    surely_made, surely_unmade = (
+        np.interp(made, (0.7, 0.95), (0, 1)),
+        np.interp(made, (0.03, 0.15), (1, 0)),
+    )
+    return {**answers, "surely_made": surely_made, "surely_unmade": surely_unmade}
 
 
 class Credit:
@@ -24,9 +32,5 @@ class Credit:
         self._weights: dict[str, float] = json.loads((folder / PART).read_bytes())
 
     def of(self, answers: Mapping[str, Array]) -> Array:
-        credit, entailed = linear(answers, self._weights), answers["a_makes"]
-        # A few of the key's words earn half at most. More needs its sense, or most of them.
-        most = _FOR_WORDS + np.maximum(entailed**0.5, answers["b_unasked_cover"] ** 2)
-        unlinked = answers["b_unasked_best"] < _WEAK_LINK
-        says_nothing = unlinked & (entailed < _UNENTAILED) & (credit < _LITTLE)
-        return np.asarray(np.minimum(credit, np.where(says_nothing, 0, most)))
+        credit = linear(credit_features(answers), self._weights)
+        return migration.capped_credit(credit, answers) if "a_entails" in self._weights else credit

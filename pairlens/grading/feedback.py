@@ -22,16 +22,16 @@ OF_GUARD = {
 }
 _MOST_CHARACTERS = 400
 # One of several points is made from this estimate on, and partly made from this.
-_MADE, _PARTLY = 0.75, 0.4
+_MADE, _PARTLY = 0.7, 0.5
 # A pupil is told that a point is missing, or denied, only if that is beyond much doubt.
-_SURELY_MISSING, SURELY_DENIED = 0.1, 0.8
+_SURELY_MISSING, SURELY_DENIED = 0.15, 0.7
 
 
 class Outcome(StrEnum):
     """Each value heads its points in the feedback. The last three earn nothing."""
 
     MADE = "Right"
-    PARTLY = "Partly right"
+    PARTLY = "Partly credited"
     DENIED = "Contradicts"
     MISSING = "Missing"
     DOUBTED = "Not credited"

@@ -19,8 +19,8 @@ _LOST_TEXT = re.compile(r"#(?:NAME\?|REF!|VALUE!|ERROR!)")
 _CLOSE = 0.6
 _UNRELATED = 0.12
 # The chance from which the tuned judge's denial counts, and that of an untuned network.
-DENIED, _SURE = 0.5, 0.95
-_UNMADE = 0.05
+_DENIED, _SURE = 0.5, 0.95
+_UNMADE, _HARDLY_MADE = 0.05, 0.15
 
 
 class Guard(IntEnum):
@@ -36,7 +36,7 @@ class Guard(IntEnum):
 
 
 class Judged(NamedTuple):
-    """The chances that an answer makes its key's points, and that it denies one of them."""
+    """The chances that an answer makes its least likely point, and that it denies a point."""
 
     made: float
     denied: float
@@ -74,9 +74,9 @@ def guard(
         return Guard.UNRELATED
     is_swap = "swap" in flags or trades_places(answer.keys, reference.keys, language)
     if judged and judged.is_tuned:
-        if judged.denied > DENIED:
+        if judged.denied > _DENIED and judged.made < _HARDLY_MADE:
             return Guard.SWAPPED if is_swap else Guard.NEGATED
-        has_the_words = _restates(answer, reference) and judged.denied < DENIED / 2
+        has_the_words = _restates(answer, reference) and judged.denied < _DENIED / 2
         return Guard.WORD_LIST if judged.made < _UNMADE and has_the_words else Guard.NONE
     if judged and judged.denied > _SURE and _restates(answer, reference):
         return Guard.SWAPPED if is_swap else Guard.NEGATED

@@ -71,6 +71,14 @@ def flag_thresholds(proposals: Mapping[str, Array]) -> tuple[Array, Array]:
     return least, least
 
 
+def capped_credit(credit: Array, answers: Mapping[str, Array]) -> Array:
+    """The feature `credit` as the graders of format 3 learnt it: a few words earn half at most."""
+    entailed = answers["a_entails"]
+    most = 0.5 + np.maximum(entailed**0.5, answers["b_unasked_cover"] ** 2)
+    says_nothing = (answers["b_unasked_best"] < 0.35) & (entailed < 0.05) & (credit < 0.4)
+    return np.asarray(np.minimum(credit, np.where(says_nothing, 0, most)))
+
+
 @dataclass(frozen=True)
 class Labeller:
     """What a trained model of format 1 has in place of a grader: a linear model alone.

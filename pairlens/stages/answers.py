@@ -98,7 +98,7 @@ def _read(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]
     unasked, guards, cosine = [], [], columns["cosine"][rows]
     judged: list[Judged | None] = [None] * len(rows)
     if "a_makes" in columns:
-        chances = zip(columns["a_makes"][rows], columns["a_denies_most"][rows], strict=True)
+        chances = zip(columns["a_makes_least"][rows], columns["a_denies_most"][rows], strict=True)
         judged = [Judged(made, denied, is_tuned(shard.model)) for made, denied in chances]
     for n, (pair, (a, b), question) in enumerate(zip(pairs, linked, questions, strict=True)):
         unasked.append(question_features(a, b, set(keys[question])))

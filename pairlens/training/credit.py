@@ -1,4 +1,4 @@
-"""Fits the shipped grader, on SciEntsBank and Beetle; for other languages, on SAF too."""
+"""Fits the shipped grader: its judge of points, and the credit over that."""
 
 from __future__ import annotations
 
@@ -12,8 +12,10 @@ from pairlens.embedding import tuned
 from pairlens.evaluation import datasets
 from pairlens.evaluation.datasets import Marked
 from pairlens.grading import credit
+from pairlens.linear import minimise
 from pairlens.models.folder import MULTILINGUAL, Model, open_model
-from pairlens.models.regressor import linear
+from pairlens.models.gmm import stacked
+from pairlens.ragged import Array
 from pairlens.recipes import FAST
 from pairlens.stages import points
 from pairlens.stages.answers import answers_of, joined_answers, unpadded_stages
@@ -22,24 +24,27 @@ from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.stages.predict import feature_stages
 from pairlens.stages.stage import Shard
 from pairlens.training.cards import multilingual_parts
-from pairlens.training.fitting import Columns, signed_logistic
+from pairlens.training.fitting import Columns
 from pairlens.training.judge import work_folder
-from pairlens.training.points import is_held_out, real_answers, tune_on_points, written_answers
+from pairlens.training.points import real_answers, tune_on_points, written_answers
 from pairlens.training.steps import writes
 
-# None grows with an answer's mere length.
-_SIGNS = dict.fromkeys(
-    "similarity b_coverage b_cover_blend b_cover_pull b_unasked_cover b_unasked_same "
-    "b_unasked_best a_unasked_best a_makes a_makes_odds".split(),
+# With the sign of their weights. None grows with an answer's mere length.
+_OF_WORDS = dict.fromkeys(
+    "similarity b_coverage b_cover_blend b_unasked_cover b_unasked_same b_unasked_best "
+    "a_unasked_best".split(),
     1,
-) | dict.fromkeys(("a_denies", "b_unasked_gap"), -1)
-_RIDGE_PER_ANSWER = 0.03
-# These percentiles of the answers without full marks, and of those with them, get 0 and 1.
-_NOTHING, _ALL = 15, 60
+) | {"b_unasked_gap": -1}
+_OF_JUDGE = {"a_makes": 1, "surely_made": 1, "surely_unmade": -1, "a_denies": -1}
+_WORDS_RIDGE, _JUDGE_RIDGE = 0.5, 0.02
+# Against the correlation with teachers: the weight of errors, and of what right answers lack.
+_ERRORS, _LACKING = 0.7, 0.2
 
 
 def has_data(data: Path) -> bool:
-    return (data / "semeval2013/scientsbank-train.csv").is_file()
+    return (data / "semeval2013/scientsbank-train.csv").is_file() and (
+        data / datasets.MOHLER
+    ).is_file()
 
 
 def _features(model: Model, rows: Sequence[Marked]) -> Columns:
@@ -53,15 +58,32 @@ def _features(model: Model, rows: Sequence[Marked]) -> Columns:
     return joined_answers(parts)
 
 
-def fit_credit(folder: Path, answers: Columns) -> None:
-    """The log odds of a right answer, stretched so that a partly right one gets a share."""
-    gold = answers["gold"]
-    weights = signed_logistic(answers, _SIGNS, gold, _RIDGE_PER_ANSWER * len(gold))
-    odds = linear(answers, weights)
-    low, high = np.percentile(odds[gold < 0.5], _NOTHING), np.percentile(odds[gold == 1], _ALL)
-    weights["1"] -= low
-    stretched = {name: round(float(weight / (high - low)), 4) for name, weight in weights.items()}
-    (folder / credit.PART).write_text(json.dumps(stretched, indent=1) + "\n", encoding="utf-8")
+def fit_credit(folder: Path, judged: Columns, marked: Columns) -> None:
+    """`judged` answers are right, partly right or wrong, and the credit should say the same.
+
+    `marked` ones have teachers' marks. Teachers differ in leniency, so only their order counts.
+    """
+    signs, both = _OF_WORDS | _OF_JUDGE, joined_answers([judged, marked])
+    rows = stacked(credit.credit_features(both), list(signs)).astype(float)
+    mean, spread, count = rows.mean(axis=0), rows.std(axis=0), len(judged["gold"])
+
+    def loss(weights: Array) -> float:
+        shares = np.clip(0.6 + weights[-1] + (rows - mean) / spread @ weights[:-1], 0, 1)
+        ours, theirs = np.split(shares * (both["guard"] == 0), [count])
+        errors, lacking = (
+            np.mean((ours - judged["gold"]) ** 2),
+            1 - ours[judged["gold"] == 1].mean(),
+        )
+        return float(
+            _ERRORS * errors + _LACKING * lacking - np.corrcoef(theirs, marked["gold"])[0, 1]
+        )
+
+    ridges = [_WORDS_RIDGE if name in _OF_WORDS else _JUDGE_RIDGE for name in signs]
+    *scaled, shift = minimise(loss, np.array([*ridges, 0]), [*signs.values(), 0])
+    weights = dict(zip(signs, scaled / spread, strict=True))
+    weights["1"] = 0.6 + shift - mean / spread @ scaled
+    rounded = {name: round(float(weight), 4) for name, weight in weights.items()}
+    (folder / credit.PART).write_text(json.dumps(rounded, indent=1) + "\n", encoding="utf-8")
 
 
 @writes(tuned.POINT_ADAPTERS)
@@ -74,12 +96,14 @@ def points_step(folder: Path, data: Path) -> None:
 @writes(credit.PART)
 def credit_step(folder: Path, data: Path) -> None:
     """On answers that the judge was not tuned on."""
-    rows = [row for row in real_answers(data) if is_held_out(row.question)] + written_answers("dev")
-    fit_credit(folder, _features(open_model(folder), rows))
+    model = open_model(folder)
+    marked = _features(model, datasets.mohler_marks(data, last_assignment=3))
+    fit_credit(folder, _features(model, written_answers("dev")), marked)
 
 
 @writes(credit.PART, prefix=MULTILINGUAL)
 def multilingual_credit_step(folder: Path, data: Path) -> None:
-    rows = real_answers(data)[::12] + datasets.saf(data, "train")[::3]
+    model = open_model(folder).multilingual
+    marked = _features(model, datasets.saf(data, "train")[::8])
     with multilingual_parts(folder) as parts:
-        fit_credit(parts, _features(open_model(folder).multilingual, rows))
+        fit_credit(parts, _features(model, written_answers("dev")), marked)

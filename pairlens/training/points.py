@@ -27,7 +27,7 @@ _FOLDS, _GROUP, _WATCHED = 7, 4, 400
 
 
 def is_held_out(question: str) -> bool:
-    """The judge never sees these questions, so the credit can be fitted on them."""
+    """The judge never sees these questions, so they show how its tuning goes."""
     return crc32(question.encode()) % _FOLDS == 0
 
 
