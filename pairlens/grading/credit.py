@@ -7,12 +7,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pairlens.models import migration
 from pairlens.models.regressor import linear
 from pairlens.ragged import Array
 from pairlens.records import Folder
 
-PART = "credit.json"
+PART = "point-credit.json"
 
 
 def credit_features(answers: Mapping[str, Array]) -> dict[str, Array]:
@@ -32,5 +31,4 @@ class Credit:
         self._weights: dict[str, float] = json.loads((folder / PART).read_bytes())
 
     def of(self, answers: Mapping[str, Array]) -> Array:
-        credit = linear(credit_features(answers), self._weights)
-        return migration.capped_credit(credit, answers) if "a_entails" in self._weights else credit
+        return linear(credit_features(answers), self._weights)

@@ -42,6 +42,7 @@ class Point(NamedTuple):
 
     `sure` is the chance that it is right, if it is no estimate. A teacher's marks correct only
     estimates. A point that is not `divisible`, such as a term, earns all or nothing.
+    `coverage` is the share of its words that the answer has, or has others for.
     """
 
     text: str
@@ -49,6 +50,7 @@ class Point(NamedTuple):
     sure: float | None = None
     is_denied: bool = False
     divisible: bool = True
+    coverage: float = 0
 
 
 def _outcome(point: Point, earned: float) -> Outcome:

@@ -19,8 +19,8 @@ from pairlens.ragged import Array
 
 Columns = Mapping[str, Array]
 # The shipped grader counts as much as so many marks: for its leniency, and for its errors.
-_PRIOR_MARKS, _PRIOR_ERRORS = 1.0, 10
-_RIDGE = 1.2
+_PRIOR_MARKS, _PRIOR_ERRORS = 2.5, 10
+_RIDGE = 0.7
 # With no marks to go by: the usual distance from a teacher's mark, and the chance that a teacher
 # gives something for any attempt.
 _SPREAD, _GENEROUS = 0.33, 0.45
@@ -39,10 +39,12 @@ def point_marks(points: Sequence[Point], share: float) -> list[float]:
     return found
 
 
-def _lenient(share: Array) -> Array:
+def _lenient(share: Array, coverage: Array) -> Array:
     """The ways in which a teacher's marks may differ from these in all questions alike."""
     within = np.clip(share, 0, 1)
-    return np.column_stack([1 - within, 2 * within * (1 - within), np.ones(len(share)) / 2])
+    return np.column_stack(
+        [1 - within, 2 * within * (1 - within), np.ones(len(share)) / 2, coverage - within]
+    )
 
 
 def _chance_right(share: Array, step: Array, spread: float) -> Array:
@@ -77,8 +79,8 @@ def _lowered(texts: Columns, share: Array, taught: Array) -> Array:
 def corrected(points: Columns, taught: Array) -> tuple[Array, Array]:
     """Each point's share, and the chance that it is right. `taught` is NaN where it has no mark.
 
-    `points` has `credit`, the `step` between marks, and the `question` that names the point. It has
-    the answer's `words` and `vector`, and the point's own as `key_words` and `key_vector`.
+    `points` has `credit`, the `step` between marks, and the `question` that names the point. Only
+    a `divisible` one gains by leniency. It has the answer's `words` and `vector`, and the point's own as `key_words` and `key_vector`.
     """
     credit, step, known = points["credit"], points["step"], ~np.isnan(taught)
     if not known.any():
@@ -87,9 +89,12 @@ def corrected(points: Columns, taught: Array) -> tuple[Array, Array]:
     # Past the ends of the scale, a credit only says how sure it is.
     share = np.clip(credit, 0, 1) + 0.2 * np.clip(credit - np.clip(credit, 0, 1), -1, 1)
     texts = {**points, "reference": points["question"], "text": points["words"]}
-    ways, earning = _lenient(share), known & (taught > 0)
+    ways, earning = (
+        _lenient(share, points["coverage"]) * points["divisible"][:, None],
+        known & (taught > 0),
+    )
     # A wrong answer speaks against leniency, and for no strictness.
-    is_generous = (taught == 0)[:, None] * np.array([1, 0, 0]) + earning[:, None]
+    is_generous = (taught == 0)[:, None] * np.array([1, 0, 0, 0]) + earning[:, None]
     gaps = np.where(earning, taught - share, 0)[known]
     leniency = ridge((ways * is_generous)[known], gaps, _PRIOR_MARKS, intercept=False)
     share = share + leniency.predict(ways)

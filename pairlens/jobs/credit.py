@@ -34,8 +34,9 @@ from pairlens.text.language import Language
 
 STAGES = (*FAST.stages, *points.STAGES)
 STAGES += unpadded_stages(STAGES)
-# A term that is met in other words is worth a teacher's look.
-_IF_SYNONYM = 0.6
+# A symbol in another case is worth a teacher's look, and so is a term with this much credit.
+_IF_OTHER_CASE = 0.6
+_MAY_BE_SYNONYM = 0.4
 Asked = tuple[Part, str]
 
 
@@ -78,9 +79,9 @@ def credited(answers: Sequence[tuple[str, Question]], runner: Runner) -> list[Cr
     sentences = sorted({own for own in asked if own not in found} | {*lacking.values()})
     by_sense = dict(zip(sentences, _of_sentences(sentences, runner), strict=True))
     for own in terse:
-        is_one_term = len(found[own].points) == 1 and is_phrased(own[0].answer)
+        how = is_phrased(own[0].answer), len(found[own].points) == 1
         reworded = [
-            _reworded(point, by_sense[lacking[own, point]], is_one_term)
+            _reworded(point, by_sense[lacking[own, point]], *how)
             if (own, point) in lacking
             else point
             for point in found[own].points
@@ -103,7 +104,7 @@ def _at_sight(part: Part, question: str) -> Credited | None:
     if not part.answer.strip(" -"):
         return exactly(0, 1)
     if differs_in_case(part.answer, part.key):
-        return exactly(0, _IF_SYNONYM)
+        return exactly(0, _IF_OTHER_CASE)
     given, wanted = ([*map(fingerprint, items_of(text))] for text in (part.answer, part.key))
     if given == wanted:
         return exactly(1, 1)
@@ -111,13 +112,15 @@ def _at_sight(part: Part, question: str) -> Credited | None:
     return None if is_same is None else exactly(is_same, 0.95, not is_same)
 
 
-def _reworded(term: Point, by_sense: Credited, may_be_part: bool) -> Point:
-    """For an answer that lacks a term of its key, but may have its sense."""
+def _reworded(term: Point, by_sense: Credited, in_words: bool, is_alone: bool) -> Point:
+    """For an answer that lacks a term of its key, but may have its sense.
+
+    Only an answer `in_words` may earn a part. Another term is a synonym, or it is wrong.
+    """
     if len(by_sense.points) != 1 or (estimate := by_sense.points[0]).sure is not None:
         return term
-    if may_be_part:
-        return estimate
-    return estimate._replace(divisible=False) if estimate.share > 0 else term
+    share = estimate.share if estimate.share > _MAY_BE_SYNONYM or (in_words and is_alone) else 0
+    return estimate._replace(share=share, divisible=estimate.divisible and in_words)
 
 
 def _joined(parts: Sequence[Credited]) -> Credited:
@@ -187,8 +190,10 @@ def _of_sentences(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
             guard, credit = Guard(given["guard"][at]), float(given["credit"][at])
             is_denied = guard > Guard.WORD_LIST and given["a_denies_most"][at] > SURELY_DENIED
             sure = 0.95 if guard in (Guard.NO_ANSWER, Guard.COPIED_QUESTION) else None
+            is_wrong = is_denied or Guard.NONE < guard <= Guard.WORD_LIST
             share = np.minimum(credit, 0 if guard else credit)
-            point = Point(pairs[row]["b"], float(share), sure, bool(is_denied))
+            point = Point(pairs[row]["b"], float(share), sure, bool(is_denied), not is_wrong)
+            point = point._replace(coverage=float(given["b_unasked_cover"][at]))
             remark = OF_GUARD.get(guard, "") * (guard != Guard.SWAPPED or point.is_denied)
             found[row] = Credited([point], remark, 0, pairs[row]["multilingual"])
         yield from found

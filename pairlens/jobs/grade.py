@@ -28,6 +28,7 @@ _REVIEWED_SHARE, _LEAST_REVIEWED, _BEYOND_DOUBT = 0.2, 10, 0.95
 # From these cosines on, one mark settles two answers, and two wrong ones are one mistake.
 _LIKE, _SAME_MISTAKE = 0.85, 0.7
 _ENCODED_CHARACTERS = 2000
+_RAISED = 0.15
 
 
 def _sum_of(points: Sequence[Point], credit: Credited, worth: float, step: float) -> Mark:
@@ -84,6 +85,7 @@ class Graded:
                     estimates.append((number, at))
                     step = (steps[worth] / worth if is_alone else 0.5) if point.divisible else 1
                     row = {"credit": point.share, "step": step, "taught": marks[at]}
+                    row |= {"divisible": point.divisible, "coverage": point.coverage}
                     row |= {"question": repr((answer.question, point.text))}
                     for prefix, text in (("", number), ("key_", keys[point.text])):
                         row[f"{prefix}words"] = " ".join(
@@ -100,7 +102,11 @@ class Graded:
             }
             corrected = teaching.corrected(arrays, arrays.pop("taught"))
             for (number, at), share, chance in zip(estimates, *corrected, strict=True):
-                points[number][at] = points[number][at]._replace(share=share, sure=chance)
+                own = points[number][at]
+                # The teacher's marks for like answers may give a part of what we would not divide.
+                is_raised = len(points[number]) == 1 and share > max(own.share, 0) + _RAISED
+                divisible = own.divisible or is_raised
+                points[number][at] = own._replace(share=share, sure=chance, divisible=divisible)
         return [
             _sum_of(own, credit, answer.question.points, steps[answer.question.points])
             for own, credit, answer in zip(points, credits, distinct, strict=True)

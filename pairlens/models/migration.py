@@ -18,7 +18,7 @@ from pairlens.records import FLAGS, Folder
 
 # Parts that a model may be too old to have. A shipped model then supplies them.
 _LATER_PARTS = re.compile(
-    r"(?:calculations|credit|flags|entailment|roles|framing|screen|support|relevance|multilingual"
+    r"(?:calculations|point-credit|flags|entailment|roles|framing|screen|support|relevance|multilingual"
     r"|judge|tuned|uncertainty)\b.*"
 )
 # These suit only the entailment model that they were fitted to.
@@ -31,7 +31,7 @@ JUDGE_PARTS = (
 )
 _OLD_JUDGE = ("head.safetensors", "screen-words.txt", "screen-claims.txt", *JUDGE_PARTS)
 _OLD_RELEVANCE = ("relevance.json", "multilingual-relevance.json")
-LABELLER = "labels.json"
+LABELLER, OLD_CREDIT = "labels.json", "credit.json"
 
 
 def migrate_card(stored: dict[str, Any]) -> dict[str, Any]:
@@ -71,8 +71,9 @@ def flag_thresholds(proposals: Mapping[str, Array]) -> tuple[Array, Array]:
     return least, least
 
 
-def capped_credit(credit: Array, answers: Mapping[str, Array]) -> Array:
+def old_credit(folder: Folder, answers: Mapping[str, Array]) -> Array:
     """The feature `credit` as the graders of format 3 learnt it: a few words earn half at most."""
+    credit = linear(answers, json.loads((folder / OLD_CREDIT).read_bytes()))
     entailed = answers["a_entails"]
     most = 0.5 + np.maximum(entailed**0.5, answers["b_unasked_cover"] ** 2)
     says_nothing = (answers["b_unasked_best"] < 0.35) & (entailed < 0.05) & (credit < 0.4)

@@ -12,6 +12,7 @@ from pairlens.grading.guards import Judged, guard
 from pairlens.grading.memory import padded
 from pairlens.grading.padding import without_padding
 from pairlens.grading.question import FEATURES, LinkedText, question_features
+from pairlens.models import migration
 from pairlens.ragged import Array, Ragged
 from pairlens.stages.derived import derived_shard, derived_stages
 from pairlens.stages.embed import lexicon_of, sentence_vectors, words
@@ -116,7 +117,9 @@ def _read(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]
         "vector": sentence_vectors(shard)[[pair["pair"] for pair in pairs]],
         "guard": np.array(guards, int),
     }
-    if "a_makes" in found:
+    if "a_entails" in found and migration.OLD_CREDIT in shard.model.parts:
+        found["credit"] = migration.old_credit(shard.model, found)
+    elif "a_makes" in found:
         found["credit"] = shard.model.load(credit.Credit).of(found)
     return rows, found
 

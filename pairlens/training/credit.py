@@ -104,6 +104,8 @@ def credit_step(folder: Path, data: Path) -> None:
 @writes(credit.PART, prefix=MULTILINGUAL)
 def multilingual_credit_step(folder: Path, data: Path) -> None:
     model = open_model(folder).multilingual
-    marked = _features(model, datasets.saf(data, "train")[::8])
+    judged = _features(model, written_answers("dev"))
+    # SAF's keys are long, and an untuned network makes nothing of those. So short ones count too.
+    marked = joined_answers([judged, _features(model, datasets.saf(data, "train")[::8])])
     with multilingual_parts(folder) as parts:
-        fit_credit(parts, _features(model, written_answers("dev")), marked)
+        fit_credit(parts, judged, marked)

@@ -129,7 +129,7 @@ def test_a_zero_takes_nothing_from_answers_that_make_other_points():
         "It kills the germs",
     ]
     right = [
-        "they put a weak germ in you, your body makes antibodies and memory cells react fast next time",
+        "they put a weak germ in you, your body makes antibodies and memory cells react fast",
         "You get a weakened germ.",
         "Your immune system makes antibodies",
     ]

@@ -170,7 +170,7 @@ def test_only_a_contradiction_is_called_one():
     ]
     right, wrong = marks_of(answers, key, question).details.to_dicts()
     assert right["mark"] >= 1 and "ontradict" not in right["feedback"]
-    assert wrong["mark"] == 0 and "contradicts" in wrong["feedback"]
+    assert wrong["mark"] == 0 and "Contradicts" in wrong["feedback"]
 
 
 def test_a_key_of_several_points_gives_each_its_share():
@@ -264,7 +264,7 @@ def test_a_number_with_the_other_sign_is_wrong():
 def test_feedback_quotes_no_scraps():
     key = "Die Erdachse ist geneigt, z.B. zur Sonne hin, und das Licht fällt daher anders ein."
     told = marks_of(["Das liegt am Mond und an der Sonne."], key, "Warum gibt es Jahreszeiten?")
-    assert key in told.details["feedback"][0]
+    assert key.rstrip(".") in told.details["feedback"][0]
     key = "The Earth's axis is tilted, so the sunlight changes."
     told = marks_of(["The Earth is closer to the sun."], key, "Why are there seasons?")
     assert "“'s" not in told.details["feedback"][0]

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import polars as pl
+from freeze import owned_by_nobody
 
 import pairlens
 from pairlens.models import folder
@@ -26,9 +27,10 @@ if __name__ == "__main__":
     is_new = pl.int_range(pl.len()) % 5 < 2
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        pairlens.train(rows.filter(~is_new), name="mine", label="points", question="question")
+        columns = {"label": "points", "question": "question"}
+        pairlens.train(rows.filter(~is_new), name="mine", model="six-layers", **columns)
         graded = pairlens.score(rows.filter(is_new), model="mine")
         graded.select(*rows.columns, released="predicted_label").write_ndjson("expected.jsonl")
         with tarfile.open(HERE / f"grader-model-{folder.FORMAT}.tar.xz", "x:xz") as archive:
             for name in ("pairlens-data", "expected.jsonl"):
-                archive.add(name, filter=lambda own: own.replace(uid=0, gid=0, uname="", gname=""))
+                archive.add(name, filter=owned_by_nobody)

@@ -11,6 +11,11 @@ from pairlens.checking.tool_results import call_words, name_words, result_words
 
 # So many of the latest calls are named, and so many told with their results.
 _NAMED, _TOLD = 6, 2
+# The conventions by which a result says that its call failed: an exit status, HTTP's and a flag.
+_FAILED = re.compile(
+    r"""(?i:exit(?:ed with)?[ _]?(?:status|code)"?[:=]? ?[1-9])|\A(?:HTTP\S* )?[45]\d\d [A-Z][a-z]"""
+    r"""|\A\{"(?:ok|success)": ?false"""
+)
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
@@ -32,7 +37,9 @@ def calls_made(results: Sequence[tuple[Call, str]], premise: str) -> Derivation:
     A result such as "true" shares no word with a claim, so it would not be found as evidence.
     """
     names = [
-        name_words(call) + " (failed)" * call.is_error for call, _ in results[-_NAMED:] if call.name
+        name_words(call) + " (failed)" * bool(call.is_error or _FAILED.search(text))
+        for call, text in results[-_NAMED:]
+        if call.name
     ]
     told = [f"Calls made: {', '.join(names)}." if names else "No call was made."]
     read = premise.casefold()
