@@ -21,6 +21,8 @@ _CONTRIB = "com.microsoft"
 _GREATEST_WEIGHT = 64
 # The most tokens that a graph with relative positions can read.
 RELATIVE_SPAN = 384
+# A channel is an outlier if its greatest product is so many times the median channel's.
+_OUTLYING = 12
 _LARGE_TABLE = 100_000
 _DEBERTA_V3 = {"relative_attention": True, "share_att_key": True, "norm_rel_ebd": "layer_norm"}
 
@@ -162,7 +164,10 @@ class Graph:
             1 - self.smoothing
         )
         # The channels with the most extreme products stay in float (Dettmers et al. 2022).
-        outliers = np.argsort(-reach * np.maximum(high, -low), kind="stable")[: self.float_channels]
+        products = reach * np.maximum(high, -low)
+        outliers = np.argsort(-products, kind="stable")[: self.float_channels]
+        if products.max() < _OUTLYING * np.median(products):
+            outliers = outliers[:0]
         smooth[outliers] = np.inf
         apart = self._op("Gather", state, outliers, axis=-1) if len(outliers) else None
         low, high = (low / smooth).min(), (high / smooth).max()
@@ -249,15 +254,31 @@ class DebertaGraph(Graph):
         one, last, end = np.array([1]), np.array([-1]), np.array([RELATIVE_SPAN + 1])
         by_head = np.ascontiguousarray(table.reshape(len(table), heads, -1).transpose(1, 2, 0))
         bounds = self._op("Sub", end, length), self._op("Add", end, length)
-        split = self._op("Reshape", state, np.array([0, 0, heads, -1]))
-        products = self._op(
-            "MatMul",
-            self._op("Transpose", split, perm=[0, 2, 1, 3]),
-            self._op("Slice", by_head, *bounds, last),
-        )
+
+        def within_reach(columns: Array) -> str:
+            return self._op("Slice", columns, *bounds, last)
+
+        def split(given: str) -> str:
+            parts = self._op("Reshape", given, np.array([0, 0, heads, -1]))
+            return self._op("Transpose", parts, perm=[0, 2, 1, 3])
+
+        if self._ranges:
+            # Each text has its own scale, so no other text has a say in it.
+            greatest = self._op("ReduceMax", self._op("Abs", state), np.array([1, 2]))
+            step, zero = np.float32(1 / 127), np.uint8(128)
+            small = self._op("QuantizeLinear", self._op("Div", state, greatest), step, zero)
+            steps = np.abs(by_head).max(axis=1, keepdims=True) / _GREATEST_WEIGHT
+            rounded = within_reach(np.round(by_head / steps).astype(np.int8))
+            given = split(small), rounded, step, within_reach(steps), zero
+            products = self._op("MatMulIntegerToFloat", *given, domain=_CONTRIB)
+        else:
+            products = self._op("MatMul", split(state), within_reach(by_head))
         flat = self._op("Reshape", products, np.array([0, 0, -1]))
         skewed = self._op("Slice", flat, self._op("Sub", length, one), last, last)
         rows = self._op(
             "Reshape", skewed, self._op("Concat", np.array([0, 0]), length, last, axis=0)
         )
-        return self._op("Slice", rows, np.array([0]), length, last)
+        found = self._op("Slice", rows, np.array([0]), length, last)
+        if self._ranges:
+            return self._op("Mul", found, self._op("Unsqueeze", greatest, one))
+        return found
