@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache, cached_property
+from itertools import groupby
+from threading import Lock
 from typing import Any, ParamSpec, TypeVar
 
 import pyarrow as pa
@@ -24,6 +26,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 CACHED = "Cached"
+_TURN = Lock()
 
 
 def _may_pass(task: object, run: object, state: State[Any]) -> bool:
@@ -115,8 +118,12 @@ def stage_task(name: str, description: str | None) -> Task[..., Any]:
 
 
 def _run_stages(job: ShardJob) -> int:
-    shard, stages = OpenShard(job), job.stages.values()
-    return sum(computes(stage_task(stage.name, stage.run.__doc__), shard) for stage in stages)
+    shard, computed = OpenShard(job), 0
+    for holds_gil, stages in groupby(job.stages.values(), lambda stage: stage.holds_gil):
+        with _TURN if holds_gil else nullcontext():
+            for stage in stages:
+                computed += computes(stage_task(stage.name, stage.run.__doc__), shard)
+    return computed
 
 
 @task(name="shard", task_run_name="shard {job.number}", **OPTIONS)

@@ -21,7 +21,7 @@ from pairlens.trees import Trees
 WORD_TREES, CLAIM_TREES = "screen-words.txt", "screen-claims.txt"
 LINEAR = "judge.json"
 # The entailment model reads a claim with more risk than this, and all of an answer with so few.
-DOUBTFUL, FEW_CLAIMS = 0.045, 4
+DOUBTFUL, FEW_CLAIMS = 0.1, 4
 # What a word's trees see of its claim.
 CLAIM_CONTEXT = (
     "any_coverage coverage cosine length missing_weight structured source_size chatter "

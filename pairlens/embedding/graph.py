@@ -1,7 +1,8 @@
 """A BERT-style encoder as an 8-bit ONNX graph whose texts cannot affect each other.
 
 The usual 8-bit export scales activations by the range of the whole batch, so a text's vectors
-move with its neighbours. Here each scale is fixed, from ranges that were measured once.
+move with its neighbours. Here a scale is fixed, from ranges that were measured once, or is that of
+one text.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ _CONTRIB = "com.microsoft"
 _GREATEST_WEIGHT = 64
 # The most tokens that a graph with relative positions can read.
 RELATIVE_SPAN = 384
-# A channel is an outlier if its greatest product is so many times the median channel's.
+# A layer has outliers if a channel's greatest product is so many times the median channel's.
 _OUTLYING = 12
 _LARGE_TABLE = 100_000
 _DEBERTA_V3 = {"relative_attention": True, "share_att_key": True, "norm_rel_ebd": "layer_norm"}

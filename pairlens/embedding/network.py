@@ -22,7 +22,7 @@ from pairlens.ragged import Array, Ragged
 if TYPE_CHECKING:
     from pairlens.embedding.graph import Graph
 
-GRAPH_VERSION = 3
+GRAPH_VERSION = 4
 # Each batch ends in a wait for the GIL, which costs more than smaller batches gain from the cache.
 _BATCH_TOKENS = 1536
 

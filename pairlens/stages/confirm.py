@@ -121,7 +121,7 @@ def confirm(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "confirm",
-    8,
+    9,
     confirm,
     (PAIRS, "chunk", "flags"),
     in_both_routes(*entailment.PARTS),

@@ -178,4 +178,5 @@ STAGE = Stage(
     (PAIRS, "document", "evidence"),
     (*embed.STAGE.parts, sums.PART),
     schema=SCHEMA,
+    holds_gil=True,
 )

@@ -54,4 +54,4 @@ def by_text(shard: Shard) -> dict[str, list[Statement]]:
     return found
 
 
-STAGE = Stage("document", 7, document, schema=SCHEMA)
+STAGE = Stage("document", 7, document, schema=SCHEMA, holds_gil=True)

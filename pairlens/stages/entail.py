@@ -133,7 +133,7 @@ def entail(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "entail",
-    6,
+    7,
     entail,
     (PAIRS, "evidence", "derive", "screen"),
     (*in_both_routes(*entailment.PARTS, judge.LINEAR), *tuned.PARTS, tuned.REPLY_ADAPTERS),

@@ -290,4 +290,5 @@ STAGE = Stage(
     (PAIRS, "document"),
     (*embed.STAGE.parts, *in_both_routes(*speech_acts.PARTS)),
     schema=SCHEMA,
+    holds_gil=True,
 )

@@ -36,5 +36,5 @@ def implication(shard: Shard) -> pa.Table:
 
 
 STAGE = Stage(
-    "implication", 1, implication, (PAIRS, "score"), in_both_routes(*entailment.PARTS), "features"
+    "implication", 2, implication, (PAIRS, "score"), in_both_routes(*entailment.PARTS), "features"
 )

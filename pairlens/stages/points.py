@@ -85,6 +85,6 @@ def point_features(shard: Shard) -> pa.Table:
 
 _PARTS = (*in_both_routes(*entailment.PARTS), tuned.RANGES, tuned.POINT_ADAPTERS)
 STAGES = (
-    Stage("points", 1, points, (PAIRS, "score"), _PARTS, schema=SCHEMA),
+    Stage("points", 2, points, (PAIRS, "score"), _PARTS, schema=SCHEMA),
     Stage("point_features", 1, point_features, (PAIRS, "points"), gives="features"),
 )

@@ -44,9 +44,10 @@ def screen(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "screen",
-    5,
+    6,
     screen,
     (PAIRS, "evidence", "derive"),
     (judge.WORD_TREES, judge.CLAIM_TREES),
     schema=SCHEMA,
+    holds_gil=True,
 )

@@ -46,6 +46,9 @@ class Stage:
     - "features": a `pair` column and a float column for each feature, in the view `features`.
       Only such a table may go without a `schema`.
     - "detail": in whichever views have a template that names the stage.
+
+    A stage that `holds_gil` is mostly Python. Threads take turns at consecutive ones, so that one
+    shard is ready for a network, which uses the other cores, while the next is being prepared.
     """
 
     name: str
@@ -57,6 +60,7 @@ class Stage:
     schema: pa.Schema | None = None
     sql_only: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
+    holds_gil: bool = False
 
     @property
     def public(self) -> list[pa.Field]:

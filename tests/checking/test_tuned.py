@@ -63,6 +63,14 @@ def test_a_subtle_mistake_lowers_the_support(source, marked):
     assert bad < 0.9 <= good
 
 
+def test_texts_in_one_batch_are_read_as_each_is_alone():
+    network = find_model("check").load(tuned.TunedEntailment)
+    pairs = [(CALL, own) for own in ("Mia will book the room.", "Omar will send the room.")]
+    pairs.append((CALL, "no no no no no no"))
+    assert len(set(network.token_ids(pairs).lengths)) == 1
+    assert network.judge(pairs).tolist() == [network.judge([own])[0].tolist() for own in pairs]
+
+
 @pytest.mark.parametrize("name", ["rag-v1.jsonl", "rag-v2.jsonl"])
 def test_every_example_gets_its_label(examples, name):
     for row in map(json.loads, examples.with_name(name).read_text("utf-8").splitlines()):

@@ -10,6 +10,7 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from threading import Barrier
 from urllib.request import getproxies, proxy_bypass
 
 import polars as pl
@@ -171,6 +172,25 @@ def test_a_recipe_with_more_stages_needs_no_change_to_the_pipeline(score, pairs_
         (plain["run_id"], None, None, True),
         (longer["run_id"], 24, 7, True),
     }
+
+
+def test_shards_take_turns_at_the_stages_that_hold_the_gil(score, pairs_file, monkeypatch):
+    seen, both = [], Barrier(2, timeout=60)
+
+    def meet(shard):
+        both.wait()
+        return pa.table({"pair": shard.pairs["pair"]})
+
+    def note(shard):
+        seen.append(shard.pairs["a"][0].as_py())
+        return pa.table({"pair": shard.pairs["pair"]})
+
+    in_turn = (Stage(f"note{n}", 1, note, holds_gil=True) for n in range(3))
+    stages = (*FAST.stages, Stage("before", 1, meet), *in_turn, Stage("after", 1, meet))
+    monkeypatch.setitem(RECIPES, "fast", replace(FAST, stages=stages))
+    monkeypatch.setenv("PAIRLENS_THREADS", "2")
+    score(pairs_file, "--shard-rows", 2)
+    assert seen[0] != seen[-1] and seen == [seen[0]] * 3 + [seen[-1]] * 3
 
 
 @pytest.mark.parametrize("batch_rows", [1, 2, 3, 7, 50])
