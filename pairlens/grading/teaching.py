@@ -80,7 +80,8 @@ def corrected(points: Columns, taught: Array) -> tuple[Array, Array]:
     """Each point's share, and the chance that it is right. `taught` is NaN where it has no mark.
 
     `points` has `credit`, the `step` between marks, and the `question` that names the point. Only
-    a `divisible` one gains by leniency. It has the answer's `words` and `vector`, and the point's own as `key_words` and `key_vector`.
+    a `divisible` one gains by leniency. It has the answer's `words` and `vector`, and the point's
+    own as `key_words` and `key_vector`.
     """
     credit, step, known = points["credit"], points["step"], ~np.isnan(taught)
     if not known.any():

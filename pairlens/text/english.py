@@ -688,7 +688,8 @@ class English(Language):
     NO_ANSWER = (
         r"(?:(?:sorry|honestly|um+|well|because)\W+)?"
         r"(?:idk|dunno|no clue|i have no clue|(?:i )?(?:do not|don'?t) (?:really )?"
-        r"(?:know|no\W*$|remember|get it)|i (?:forgot|forget|give up|can'?t remember)|no answer|not answered)\b"
+        r"(?:know|no\W*$|remember|get it)|i (?:forgot|forget|give up|can'?t remember)"
+        r"|no answer|not answered)\b"
         r"|(?:pass|skip)\W*$"
     )
     # The label of a list of an answer's sources.

@@ -15,6 +15,7 @@ from pairlens.grading import credit
 from pairlens.linear import minimise
 from pairlens.models.folder import MULTILINGUAL, Model, open_model
 from pairlens.models.gmm import stacked
+from pairlens.models.regressor import linear
 from pairlens.ragged import Array
 from pairlens.recipes import FAST
 from pairlens.stages import points
@@ -24,7 +25,7 @@ from pairlens.stages.pairs import number_pairs, shard_cuts
 from pairlens.stages.predict import feature_stages
 from pairlens.stages.stage import Shard
 from pairlens.training.cards import multilingual_parts
-from pairlens.training.fitting import Columns
+from pairlens.training.fitting import Columns, signed_logistic
 from pairlens.training.judge import work_folder
 from pairlens.training.points import real_answers, tune_on_points, written_answers
 from pairlens.training.steps import writes
@@ -39,6 +40,9 @@ _OF_JUDGE = {"a_makes": 1, "surely_made": 1, "surely_unmade": -1, "a_denies": -1
 _WORDS_RIDGE, _JUDGE_RIDGE = 0.5, 0.02
 # Against the correlation with teachers: the weight of errors, and of what right answers lack.
 _ERRORS, _LACKING = 0.7, 0.2
+_RIDGE_PER_ANSWER = 0.1
+# Over an untuned network, these percentiles of the wrong and of the right answers get 0 and 1.
+_NOTHING, _ALL = 25, 50
 
 
 def has_data(data: Path) -> bool:
@@ -82,6 +86,20 @@ def fit_credit(folder: Path, judged: Columns, marked: Columns) -> None:
     *scaled, shift = minimise(loss, np.array([*ridges, 0]), [*signs.values(), 0])
     weights = dict(zip(signs, scaled / spread, strict=True))
     weights["1"] = 0.6 + shift - mean / spread @ scaled
+    _save(folder, weights)
+
+
+def fit_untuned_credit(folder: Path, answers: Columns) -> None:
+    """The log odds of a right answer, stretched so that a partly right one gets a share."""
+    gold, signs = answers["gold"], _OF_WORDS | {"a_makes": 1, "a_denies": -1}
+    weights = signed_logistic(answers, signs, gold, _RIDGE_PER_ANSWER * len(gold))
+    odds = linear(answers, weights)
+    low, high = np.percentile(odds[gold < 0.5], _NOTHING), np.percentile(odds[gold == 1], _ALL)
+    weights["1"] -= low
+    _save(folder, {name: weight / (high - low) for name, weight in weights.items()})
+
+
+def _save(folder: Path, weights: dict[str, float]) -> None:
     rounded = {name: round(float(weight), 4) for name, weight in weights.items()}
     (folder / credit.PART).write_text(json.dumps(rounded, indent=1) + "\n", encoding="utf-8")
 
@@ -104,8 +122,6 @@ def credit_step(folder: Path, data: Path) -> None:
 @writes(credit.PART, prefix=MULTILINGUAL)
 def multilingual_credit_step(folder: Path, data: Path) -> None:
     model = open_model(folder).multilingual
-    judged = _features(model, written_answers("dev"))
-    # SAF's keys are long, and an untuned network makes nothing of those. So short ones count too.
-    marked = joined_answers([judged, _features(model, datasets.saf(data, "train")[::8])])
+    rows = written_answers("dev") + datasets.saf(data, "train")[::8]
     with multilingual_parts(folder) as parts:
-        fit_credit(parts, judged, marked)
+        fit_untuned_credit(parts, _features(model, rows))

@@ -13,8 +13,8 @@ from pairlens.checking.tool_results import call_words, name_words, result_words
 _NAMED, _TOLD = 6, 2
 # The conventions by which a result says that its call failed: an exit status, HTTP's and a flag.
 _FAILED = re.compile(
-    r"""(?i:exit(?:ed with)?[ _]?(?:status|code)"?[:=]? ?[1-9])|\A(?:HTTP\S* )?[45]\d\d [A-Z][a-z]"""
-    r"""|\A\{"(?:ok|success)": ?false"""
+    r"""(?i:exit(?:ed with)?[ _]?(?:status|code)"?[:=]? ?[1-9])"""
+    r"""|\A(?:HTTP\S* )?[45]\d\d [A-Z][a-z]|\A\{"(?:ok|success)": ?false"""
 )
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
