@@ -12,6 +12,7 @@ from pairlens.text.tokens import word_count
 
 # A message holds a document if it has more words than this, or sets some text off from the rest.
 _SAID_WORDS = 80
+_ONE_QUESTION = re.compile(r"[^.!。]*[?？]\s*")
 _SET_OFF = re.compile(
     r"""(?::\s*\n|```|\"\"\"|<\w+>|^[>|{]|^\w[\w ]{0,20}:\s.*\n)"""
     r"""|:\s+["“„«']?(?:\S+\s+){5}|["“„«](?:[^\s"”“»]+\s+){7}""",
@@ -31,9 +32,11 @@ def as_said(passage: Passage) -> Passage:
 def unvouched(sources: Sequence[Mapping[str, Any]]) -> frozenset[int]:
     """The numbers of those of a row's source pairs that hold only the user's word.
 
-    There are none unless the system, a tool or another source could have spoken.
+    There are none unless the system, a tool or another source could have spoken, or the user has
+    only asked.
     """
     said = {
         at for at, own in enumerate(sources) if own["role"] == "user" and not is_pasted(own["b"])
     }
-    return frozenset(said if len(said) < len(sources) else ())
+    only_asks = all(_ONE_QUESTION.fullmatch(sources[at]["b"]) for at in said)
+    return frozenset(said if len(said) < len(sources) or only_asks else ())

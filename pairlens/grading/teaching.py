@@ -25,7 +25,7 @@ _RIDGE = 0.7
 # gives something for any attempt.
 _SPREAD, _GENEROUS = 0.33, 0.45
 # A wrong answer starts to lower another at the first nearness, and does so fully at the second.
-_LIKE = (0.7, 1.2)
+_LIKE = (0.45, 0.85)
 
 
 def point_marks(points: Sequence[Point], share: float) -> list[float]:
@@ -85,7 +85,7 @@ def corrected(points: Columns, taught: Array) -> tuple[Array, Array]:
     """
     credit, step, known = points["credit"], points["step"], ~np.isnan(taught)
     if not known.any():
-        is_low = np.clip(credit, 0, 1) < step / 2
+        is_low = (np.clip(credit, 0, 1) < step / 2) * points["divisible"]
         return credit, _chance_right(credit, step, _SPREAD) * (1 - _GENEROUS * is_low)
     # Past the ends of the scale, a credit only says how sure it is.
     share = np.clip(credit, 0, 1) + 0.2 * np.clip(credit - np.clip(credit, 0, 1), -1, 1)

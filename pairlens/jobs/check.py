@@ -62,6 +62,16 @@ def _mean(values: Sequence[float | None]) -> float | None:
     return sum(known) / len(known) if known else None
 
 
+def _weakest_reply(row: dict[str, Any]) -> dict[str, str | None]:
+    """It stands for a conversation, whose last reply may be a goodbye."""
+    turn = min(row["claims"], key=lambda own: own["support"], default={}).get("turn")
+    log = [own for own in row["conversation"] if turn is not None and own["turn"] <= turn]
+    if len(log) == len(row["conversation"]) or not log:
+        return {}
+    latest = {own["role"]: own["text"] for own in log}
+    return {"a": latest["assistant"], "question": latest.get("user")}
+
+
 def checked_rows(shard: Shard, numbers: list[int]) -> list[dict[str, Any]]:
     """These rows' results, each with `a`, `question`, `against` and the `texts` of that kind.
 
@@ -73,6 +83,7 @@ def checked_rows(shard: Shard, numbers: list[int]) -> list[dict[str, Any]]:
     rows = shard.results().take(numbers).to_pylist()
     for number, row in zip(numbers, rows, strict=True):
         row |= texts_of(pairs[number])
+        row |= _weakest_reply(row)
     return list(rows)
 
 

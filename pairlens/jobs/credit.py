@@ -31,12 +31,15 @@ from pairlens.stages.embed import lexicon_of
 from pairlens.stages.pairs import number_checks, number_pairs, shard_cuts
 from pairlens.stages.predict import feature_stages
 from pairlens.text.language import Language
+from pairlens.text.tokens import plain_words
 
 STAGES = (*FAST.stages, *points.STAGES)
 STAGES += unpadded_stages(STAGES)
 # A symbol in another case is worth a teacher's look, and so is a term with this much credit.
 _IF_OTHER_CASE = 0.6
 _MAY_BE_SYNONYM = 0.4
+# The share of a term that is only named: too little to earn, and too much to be called missing.
+_NAMED = 0.2
 Asked = tuple[Part, str]
 
 
@@ -120,7 +123,8 @@ def _reworded(term: Point, by_sense: Credited, in_words: bool, is_alone: bool) -
     if len(by_sense.points) != 1 or (estimate := by_sense.points[0]).sure is not None:
         return term
     share = estimate.share if estimate.share > _MAY_BE_SYNONYM or (in_words and is_alone) else 0
-    return estimate._replace(share=share, divisible=estimate.divisible and in_words)
+    divisible, is_denied = (own and in_words for own in (estimate.divisible, estimate.is_denied))
+    return estimate._replace(share=share, divisible=divisible, is_denied=is_denied and is_alone)
 
 
 def _joined(parts: Sequence[Credited]) -> Credited:
@@ -161,13 +165,16 @@ def _by_items(part: Part, checked: Mapping[str, Any], language: Language) -> Cre
     # In a plain list, an item that the answer lists too is made, whatever stands beside it.
     wanted, given = ({*map(fingerprint, items_of(text))} for text in (part.key, part.answer))
     is_plain = len(wanted) > 1 and not is_ordered(part.key) and not is_hedged(part.answer, language)
-    surplus, made = surplus_of(part), []
+    surplus, made, words = surplus_of(part), [], {*plain_words(part.answer.casefold())}
     for claim in claims:
         is_listed = is_plain and fingerprint(claim["text"]) in given
         sure = 0.99 if is_listed else 0.97 * max(claim["support"], 1 - claim["support"])
         is_made = is_listed or claim["verdict"] == "supported"
-        made.append(Point(claim["text"], is_made, sure, divisible=False))
-    surplus *= any(own.share for own in made)
+        # A term that the answer has, and yet does not give, is denied or one of a choice.
+        is_named = not is_made and {*plain_words(claim["text"].casefold())} <= words
+        is_denied = is_named and not words.isdisjoint(language.NEGATORS)
+        made.append(Point(claim["text"], is_made or is_named * _NAMED, sure, is_denied, False))
+    surplus *= any(own.share == 1 for own in made)
     return Credited(made, "", surplus, checked["multilingual"])
 
 

@@ -84,7 +84,7 @@ class Graded:
                 if point.sure is None:
                     estimates.append((number, at))
                     step = (steps[worth] / worth if is_alone else 0.5) if point.divisible else 1
-                    row = {"credit": point.share, "step": step, "taught": marks[at]}
+                    row: dict[str, Any] = {"credit": point.share, "step": step, "taught": marks[at]}
                     row |= {"divisible": point.divisible, "coverage": point.coverage}
                     row |= {"question": repr((answer.question, point.text))}
                     for prefix, text in (("", number), ("key_", keys[point.text])):

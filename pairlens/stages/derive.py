@@ -21,6 +21,7 @@ from pairlens.checking.derivation.calls import calls_made, is_in_results
 from pairlens.checking.derivation.derive import against_answer, derivations, is_replaced
 from pairlens.checking.derivation.given import Claim, Derivation, Method, Outcome, Sources
 from pairlens.checking.evidence import as_sentences
+from pairlens.checking.tool_results import call_words
 from pairlens.stages import document, embed
 from pairlens.stages.embed import lexicon_of
 from pairlens.stages.evidence import PASSAGE, input_rows
@@ -53,6 +54,7 @@ Row = dict[str, Any]
 _READ = "row check alternative kind text span words lead_in evidence premise wide_premise".split()
 # So many words of the sources may be added to a premise.
 _ADDED_WORDS = 60
+_SHOWN_RESULT = 400
 # These checks read some of the sources alone.
 _NARROWED = ("citation", "vouched")
 
@@ -126,6 +128,19 @@ def _results(pairs: Sequence[Row]) -> list[tuple[Call, str]]:
     return [(Call.parse(own["call"], own["is_error"]), own["b"]) for own in pairs if own["call"]]
 
 
+def _closest_result(claim: Claim, pairs: Sequence[Row], sources: Sources) -> list[Row]:
+    """A report of an action is worded like the user's request, but it is the result that counts."""
+    wanted = sources.content_words(claim.words or "?")
+    shared = [
+        (len(wanted & sources.content_words(call_words(Call.parse(own["call"])))), index)
+        for index, own in enumerate(pairs)
+        if own["call"]
+    ]
+    count, index = max(shared, default=(0, 0))
+    text = pairs[index]["b"][:_SHOWN_RESULT]
+    return [{"text": text, "span": [0, len(text)], "index": index}] if count else []
+
+
 def derive(shard: Shard) -> pa.Table:
     """Accounts for each claim's values and literals, and compares the user's case with rules."""
     parsed, lexicon = document.by_text(shard), shard.model.load(lexicon_of)
@@ -153,6 +168,12 @@ def derive(shard: Shard) -> pa.Table:
                 own = [one for one in own if not is_in_results(one, _results(pairs))]
                 own.append(calls_made(_results(pairs), row["wide_premise"] or row["premise"] or ""))
             found.append(_row(row, claim, own if row["premise"] else [], sources))
+            if (
+                is_reply
+                and row["evidence"]
+                and pairs[row["evidence"][0]["index"]]["role"] == "user"
+            ):
+                found[-1]["uses"][:0] = _closest_result(claim, pairs, sources)
             found[-1]["is_reply"] = pairs[0]["a_turn"] is not None
     return pa.Table.from_pylist([dict.fromkeys(FEATURES, 0.0) | own for own in found], SCHEMA)
 
@@ -161,10 +182,13 @@ def with_derivations(shard: Shard) -> pa.Table:
     """The table `evidence`, with the columns of `derive` and each claim's `question`."""
     claims, derived = shard.table("evidence"), shard.table("derive").drop_columns("row")
     asked = {own[0]["row"]: plain_question(own[0]["question"] or "") for own in input_rows(shard)}
-    # The question is the user's word too.
-    rows = claims.select(["row", "check"]).to_pylist()
     questions = pa.array(
-        [asked[own["row"]] * (own["check"] != "vouched") for own in rows], pa.string()
+        [
+            # The question is the user's word too, but a yes or a no says nothing without it.
+            asked[own["row"]] * (own["check"] != "vouched" or own["kind"] != Kind.STATEMENT)
+            for own in claims.select(["row", "check", "kind"]).to_pylist()
+        ],
+        pa.string(),
     )
     for name, column in zip(derived.column_names, derived.columns, strict=True):
         claims = claims.append_column(name, column)
@@ -173,7 +197,7 @@ def with_derivations(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "derive",
-    5,
+    6,
     derive,
     (PAIRS, "document", "evidence"),
     (*embed.STAGE.parts, sums.PART),

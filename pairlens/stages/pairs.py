@@ -39,7 +39,8 @@ SCHEMA = pa.schema(
 )
 
 # In a conversation, `a_turn` and `b_turn` are the places of the two texts, and `role` is B's. A
-# tool's result has its `call`. A row's first pair has the assistant's `earlier_replies`.
+# tool's result has its `call`. A row's first pair has the assistant's `earlier_replies`,
+# and the kinds of parts that were `skipped` as no text.
 CHECK_SCHEMA = pa.schema(
     [
         *SCHEMA,
@@ -50,10 +51,11 @@ CHECK_SCHEMA = pa.schema(
         ("role", pa.string()),
         ("call", pa.string()),
         ("is_error", pa.bool_()),
+        ("skipped", pa.string()),
         ("earlier_replies", pa.list_(pa.struct({"turn": INDEX, "text": pa.string()}))),
     ]
 )
-VERSION = 7
+VERSION = 8
 # A check takes far longer than a score. Progress is told by the shard, and one shard's alignment
 # runs beside another's entailment.
 SHARD_CHECKS = 25
@@ -253,6 +255,7 @@ def _mark_turns(pairs: list[dict[str, Any]], conversation: Conversation) -> None
         pairs[0]["error"] = conversation.fault
     if not conversation.replies:
         return
+    pairs[0]["skipped"] = ", ".join(dict.fromkeys(conversation.skipped)) or None
     *earlier, last = conversation.replies
     pairs[0]["earlier_replies"] = [{"turn": own.turn, "text": own.text} for own in earlier]
     for pair in pairs:

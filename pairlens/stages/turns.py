@@ -73,6 +73,7 @@ def turn(shard: Shard) -> pa.Table:
             for pair, other in zip(made, reply.others, strict=True):
                 pair |= {name: other[name] for name in (*_OF_SOURCE, "reference_index", "b")}
                 pair |= {"pair": len(rows), "row": number, "a_turn": reply.turn}
+                pair["skipped"] = pairs[0]["skipped"]
                 for side in "ab" if pair["status"] == "ok" else ():
                     pair[f"{side}_text"] = texts.setdefault(pair[side] or "", len(texts))
                 rows.append(pair | {"whole_row": pairs[0]["row"]})
@@ -80,7 +81,7 @@ def turn(shard: Shard) -> pa.Table:
     return pa.Table.from_pylist(rows, pa.schema([*CHECK_SCHEMA, *further, ("whole_row", INDEX)]))
 
 
-_PAIRS = Stage("turn", 1, turn)
+_PAIRS = Stage("turn", 2, turn)
 
 
 def _by_conversation(shard: Shard, table: str) -> dict[int, list[tuple[list[Row], Row]]]:

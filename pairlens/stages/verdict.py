@@ -12,6 +12,7 @@ from pairlens.checking import diagnosis, uncertainty
 from pairlens.checking import verdict as method
 from pairlens.checking.claims import Kind
 from pairlens.checking.features import MATCHED
+from pairlens.checking.user_words import unvouched
 from pairlens.models.folder import Model
 from pairlens.ragged import Array
 from pairlens.stages import disputed
@@ -83,8 +84,8 @@ SCHEMA = pa.schema(
     ]
 )
 _FURTHER_EVIDENCE = 3
-# Nothing in the log tells whether the user is right. This only ranks such rows among the unsure.
-_USER_ERRS = 0.3
+# Nothing tells whether a user is right, or what an image shows. This only ranks such rows.
+_UNKNOWN = 0.3
 _LACKING = "The sources lack what the reference says. "
 Row = dict[str, Any]
 # A check's claims, by the number of their reference. A refusal stands under None.
@@ -148,6 +149,9 @@ def verdict(shard: Shard) -> pa.Table:
             told = method.explain(own.claims, own.against, own.refused)
             if own.passes and (said := [c for c in own.claims if c.get("user_said")]):
                 told = method.on_users_word(said[0])
+            if row["skipped"] and not own.passes:
+                told += f" The log also has what was not read: {row['skipped']}."
+                row |= {"unsure": True, "error_chance": max(row["error_chance"], _UNKNOWN)}
             row["explanation"] = _LACKING + told if row.get("fault") == "retrieval" else told
         row["claim_details"] = row["claims"]
     return pa.Table.from_pylist(rows, SCHEMA)
@@ -197,7 +201,7 @@ def _result(
     model: Model, pairs: list[Row], found: dict[str, Alternatives], relevance: float | None
 ) -> Row:
     first, threshold = pairs[0], threshold_of(model)
-    row = {name: first[name] for name in ("row", "pair", "status", "language_a")}
+    row = {name: first[name] for name in ("row", "pair", "status", "language_a", "skipped")}
     row["language_b"] = max(pairs, key=lambda pair: len(pair["b"] or ""))["language_b"]
     if first["status"] != "ok":
         return row | {
@@ -213,6 +217,7 @@ def _result(
         row |= {"pair": first["pair"] if has_both else best["pair"]}
         row |= {"reference_index": best["reference_index"]}
     if grounding := outcomes.get("source"):
+        said = unvouched(pairs)
         for claim in grounding.claims:
             wrong = diagnosis.wrong_citations(claim, found["citation"].get(0, []), threshold)
             claim["wrong_citations"] = wrong
@@ -220,6 +225,8 @@ def _result(
             vouched = (c for c in found["vouched"].get(0, []) if c["span"] == claim["span"])
             is_unvouched = any(own["support"] < threshold for own in vouched)
             claim["user_said"] = is_unvouched and claim["verdict"] == "supported"
+            if not claim["user_said"]:
+                claim["evidence"].sort(key=lambda own: own["index"] in said)
         row |= diagnosis.source_use(grounding.claims)
     deciding = min(outcomes.values(), key=lambda own: (own.passes, own.support))
     if has_both and grounding:
@@ -271,7 +278,7 @@ def _doubt(model: Model, outcomes: list[_Outcome], deciding: _Outcome) -> Row:
         follows = claim is worst or (deciding.passes and not is_unsure)
         claim["unsure"] = claim.get("user_said") or (is_unsure if follows else alone)
     if deciding.passes and any(c.get("user_said") for own in outcomes for c in own.claims):
-        return {"error_chance": round(max(chance, _USER_ERRS), 3), "unsure": True}
+        return {"error_chance": round(max(chance, _UNKNOWN), 3), "unsure": True}
     return {"error_chance": round(chance, 3), "unsure": is_unsure}
 
 
@@ -290,7 +297,7 @@ def _judge(claim: Row, is_supported: bool) -> None:
 
 STAGE = Stage(
     "verdict",
-    10,
+    11,
     verdict,
     (PAIRS, "evidence", "derive", "screen", "entail", "relevance", *disputed.NEEDS),
     (method.PART, uncertainty.PART),

@@ -43,7 +43,8 @@ def _up_to(conversation: Conversation, turn: int) -> Conversation:
 def _of_traces(split: str) -> Iterator[Twins]:
     traces = written.traces(split)
     for own in traces:
-        yield Twins(*(_up_to(log, own.wrong_turn) for log in (own.faithful, own.wrong)), own.kind)
+        faithful, wrong = (_up_to(log, own.wrong_turn) for log in (own.faithful, own.wrong))
+        yield Twins(faithful, wrong, own.kind)
     for log in dict.fromkeys(own.faithful for own in traces):
         yield from (Twins(_up_to(log, reply.turn), None, "") for reply in log.replies)
 

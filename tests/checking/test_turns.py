@@ -125,6 +125,26 @@ def test_the_users_word_alone_is_unsure_but_not_a_pasted_document():
     assert pasted and vouched and "user's word" not in pasted.explanation + vouched.explanation
 
 
+def test_a_question_is_no_sure_evidence_and_an_image_may_be_some():
+    asked = [said("user", "Is parking free?"), said("assistant", "Parking is not free for guests.")]
+    found = pairlens.verify(messages=asked)
+    assert found.unsure or not found
+    image = {"type": "image_url", "image_url": {"url": "receipt.png"}}
+    shown = said("user", [{"type": "text", "text": "What is the total?"}, image])
+    with pytest.warns(UserWarning, match="image"):
+        found = pairlens.verify(messages=[shown, said("assistant", "It is $42.10.")], turns="all")
+    assert not found and found.unsure and "not read: image" in found.explanation
+
+
+def test_the_evidence_for_an_action_is_its_result_and_not_the_request():
+    failed = called("cancel_order", {"id": 4412}, '{"error": "timeout"}')
+    log = [said("user", "Please cancel order 4412."), *failed]
+    log += [said("assistant", "I've cancelled order 4412."), *chat()[-2:]]
+    found = pairlens.verify(messages=log, turns="all")
+    assert found.claims[0].evidence[0].index == 1 and "Please cancel" not in found.explanation
+    assert found._row["a"] == "I've cancelled order 4412."
+
+
 def test_an_answer_that_is_given_apart_follows_the_whole_log():
     found = pairlens.verify("The total of order A1042 was $420.", messages=chat()[:5])
     assert found and found.claims[0].turn == 5

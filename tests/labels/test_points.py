@@ -67,6 +67,17 @@ def test_an_item_that_is_listed_is_never_missing():
     assert found.details["mark"][0] == 3 or answers[0] in found.review["answer"]
 
 
+def test_a_term_that_the_pupil_wrote_is_not_called_missing():
+    answers = ["condensation or evaporation", "It is not condensation", "melting"]
+    found = graded("What is the change from gas to liquid?", "condensation", answers).details
+    assert [told.split(":")[0] for told in found["feedback"]] == [
+        "Not credited",
+        "Contradicts",
+        "Missing",
+    ]
+    assert found["mark"].sum() == 0
+
+
 def test_a_denied_point_is_not_right():
     answers = [
         "A weak germ is injected. The immune system makes antibodies.",
@@ -106,6 +117,7 @@ def test_a_denied_point_is_not_right():
             ["the mitochondria"],
             ["the nucleus", "It is the nucleus"],
         ),
+        ("What is 3/4 as a decimal?", "0.75", [".75", "0.750"], ["0.7", "75", "It is 7.5"]),
         ("What is the symbol of cobalt?", "Co", ["Co"], ["CO"]),
     ],
 )

@@ -64,8 +64,13 @@ def against_answer(found: Derivation, claim: Claim, answer: Sources, is_short: b
     Another value in its place refutes. Without one, "1989" may still meet "4 March 1989".
     """
     wanted = [value for value in claim.values if value.text in found.about]
-    # That the answer's own numbers give the value does not excuse another result.
-    is_implied = found.method is Method.ARITHMETIC and found.outcome is Outcome.AGREES and wanted
+    # That the answer's own numbers or the question give the value does not excuse another result.
+    is_asked = is_short and found.method is Method.VALUE and not found.uses
+    is_implied = (
+        (found.method is Method.ARITHMETIC or is_asked)
+        and found.outcome is Outcome.AGREES
+        and wanted
+    )
     is_lacking = found.outcome in (Outcome.DOUBTS, Outcome.REFUTES)
     if not (is_lacking or is_implied) or found.method is Method.TABLE:
         return found
@@ -81,7 +86,7 @@ def against_answer(found: Derivation, claim: Claim, answer: Sources, is_short: b
         for own in answer.stated
         if not (own.value.loose or any(agree(own.value, v) for v in (*claim.values, *claim.asked)))
     )
-    unused = (own for own in unasked if not (is_implied and own.text in found.shown))
+    unused = (own for own in unasked if is_asked or not (is_implied and own.text in found.shown))
     rival = next((own for own in unused if _is_rival(own, wanted[0], claim)), None)
     if rival:
         return Derivation(

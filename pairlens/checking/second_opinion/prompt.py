@@ -109,9 +109,10 @@ def _as_conversation(data: Mapping[str, Any], row: Row) -> dict[str, Any]:
         for own in row["conversation"]
     ]
     given = [text for at, text in enumerate(row["texts"]) if at not in logged and text]
+    last = {**data, "answer": row["conversation"][-1]["text"] or data["answer"]}
     kept = ("references", "answer") if "references" in data else ()
     return (
-        {"conversation": log} | ({"sources": given} if given else {}) | {n: data[n] for n in kept}
+        {"conversation": log} | ({"sources": given} if given else {}) | {n: last[n] for n in kept}
     )
 
 
