@@ -23,7 +23,7 @@ _PRIOR_MARKS, _PRIOR_ERRORS = 2.5, 10
 _RIDGE = 0.7
 # With no marks to go by: the usual distance from a teacher's mark, and the chance that a teacher
 # gives something for any attempt.
-_SPREAD, _GENEROUS = 0.33, 0.45
+_SPREAD, _GENEROUS = 0.33, 0.6
 # A wrong answer starts to lower another at the first nearness, and does so fully at the second.
 _LIKE = (0.45, 0.85)
 

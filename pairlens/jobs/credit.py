@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -40,6 +41,7 @@ _IF_OTHER_CASE = 0.6
 _MAY_BE_SYNONYM = 0.4
 # The share of a term that is only named: too little to earn, and too much to be called missing.
 _NAMED = 0.2
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d{1,2}\b)|(?<=\b0),(?=\d)")
 Asked = tuple[Part, str]
 
 
@@ -109,7 +111,7 @@ def _at_sight(part: Part, question: str) -> Credited | None:
     if differs_in_case(part.answer, part.key):
         return exactly(0, _IF_OTHER_CASE)
     given, wanted = ([*map(fingerprint, items_of(text))] for text in (part.answer, part.key))
-    if given == wanted:
+    if given == wanted or _DECIMAL_COMMA.sub(".", part.answer.strip()) == part.key:
         return exactly(1, 1)
     is_same = same_formula(part.answer, part.key, question)
     return None if is_same is None else exactly(is_same, 0.95, not is_same)

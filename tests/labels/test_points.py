@@ -117,7 +117,7 @@ def test_a_denied_point_is_not_right():
             ["the mitochondria"],
             ["the nucleus", "It is the nucleus"],
         ),
-        ("What is 3/4 as a decimal?", "0.75", [".75", "0.750"], ["0.7", "75", "It is 7.5"]),
+        ("What is 3/4 as a decimal?", "0.75", [".75", "0.750", "0,75"], ["0.7", "75", "It is 7.5"]),
         ("What is the symbol of cobalt?", "Co", ["Co"], ["CO"]),
     ],
 )
