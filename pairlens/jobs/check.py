@@ -64,7 +64,8 @@ def _mean(values: Sequence[float | None]) -> float | None:
 
 def _weakest_reply(row: dict[str, Any]) -> dict[str, str | None]:
     """It stands for a conversation, whose last reply may be a goodbye."""
-    turn = min(row["claims"], key=lambda own: own["support"], default={}).get("turn")
+    claims = row["claims"]
+    turn = min(claims, key=lambda own: own["support"])["turn"] if claims else None
     log = [own for own in row["conversation"] if turn is not None and own["turn"] <= turn]
     if len(log) == len(row["conversation"]) or not log:
         return {}
