@@ -25,8 +25,9 @@ from pairlens.text.grammar import is_fragment
 from pairlens.text.markup import clean
 from pairlens.text.outline import lines_of
 from pairlens.text.statement import Statement
+from pairlens.text.tokens import word_count
 
-_MAX_QUESTION_WORDS = 80
+_MAX_QUESTION_WORDS, _ITEM_WORDS = 80, 6
 _ONLY_CHATTER = 0.9
 _ASKING = re.compile(r"(?:^|(?<=[.!?。！？] ))(?:[^.!?。！？]|\.(?! ))+[?？]")
 
@@ -188,8 +189,11 @@ class CaseMaker:
             return [self._maybe_short(claim) for claim in claims]
         statements = self._statements[text]
         claims, refused = self._claims(index, text, statements, question, whole=False)
-        if not (claims or refused):  # A reference may well be "Thank you".
+        # A reference may well be "Thank you", and no item of "Prayer; charity" is small talk.
+        is_list = ";" in text and all(word_count(own.words) <= _ITEM_WORDS for own in statements)
+        if not refused and (is_list or not claims):
             claims, _ = self._claims(index, text, statements, question, whole=True)
+            claims = [replace(own, chatter=0.0) for own in claims]
         if refused:
             return [Assertion(index, 0, len(text), text, kind=Kind.REFUSAL)]
         claims = [

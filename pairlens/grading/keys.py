@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from pairlens.text.grammar import has_finite_verb
 from pairlens.text.language import GENERIC, Language
+from pairlens.text.lexicon import Lexicon
 from pairlens.text.lists import bare_items, split_spans, without_markers
 from pairlens.text.tokens import plain_words, word_count
 
@@ -42,9 +44,12 @@ def surplus_of(part: Part) -> int:
     return 0 if given == 2 and "," in part.answer else max(given - wanted, 0)
 
 
-def _is_terse(key: str) -> bool:
+def _is_terse(key: str, lexicon: Lexicon) -> bool:
+    """Short statements, as in "Biceps contracts; triceps relaxes", are no list of terms."""
+    if len(items := items_of(key)) > 1:
+        return not any(has_finite_verb(item, lexicon) for item in items)
     is_name = all(word[0].isupper() or len(word) < 4 for word in key.split()) and key[-1] != "."
-    return len(items_of(key)) > 1 or word_count(key) <= _TERSE_WORDS + 2 * is_name
+    return word_count(key) <= _TERSE_WORDS + 2 * is_name
 
 
 def allows_rewording(answer: str, term: str) -> bool:
@@ -76,20 +81,23 @@ def is_hedged(answer: str, language: Language) -> bool:
     return "/" in answer or not words.isdisjoint(language.NEGATORS | language.OR_WORDS)
 
 
-def parts_of(answer: str, key: str) -> list[Part]:
+def parts_of(answer: str, key: str, lexicon: Lexicon) -> list[Part]:
     wanted, given = _gaps(key), _gaps(answer.strip())
     if len(wanted) > 1 and given.keys() & wanted.keys():
         return [Part(given.get(label, ""), own, True) for label, own in wanted.items() if own]
     if len(wanted) > 1:
         return [Part(answer, "; ".join(wanted.values()), True)]
-    if _is_terse(key):
+    if _is_terse(key, lexicon):
         # "Paris, France" is one thing, which the check knows.
         items = items_of(key)
-        return [Part(answer, "; ".join(items) if len(items) > 2 or "," not in key else key, True)]
+        is_kept = is_ordered(key) or (len(items) <= 2 and "," in key)
+        return [Part(answer, key if is_kept else "; ".join(items), True)]
     points = points_of(key)
-    return [
-        Part(answer, own, len(points) > 1 and word_count(own) <= _TERSE_WORDS) for own in points
-    ]
+    return [Part(answer, own, len(points) > 1 and _is_term(own, lexicon)) for own in points]
+
+
+def _is_term(point: str, lexicon: Lexicon) -> bool:
+    return word_count(point) <= _TERSE_WORDS and not has_finite_verb(point, lexicon)
 
 
 def points_of(key: str) -> list[str]:

@@ -39,8 +39,13 @@ STAGES += unpadded_stages(STAGES)
 # A symbol in another case is worth a teacher's look, and so is a term with this much credit.
 _IF_OTHER_CASE = 0.6
 _MAY_BE_SYNONYM = 0.4
+# The confidence in an item that the answer lists as it stands.
+_LISTED = 0.99
 # The share of a term that is only named: too little to earn, and too much to be called missing.
 _NAMED = 0.2
+# Under this chance that it is made, a term or one of several points gets at most this share, which
+# earns nothing.
+_DOUBTED = 0.4
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d{1,2}\b)|(?<=\b0),(?=\d)")
 Asked = tuple[Part, str]
 
@@ -62,8 +67,9 @@ class Credited(NamedTuple):
 
 def credited(answers: Sequence[tuple[str, Question]], runner: Runner) -> list[Credited]:
     """Each answer is held against that of its accepted answers by which it earns most."""
+    lexicon = runner.model.load(lexicon_of)
     parts = [
-        [parts_of(without_padding(text, question.text), key) for key in question.accepted]
+        [parts_of(without_padding(text, question.text), key, lexicon) for key in question.accepted]
         for text, question in answers
     ]
     asked = {
@@ -75,19 +81,19 @@ def credited(answers: Sequence[tuple[str, Question]], runner: Runner) -> list[Cr
     found = {own: credit for own, credit in asked.items() if credit}
     terse = sorted(own for own in asked if own not in found and own[0].terse)
     found |= zip(terse, _of_terse(terse, runner), strict=True)
-    lacking = {
+    unsettled = {
         (own, point): (Part(own[0].answer, point.text, False), own[1])
         for own in terse
         for point in found[own].points
-        if not point.share and allows_rewording(own[0].answer, point.text)
+        if _needs_reading(own[0].answer, point)
     }
-    sentences = sorted({own for own in asked if own not in found} | {*lacking.values()})
+    sentences = sorted({own for own in asked if own not in found} | {*unsettled.values()})
     by_sense = dict(zip(sentences, _of_sentences(sentences, runner), strict=True))
     for own in terse:
         how = is_phrased(own[0].answer), len(found[own].points) == 1
         reworded = [
-            _reworded(point, by_sense[lacking[own, point]], *how)
-            if (own, point) in lacking
+            _by_sense(point, by_sense[unsettled[own, point]], *how)
+            if (own, point) in unsettled
             else point
             for point in found[own].points
         ]
@@ -117,16 +123,29 @@ def _at_sight(part: Part, question: str) -> Credited | None:
     return None if is_same is None else exactly(is_same, 0.95, not is_same)
 
 
-def _reworded(term: Point, by_sense: Credited, in_words: bool, is_alone: bool) -> Point:
-    """For an answer that lacks a term of its key, but may have its sense.
+def _needs_reading(answer: str, term: Point) -> bool:
+    """Whether the answer may have a term's sense without its words, or its words without the sense.
 
-    Only an answer `in_words` may earn a part. Another term is a synonym, or it is wrong.
+    A number is compared as such, and so is an item that a list has as it stands.
     """
+    if term.share == 1:
+        return term.sure != _LISTED and not any(map(str.isdigit, term.text))
+    return not term.share and allows_rewording(answer, term.text)
+
+
+def _by_sense(term: Point, by_sense: Credited, in_words: bool, is_alone: bool) -> Point:
+    """Only an answer `in_words` may earn a part of a term. Another is a synonym, or it is wrong."""
     if len(by_sense.points) != 1 or (estimate := by_sense.points[0]).sure is not None:
         return term
+    if term.share == 1:
+        return _withheld(estimate)._replace(divisible=False) if estimate.is_doubted else term
     share = estimate.share if estimate.share > _MAY_BE_SYNONYM or (in_words and is_alone) else 0
     divisible, is_denied = (own and in_words for own in (estimate.divisible, estimate.is_denied))
     return estimate._replace(share=share, divisible=divisible, is_denied=is_denied and is_alone)
+
+
+def _withheld(point: Point) -> Point:
+    return point._replace(share=min(point.share, _DOUBTED)) if point.is_doubted else point
 
 
 def _joined(parts: Sequence[Credited]) -> Credited:
@@ -134,6 +153,8 @@ def _joined(parts: Sequence[Credited]) -> Credited:
         return unread[0]
     remark = parts[0].remark if len({own.remark for own in parts}) == 1 else ""
     made = [point for own in parts for point in own.points]
+    if len(made) > 1:
+        made = [*map(_withheld, made)]
     surplus = sum(own.surplus for own in parts) if len(parts) == 1 else 0
     return Credited(made, remark, surplus, any(own.multilingual for own in parts))
 
@@ -170,7 +191,7 @@ def _by_items(part: Part, checked: Mapping[str, Any], language: Language) -> Cre
     surplus, made, words = surplus_of(part), [], {*plain_words(part.answer.casefold())}
     for claim in claims:
         is_listed = is_plain and fingerprint(claim["text"]) in given
-        sure = 0.99 if is_listed else 0.97 * max(claim["support"], 1 - claim["support"])
+        sure = _LISTED if is_listed else 0.97 * max(claim["support"], 1 - claim["support"])
         is_made = is_listed or claim["verdict"] == "supported"
         # A term that the answer has, and yet does not give, is denied or one of a choice.
         is_named = not is_made and {*plain_words(claim["text"].casefold())} <= words
@@ -202,7 +223,11 @@ def _of_sentences(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
             is_wrong = is_denied or Guard.NONE < guard <= Guard.WORD_LIST
             share = np.minimum(credit, 0 if guard else credit)
             point = Point(pairs[row]["b"], float(share), sure, bool(is_denied), not is_wrong)
-            point = point._replace(coverage=float(given["b_unasked_cover"][at]))
+            is_tuned = points.is_tuned(shard.model) and not pairs[row]["multilingual"]
+            point = point._replace(
+                coverage=float(given["b_unasked_cover"][at]),
+                is_doubted=bool(is_tuned and given["a_makes"][at] < _DOUBTED),
+            )
             remark = OF_GUARD.get(guard, "") * (guard != Guard.SWAPPED or point.is_denied)
             found[row] = Credited([point], remark, 0, pairs[row]["multilingual"])
         yield from found

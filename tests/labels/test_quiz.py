@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import pairlens
-from pairlens.grading.keys import parts_of
+from pairlens.grading.keys import points_of
 from pairlens.grading.padding import without_padding
 
 CASES = Path(__file__).parents[1] / "files/cases"
@@ -225,8 +225,37 @@ def test_a_terse_key_is_met_in_other_words_but_not_by_another_term():
 
 def test_a_bracketed_number_does_not_cut_a_key_into_points():
     key = "It affects both coding (phase 5) and refinement (phase 7)"
-    assert [part.key for part in parts_of("Coding", key)] == [key]
-    assert len(parts_of("Coding", "1) It affects coding 2) It affects the refinement")) == 2
+    assert points_of(key) == [key]
+    assert len(points_of("1) It affects coding 2) It affects the refinement")) == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "key", "whole", "half"),
+    [
+        (
+            "How do the muscles bend the arm?",
+            "Biceps contracts; Triceps relaxes",
+            "The biceps contracts while the triceps relaxes",
+            "The biceps contracts",
+        ),
+        (
+            "Who has the burden of proof, and to what standard?",
+            "The prosecution; Beyond reasonable doubt",
+            "The prosecution has it, beyond reasonable doubt",
+            "It is the prosecution",
+        ),
+    ],
+)
+def test_every_short_point_of_a_key_counts(question, key, whole, half):
+    found = marks_of([whole, half], key, question).details
+    assert found["mark"].to_list() == [2, 1] and key.split("; ")[1] in found["feedback"][1]
+    assert not pairlens.verify(half, reference=key, question=question).passed
+
+
+def test_lettered_parts_count_in_their_order():
+    asked = "At what temperatures does water a) boil and b) freeze?"
+    answers = ["a) 100 b) 0", "a) 0 b) 100", "a) 100 b) 4", "100, 0", "100 and 0 degrees"]
+    assert marks_of(answers, "a) 100 b) 0", asked).details["mark"].to_list() == [2, 0, 1, 2, 2]
 
 
 def test_a_term_that_looks_like_a_refusal_is_a_key_like_any_other():
