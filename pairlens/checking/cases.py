@@ -17,7 +17,7 @@ from pairlens.checking.encoded import Encodings
 from pairlens.checking.extraction import ClaimFinder
 from pairlens.checking.passages import Passage, passages_of
 from pairlens.checking.pieces import openings_of, remainders_of
-from pairlens.checking.references import lettered, parts_of, passages_for
+from pairlens.checking.references import lettered, listed, parts_of, passages_for
 from pairlens.checking.speech_acts import ActClassifier, SpeechAct
 from pairlens.checking.user_words import as_said
 from pairlens.text.casing import capitalised_words, truecased
@@ -25,9 +25,8 @@ from pairlens.text.grammar import is_fragment
 from pairlens.text.markup import clean
 from pairlens.text.outline import lines_of
 from pairlens.text.statement import Statement
-from pairlens.text.tokens import word_count
 
-_MAX_QUESTION_WORDS, _ITEM_WORDS = 80, 6
+_MAX_QUESTION_WORDS = 80
 _ONLY_CHATTER = 0.9
 _ASKING = re.compile(r"(?:^|(?<=[.!?。！？] ))(?:[^.!?。！？]|\.(?! ))+[?？]")
 
@@ -155,6 +154,8 @@ class CaseMaker:
             )
 
         claims, refused = self._claims(0, row.answer, answer, "", whole=True)
+        if not refused:
+            claims = listed(0, answer, self._lexicon) or claims
         said = tuple(
             Passage(0, claim.start, claim.end, claim.reading, layout=claim.layout)
             for claim in claims
@@ -189,11 +190,10 @@ class CaseMaker:
             return [self._maybe_short(claim) for claim in claims]
         statements = self._statements[text]
         claims, refused = self._claims(index, text, statements, question, whole=False)
-        # A reference may well be "Thank you", and no item of "Prayer; charity" is small talk.
-        is_list = ";" in text and all(word_count(own.words) <= _ITEM_WORDS for own in statements)
-        if not refused and (is_list or not claims):
+        if not refused:
+            claims = listed(index, statements, self._lexicon) or claims
+        if not (claims or refused):  # A reference may well be "Thank you".
             claims, _ = self._claims(index, text, statements, question, whole=True)
-            claims = [replace(own, chatter=0.0) for own in claims]
         if refused:
             return [Assertion(index, 0, len(text), text, kind=Kind.REFUSAL)]
         claims = [

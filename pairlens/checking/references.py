@@ -6,18 +6,36 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pairlens.checking.claims import Assertion, Kind
+from pairlens.checking.claims import Assertion, Kind, polarity
 from pairlens.checking.passages import Passage
 from pairlens.text.grammar import has_finite_verb
 from pairlens.text.language import Language
 from pairlens.text.lexicon import Lexicon
 from pairlens.text.lists import item_spans
+from pairlens.text.statement import Statement
 from pairlens.text.tokens import word_count
 
 _KEYED = re.compile(r"([^:=]{1,40}?)\s*(?::\s|=)\s*(\S.*)", re.DOTALL)
 _MARKER = re.compile(r"\(?(?:[a-z]|\d)\) +")
 _LETTER = re.compile(r"\b[a-h]\) +$")
 _PART_WORDS = 6
+
+
+def _are_terms(items: Sequence[str], lexicon: Lexicon) -> bool:
+    return all(word_count(v) <= _PART_WORDS and not has_finite_verb(v, lexicon) for v in items)
+
+
+def listed(index: int, statements: Sequence[Statement], lexicon: Lexicon) -> list[Assertion]:
+    """A text that is only a list of terms, as one claim. Else nothing.
+
+    Its first item may look like an opening, such as "Sure,", and would then be left out.
+    """
+    if len(statements) != 1 or polarity(words := statements[0].words, lexicon.language):
+        return []
+    items = [words[slice(*span)] for span in item_spans(words, lexicon.language)]
+    if len(items) < 3 - (";" in words) or not _are_terms(items, lexicon):
+        return []
+    return [Assertion(index, statements[0].start, statements[0].end, words)]
 
 
 def parts_of(claim: Assertion, text: str, lexicon: Lexicon) -> list[Assertion]:
@@ -33,10 +51,9 @@ def parts_of(claim: Assertion, text: str, lexicon: Lexicon) -> list[Assertion]:
     if len(items) > 1 and all(map(_MARKER.match, items[1:])):  # As in "a) 100; b) 0".
         keys = [f"({number}):" for number in range(len(items))]
         values = [_MARKER.sub("", item, count=1) for item in items]
-    is_list = all(word_count(v) <= _PART_WORDS and not has_finite_verb(v, lexicon) for v in values)
     # "Paris, France" and "March 4, 1932" are one thing each.
     is_one = len(items) == 2 and ", " in claim.words and not (all(keys) or claim.words.islower())
-    if claim.kind is not Kind.STATEMENT or not is_list or is_one:
+    if claim.kind is not Kind.STATEMENT or not _are_terms(values, lexicon) or is_one:
         return [claim]
     spans = item_spans(written, language)
     if len(spans) != len(items):

@@ -23,6 +23,8 @@ OF_GUARD = {
 _MOST_CHARACTERS = 400
 # One of several points is made from this estimate on, and partly made from this.
 _MADE, _PARTLY = 0.7, 0.5
+# A key's only point earns its estimate from this on. Less comes of shared words alone.
+_LEAST_EARNING = 0.2
 # A pupil is told that a point is missing, or denied, only if that is beyond much doubt.
 _SURELY_MISSING, SURELY_DENIED = 0.15, 0.7
 
@@ -76,7 +78,8 @@ def marked(
     """
     earned = [*map(_earned, points)]
     if len(points) == 1 and points[0].divisible:
-        earned = [in_steps(float(np.clip(points[0].share, 0, 1)), worth, step) / worth]
+        estimate = min(points[0].share, 1) if points[0].share >= _LEAST_EARNING else 0
+        earned = [in_steps(float(estimate), worth, step) / worth]
     share = sum(earned) / (len(points) + surplus)
     mark = in_steps(share, worth, step)
     if 0 < share < 1:

@@ -252,6 +252,16 @@ def test_every_short_point_of_a_key_counts(question, key, whole, half):
     assert not pairlens.verify(half, reference=key, question=question).passed
 
 
+@pytest.mark.parametrize("mark", [";", ","])
+def test_the_first_item_of_a_list_is_no_opening(mark):
+    pillars = f"Prayer{mark} giving to charity{mark} fasting in Ramadan"
+    found = pairlens.verify("Giving to charity and fasting in Ramadan", reference=pillars)
+    assert [claim.text for claim in found.claims if claim.verdict != "supported"] == ["Prayer"]
+    assert pairlens.verify(
+        pillars, reference="fasting in Ramadan; prayer; giving to charity"
+    ).passed
+
+
 def test_lettered_parts_count_in_their_order():
     asked = "At what temperatures does water a) boil and b) freeze?"
     answers = ["a) 100 b) 0", "a) 0 b) 100", "a) 100 b) 4", "100, 0", "100 and 0 degrees"]
