@@ -73,6 +73,9 @@ def guard(
     if cosine < _UNRELATED and len(reference.keys) > 3 and not (linked or is_made or said & asked):
         return Guard.UNRELATED
     is_swap = "swap" in flags or trades_places(answer.keys, reference.keys, language)
+    # The judge often takes the reference's own keywords, in their order, for its point.
+    if language.has_grammar and _is_word_list(answer, reference, asked, text.count(",")):
+        return Guard.WORD_LIST
     if judged and judged.is_tuned:
         if judged.denied > _DENIED and judged.made < _HARDLY_MADE:
             return Guard.SWAPPED if is_swap else Guard.NEGATED
@@ -82,8 +85,6 @@ def guard(
         return Guard.SWAPPED if is_swap else Guard.NEGATED
     # No judge has learnt what follows, so only the reference with one such change counts.
     if language.has_grammar:
-        if _is_word_list(answer, reference, asked, text.count(",")):
-            return Guard.WORD_LIST
         if not is_made and _is_negation_of(answer.keys, reference.keys, language):
             return Guard.NEGATED
         if trades_places(answer.keys, reference.keys, language):

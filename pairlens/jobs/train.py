@@ -14,7 +14,7 @@ from pairlens.jobs.train_target import model_target, origin, whereabouts
 from pairlens.options import Training
 from pairlens.ragged import Array
 from pairlens.recipes import recipe_of
-from pairlens.stages import points
+from pairlens.stages import implication, points
 from pairlens.stages.answers import answers_of, joined_answers, unpadded_stages
 from pairlens.stages.predict import feature_stages
 from pairlens.stages.stage import Shard, Stage
@@ -46,7 +46,7 @@ def train(sources: Sequence[Source], runner: Runner, options: Training) -> dict[
         return runner.step("learn", lambda: learn_check(given, checked, options))
     asked = any(source.layout.question for source in sources)
     if asked if options.entailment is None else options.entailment:
-        stages += points.STAGES
+        stages += (*points.STAGES, implication.STAGE)
     results = runner.results(sources, [*stages, *unpadded_stages(stages)])
     return runner.step("learn", lambda: _learn(given, results, stages, options))
 
@@ -73,7 +73,7 @@ def _learn(
     data = {"files": given.names, "rows": len(rows), "group": given.group}
     kind = {"scale": grader.scale, "threshold": grader.threshold, "classes": grader.classes}
     kind["remembers"] = bool(grader.memory)
-    kind["entailment"] = kind["points"] = points.STAGES[0] in stages
+    kind |= dict.fromkeys(("entailment", "points", "implication"), implication.STAGE in stages)
     card: dict[str, Any] = {"data": data, "labels": kind | {"tolerance": grader.tolerance}}
     if learnt.duplicates:
         card["labels"]["duplicates"] = learnt.duplicates

@@ -1,6 +1,6 @@
 """Stage: whether each row's answer and its best reference entail or contradict each other.
 
-The weights of a grader of model format 3 or less are on these features.
+A trained grader reads them beside the tuned judge, whose errors are other ones.
 """
 
 from __future__ import annotations

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from itertools import compress
+from typing import NamedTuple
+
 import numpy as np
 
 from pairlens.linear import Linear, out_of_fold, ridge_path
@@ -16,6 +19,19 @@ _SYMMETRIC = 15
 # Until the labels say otherwise, each of these costs this share of the scale.
 CONTRADICTING = ("flag_negation", "flag_antonym", "flag_number", "flag_swap", "flag_conflict")
 _COST = 0.3
+_OF_JUDGE = ("a_makes", "a_denies", "credit")
+# The weight of the model without the judge nears this, and is halfway there with so many rows.
+_MOST_SHARE, _ROWS_FOR_HALF = 0.75, 500
+
+
+class Tuned(NamedTuple):
+    """The out-of-fold predictions at the best strength, and its weights on all rows.
+
+    The weights have a row for each feature, and a last one of intercepts.
+    """
+
+    unseen: Array
+    weights: Array
 
 
 class GeneralModel:
@@ -50,12 +66,7 @@ class GeneralModel:
         penalties = (strength * self._penalty + 1e-3 for strength in _STRENGTHS)
         return ridge_path(rows, targets, penalties, prior=prior, least_spread=0.05)
 
-    def tuned(self, groups: Array) -> tuple[Array, Array]:
-        """The out-of-fold predictions at the best strength, and its weights on all rows.
-
-        The weights have a row for each feature, and a last one of intercepts.
-        """
-
+    def tuned(self, groups: Array) -> Tuned:
         def predictions(fitted: Array, held: Array) -> Array:
             fitted = fitted if fitted.any() else held
             rows = np.clip(self._rows[held], *self._ends(self._rows[fitted]))
@@ -69,4 +80,20 @@ class GeneralModel:
             best = int(
                 np.flatnonzero(gains.mean(axis=0) <= gains.std(axis=0) / len(gains) ** 0.5)[-1]
             )
-        return found[:, best], np.vstack(self._fits(np.ones(len(groups), bool))[best])
+        return Tuned(found[:, best], np.vstack(self._fits(np.ones(len(groups), bool))[best]))
+
+
+def general_model(columns: Columns, names: list[str], targets: Array, groups: Array) -> Tuned:
+    """A weighted mean of two models, with and without the tuned judge's features.
+
+    The judge has learnt public answers. On rows like those, one model would trust it too much.
+    """
+    whole = GeneralModel(columns, names, targets).tuned(groups)
+    is_kept = [not name.startswith(_OF_JUDGE) for name in names]
+    if "a_entails" not in names or all(is_kept):
+        return whole
+    other = GeneralModel(columns, [*compress(names, is_kept)], targets).tuned(groups)
+    share = _MOST_SHARE * len(targets) / (len(targets) + _ROWS_FOR_HALF)
+    weights = (1 - share) * whole.weights
+    weights[[*is_kept, True]] += share * other.weights
+    return Tuned((1 - share) * whole.unseen + share * other.unseen, weights)
