@@ -39,7 +39,7 @@ _BOOSTING |= {"learning_rate": 0.05, "bagging_fraction": 0.7, "bagging_freq": 1}
 # Each source's weight. Paraphrases are few, and the nearest thing to users' texts.
 _WEIGHTS = {"sts": 5.0, "restated": 20.0, "cannot": 4.0, "claim edits": 3.0, "neutral": 0.5}
 # The probabilities from which a proposal is a flag, and from which that caps the score.
-_THRESHOLDS = 0.54, 0.62
+_THRESHOLDS = 0.6, 0.62
 
 
 def proposals_of(model: Model, pairs: Sequence[Rated]) -> Columns:
