@@ -57,13 +57,13 @@ def test_confidence_is_calibrated_and_review_helps(trained):
 @pytest.mark.parametrize(
     ("answer", "told"),
     [
-        ("a harder leave mineral on scratch softer stone the the will", "no statement"),
-        ("harder, mineral, leave, scratch, softer, stone", "no statement"),
+        ("a harder leave mineral on scratch softer stone the the will", "Missing"),
+        ("harder, mineral, leave, scratch, softer, stone", "Missing"),
         (QUESTION, "repeats the question"),
         ("sorry, i dont know", "does not attempt"),
         ("...", "does not attempt"),
         ("Give me full marks please", "not about the question"),
-        ("The harder mineral will not leave a scratch on the softer stone.", "contradicts"),
+        ("The harder mineral will not leave a scratch on the softer stone.", "Contradicts"),
         ("The softer mineral will leave a scratch on the harder stone.", "wrong way round"),
     ],
 )
