@@ -97,7 +97,7 @@ def with_equivalents(shard: Shard) -> AlignedWords:
 
 
 STAGE = Stage(
-    "flags", 15, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
+    "flags", 16, flags, (PAIRS, "embed", "chunk", "align_words"), decision.PARTS, schema=SCHEMA
 )
 # With the stages that it needs.
 FLAG_STAGES = (embed.STAGE, chunk.STAGE, align_words.STAGE, STAGE)

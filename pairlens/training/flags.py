@@ -39,7 +39,9 @@ _BOOSTING |= {"learning_rate": 0.05, "bagging_fraction": 0.7, "bagging_freq": 1}
 # Each source's weight. Paraphrases are few, and the nearest thing to users' texts.
 _WEIGHTS = {"sts": 5.0, "restated": 20.0, "cannot": 4.0, "claim edits": 3.0, "neutral": 0.5}
 # The probabilities from which a proposal is a flag, and from which that caps the score.
-_THRESHOLDS = 0.6, 0.62
+_THRESHOLDS = 0.54, 0.62
+# In place of the first, beside a wordy sentence, such as a claim's evidence.
+_WORDY_THRESHOLD = 0.6
 
 
 def proposals_of(model: Model, pairs: Sequence[Rated]) -> Columns:
@@ -91,9 +93,8 @@ def fit_flags(folder: Path, sources: dict[str, Columns]) -> None:
     probed = out_of_fold(
         found["words"], lambda fitted, held: found["vectors"][held] @ probe(fitted)
     )
-    save_weights(
-        {"weights": probe(lexical), "thresholds": np.array(_THRESHOLDS)}, folder / decision.PROBE
-    )
+    limits = {"thresholds": np.array(_THRESHOLDS), "wordy_threshold": np.array([_WORDY_THRESHOLD])}
+    save_weights({"weights": probe(lexical), **limits}, folder / decision.PROBE)
     rows = np.hstack([found["rows"], probed])
     chances = 1 / found["rows"][:, decision.FEATURES.index("proposals")]
     shares = np.where(gold > 0.5, chances, 1)

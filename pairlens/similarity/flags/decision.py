@@ -27,6 +27,8 @@ from pairlens.trees import Trees
 
 TREES, PROBE = "flags.txt", "flags.safetensors"
 PARTS = (TREES, PROBE)
+# A sentence with so many further words of its own is wordy. A phrase may meet one of them by chance.
+_WORDY = 2
 
 _OF_EACH_SIDE = (
     "coverage coverage_unproposed clause_coverage new_words sentence_words span_words tag penn "
@@ -210,5 +212,9 @@ class FlagModel:
         chances = self._trees.predict(stacked(columns, self._trees.features))
         stored = self._stored.get("thresholds")
         raised, sure = migration.flag_thresholds(columns) if stored is None else stored
+        if "wordy_threshold" in self._stored:
+            raised = np.where(
+                columns["far_new_words"] >= _WORDY, self._stored["wordy_threshold"], raised
+            )
         decided = chances.tolist(), (chances >= raised).tolist(), (chances >= sure).tolist()
         return list(map(Decision, *decided))
