@@ -19,7 +19,7 @@ from pairlens.checking.passages import Passage, passages_of
 from pairlens.checking.pieces import openings_of, remainders_of
 from pairlens.checking.references import lettered, listed, parts_of, passages_for
 from pairlens.checking.speech_acts import ActClassifier, SpeechAct
-from pairlens.checking.user_words import as_said
+from pairlens.checking.user_words import as_said, asks_whether, questions_in
 from pairlens.text.casing import capitalised_words, truecased
 from pairlens.text.grammar import is_fragment
 from pairlens.text.markup import clean
@@ -28,7 +28,6 @@ from pairlens.text.statement import Statement
 
 _MAX_QUESTION_WORDS = 80
 _ONLY_CHATTER = 0.9
-_ASKING = re.compile(r"(?:^|(?<=[.!?。！？] ))(?:[^.!?。！？]|\.(?! ))+[?？]")
 
 
 class Row(NamedTuple):
@@ -66,7 +65,7 @@ def plain_question(given: str) -> str:
 
 def last_question(message: str) -> str:
     """The last of a message's sentences that asks something."""
-    return "".join(_ASKING.findall(message)[-1:]).strip()
+    return "".join(questions_in(message)[-1:])
 
 
 class CaseMaker:
@@ -149,9 +148,8 @@ class CaseMaker:
             passages = self._passages(row.others, cased_by)
             if row.said:
                 passages = tuple(as_said(p) if p.index in row.said else p for p in passages)
-            return Case(
-                [[(claim, passages) for claim in claims]], question, refused, has_sources=True
-            )
+            asserted = [(claim, self._asserting(passages, claim, row)) for claim in claims]
+            return Case([asserted], question, refused, has_sources=True)
 
         claims, refused = self._claims(0, row.answer, answer, "", whole=True)
         if not refused:
@@ -180,6 +178,14 @@ class CaseMaker:
 
         alternatives = [[paired(claim, own) for claim in own] for own in wanted if own]
         return Case(alternatives, question, refused)
+
+    def _asserting(
+        self, passages: tuple[Passage, ...], claim: Assertion, row: Row
+    ) -> tuple[Passage, ...]:
+        """Without the user's questions that only ask what the claim states."""
+        said = (own for own in passages if own.index in row.said) if row.said else ()
+        asking = {own for own in said if asks_whether(own.words, claim.words, self._lexicon)}
+        return tuple(own for own in passages if own not in asking) if asking else passages
 
     def _wanted(self, row: Row, index: int, text: str, question: str) -> list[Assertion]:
         """What an answer must say to meet this reference, or these points."""

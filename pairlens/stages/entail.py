@@ -14,6 +14,7 @@ from pairlens.checking.claims import Kind
 from pairlens.checking.derivation.given import Outcome
 from pairlens.checking.features import ANY_LANGUAGE_FEATURES
 from pairlens.checking.prompts import Prompt, plain_prompt, tuned_prompt
+from pairlens.checking.user_words import asks_whether, yes_or_no_questions
 from pairlens.embedding import entailment, tuned
 from pairlens.models.folder import Model, in_both_routes
 from pairlens.ragged import Array
@@ -68,6 +69,21 @@ def judge_features(claims: pa.Table, read: Array, screened: Array) -> dict[str, 
     return judge.linear_features(own, read, screened)
 
 
+def _answering(model: Model, claims: pa.Table) -> set[int]:
+    """Those claims of replies that answer a user's yes-or-no question, or only restate it."""
+    lexicon, rows = model.load(lexicon_of), claims.select([*_PROMPTED, "is_reply"]).to_pylist()
+    return {
+        number
+        for number, row in enumerate(rows)
+        if row["is_reply"]
+        and (
+            asks_whether(row["question"], row["words"], lexicon)
+            if row["kind"] == Kind.STATEMENT
+            else yes_or_no_questions(row["question"], lexicon.language)
+        )
+    }
+
+
 def _read(model: Model, claims: pa.Table, rows: Sequence[dict[str, Any]]) -> None:
     """Fills in the `rows` of these claims."""
     prompts, kinds = prompts_of(model, claims, is_tuned(model)), claims["kind"].to_pylist()
@@ -87,6 +103,11 @@ def _read(model: Model, claims: pa.Table, rows: Sequence[dict[str, Any]]) -> Non
         if of_words is not None and kinds[number] == Kind.STATEMENT:
             screened = judge.log_odds(np.array(row["word_risks"]))
             row["word_risks"] = expit(_TUNED_SHARE * of_words + (1 - _TUNED_SHARE) * screened)
+    # The judge of replies takes a user's message for evidence, even one that only asks. So the
+    # judge of single answers has an equal say on the claims that answer it.
+    if answering := sorted(_answering(model, claims).intersection(marked)):
+        second = model.load(tuned.TunedEntailment).judge([prompts[n][:2] for n in answering])
+        read[answering] = expit((judge.log_odds(read[answering]) + judge.log_odds(second)) / 2)
     # An untuned network reads what a yes would affirm.
     denials = [number for number in plain if kinds[number] == Kind.NO]
     read[denials] = read[denials, ::-1]
@@ -133,7 +154,7 @@ def entail(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "entail",
-    7,
+    8,
     entail,
     (PAIRS, "evidence", "derive", "screen"),
     (*in_both_routes(*entailment.PARTS, judge.LINEAR), *tuned.PARTS, tuned.REPLY_ADAPTERS),

@@ -379,7 +379,8 @@ def test_a_run_sends_no_row_twice_and_keeps_no_key(rows, check, cli, mock, monke
     assert figures["judge"]["cached"] == 10 and figures["in_use"]["no_right"] == 1
     own = sum(verdict == "fail" for verdict in pairlens.check(rows[:10], **TEXTS)["verdict"])
     assert [figures["judge"][n] for n in ("labelled", "right", "right_without")] == [10, 10, own]
-    cli("evaluate", "labelled.jsonl", "--label", "label", *mock.flags, "--out", "judged.html")
+    columns = "--source", "source", "--label", "label"
+    cli("evaluate", "labelled.jsonl", *columns, *mock.flags, "--out", "judged.html")
     assert "the judge has 10 right" in Path("judged.html").read_text("utf-8")
     kept = (p for top in (".", os.environ["PREFECT_HOME"]) for p in Path(top).rglob("*"))
     assert not [path for path in kept if path.is_file() and KEY.encode() in path.read_bytes()]

@@ -129,6 +129,7 @@ def test_a_question_is_no_sure_evidence_and_an_image_may_be_some():
     asked = [said("user", "Is parking free?"), said("assistant", "Parking is not free for guests.")]
     found = pairlens.verify(messages=asked)
     assert found.unsure or not found
+    assert not pairlens.verify(messages=[asked[0], said("assistant", "Parking is free.")])
     image = {"type": "image_url", "image_url": {"url": "receipt.png"}}
     shown = said("user", [{"type": "text", "text": "What is the total?"}, image])
     with pytest.warns(UserWarning, match="image"):
@@ -203,4 +204,5 @@ def test_a_file_of_conversations(cli):
     assert cli("check", "log.jsonl", "--turns", "all", "--out", "page.html").status == 0
     page = Path("page.html").read_text("utf-8").replace("\\u003c", "<").replace('\\"', '"')
     assert len(re.findall(r'turn fails"><i>assistant, turn 5', page)) == 1
-    assert "<b>$240" not in page
+    cards = "".join(re.findall(r'"card":"((?:[^"\\]|\\.)*)"', Path("page.html").read_text("utf-8")))
+    assert "&lt;b&gt;" in cards and "<b>$240" not in cards
