@@ -27,7 +27,7 @@ from pairlens.trees import Trees
 
 TREES, PROBE = "flags.txt", "flags.safetensors"
 PARTS = (TREES, PROBE)
-# A sentence with so many further words of its own is wordy. A phrase may meet one of them by chance.
+# A sentence with so many further words of its own is wordy: a phrase may meet one by chance.
 _WORDY = 2
 
 _OF_EACH_SIDE = (
