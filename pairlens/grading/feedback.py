@@ -44,8 +44,8 @@ class Point(NamedTuple):
 
     `sure` is the chance that it is right, if it is no estimate. A teacher's marks correct only
     estimates. A point that is not `divisible`, such as a term, earns all or nothing.
-    `coverage` is the share of its words that the answer has, or has others for. It `is_doubted` if
-    the tuned judge rather finds it unmade, whatever the words say.
+    `coverage` is the share of its words that the answer has, or has others for. `judged` is the
+    tuned judge's chance that it is made, whatever the words say.
     """
 
     text: str
@@ -54,7 +54,7 @@ class Point(NamedTuple):
     is_denied: bool = False
     divisible: bool = True
     coverage: float = 0
-    is_doubted: bool = False
+    judged: float = 1
 
 
 def _outcome(point: Point, earned: float) -> Outcome:

@@ -22,7 +22,7 @@ Columns = Mapping[str, Array]
 _PRIOR_MARKS, _PRIOR_ERRORS = 2.5, 10
 _RIDGE = 0.7
 # With no marks to go by: the usual distance from a teacher's mark, and the chance that a teacher
-# gives something for any attempt.
+# gives something for any attempt, where the key does not spell out its points.
 _SPREAD, _GENEROUS = 0.33, 0.6
 # A wrong answer starts to lower another at the first nearness, and does so fully at the second.
 _LIKE = (0.45, 0.85)
@@ -80,12 +80,12 @@ def corrected(points: Columns, taught: Array) -> tuple[Array, Array]:
     """Each point's share, and the chance that it is right. `taught` is NaN where it has no mark.
 
     `points` has `credit`, the `step` between marks, and the `question` that names the point. Only
-    a `divisible` one gains by leniency. It has the answer's `words` and `vector`, and the point's
-    own as `key_words` and `key_vector`.
+    a `divisible` one gains by leniency. It may be its key's `only` one. It has the answer's `words`
+    and `vector`, and the point's own as `key_words` and `key_vector`.
     """
     credit, step, known = points["credit"], points["step"], ~np.isnan(taught)
     if not known.any():
-        is_low = (np.clip(credit, 0, 1) < step / 2) * points["divisible"]
+        is_low = (np.clip(credit, 0, 1) < step / 2) * points["divisible"] * points["only"]
         return credit, _chance_right(credit, step, _SPREAD) * (1 - _GENEROUS * is_low)
     # Past the ends of the scale, a credit only says how sure it is.
     share = np.clip(credit, 0, 1) + 0.2 * np.clip(credit - np.clip(credit, 0, 1), -1, 1)

@@ -43,9 +43,9 @@ _MAY_BE_SYNONYM = 0.4
 _LISTED = 0.99
 # The share of a term that is only named: too little to earn, and too much to be called missing.
 _NAMED = 0.2
-# Under this chance that it is made, a term or one of several points gets at most this share, which
-# earns nothing.
-_DOUBTED = 0.4
+# Under this chance that it is made, one of several points gets at most this share, which earns
+# nothing. The judge is harsh on a bare term, so one that the answer has needs only the second.
+_DOUBTED, _DOUBTED_TERM = 0.4, 0.2
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d{1,2}\b)|(?<=\b0),(?=\d)")
 Asked = tuple[Part, str]
 
@@ -138,14 +138,23 @@ def _by_sense(term: Point, by_sense: Credited, in_words: bool, is_alone: bool) -
     if len(by_sense.points) != 1 or (estimate := by_sense.points[0]).sure is not None:
         return term
     if term.share == 1:
-        return _withheld(estimate)._replace(divisible=False) if estimate.is_doubted else term
+        return _confirmed(term, estimate)
     share = estimate.share if estimate.share > _MAY_BE_SYNONYM or (in_words and is_alone) else 0
     divisible, is_denied = (own and in_words for own in (estimate.divisible, estimate.is_denied))
     return estimate._replace(share=share, divisible=divisible, is_denied=is_denied and is_alone)
 
 
+def _confirmed(term: Point, estimate: Point) -> Point:
+    """A term that the answer has, unless it is there without its sense. A doubt goes to review."""
+    if estimate.judged >= _DOUBTED:
+        return term
+    if estimate.judged < _DOUBTED_TERM or estimate.share <= _DOUBTED:
+        return _withheld(estimate)._replace(divisible=False)
+    return term._replace(sure=0.5)
+
+
 def _withheld(point: Point) -> Point:
-    return point._replace(share=min(point.share, _DOUBTED)) if point.is_doubted else point
+    return point._replace(share=min(point.share, _DOUBTED)) if point.judged < _DOUBTED else point
 
 
 def _joined(parts: Sequence[Credited]) -> Credited:
@@ -226,7 +235,7 @@ def _of_sentences(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
             is_tuned = points.is_tuned(shard.model) and not pairs[row]["multilingual"]
             point = point._replace(
                 coverage=float(given["b_unasked_cover"][at]),
-                is_doubted=bool(is_tuned and given["a_makes"][at] < _DOUBTED),
+                judged=float(given["a_makes"][at]) if is_tuned else 1,
             )
             remark = OF_GUARD.get(guard, "") * (guard != Guard.SWAPPED or point.is_denied)
             found[row] = Credited([point], remark, 0, pairs[row]["multilingual"])

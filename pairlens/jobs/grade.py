@@ -86,7 +86,7 @@ class Graded:
                     step = (steps[worth] / worth if is_alone else 0.5) if point.divisible else 1
                     row: dict[str, Any] = {"credit": point.share, "step": step, "taught": marks[at]}
                     row |= {"divisible": point.divisible, "coverage": point.coverage}
-                    row |= {"question": repr((answer.question, point.text))}
+                    row |= {"question": repr((answer.question, point.text)), "only": is_alone}
                     for prefix, text in (("", number), ("key_", keys[point.text])):
                         row[f"{prefix}words"] = " ".join(
                             f.key for f in self._forms[text] if not f.mark

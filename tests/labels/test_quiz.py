@@ -262,6 +262,39 @@ def test_the_first_item_of_a_list_is_no_opening(mark):
     ).passed
 
 
+@pytest.mark.parametrize(
+    ("question", "key", "right", "wrong"),
+    [
+        (
+            "How are arrays passed to functions?",
+            "by reference.",
+            "They are passed by reference",
+            "by value, a reference is not used",
+        ),
+        (
+            "How does water enter a root?",
+            "osmosis",
+            "It goes in by osmosis only",
+            "By active transport",
+        ),
+        (
+            "Which organ pumps blood?",
+            "the heart",
+            "It is the heart which has four chambers",
+            "The lungs pump it to the heart",
+        ),
+    ],
+)
+def test_a_term_counts_in_a_sentence_unless_it_is_not_the_answer(question, key, right, wrong):
+    assert marks_of([right, wrong], key, question).details["mark"].to_list() == [2, 0]
+
+
+def test_an_answer_that_misses_every_point_is_a_fairly_sure_zero():
+    key = "Germany accepted the blame; Germany paid reparations; the German army was limited"
+    found = marks_of(["It was signed in a palace."], key, "Give three terms of Versailles.", 3)
+    assert found.details["mark"][0] == 0 and found.details["confidence"][0] > 0.3
+
+
 def test_lettered_parts_count_in_their_order():
     asked = "At what temperatures does water a) boil and b) freeze?"
     answers = ["a) 100 b) 0", "a) 0 b) 100", "a) 100 b) 4", "100, 0", "100 and 0 degrees"]
