@@ -197,7 +197,7 @@ def with_derivations(shard: Shard) -> pa.Table:
 
 STAGE = Stage(
     "derive",
-    6,
+    7,
     derive,
     (PAIRS, "document", "evidence"),
     (*embed.STAGE.parts, sums.PART),

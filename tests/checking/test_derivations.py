@@ -1,6 +1,9 @@
 """Values are looked up, converted or calculated. Each right answer is tried with its wrong twin."""
 
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -132,6 +135,28 @@ def test_a_derivation_reaches_files_sql_and_the_page(cli, server):
     assert pl.read_parquet("out.parquet")["claims"][0][0]["derivation"] == shown
     assert pairlens.connect().sql("select derivation from claims").fetchall() == [(shown,)]
     assert "worked out" in Path("out.html").read_text("utf-8")
+
+
+DERIVE_DEV_TWINS = """
+from pairlens.models.folder import find_model
+from pairlens.training import written
+from pairlens.training.claims import check_shards
+
+rows = [own.faithful for own in written.twins("dev")]
+for _, shard in check_shards(find_model("check"), rows, "source"):
+    print(*map(ascii, shard.table("derive").to_pylist()), sep="\\n")
+"""
+
+
+@pytest.mark.slow
+def test_derivations_do_not_depend_on_the_order_of_sets():
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", DERIVE_DEV_TWINS], env=os.environ | {"PYTHONHASHSEED": seed}
+        ).splitlines()
+        for seed in "12"
+    )
+    assert len(first) > 300 and first == second
 
 
 def test_a_decade_is_read_off_a_date():

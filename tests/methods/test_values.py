@@ -73,6 +73,12 @@ def test_a_bound_admits_the_cases_within_it(rule, inside, outside):
     assert (meets(one(inside), one(rule)), meets(one(outside), one(rule))) == (True, False)
 
 
+@pytest.mark.parametrize(("case", "is_within"), [("26 °C", True), ("70 °F", False)])
+def test_an_ambiguous_unit_is_read_as_that_of_the_other_value(case, is_within):
+    (value,), (rule,) = (find_values(text, ENGLISH) for text in (case, "under 56 degrees"))
+    assert len(rule.units) > 1 and meets(value, rule) is is_within
+
+
 def test_each_end_of_a_range_has_the_unit_and_the_scale():
     low, high = find_values("between $2 and 3 million", ENGLISH)
     assert (low.amount, low.bound, high.amount, high.bound) == (2e6, "≥", 3e6, "≤")

@@ -110,7 +110,8 @@ class Sources:
     def overlaps(self, text: str) -> list[float]:
         """For each statement, the weight of the words that it shares with this text."""
         wanted, rarity = self.content_words(text), self._rarity
-        return [sum(rarity[word] for word in own & wanted) for own in self.words]
+        # A plain sum would depend on the order of the set, and that differs between processes.
+        return [math.fsum(rarity[word] for word in own & wanted) for own in self.words]
 
     def passage(self, at: int) -> dict[str, object]:
         """A statement as a claim's evidence."""

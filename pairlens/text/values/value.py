@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import product
 
 from pairlens.text.values.units import MONEY, PERCENT, Unit, converted
 
@@ -82,8 +83,9 @@ class Value:
         return {unit.measure for unit in self.units}
 
     def in_units_of(self, other: Value) -> list[float]:
-        """Its amount in each unit of the other that it converts to."""
-        found = (converted(self.amount, a, b) for a in self.units for b in other.units)
+        """Its amount in each unit of the other that it converts to. A shared one comes first."""
+        pairs = sorted(product(self.units, other.units), key=lambda own: (own[0] != own[1], own))
+        found = (converted(self.amount, a, b) for a, b in pairs)
         return [amount for amount in found if amount is not None]
 
 
