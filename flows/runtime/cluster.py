@@ -39,8 +39,8 @@ def connected(address: str, model: Model, workspace: Workspace) -> Iterator[tupl
         client: Any = Client(address, timeout=WAIT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise PairlensError(
-            f"No Dask scheduler answers at {address} ({error}). Check the address, such as "
-            "tcp://127.0.0.1:8786."
+            f"No Dask scheduler answers at {address} ({error}). Check that it is running, "
+            "and that this is the address which it prints."
         ) from error
     assignment = Assignment.of(model, workspace)
 
