@@ -182,9 +182,13 @@ class CaseMaker:
     def _asserting(
         self, passages: tuple[Passage, ...], claim: Assertion, row: Row
     ) -> tuple[Passage, ...]:
-        """Without the user's questions that only ask what the claim states."""
+        """Without the user's questions that only ask what the claim states, affirms or denies."""
         said = (own for own in passages if own.index in row.said) if row.said else ()
-        asking = {own for own in said if asks_whether(own.words, claim.words, self._lexicon)}
+        if claim.kind in (Kind.YES, Kind.NO):
+            asked = last_question(plain_question(row.question))
+            asking = {own for own in said if own.words == asked}
+        else:
+            asking = {own for own in said if asks_whether(own.words, claim.words, self._lexicon)}
         return tuple(own for own in passages if own not in asking) if asking else passages
 
     def _wanted(self, row: Row, index: int, text: str, question: str) -> list[Assertion]:

@@ -257,6 +257,13 @@ def _result(
     }
 
 
+def _is_never_sure(claim: Row) -> bool:
+    """A pass on the user's word, or of a reply's yes or no, which the judge often gets wrong."""
+    is_yes_or_no = claim["is_reply"] and claim["kind"] in (Kind.YES, Kind.NO)
+    is_judged = not claim["decided"] and claim["verdict"] == "supported"
+    return bool(claim.get("user_said") or (is_yes_or_no and is_judged))
+
+
 def _doubt(model: Model, outcomes: list[_Outcome], deciding: _Outcome) -> Row:
     """The row's `error_chance` and `unsure`. It also marks the claims that are unsure."""
     learnt, threshold = model.load(uncertainty.Uncertainty), threshold_of(model)
@@ -276,8 +283,8 @@ def _doubt(model: Model, outcomes: list[_Outcome], deciding: _Outcome) -> Row:
         alone = learnt.error_chance([claim], claim["support"], threshold) > limit
         # The claim that decides is as sure as its row, and so is each claim of a sure pass.
         follows = claim is worst or (deciding.passes and not is_unsure)
-        claim["unsure"] = claim.get("user_said") or (is_unsure if follows else alone)
-    if deciding.passes and any(c.get("user_said") for own in outcomes for c in own.claims):
+        claim["unsure"] = _is_never_sure(claim) or (is_unsure if follows else alone)
+    if deciding.passes and any(_is_never_sure(c) for own in outcomes for c in own.claims):
         return {"error_chance": round(max(chance, _UNKNOWN), 3), "unsure": True}
     return {"error_chance": round(chance, 3), "unsure": is_unsure}
 
@@ -297,7 +304,7 @@ def _judge(claim: Row, is_supported: bool) -> None:
 
 STAGE = Stage(
     "verdict",
-    11,
+    12,
     verdict,
     (PAIRS, "evidence", "derive", "screen", "entail", "relevance", *disputed.NEEDS),
     (method.PART, uncertainty.PART),

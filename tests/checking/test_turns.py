@@ -137,6 +137,18 @@ def test_a_question_is_no_sure_evidence_and_an_image_may_be_some():
     assert not found and found.unsure and "not read: image" in found.explanation
 
 
+@pytest.mark.parametrize(("has_shipped", "reply"), [(True, "Yes, it has."), (False, "No.")])
+def test_a_yes_or_no_rests_on_the_tool_and_is_no_sure_pass(has_shipped, reply):
+    def checked(shipped):
+        result = called("get_order", {"id": 52}, {"id": 52, "shipped": shipped})
+        asked = said("user", "Has order 52 shipped?")
+        return pairlens.verify(messages=[asked, *result, said("assistant", reply)])
+
+    right, wrong = checked(has_shipped), checked(not has_shipped)
+    assert right.passed and right.unsure and not wrong.passed
+    assert "Has order" not in right.explanation + wrong.explanation
+
+
 def test_the_evidence_for_an_action_is_its_result_and_not_the_request():
     failed = called("cancel_order", {"id": 4412}, '{"error": "timeout"}')
     log = [said("user", "Please cancel order 4412."), *failed]
