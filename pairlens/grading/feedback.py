@@ -22,7 +22,7 @@ OF_GUARD = {
 }
 _MOST_CHARACTERS = 400
 # One of several points is made from this estimate on, and partly made from this.
-_MADE, _PARTLY = 0.7, 0.5
+MADE, _PARTLY = 0.7, 0.5
 # A key's only point earns its estimate from this on. Less comes of shared words alone.
 _LEAST_EARNING = 0.2
 # A pupil is told that a point is missing, or denied, only if that is beyond much doubt.
@@ -66,7 +66,7 @@ def _outcome(point: Point, earned: float) -> Outcome:
 
 
 def _earned(point: Point) -> float:
-    return 1 if point.share >= _MADE else 0.5 * (point.share >= _PARTLY and point.divisible)
+    return 1 if point.share >= MADE else 0.5 * (point.share >= _PARTLY and point.divisible)
 
 
 def marked(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pairlens.duplicates.passages import fingerprint
-from pairlens.grading.feedback import OF_GUARD, SURELY_DENIED, Point
+from pairlens.grading.feedback import MADE, OF_GUARD, SURELY_DENIED, Point
 from pairlens.grading.formulas import differs_in_case, same_formula
 from pairlens.grading.guards import Guard
 from pairlens.grading.keys import (
@@ -90,7 +90,7 @@ def credited(answers: Sequence[tuple[str, Question]], runner: Runner) -> list[Cr
     sentences = sorted({own for own in asked if own not in found} | {*unsettled.values()})
     by_sense = dict(zip(sentences, _of_sentences(sentences, runner), strict=True))
     for own in terse:
-        how = is_phrased(own[0].answer), len(found[own].points) == 1
+        how = own[0].answer, len(found[own].points) == 1
         reworded = [
             _by_sense(point, by_sense[unsettled[own, point]], *how)
             if (own, point) in unsettled
@@ -133,11 +133,14 @@ def _needs_reading(answer: str, term: Point) -> bool:
     return not term.share and allows_rewording(answer, term.text)
 
 
-def _by_sense(term: Point, by_sense: Credited, in_words: bool, is_alone: bool) -> Point:
-    """Only an answer `in_words` may earn a part of a term. Another is a synonym, or it is wrong."""
+def _by_sense(term: Point, by_sense: Credited, answer: str, is_alone: bool) -> Point:
+    """Only an answer in words may earn a part of a term. Another is a synonym, or it is wrong."""
     if len(by_sense.points) != 1 or (estimate := by_sense.points[0]).sure is not None:
         return term
-    if term.share == 1:
+    in_words = is_phrased(answer)
+    # The check may take a like term for this one, as "condensation" for "sublimation".
+    is_another = not in_words and estimate.share < MADE and allows_rewording(answer, term.text)
+    if term.share == 1 and not is_another:
         return _confirmed(term, estimate)
     share = estimate.share if estimate.share > _MAY_BE_SYNONYM or (in_words and is_alone) else 0
     divisible, is_denied = (own and in_words for own in (estimate.divisible, estimate.is_denied))
@@ -188,6 +191,12 @@ def _of_terse(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
     return (_by_items(part, row, language) for (part, _), row in zip(asked, checked, strict=True))
 
 
+def _has(answer: str, term: str) -> bool:
+    """Whether the term's words stand in the answer, side by side."""
+    given, wanted = (f" {' '.join(plain_words(own.casefold()))} " for own in (answer, term))
+    return wanted in given
+
+
 def _by_items(part: Part, checked: Mapping[str, Any], language: Language) -> Credited:
     """A point for each item of the key. Naming more than is asked for must not pay."""
     if checked["status"] not in ("ok", "empty"):
@@ -198,8 +207,10 @@ def _by_items(part: Part, checked: Mapping[str, Any], language: Language) -> Cre
     wanted, given = ({*map(fingerprint, items_of(text))} for text in (part.key, part.answer))
     is_plain = len(wanted) > 1 and not is_ordered(part.key) and not is_hedged(part.answer, language)
     surplus, made, words = surplus_of(part), [], {*plain_words(part.answer.casefold())}
+    is_bare = words <= {*plain_words(part.key.casefold())}  # A list that may lack its commas.
     for claim in claims:
-        is_listed = is_plain and fingerprint(claim["text"]) in given
+        item = fingerprint(claim["text"])
+        is_listed = is_plain and (item in given or (is_bare and _has(part.answer, claim["text"])))
         sure = _LISTED if is_listed else 0.97 * max(claim["support"], 1 - claim["support"])
         is_made = is_listed or claim["verdict"] == "supported"
         # A term that the answer has, and yet does not give, is denied or one of a choice.

@@ -289,6 +289,18 @@ def test_a_term_counts_in_a_sentence_unless_it_is_not_the_answer(question, key, 
     assert marks_of([right, wrong], key, question).details["mark"].to_list() == [2, 0]
 
 
+def test_a_like_term_is_no_synonym():
+    asked = "What is the change from solid straight to gas called?"
+    found = marks_of(["subliming", "condensation", "melting"], "Sublimation", asked)
+    assert found.details["mark"].to_list() == [2, 0, 0]
+
+
+def test_a_list_counts_without_its_commas():
+    answers = ["metamorphic sedimentary igneous", "igneous sedimentary", "not igneous"]
+    found = marks_of(answers, "igneous, sedimentary, metamorphic", "Name the types of rock.", 3)
+    assert found.details["mark"].to_list() == [3, 2, 0]
+
+
 def test_an_answer_that_misses_every_point_is_a_fairly_sure_zero():
     key = "Germany accepted the blame; Germany paid reparations; the German army was limited"
     found = marks_of(["It was signed in a palace."], key, "Give three terms of Versailles.", 3)
