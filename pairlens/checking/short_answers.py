@@ -16,6 +16,7 @@ from pairlens.text.language import Language
 from pairlens.text.lexicon import Form, Lexicon
 from pairlens.text.lists import bare_items
 from pairlens.text.values.value import states
+from pairlens.text.wordnet import Relation
 
 # A negator denies a word if fewer than so many other content words stand between them.
 _NEGATION_WINDOW = 2
@@ -40,6 +41,14 @@ def _has_other_sign(answer: Doc, reference: Doc) -> bool:
     )
 
 
+def _drops_negator(answer: Doc, reference: Doc, question: Doc) -> bool:
+    """Whether the answer is only what the reference denies, as "Guilty" for "not guilty"."""
+    scopes = (reference.forms[at] for scope in reference.negation.values() for at in scope)
+    denied = {form.key for form in scopes if form.content and not form.number}
+    given = {form.key for form in answer.forms if form.content}
+    return bool(denied) and not answer.negation and denied <= given <= {*denied, *question.keys}
+
+
 def _is_one_of_many(answer: Doc, expected: set[str], lexicon: Lexicon) -> bool:
     """Whether the answer is only a choice or a list, with the `expected` words among others."""
     words, language = re.sub(r"\([^()]*\)", "", answer.given), lexicon.language
@@ -50,6 +59,20 @@ def _is_one_of_many(answer: Doc, expected: set[str], lexicon: Lexicon) -> bool:
     if not language.OR_WORDS.isdisjoint(answer.keys):
         return any(ours) and not all(ours)
     return any(ours) and ours.count(False) >= 2 and is_fragment(words, lexicon)
+
+
+def _is_another_of_its_kind(answer: Doc, reference: Doc, question: Doc, lexicon: Lexicon) -> bool:
+    """Whether each is one word, and WordNet has them side by side, as "mitosis" and "meiosis"."""
+    given = [form for form in answer.forms if form.content and form.key not in question.keys]
+    wanted = [form for form in reference.forms if form.content]
+    if len(given) != 1 or len(wanted) != 1 or wanted[0].key in answer.keys:
+        return False
+    if answer.negation or reference.negation:  # "Innocent" is "not guilty".
+        return False
+    bases = given[0].bases, wanted[0].bases
+    (relation,) = lexicon.wordnet.relations(bases, np.array([0]), np.array([1])).tolist()
+    is_alike = relation & (Relation.SYNONYM | Relation.NARROWER | Relation.KIN)
+    return bool(relation & (Relation.SIBLING | Relation.ANTONYM)) and not is_alike
 
 
 def _main_clause(words: str, language: Language) -> str:
@@ -103,10 +126,12 @@ def settled(
     may_deny = copied and mentions and not question.negation
     if may_deny and all(_is_denied(answer, at, ours) for at in mentions):
         return 0, 1
-    if _has_other_sign(answer, reference):
+    if _has_other_sign(answer, reference) or _drops_negator(answer, reference, question):
         return 0, 1
     is_choice = not language.OR_WORDS.isdisjoint(ours)
     if mentions and not is_choice and _is_one_of_many(answer, expected, lexicon):
+        return 0, 0
+    if _is_another_of_its_kind(answer, reference, question, lexicon):
         return 0, 0
     doubts = {answer.keys[at] for at in answer.negation} | (language.CONTRAST_WORDS & {*keys})
     # Where negators are not known, only the reference alone is beyond doubt.

@@ -285,7 +285,7 @@ def described(table: pa.Table) -> Described:
 
 STAGE = Stage(
     "evidence",
-    220 + embed.STAGE.version,
+    240 + embed.STAGE.version,
     evidence,
     (PAIRS, "document"),
     (*embed.STAGE.parts, *in_both_routes(*speech_acts.PARTS)),

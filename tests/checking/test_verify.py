@@ -278,3 +278,21 @@ def test_answers_as_language_models_write_them(case):
     """A model wrote and labelled these."""
     given = {name: case.get(name) for name in ("source", "reference", "question")}
     assert pairlens.verify(case["answer"], **given).verdict == case["expected"]
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "right", "wrong"),
+    [
+        ("Which cell division makes gametes?", "meiosis", "It is meiosis", "mitosis"),
+        ("What hangs from a cave's roof?", "a stalactite", "Stalactites", "A stalagmite"),
+        ("Which tube leads to the bladder?", "ureter", "The ureter", "The urethra"),
+        ("What was the verdict?", "not guilty", "Innocent", "Guilty"),
+        ("How does sand behave in water?", "not soluble", "It is not soluble", "It is soluble"),
+    ],
+)
+def test_a_like_term_does_not_pass_for_a_reference(question, reference, right, wrong):
+    verdicts = [
+        pairlens.verify(answer, reference=reference, question=question).verdict
+        for answer in (right, wrong)
+    ]
+    assert verdicts == ["pass", "fail"]
