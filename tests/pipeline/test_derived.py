@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pairlens.models.folder import find_model
 from pairlens.recipes import CHECK, FAST, router_of, shard_of
-from pairlens.stages import disputed, flags, implication
+from pairlens.stages import disputed, flags, points
 from pairlens.stages.answers import answers_of, unpadded_stages
 from pairlens.stages.derived import derived_stages
 from pairlens.stages.pairs import number_checks, number_pairs
@@ -51,9 +51,9 @@ def test_a_padded_answer_has_the_features_of_the_plain_one(tmp_path):
     model, plain = find_model("fast"), "The ice melts in the sun."
     a = ["", "Das Eis schmilzt in der Sonne.", "It is cold.", f"{plain} {plain} {plain}", plain]
     pairs = number_pairs(a, ["Heat turns ice into water."] * len(a), router_of(model))
-    stages = (*FAST.stages, implication.STAGE)
+    stages = (*FAST.stages, *points.STAGES)
     shard = Shard(model, pairs, (*stages, *unpadded_stages(stages)))
-    rows, answers = answers_of(stored(shard, tmp_path), ["features", "implication"])
+    rows, answers = answers_of(stored(shard, tmp_path), ["features", "point_features"])
     assert rows.tolist() == [1, 2, 3, 4]
     assert answers["credit"][2] == answers["credit"][3] != answers["credit"][1]
     assert answers["text"][2] == a[3]
