@@ -236,6 +236,7 @@ def _of_sentences(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
             )
             for pair, own in zip(pairs, shard.table("score").to_pylist(), strict=True)
         ]
+        is_tuned = points.is_tuned(shard.model)
         for at, row in enumerate(rows.tolist()):
             guard, credit = Guard(given["guard"][at]), float(given["credit"][at])
             is_denied = guard > Guard.WORD_LIST and given["a_denies_most"][at] > SURELY_DENIED
@@ -243,10 +244,10 @@ def _of_sentences(asked: Sequence[Asked], runner: Runner) -> Iterator[Credited]:
             is_wrong = is_denied or Guard.NONE < guard <= Guard.WORD_LIST
             share = np.minimum(credit, 0 if guard else credit)
             point = Point(pairs[row]["b"], float(share), sure, bool(is_denied), not is_wrong)
-            is_tuned = points.is_tuned(shard.model) and not pairs[row]["multilingual"]
+            is_judged = is_tuned and not pairs[row]["multilingual"]
             point = point._replace(
                 coverage=float(given["b_unasked_cover"][at]),
-                judged=float(given["a_makes"][at]) if is_tuned else 1,
+                judged=float(given["a_makes"][at]) if is_judged else 1,
             )
             remark = OF_GUARD.get(guard, "") * (guard != Guard.SWAPPED or point.is_denied)
             found[row] = Credited([point], remark, 0, pairs[row]["multilingual"])

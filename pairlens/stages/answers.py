@@ -100,7 +100,8 @@ def _read(shard: Shard, stages: Sequence[str]) -> tuple[Array, dict[str, Array]]
     judged: list[Judged | None] = [None] * len(rows)
     if "a_makes" in columns:
         chances = zip(columns["a_makes_least"][rows], columns["a_denies_most"][rows], strict=True)
-        judged = [Judged(made, denied, is_tuned(shard.model)) for made, denied in chances]
+        by_tuned = is_tuned(shard.model)
+        judged = [Judged(made, denied, by_tuned) for made, denied in chances]
     for n, (pair, (a, b), question) in enumerate(zip(pairs, linked, questions, strict=True)):
         unasked.append(question_features(a, b, set(keys[question])))
         guards.append(guard(pair["a"], a, b, keys[question], flags[n], judged[n], cosine[n]))

@@ -43,7 +43,7 @@ def is_tuned(model: Model) -> bool:
 def points(shard: Shard) -> pa.Table:
     """Asks the judge about each point. Two formulas are compared as such."""
     ok, texts = shard.get(canonical_pairs).pair, as_meant(shard)
-    rows, asked = [], []
+    rows, asked, by_tuned = [], [], is_tuned(shard.model)
     for pair in shard.pairs.take(ok[np.isin(ok, shard.table("score")["pair"])]).to_pylist():
         answer, question = texts[pair["a_text"]], pair.get("question") or ""
         wanted = points_of(pair["b"])
@@ -52,15 +52,13 @@ def points(shard: Shard) -> pa.Table:
             rows.append({"pair": pair["pair"], "point": point})
             if is_same is not None:
                 rows[-1]["made"], rows[-1]["denied"] = _EXACT[is_same]
-            elif is_tuned(shard.model):
+            elif by_tuned:
                 asked.append((rows[-1], point_prompt(question, answer, point)))
             else:
                 asked.append(
                     (rows[-1], (answer, texts[pair["b_text"]] if point == pair["b"] else point))
                 )
-    judge = shard.model.load(
-        tuned.PointEntailment if is_tuned(shard.model) else entailment.Entailment
-    )
+    judge = shard.model.load(tuned.PointEntailment if by_tuned else entailment.Entailment)
     for (row, _), chances in zip(asked, judge.judge([own for _, own in asked]), strict=True):
         row["made"], row["denied"] = chances
     return pa.Table.from_pylist(rows, SCHEMA)
