@@ -23,6 +23,7 @@ from pairlens.stages.embed import lexicon_of
 from pairlens.stages.evidence import PASSAGE, described
 from pairlens.stages.screen import RISKS
 from pairlens.stages.stage import INDEX, PAIRS, Shard, Stage
+from pairlens.text.lexicon import Lexicon
 from pairlens.text.markup import clean
 
 # A row for each row of `evidence`. A claim that was not read keeps the screen's risks, and has no
@@ -69,26 +70,21 @@ def judge_features(claims: pa.Table, read: Array, screened: Array) -> dict[str, 
     return judge.linear_features(own, read, screened)
 
 
-def _answering(model: Model, claims: pa.Table) -> set[int]:
-    """Those claims of replies that answer a user's yes-or-no question, or only restate it."""
-    lexicon, rows = model.load(lexicon_of), claims.select([*_PROMPTED, "is_reply"]).to_pylist()
-    return {
-        number
-        for number, row in enumerate(rows)
-        if row["is_reply"]
-        and (
-            asks_whether(row["question"], row["words"], lexicon)
-            if row["kind"] == Kind.STATEMENT
-            else yes_or_no_questions(row["question"], lexicon.language)
-        )
-    }
+def _answers_yes_or_no(claim: dict[str, Any], lexicon: Lexicon) -> bool:
+    """Whether a reply's claim answers the user's yes-or-no question, or only restates it."""
+    if not claim["is_reply"]:
+        return False
+    if claim["kind"] == Kind.STATEMENT:
+        return asks_whether(claim["question"], claim["words"], lexicon)
+    return bool(yes_or_no_questions(claim["question"], lexicon.language))
 
 
 def _read(model: Model, claims: pa.Table, rows: Sequence[dict[str, Any]]) -> None:
     """Fills in the `rows` of these claims."""
     prompts, kinds = prompts_of(model, claims, is_tuned(model)), claims["kind"].to_pylist()
+    given = claims.select([*_PROMPTED, "claims", "is_reply"]).to_pylist()
     # Tuning has few answers that are only a yes or a no, with nothing to work out.
-    for number, row in enumerate(claims.select([*_PROMPTED, "claims"]).to_pylist()):
+    for number, row in enumerate(given):
         if row["kind"] in (Kind.YES, Kind.NO) and row["claims"] == 1 and not row["statements"]:
             prompts[number] = plain_prompt(row)
     read = np.zeros((len(rows), 2))
@@ -105,7 +101,8 @@ def _read(model: Model, claims: pa.Table, rows: Sequence[dict[str, Any]]) -> Non
             row["word_risks"] = expit(_TUNED_SHARE * of_words + (1 - _TUNED_SHARE) * screened)
     # The judge of replies takes a user's message for evidence, even one that only asks. So the
     # judge of single answers has an equal say on the claims that answer it.
-    if answering := sorted(_answering(model, claims).intersection(marked)):
+    lexicon = model.load(lexicon_of)
+    if answering := [n for n in marked if _answers_yes_or_no(given[n], lexicon)]:
         second = model.load(tuned.TunedEntailment).judge([prompts[n][:2] for n in answering])
         read[answering] = expit((judge.log_odds(read[answering]) + judge.log_odds(second)) / 2)
     # An untuned network reads what a yes would affirm.
