@@ -27,11 +27,13 @@ _MOST_SHARE, _ROWS_FOR_HALF = 0.75, 500
 class Tuned(NamedTuple):
     """The out-of-fold predictions at the best strength, and its weights on all rows.
 
-    The weights have a row for each feature, and a last one of intercepts.
+    The weights have a row for each feature, and a last one of intercepts. `ranges` has each
+    feature's least and greatest value.
     """
 
     unseen: Array
     weights: Array
+    ranges: dict[str, list[float]]
 
 
 class GeneralModel:
@@ -52,7 +54,7 @@ class GeneralModel:
     def _ends(self, rows: Array) -> tuple[Array, Array]:
         return rows.min(axis=0), np.where(self._flags, 1, rows.max(axis=0))
 
-    def ranges(self) -> dict[str, list[float]]:
+    def _ranges(self) -> dict[str, list[float]]:
         return dict(zip(self._names, np.stack(self._ends(self._rows), 1).tolist(), strict=True))
 
     def _fits(self, fitted: Array) -> list[Linear]:
@@ -80,7 +82,8 @@ class GeneralModel:
             best = int(
                 np.flatnonzero(gains.mean(axis=0) <= gains.std(axis=0) / len(gains) ** 0.5)[-1]
             )
-        return Tuned(found[:, best], np.vstack(self._fits(np.ones(len(groups), bool))[best]))
+        weights = np.vstack(self._fits(np.ones(len(groups), bool))[best])
+        return Tuned(found[:, best], weights, self._ranges())
 
 
 def general_model(columns: Columns, names: list[str], targets: Array, groups: Array) -> Tuned:
@@ -96,4 +99,4 @@ def general_model(columns: Columns, names: list[str], targets: Array, groups: Ar
     share = _MOST_SHARE * len(targets) / (len(targets) + _ROWS_FOR_HALF)
     weights = (1 - share) * whole.weights
     weights[[*is_kept, True]] += share * other.weights
-    return Tuned((1 - share) * whole.unseen + share * other.unseen, weights)
+    return Tuned((1 - share) * whole.unseen + share * other.unseen, weights, whole.ranges)

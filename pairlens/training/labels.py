@@ -25,7 +25,7 @@ from pairlens.linear import multinomial, out_of_fold
 from pairlens.ragged import Array
 from pairlens.records import FLAGS
 from pairlens.training.fitting import Columns, rows_of
-from pairlens.training.general import CONTRADICTING, GeneralModel, general_model
+from pairlens.training.general import CONTRADICTING, general_model
 
 LEAST_ROWS, LEAST_GROUPS, LEAST_OF_EACH = 20, 3, 3
 LEAST_GAIN = 0.005
@@ -100,8 +100,7 @@ def fit(answers: Columns, gold: Array, groups: Array, labels: Labels, names: lis
         targets = worst + (targets - worst) / np.maximum(grader.worth(answers), 1e-9)[:, None]
     by_question = len(set(answers["question"])) >= _LEAST_QUESTIONS
     folds = answers["question"].astype(str) if by_question else groups
-    unseen, weights = general_model(answers, names, targets, folds)
-    ranges = GeneralModel(answers, names, targets).ranges()
+    unseen, weights, ranges = general_model(answers, names, targets, folds)
     grader = replace(grader, ranges=ranges, weights=weights.tolist())
 
     def calibration(general: Array, recalled: Recalled) -> list[list[float]]:
@@ -114,7 +113,8 @@ def fit(answers: Columns, gold: Array, groups: Array, labels: Labels, names: lis
     general, recalled = unseen, nothing_recalled(unseen)
     new = known = calibration(general, recalled)
     if any(answers["question"]) and not {"a_echo", "credit"}.isdisjoint(names):
-        general = general_model(answers, names, targets, groups).unseen
+        if by_question:  # Those folds held whole questions out, and the memory is of known ones.
+            general = general_model(answers, names, targets, groups).unseen
         memory, recalled = Memory.fit(answers, gold, targets - general)
         grader, known = replace(grader, memory=memory), calibration(general, recalled)
     grader = replace(grader, calibration={"new": new, "known": known})
